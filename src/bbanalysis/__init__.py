@@ -1,0 +1,1 @@
+"""Building-block analysis of classifier populations (Lanzi, Rocca and Solari, 2007)."""

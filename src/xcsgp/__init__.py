@@ -1,0 +1,3 @@
+"""XCS with symbolic and ternary conditions."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""The `xcsgp` command. It parses, calls the library and prints."""

@@ -1,0 +1,63 @@
+"""The look of every figure, and how figures are saved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xcsgp.rundir import atomic_path
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, without the yellow that is too faint as a line on white.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+DASHES = ("-", "--", "-.", ":")
+PAGE_WIDTH = 7.0  # inches, the text width of a two-column paper
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "lines.linewidth": 1.4,
+    "savefig.dpi": 200,
+    "text.parse_math": False,  # a `$` in a user's name is a dollar sign
+    "svg.fonttype": "none",
+    "svg.hashsalt": "xcsgp",
+    "pdf.fonttype": 42,
+}
+_WITHOUT_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def figure_style() -> Iterator[None]:
+    """Apply the project's style to the figures made inside. It also works as a decorator."""
+    import matplotlib
+
+    with matplotlib.rc_context(_STYLE):
+        yield
+
+
+def line_style(index: int) -> dict[str, Any]:
+    """Return a colour and a dash pattern, so that neighbouring lines differ in grey too."""
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
+
+
+@figure_style()
+def save_figure(figure: Figure, stem: Path, formats: Iterable[str] = ("svg", "png")) -> list[Path]:
+    """Save a figure as `stem`.svg and so on, and return the paths."""
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for suffix in formats:
+        paths.append(stem.with_name(f"{stem.name}.{suffix}"))
+        with atomic_path(paths[-1]) as partial:
+            figure.savefig(partial, format=suffix, metadata=_WITHOUT_DATE.get(suffix))
+    return paths

@@ -1,0 +1,197 @@
+"""Read condition text, by precedence climbing.
+
+The analyzer parses every distinct condition of a study, so this is a hot path.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+from xcsgp.errors import ConditionError
+from xcsgp.language import syntax
+from xcsgp.language.syntax import (
+    BINDING,
+    Arithmetic,
+    Comparison,
+    Condition,
+    Input,
+    Junction,
+    Minus,
+    Node,
+    Not,
+    Number,
+    Power,
+    Truth,
+)
+from xcsgp.language.tokens import END, NAME, NUMBER, STRAY, error_at, tokenize
+
+MAX_LENGTH = 100_000
+MAX_DEPTH = 200
+MAX_EXPONENT = 100
+MAX_DIGITS = 400
+
+_CONDITIONS = frozenset({Comparison, Junction, Not, Truth})
+
+
+def parse(text: str) -> Condition:
+    """Read a condition.
+
+    >>> parse("3X0 > 10").left
+    Arithmetic(operator='*', left=Number(value=3), right=Input(name='X0'))
+    """
+    if len(text) > MAX_LENGTH:
+        raise ConditionError(
+            f"a condition has {len(text):,} characters; the limit is {MAX_LENGTH:,}"
+        )
+    return _Parser(text).whole()
+
+
+class _Parser:
+    """The type of a subtree is known only once it is read, so subtrees are `Any` until checked."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.kinds, self.spellings = tokenize(text)
+        self.at = 0
+        self.nesting = 0
+        self.height = 0  # of the subtree read last
+
+    def whole(self) -> Condition:
+        node = self.subtree(syntax.OR)
+        if self.kinds[self.at] != END:
+            raise self.unexpected("an operator")
+        return self.condition(node, self.at)
+
+    def subtree(self, loosest: int) -> Any:
+        """Read an operand and every following operator that binds at least as tightly."""
+        self.nesting += 1
+        self.check_depth(self.nesting)
+        start = self.at
+        node = self.operand()
+        while True:
+            operator = self.kinds[self.at]
+            implied = operator in (NAME, "(") and self.kinds[self.at - 1] in (NUMBER, ")")
+            binding = syntax.PRODUCT if implied else BINDING.get(operator, 0)
+            if binding < loosest or (implied and type(node) in _CONDITIONS):
+                break
+            if binding <= syntax.AND:
+                node = self.junction(self.condition(node, self.at), operator)
+            elif binding == syntax.COMPARISON:
+                node = self.comparisons(self.number(node, start))
+            elif binding == syntax.POWER:
+                node = self.power(self.number(node, start))
+            else:
+                self.at += not implied
+                left = self.number(node, start)
+                node = Arithmetic("*" if implied else operator, left, self.right_side(binding))
+            self.height += 1
+            self.check_depth(self.height)
+        self.nesting -= 1
+        return node
+
+    def operand(self) -> Any:
+        kind, spelling = self.kinds[self.at], self.spellings[self.at]
+        self.at += 1
+        self.height = 0
+        if kind == NAME:
+            if self.kinds[self.at] == "(":
+                cause = f"there is no function '{spelling}' (to multiply, write '*')"
+                raise self.error(cause, self.at - 1)
+            return Input(spelling[1:-1].replace("``", "`") if spelling[0] == "`" else spelling)
+        if kind == NUMBER:
+            return Number(self.literal(spelling))
+        if kind == "(":
+            node = self.subtree(syntax.OR)
+            if self.kinds[self.at] != ")":
+                raise self.unexpected("')'")
+            self.at += 1
+            return node
+        if kind == "NOT":
+            node = self.condition(self.subtree(syntax.NOT), self.at)
+            self.height += 1
+            return Not(node)
+        if kind == "-":
+            node = self.right_side(syntax.SIGN)
+            self.height += 1
+            return Number(-node.value) if type(node) is Number else Minus(node)
+        if kind in ("TRUE", "FALSE"):
+            return Truth[kind]
+        self.at -= 1
+        raise self.unexpected("a number, an input or '('")
+
+    def right_side(self, binding: int) -> Any:
+        start, height = self.at, self.height
+        node = self.number(self.subtree(binding + 1), start)
+        self.height = max(self.height, height)
+        return node
+
+    def junction(self, first: Condition, operator: str) -> Junction:
+        operands, height = [first], self.height
+        while self.kinds[self.at] == operator:
+            self.at += 1
+            operands.append(self.condition(self.subtree(BINDING[operator] + 1), self.at))
+            height = max(height, self.height)
+        self.height = height
+        return Junction(operator, tuple(operands))
+
+    def comparisons(self, left: Any) -> Condition:
+        """Read `a < b`, or a chain `a < b < c`, which means `a < b AND b < c`."""
+        links = []
+        while BINDING.get(operator := self.kinds[self.at]) == syntax.COMPARISON:
+            self.at += 1
+            right = self.right_side(syntax.COMPARISON)
+            links.append(Comparison(operator, left, right))
+            left = right
+        return syntax.all_of(links)
+
+    def power(self, base: Any) -> Power:
+        self.at += 1
+        start = self.at
+        exponent = self.right_side(syntax.SIGN)
+        if type(exponent) is not Number or type(exponent.value) is not int or exponent.value < 0:
+            raise self.error("an exponent must be a whole number, 0 or more", start)
+        if exponent.value * _nested_exponent(base) > MAX_EXPONENT:
+            raise self.error(f"a power above the limit of {MAX_EXPONENT}", start)
+        return Power(base, exponent.value)
+
+    def literal(self, spelling: str) -> int | Fraction:
+        if len(spelling) <= MAX_DIGITS and spelling.isdigit():
+            return int(spelling)
+        digits, _, exponent = spelling.lower().partition("e")
+        if exponent.startswith(("+", "-")):
+            cause = f"'{spelling}' could be a number or a sum: write the number out, or use '*'"
+            raise self.error(cause, self.at - 1)
+        if len(spelling) > MAX_DIGITS or len(digits) + int(exponent or 0) > MAX_DIGITS:
+            raise self.error(f"a number with more than {MAX_DIGITS} digits", self.at - 1)
+        value = Fraction(spelling)
+        return value.numerator if value.denominator == 1 else value
+
+    def number(self, node: Any, start: int) -> Any:
+        if type(node) in _CONDITIONS:
+            raise self.error("expected a number but found a condition", start)
+        return node
+
+    def condition(self, node: Any, end: int) -> Condition:
+        if type(node) not in _CONDITIONS:
+            raise self.error("expected a comparison such as '> 0'", end)
+        return node
+
+    def check_depth(self, depth: int) -> None:
+        if depth > MAX_DEPTH:
+            raise self.error(f"more than {MAX_DEPTH} levels of nesting", self.at)
+
+    def unexpected(self, wanted: str) -> ConditionError:
+        kind, spelling = self.kinds[self.at], self.spellings[self.at]
+        if kind == STRAY:
+            cause = "unclosed backtick" if spelling == "`" else f"unexpected {spelling!r}"
+            return self.error(cause, self.at)
+        found = "the end" if kind == END else repr(spelling)
+        return self.error(f"expected {wanted} but found {found}", self.at)
+
+    def error(self, cause: str, token: int) -> ConditionError:
+        return error_at(self.text, token, cause)
+
+
+def _nested_exponent(node: Node) -> int:
+    """Return the largest product of exponents on a path down a tree: 6 for `(X0^2 + 1)^3`."""
+    inner = max(map(_nested_exponent, syntax.children(node)), default=1)
+    return inner * max(node.exponent, 1) if isinstance(node, Power) else inner

@@ -1,0 +1,129 @@
+"""Syntax trees. Nodes are immutable and hashable, so they serve as keys of memos."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+KEYWORDS = frozenset({"AND", "OR", "NOT", "TRUE", "FALSE"})
+PLAIN_WORD = r"[^\W\d]\w*"
+
+# How tightly each operator binds; the parser and the printer share this table.
+OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(1, 10)
+OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+BINDING = {
+    "OR": OR,
+    "AND": AND,
+    **dict.fromkeys(OPPOSITE, COMPARISON),
+    "+": SUM,
+    "-": SUM,
+    "*": PRODUCT,
+    "/": PRODUCT,
+    "^": POWER,
+}
+
+
+class Number(NamedTuple):
+    value: int | Fraction
+
+
+class Input(NamedTuple):
+    name: str
+
+
+class Minus(NamedTuple):
+    operand: "Expression"
+
+
+class Power(NamedTuple):
+    base: "Expression"
+    exponent: int
+
+
+class Arithmetic(NamedTuple):
+    operator: str  # + - * /
+    left: "Expression"
+    right: "Expression"
+
+
+class Comparison(NamedTuple):
+    operator: str  # < <= > >= = !=
+    left: "Expression"
+    right: "Expression"
+
+
+class Not(NamedTuple):
+    operand: "Condition"
+
+
+class Junction(NamedTuple):
+    operator: str  # AND, OR
+    operands: tuple["Condition", ...]
+
+
+class Truth(Enum):
+    FALSE = False
+    TRUE = True
+
+
+Expression: TypeAlias = Number | Input | Minus | Power | Arithmetic
+Condition: TypeAlias = Comparison | Not | Junction | Truth
+Node: TypeAlias = Expression | Condition
+
+
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    """Join any number of conditions with AND."""
+    return _join("AND", tuple(conditions), Truth.TRUE)
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    """Join any number of conditions with OR."""
+    return _join("OR", tuple(conditions), Truth.FALSE)
+
+
+def _join(operator: str, operands: tuple[Condition, ...], empty: Truth) -> Condition:
+    if len(operands) > 1:
+        return Junction(operator, operands)
+    return operands[0] if operands else empty
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Arithmetic() | Comparison():
+            return node.left, node.right
+        case Junction():
+            return node.operands
+        case Minus() | Not():
+            return (node.operand,)
+        case Power():
+            return (node.base,)
+    return ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Yield every node of a tree, parents first and left to right."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(children(node)))
+
+
+def count_nodes(node: Node) -> int:
+    """Count the inputs, numbers and operators that a tree shows when it is printed."""
+    return sum(
+        len(part.operands) - 1 if isinstance(part, Junction) else 1 + isinstance(part, Power)
+        for part in walk(node)
+    )
+
+
+def input_names(node: Node) -> list[str]:
+    """List the inputs that a tree reads, in natural order."""
+    return sorted({part.name for part in walk(node) if isinstance(part, Input)}, key=natural_order)
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """Return a sort key that puts X2 before X10."""
+    parts = re.split(r"([0-9]{1,18})", name)
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], name

@@ -1,0 +1,30 @@
+"""Ternary strings as conditions: position k constrains the k-th input."""
+
+import re
+from collections.abc import Sequence
+
+from xcsgp.errors import ConditionError
+from xcsgp.language.syntax import Comparison, Condition, Input, Number, all_of
+
+
+def is_ternary(text: str) -> bool:
+    """Tell whether text is a string of 0, 1 and #. No such string is a symbolic condition."""
+    return re.fullmatch("[01#]+", text) is not None
+
+
+def parse_ternary(text: str, names: Sequence[str] | None = None) -> Condition:
+    """Read a ternary string as a conjunction, over X0, X1, ... unless names are given.
+
+    >>> from xcsgp.language import to_text
+    >>> to_text(parse_ternary("01#1##"))
+    'X0 = 0 AND X1 = 1 AND X3 = 1'
+    """
+    if names is None:
+        names = [f"X{position}" for position in range(len(text))]
+    if not is_ternary(text) or len(text) != len(names):
+        raise ConditionError(f"expected {len(names)} characters of 0, 1 and #, but found {text!r}")
+    return all_of(
+        Comparison("=", Input(name), Number(int(symbol)))
+        for name, symbol in zip(names, text, strict=True)
+        if symbol != "#"
+    )

@@ -1,0 +1,47 @@
+"""Split condition text into tokens, and point at a place in it."""
+
+import re
+
+from xcsgp.errors import ConditionError
+from xcsgp.language.syntax import BINDING, KEYWORDS, PLAIN_WORD
+
+NUMBER, NAME, END, STRAY = "number", "name", "end", "stray"
+
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NAME = rf"{PLAIN_WORD}|`(?:[^`]|``)+`"
+_TOKEN = re.compile(rf"{_NUMBER}|{_NAME}|[<>=!]=|<>|\*\*|&&|\|\||\S")
+_IS_NUMBER = re.compile(_NUMBER).fullmatch
+_IS_NAME = re.compile(_NAME).fullmatch
+
+_OPERATORS = {
+    **{spelling: spelling for spelling in [*BINDING, *KEYWORDS, "(", ")"]},
+    **{"==": "=", "<>": "!=", "**": "^", "&": "AND", "&&": "AND", "|": "OR", "||": "OR"},
+    **{"~": "NOT", "≤": "<=", "≥": ">=", "≠": "!="},
+    **{"\N{MINUS SIGN}": "-", "\N{MULTIPLICATION SIGN}": "*"},
+}
+
+
+def tokenize(text: str) -> tuple[list[str], list[str]]:
+    """Return each token's kind and its spelling. An operator's kind is its printed form."""
+    spellings = _TOKEN.findall(text)
+    kinds = [_OPERATORS.get(spelling) or _kind(spelling) for spelling in spellings]
+    return [*kinds, END], [*spellings, ""]
+
+
+def _kind(spelling: str) -> str:
+    if _IS_NUMBER(spelling):
+        return NUMBER
+    if spelling.upper() in KEYWORDS:
+        return spelling.upper()
+    return NAME if _IS_NAME(spelling) else STRAY
+
+
+def error_at(text: str, token: int, cause: str) -> ConditionError:
+    """Build an error that shows the text with a caret under one token."""
+    starts = [found.start() for found in _TOKEN.finditer(text)] + [len(text.rstrip())]
+    column = starts[token]
+    first = max(0, column - 60)
+    excerpt = "".join(c if c.isprintable() else " " for c in text[first : column + 30])
+    return ConditionError(
+        f"{cause} at column {column + 1}\n  {excerpt}\n  {' ' * (column - first)}^"
+    )

@@ -1,0 +1,18 @@
+"""Run folders: what they hold, and how they are written and read. See docs/formats.md."""
+
+from xcsgp.rundir.reader import Run, find_runs
+from xcsgp.rundir.schema import FORMAT_VERSION, METRIC_COLUMNS, SNAPSHOT_COLUMNS, RunInfo
+from xcsgp.rundir.writer import RunWriter, atomic_path, claim_folder, write_atomically
+
+__all__ = [
+    "FORMAT_VERSION",
+    "METRIC_COLUMNS",
+    "SNAPSHOT_COLUMNS",
+    "Run",
+    "RunInfo",
+    "RunWriter",
+    "atomic_path",
+    "claim_folder",
+    "find_runs",
+    "write_atomically",
+]

@@ -1,0 +1,148 @@
+"""Read run folders, and say which file is damaged when one is."""
+
+from __future__ import annotations
+
+import itertools
+import json
+import warnings
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import ValidationError
+
+from xcsgp.errors import RunFolderError
+from xcsgp.rundir import schema
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Run:
+    """One seed's folder."""
+
+    path: Path
+    info: schema.RunInfo
+
+    @classmethod
+    def open(cls, path: Path | str) -> Run:
+        return cls(Path(path), _read_info(Path(path) / schema.RUN_FILE))
+
+    @property
+    def seed(self) -> int:
+        return self.info.seed
+
+    def steps(self) -> list[int]:
+        """List the steps that have a snapshot, in order. It is an error if there are none."""
+        folder = self.path / schema.SNAPSHOT_FOLDER
+        steps = []
+        for path in folder.glob(f"[0-9]*{schema.SNAPSHOT_SUFFIX}"):
+            stem = path.name.removesuffix(schema.SNAPSHOT_SUFFIX)
+            if not stem.isdecimal() or path.name != schema.snapshot_name(int(stem)):
+                raise RunFolderError(
+                    f"{path}: a snapshot is named by its step, as in {schema.snapshot_name(1000)}"
+                )
+            steps.append(int(stem))
+        if not steps:
+            raise RunFolderError(f"{folder} holds no snapshots")
+        return sorted(steps)
+
+    def snapshot_path(self, step: int) -> Path:
+        return self.path / schema.SNAPSHOT_FOLDER / schema.snapshot_name(step)
+
+    def snapshot(self, step: int | None = None) -> pd.DataFrame:
+        """Read the population at one step, by default the last: a row per macroclassifier."""
+        path = self.snapshot_path(self.steps()[-1] if step is None else step)
+        table = _read_table(path, schema.SNAPSHOT_COLUMNS, "snapshot")
+        actions = table["action"].to_numpy()
+        faults = {
+            "numerosity is below 1": table["numerosity"].to_numpy() < 1,
+            "the action is unknown": (actions < 0) | (actions >= self.info.actions),
+        }
+        for cause, rows in faults.items():
+            if rows.any():
+                raise RunFolderError(
+                    f"damaged snapshot {path}: {cause} in row {np.argmax(rows) + 1}"
+                )
+        return table
+
+    def metrics(self) -> pd.DataFrame:
+        """Read the learning curve: a row per measurement."""
+        return _read_table(self.path / schema.METRICS_FILE, schema.METRIC_COLUMNS, "metrics file")
+
+
+def find_runs(folder: Path | str) -> list[Run]:
+    """Open the runs in a folder, in order of seed. The folder may also be one seed's own."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise RunFolderError(
+            f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist"
+        )
+    if (folder / schema.RUN_FILE).exists():
+        return [Run.open(folder)]
+    runs = [Run.open(path) for path in sorted(folder.glob("seed-*")) if path.is_dir()]
+    if not runs:
+        inner = min(folder.glob(f"*/seed-*/{schema.RUN_FILE}"), default=None)
+        hint = f"; did you mean {inner.parent.parent}?" if inner else ""
+        raise RunFolderError(f"{folder} holds no runs and no snapshots (no seed-* folder){hint}")
+    runs.sort(key=lambda run: run.seed)
+    for first, second in itertools.pairwise(runs):
+        if first.seed == second.seed:
+            raise RunFolderError(f"{first.path} and {second.path} have the same seed")
+    return runs
+
+
+def _read_info(path: Path) -> schema.RunInfo:
+    try:
+        fields = json.loads(path.read_bytes())
+    except OSError as error:
+        raise RunFolderError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise RunFolderError(f"damaged {path}: {error}") from None
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if not isinstance(version, int):
+        raise RunFolderError(f"damaged {path}: it has no format_version")
+    if version > schema.FORMAT_VERSION:
+        raise RunFolderError(
+            f"{path} has format version {version}, and this xcsgp reads up to "
+            f"{schema.FORMAT_VERSION}; upgrade xcsgp"
+        )
+    try:
+        return schema.RunInfo.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"]))
+        raise RunFolderError(f"damaged {path}: {place}: {fault['msg']}") from None
+
+
+def _read_table(path: Path, columns: Mapping[str, type], kind: str) -> pd.DataFrame:
+    import pandas as pd
+
+    try:
+        # pandas only warns when it cuts off a row that is longer than the header.
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            table = pd.read_csv(
+                path,
+                dtype=dict(columns),
+                float_precision="round_trip",
+                na_filter=False,
+                index_col=False,
+            )
+    except FileNotFoundError:
+        raise RunFolderError(f"the {kind} {path} does not exist") from None
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        OverflowError,
+        zlib.error,
+        pd.errors.ParserWarning,
+    ) as error:
+        raise RunFolderError(f"damaged {kind} {path}: {str(error).strip()}") from None
+    if missing := [name for name in columns if name not in table]:
+        raise RunFolderError(f"damaged {kind} {path}: it has no column '{missing[0]}'")
+    return table

@@ -1,0 +1,76 @@
+"""The names and columns of a run folder's files."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, field_serializer, field_validator
+
+from xcsgp.language import Domain, InputRange
+
+FORMAT_VERSION = 1
+
+RUN_FILE = "run.json"
+METRICS_FILE = "metrics.csv"
+SNAPSHOT_FOLDER = "snapshots"
+SNAPSHOT_SUFFIX = ".csv.gz"
+
+METRIC_COLUMNS = {
+    "step": int,
+    "accuracy": float,
+    "error": float,
+    "macroclassifiers": int,
+    "specificity": float,
+}
+SNAPSHOT_COLUMNS = {
+    "condition": str,
+    "action": int,
+    "prediction": float,
+    "error": float,
+    "fitness": float,
+    "numerosity": int,
+    "experience": int,
+    "action_set_size": float,
+    "time_stamp": int,
+}
+
+
+def seed_folder_name(seed: int) -> str:
+    return f"seed-{seed:03d}"
+
+
+def snapshot_name(step: int) -> str:
+    return f"{step:09d}{SNAPSHOT_SUFFIX}"
+
+
+class RunInfo(BaseModel):
+    """The contents of run.json."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    seed: int
+    representation: Literal["tree", "ternary"]
+    inputs: tuple[InputRange, ...]
+    target: str | None
+    """The condition under which action 1 is right and action 0 is wrong, if there is one."""
+    actions: int
+    payoffs: tuple[float, ...]
+    """Every reward that the problem gives, lowest first."""
+    settings: dict[str, Any]
+    """A plain record, so that a folder opens whatever becomes of the settings it names."""
+    versions: dict[str, str]
+
+    @property
+    def domain(self) -> Domain:
+        return Domain(self.inputs)
+
+    @field_validator("inputs")
+    @classmethod
+    def _ranges_are_not_empty(cls, inputs: tuple[InputRange, ...]) -> tuple[InputRange, ...]:
+        for name, low, high in inputs:
+            if low > high:
+                raise ValueError(f"the range of {name} is empty")
+        return inputs
+
+    @field_serializer("inputs")
+    def _ranges_as_objects(self, inputs: tuple[InputRange, ...]) -> list[dict[str, Any]]:
+        return [each._asdict() for each in inputs]
