@@ -1,0 +1,1 @@
+"""Condition representations, behind the interface in `interface.py`."""

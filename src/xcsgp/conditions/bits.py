@@ -1,0 +1,68 @@
+"""Bitsets as arrays of 64-bit words."""
+
+from typing import Any
+
+import numpy as np
+from numba import int64
+from numba.core.cgutils import true_bit
+from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
+
+from xcsgp.jit import inline_kernel
+
+Words = NDArray[np.uint64]
+
+# numba turns a mix of signed and unsigned integers into floats, so constants are unsigned too.
+NONE = np.uint64(0)
+ONE = np.uint64(1)
+ALL = ~NONE
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def words_for(bits: int) -> int:
+    return -(-bits // 64)
+
+
+def count_bits(word: np.uint64) -> int:
+    return int(word).bit_count()
+
+
+def lowest_bit(word: np.uint64) -> int:
+    """Return the position of the lowest 1 in a word that is not zero."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+# Compiled, each of the two is one instruction.
+@intrinsic
+def _ctpop(_: Any, word: Any) -> Any:
+    return int64(word), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+@intrinsic
+def _cttz(_: Any, word: Any) -> Any:
+    return int64(word), lambda _, builder, __, values: builder.cttz(values[0], true_bit)
+
+
+overload(count_bits, strict=False)(lambda word: lambda word: _ctpop(word))
+overload(lowest_bit, strict=False)(lambda word: lambda word: _cttz(word))
+
+
+@inline_kernel
+def bit(position: int) -> np.uint64:
+    """Return a position's mask within its word, which is word `position >> 6`."""
+    return ONE << np.uint64(position & 63)
+
+
+@inline_kernel
+def below(count: int) -> np.uint64:
+    """Return a word whose lowest `count` bits are 1. Any integer will do."""
+    if count >= 64:
+        return ALL
+    return bit(max(count, 0)) - ONE
+
+
+@inline_kernel
+def mix(digest: np.uint64, word: np.uint64) -> np.uint64:
+    """Fold a word into a hash."""
+    digest = (digest ^ word) * _MIXER
+    return digest ^ (digest >> np.uint64(29))

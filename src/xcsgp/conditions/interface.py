@@ -1,0 +1,96 @@
+"""All that the engine knows about conditions.
+
+A representation keeps a population's conditions in one NamedTuple of arrays, indexed by slot, and
+implements the operations below for that tuple's type. The tuple also holds a table of inputs; a
+*situation* is a row of that table. An operation's body is its default, where it has one.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions.bits import Words
+from xcsgp.conditions.rng import Rng
+from xcsgp.jit import operation
+
+Conditions = Any
+
+
+class Representation(ABC):
+    """The part of a representation that runs in Python."""
+
+    @abstractmethod
+    def allocate(self, slots: int) -> Conditions:
+        """Make room for some conditions, with an empty table of inputs."""
+
+    @abstractmethod
+    def observing(
+        self, conditions: Conditions, inputs: NDArray[np.int64], alive: Words
+    ) -> Conditions:
+        """Return the same conditions with another table of inputs. The original stays usable."""
+
+    @abstractmethod
+    def texts(self, conditions: Conditions, slots: NDArray[np.intp]) -> list[str]:
+        """Print some conditions."""
+
+
+@operation
+def match(conditions: Conditions, situation: int, alive: Words, match_set: Words) -> None:
+    """Set the bit of each living slot whose condition matches, and clear the others."""
+    raise NotImplementedError
+
+
+@operation
+def cover(conditions: Conditions, slot: int, situation: int, rng: Rng) -> None:
+    """Make a random condition that matches."""
+    raise NotImplementedError
+
+
+@operation
+def copy(conditions: Conditions, source: int, slot: int) -> None:
+    """Copy a condition."""
+    raise NotImplementedError
+
+
+@operation
+def crossover(conditions: Conditions, first: int, second: int, rng: Rng) -> None:
+    """Exchange parts of two conditions."""
+    raise NotImplementedError
+
+
+@operation
+def mutate(conditions: Conditions, slot: int, situation: int, rng: Rng) -> None:
+    """Mutate a condition."""
+    raise NotImplementedError
+
+
+@operation
+def fingerprint(conditions: Conditions, slot: int) -> np.uint64:
+    """Hash a condition. Conditions that are the `same` have equal fingerprints."""
+    raise NotImplementedError
+
+
+@operation
+def same(conditions: Conditions, first: int, second: int) -> bool:
+    """Tell whether two conditions belong in one macroclassifier."""
+    raise NotImplementedError
+
+
+@operation
+def settle(conditions: Conditions, source: int, slot: int) -> None:
+    """Copy a new condition into the population, where `match` will find it."""
+    raise NotImplementedError
+
+
+@operation
+def specificity(conditions: Conditions, slot: int) -> float:
+    """Measure a condition from 0 (it matches everything) to 1."""
+    raise NotImplementedError
+
+
+@operation
+def includes(conditions: Conditions, general: int, specific: int) -> bool:
+    """Tell whether one condition is known to match all that another does. Subsumption asks this."""
+    return False

@@ -1,0 +1,163 @@
+"""Ternary conditions: strings of 0, 1 and #, of any length."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.bits import NONE, Words, below, bit, count_bits, mix, words_for
+from xcsgp.conditions.rng import Rng, chance, failures_before_success, pick
+from xcsgp.jit import implements
+from xcsgp.language import Domain
+from xcsgp.settings import Settings
+
+
+class Ternary(NamedTuple):
+    specified: Words  # [slot, word]: the positions that are not #
+    ones: Words  # [slot, word]: the positions that are 1
+    accepting: Words  # [position, input bit, word]: the slots that accept that bit there
+    inputs: NDArray[np.int64]  # [situation, position]
+    p_hash: float
+    mutation_rate: float
+    niche_mutation: bool
+
+
+class TernaryRepresentation(interface.Representation):
+    def __init__(self, settings: Settings, domain: Domain) -> None:
+        self.settings = settings
+        self.length = len(domain.inputs)
+
+    def allocate(self, slots: int) -> Ternary:
+        return Ternary(
+            specified=np.zeros((slots, words_for(self.length)), np.uint64),
+            ones=np.zeros((slots, words_for(self.length)), np.uint64),
+            accepting=np.zeros((self.length, 2, words_for(slots)), np.uint64),
+            inputs=np.zeros((0, self.length), np.int64),
+            p_hash=self.settings.p_hash,
+            mutation_rate=self.settings.mutation_rate,
+            niche_mutation=self.settings.mutation == "niche",
+        )
+
+    def observing(self, conditions: Ternary, inputs: NDArray[np.int64], alive: Words) -> Ternary:
+        return conditions._replace(inputs=inputs)
+
+    def texts(self, conditions: Ternary, slots: NDArray[np.intp]) -> list[str]:
+        specified, ones = (
+            np.unpackbits(words[slots].view(np.uint8), axis=1, count=self.length, bitorder="little")
+            for words in (conditions.specified, conditions.ones)
+        )
+        symbols = np.frombuffer(b"#01", np.uint8)[specified + ones]
+        return [row.tobytes().decode() for row in symbols]
+
+
+@implements(interface.match, Ternary)
+def match(conditions: Ternary, situation: int, alive: Words, match_set: Words) -> None:
+    """Match 64 classifiers per word, and four positions per pass over the match set."""
+    accepting, bits = conditions.accepting, conditions.inputs[situation]
+    last = len(bits) - 1
+    for word in range(len(alive)):
+        match_set[word] = alive[word]
+    for i in range(0, len(bits), 4):
+        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        first, second = accepting[i, bits[i]], accepting[j, bits[j]]
+        third, fourth = accepting[k, bits[k]], accepting[m, bits[m]]
+        for word in range(len(alive)):
+            match_set[word] &= first[word] & second[word] & third[word] & fourth[word]
+
+
+@implements(interface.cover, Ternary)
+def cover(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
+    bits = conditions.inputs[situation]
+    for word in range(conditions.ones.shape[1]):
+        conditions.specified[slot, word] = conditions.ones[slot, word] = NONE
+    for position in range(len(bits)):
+        if not chance(rng, conditions.p_hash):
+            conditions.specified[slot, position >> 6] |= bit(position)
+            if bits[position]:
+                conditions.ones[slot, position >> 6] |= bit(position)
+
+
+@implements(interface.copy, Ternary)
+def copy(conditions: Ternary, source: int, slot: int) -> None:
+    for word in range(conditions.ones.shape[1]):
+        conditions.specified[slot, word] = conditions.specified[source, word]
+        conditions.ones[slot, word] = conditions.ones[source, word]
+
+
+@implements(interface.crossover, Ternary)
+def crossover(conditions: Ternary, first: int, second: int, rng: Rng) -> None:
+    """Swap the symbols between two points."""
+    points = conditions.inputs.shape[1] + 1
+    x, y = pick(rng, points), pick(rng, points)
+    for word in range(conditions.ones.shape[1]):
+        between = below(x - 64 * word) ^ below(y - 64 * word)
+        for symbols in (conditions.specified, conditions.ones):
+            difference = (symbols[first, word] ^ symbols[second, word]) & between
+            symbols[first, word] ^= difference
+            symbols[second, word] ^= difference
+
+
+@implements(interface.mutate, Ternary)
+def mutate(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
+    """Niche mutation swaps # and the input's bit; free mutation picks either other symbol."""
+    specified, ones = conditions.specified[slot], conditions.ones[slot]
+    bits = conditions.inputs[situation]
+    position = failures_before_success(rng, conditions.mutation_rate)
+    while position < len(bits):
+        word, mask = position >> 6, bit(position)
+        if not specified[word] & mask:
+            specified[word] |= mask
+            if bits[position] == 1 if conditions.niche_mutation else chance(rng, 0.5):
+                ones[word] |= mask
+        elif conditions.niche_mutation or chance(rng, 0.5):
+            specified[word] &= ~mask
+            ones[word] &= ~mask
+        else:
+            ones[word] ^= mask
+        position += 1 + failures_before_success(rng, conditions.mutation_rate)
+
+
+@implements(interface.fingerprint, Ternary)
+def fingerprint(conditions: Ternary, slot: int) -> np.uint64:
+    digest = NONE
+    for word in range(conditions.ones.shape[1]):
+        digest = mix(mix(digest, conditions.specified[slot, word]), conditions.ones[slot, word])
+    return digest
+
+
+@implements(interface.includes, Ternary)
+def includes(conditions: Ternary, general: int, specific: int) -> bool:
+    for word in range(conditions.ones.shape[1]):
+        differing = conditions.ones[general, word] ^ conditions.ones[specific, word]
+        if conditions.specified[general, word] & (
+            differing | ~conditions.specified[specific, word]
+        ):
+            return False
+    return True
+
+
+@implements(interface.same, Ternary)
+def same(conditions: Ternary, first: int, second: int) -> bool:
+    return includes(conditions, first, second) and includes(conditions, second, first)
+
+
+@implements(interface.settle, Ternary)
+def settle(conditions: Ternary, source: int, slot: int) -> None:
+    copy(conditions, source, slot)
+    accepting, word, mask = conditions.accepting, slot >> 6, bit(slot)
+    for position in range(len(accepting)):
+        ones = conditions.ones[slot, position >> 6]
+        zeros = conditions.specified[slot, position >> 6] ^ ones
+        takes_zero = NONE if ones & bit(position) else mask
+        takes_one = NONE if zeros & bit(position) else mask
+        accepting[position, 0, word] = accepting[position, 0, word] & ~mask | takes_zero
+        accepting[position, 1, word] = accepting[position, 1, word] & ~mask | takes_one
+
+
+@implements(interface.specificity, Ternary)
+def specificity(conditions: Ternary, slot: int) -> float:
+    count = 0
+    for word in range(conditions.ones.shape[1]):
+        count += count_bits(conditions.specified[slot, word])
+    return count / len(conditions.accepting)

@@ -1,0 +1,1 @@
+"""Typed GP trees as conditions."""

@@ -1,0 +1,109 @@
+"""Trees as rows of nodes in prefix order, and the edits that every operator is made of.
+
+A tree is one row of a two-dimensional array. Its node 0 is a header whose value is the position
+after the last node, and its root is node 1.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.jit import inline_kernel, kernel
+
+# Numbers come first and conditions after them, so that a symbol's type is a comparison away.
+INPUT, CONSTANT, ADD, SUBTRACT, MULTIPLY, DIVIDE = range(6)
+LESS, AT_MOST, GREATER, AT_LEAST, EQUAL, UNEQUAL, AND, OR, NOT = range(6, 15)
+SPELLINGS = ("", "", "+", "-", "*", "/", "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT")
+
+ROOT = 1
+NODE = np.dtype((np.record, np.dtype([("symbol", np.int64), ("value", np.int64)], align=True)))
+Tree = NDArray[Any]
+
+
+@inline_kernel
+def arity(symbol: int) -> int:
+    return 0 if symbol <= CONSTANT else 1 if symbol == NOT else 2
+
+
+@inline_kernel
+def is_condition(symbol: int) -> bool:
+    return symbol >= LESS
+
+
+@inline_kernel
+def is_comparison(symbol: int) -> bool:
+    return LESS <= symbol <= UNEQUAL
+
+
+@inline_kernel
+def end(tree: Tree) -> int:
+    return tree[0].value
+
+
+@inline_kernel
+def size(tree: Tree) -> int:
+    return end(tree) - ROOT
+
+
+@inline_kernel
+def room(tree: Tree) -> int:
+    """Return how many more nodes the size limit allows."""
+    return len(tree) - end(tree)
+
+
+@inline_kernel
+def subtree_end(tree: Tree, start: int) -> int:
+    """Return the position after the subtree that starts at `start`."""
+    open_branches = 1
+    while open_branches:
+        open_branches += arity(tree[start].symbol) - 1
+        start += 1
+    return start
+
+
+@inline_kernel
+def clear(tree: Tree) -> None:
+    tree[0].value = ROOT
+
+
+@inline_kernel
+def append(tree: Tree, symbol: int, value: int) -> None:
+    node = tree[end(tree)]
+    node.symbol, node.value = symbol, value
+    tree[0].value += 1
+
+
+@kernel
+def extend(tree: Tree, source: Tree, start: int, stop: int) -> None:
+    """Append nodes of another tree."""
+    for position in range(start, stop):
+        append(tree, source[position].symbol, source[position].value)
+
+
+@inline_kernel
+def assign(tree: Tree, source: Tree) -> None:
+    for position in range(end(source)):
+        tree[position] = source[position]
+
+
+@kernel
+def graft(result: Tree, host: Tree, at: int, donor: Tree, start: int) -> bool:
+    """Write the host with its subtree at `at` replaced by the donor's, if the size limit allows."""
+    cut, stop = subtree_end(host, at), subtree_end(donor, start)
+    if (stop - start) - (cut - at) > room(host):
+        return False
+    assign(result, host)
+    result[0].value = at
+    extend(result, donor, start, stop)
+    extend(result, host, cut, end(host))
+    return True
+
+
+@kernel
+def identical(first: Tree, second: Tree) -> bool:
+    for position in range(end(first)):  # the headers differ if the sizes do
+        a, b = first[position], second[position]
+        if a.symbol != b.symbol or a.value != b.value:
+            return False
+    return True

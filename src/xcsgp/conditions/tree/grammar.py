@@ -1,0 +1,83 @@
+"""Random trees."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions.rng import Rng, chance, pick
+from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.genome import Tree, append
+from xcsgp.jit import inline_kernel, kernel
+from xcsgp.language import Domain
+from xcsgp.settings import Settings
+
+P_INPUT = 0.6  # that a leaf is an input
+P_OPERATOR = 0.4  # that a number with room to branch does so
+P_JUNCTION = 0.4  # that a condition with room to branch does so
+P_NOT = 0.1
+LARGEST_DIGIT = 9
+NEW_TREE_NODES = 15  # the most that covering or mutation grows at once
+
+
+class Grammar(NamedTuple):
+    magnitudes: NDArray[np.float64]  # [input]: the largest absolute value
+    constants: NDArray[np.int64]  # [range, 2]: a constant comes from one of these ranges
+    operators: int  # 3, or 4 with division
+
+
+def new_grammar(settings: Settings, domain: Domain) -> Grammar:
+    ranges = [(low, high) for _, low, high in domain.inputs]
+    digits = (0, min(LARGEST_DIGIT, max(high - low for low, high in ranges)))
+    return Grammar(
+        magnitudes=np.array([max(-low, high) for low, high in ranges], np.float64),
+        constants=np.array(settings.constant_ranges or ranges + [digits] * len(ranges), np.int64),
+        operators=3 + settings.division,
+    )
+
+
+@inline_kernel
+def random_constant(grammar: Grammar, rng: Rng) -> int:
+    ends = grammar.constants[pick(rng, len(grammar.constants))]
+    return min(ends[0] + pick(rng, ends[1] - ends[0] + 1), ends[1])
+
+
+@kernel
+def append_leaf(tree: Tree, grammar: Grammar, rng: Rng) -> None:
+    if chance(rng, P_INPUT):
+        append(tree, genome.INPUT, pick(rng, len(grammar.magnitudes)))
+    else:
+        append(tree, genome.CONSTANT, random_constant(grammar, rng))
+
+
+@kernel
+def append_number(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None:
+    """Append a random arithmetic expression of at most `nodes` nodes."""
+    spare, wanted = nodes - 1, 1
+    while wanted:
+        if spare >= 2 and chance(rng, P_OPERATOR):
+            append(tree, genome.ADD + pick(rng, grammar.operators), 0)
+            spare, wanted = spare - 2, wanted + 1
+        else:
+            append_leaf(tree, grammar, rng)
+            wanted -= 1
+
+
+@kernel
+def append_condition(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None:
+    """Append a random condition of at most `nodes` nodes, which is 3 or more."""
+    spare, wanted = nodes - 3, 1
+    while wanted:
+        if spare >= 4 and chance(rng, P_JUNCTION):
+            append(tree, genome.AND + pick(rng, 2), 0)
+            spare, wanted = spare - 4, wanted + 1
+        elif spare >= 1 and chance(rng, P_NOT):
+            append(tree, genome.NOT, 0)
+            spare -= 1
+        else:
+            append(tree, genome.LESS + pick(rng, 6), 0)
+            for _ in range(2):
+                start = genome.end(tree)
+                append_number(tree, 1 + spare, grammar, rng)
+                spare -= genome.end(tree) - start - 1
+            wanted -= 1

@@ -1,0 +1,93 @@
+"""Covering, subtree crossover and subtree mutation. No result passes the size limit or 64 bits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xcsgp.conditions.bits import bit
+from xcsgp.conditions.rng import Rng, failures_before_success, pick
+from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.evaluation import Lanes, Stack, cannot_overflow, evaluate, new_stack
+from xcsgp.conditions.tree.genome import ROOT, Tree, assign, end, graft, is_condition, size
+from xcsgp.conditions.tree.grammar import NEW_TREE_NODES, Grammar, append_condition, append_number
+from xcsgp.jit import inline_kernel, kernel
+
+CROSSOVER_TRIES = 5
+
+
+class Workshop(NamedTuple):
+    """What the operators work with."""
+
+    grammar: Grammar
+    stack: Stack
+    drafts: Tree  # [2, node]
+
+
+def new_workshop(grammar: Grammar, max_nodes: int) -> Workshop:
+    return Workshop(grammar, new_stack(max_nodes), np.zeros((2, ROOT + max_nodes), genome.NODE))
+
+
+@inline_kernel
+def is_safe(tree: Tree, workshop: Workshop) -> bool:
+    return cannot_overflow(tree, workshop.grammar.magnitudes, workshop.stack.bounds)
+
+
+@inline_kernel
+def tree_matches(tree: Tree, lanes: Lanes, situation: int, stack: Stack) -> bool:
+    return bool(evaluate(tree, ROOT, end(tree), lanes[situation >> 6], stack) & bit(situation))
+
+
+@kernel
+def grow_to_match(tree: Tree, lanes: Lanes, situation: int, workshop: Workshop, rng: Rng) -> None:
+    """Grow random trees until one matches. Every tree's opposite is as likely, so half of them do."""
+    while True:
+        genome.clear(tree)
+        append_condition(tree, min(NEW_TREE_NODES, genome.room(tree)), workshop.grammar, rng)
+        if is_safe(tree, workshop) and tree_matches(tree, lanes, situation, workshop.stack):
+            return
+
+
+@kernel
+def random_node(tree: Tree, condition: bool, rng: Rng) -> int:
+    """Pick a node of one type. Every tree has nodes of both."""
+    while True:
+        position = ROOT + pick(rng, size(tree))
+        if is_condition(tree[position].symbol) == condition:
+            return position
+
+
+@kernel
+def swap_subtrees(first: Tree, second: Tree, workshop: Workshop, rng: Rng) -> None:
+    """Swap a random subtree of the first tree with one of the same type in the second."""
+    a, b = workshop.drafts[0], workshop.drafts[1]
+    for _ in range(CROSSOVER_TRIES):
+        i = ROOT + pick(rng, size(first))
+        j = random_node(second, is_condition(first[i].symbol), rng)
+        small_enough = graft(a, first, i, second, j) and graft(b, second, j, first, i)
+        if small_enough and is_safe(a, workshop) and is_safe(b, workshop):
+            assign(first, a)
+            assign(second, b)
+            return
+
+
+@kernel
+def regrow(tree: Tree, at: int, workshop: Workshop, rng: Rng) -> None:
+    """Replace one subtree with a random one of its type."""
+    branch, draft = workshop.drafts[0], workshop.drafts[1]
+    nodes = min(NEW_TREE_NODES, genome.room(tree) + genome.subtree_end(tree, at) - at)
+    genome.clear(branch)
+    if is_condition(tree[at].symbol):
+        append_condition(branch, nodes, workshop.grammar, rng)
+    else:
+        append_number(branch, nodes, workshop.grammar, rng)
+    if graft(draft, tree, at, branch, ROOT) and is_safe(draft, workshop):
+        assign(tree, draft)
+
+
+@kernel
+def mutate_subtrees(tree: Tree, rate: float, workshop: Workshop, rng: Rng) -> None:
+    """Regrow the subtree under each node with probability `rate`."""
+    position = ROOT + failures_before_success(rng, rate)
+    while position < end(tree):
+        regrow(tree, position, workshop, rng)
+        position = genome.subtree_end(tree, position) + failures_before_success(rng, rate)

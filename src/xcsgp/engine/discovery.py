@@ -1,0 +1,88 @@
+"""The discovery component: a genetic algorithm within the action set (section II-B)."""
+
+from typing import Any
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.interface import Conditions
+from xcsgp.conditions.rng import Rng, chance, pick
+from xcsgp.engine.matching import ActionSet
+from xcsgp.engine.parameters import Parameters
+from xcsgp.engine.population import Population, add_copies, insert, nursery
+from xcsgp.engine.selection import select_parent
+from xcsgp.engine.subsumption import subsumes
+from xcsgp.jit import inline_kernel, kernel
+
+
+@inline_kernel
+def ga_is_due(
+    population: Population, action_set: ActionSet, parameters: Parameters, step: int
+) -> bool:
+    """Tell whether the mean time since the members last saw the GA has reached theta_ga."""
+    waited = size = 0
+    for slot in action_set:
+        classifier = population.classifiers[slot]
+        waited += (step - classifier.time_stamp) * classifier.numerosity
+        size += classifier.numerosity
+    return waited >= parameters.theta_ga * size
+
+
+@kernel
+def breed(
+    population: Population,
+    conditions: Conditions,
+    action_set: ActionSet,
+    situation: int,
+    parameters: Parameters,
+    rng: Rng,
+    step: int,
+) -> None:
+    """Select two parents, and add their two offspring to the population."""
+    classifiers, first = population.classifiers, nursery(population)
+    for slot in action_set:
+        classifiers[slot].time_stamp = step
+    parents = (
+        select_parent(classifiers, action_set, parameters, rng),
+        select_parent(classifiers, action_set, parameters, rng),
+    )
+    crossed = chance(rng, parameters.crossover_rate)
+    for i in range(2):
+        mate = parents[1 - i] if crossed else parents[i]
+        interface.copy(conditions, parents[i], first + i)
+        classifiers[first + i] = classifiers[parents[i]]
+        _inherit(classifiers[first + i], classifiers[mate], parameters)
+    if crossed:
+        interface.crossover(conditions, first, first + 1, rng)
+    for child in range(first, first + 2):
+        interface.mutate(conditions, child, situation, rng)
+        if chance(rng, parameters.mutation_rate):
+            actions = len(population.advocates)
+            classifiers[child].action = (
+                classifiers[child].action + 1 + pick(rng, actions - 1)
+            ) % actions
+        _place(population, conditions, child, parents, parameters)
+
+
+@inline_kernel
+def _inherit(child: Any, mate: Any, parameters: Parameters) -> None:
+    """Turn a copy of one parent into an offspring, with the mean of both parents' estimates."""
+    fitness = (child.fitness / child.numerosity + mate.fitness / mate.numerosity) / 2
+    child.prediction = (child.prediction + mate.prediction) / 2
+    child.error = parameters.offspring_error * (child.error + mate.error) / 2
+    child.fitness = fitness if parameters.fixed_fitness else parameters.offspring_fitness * fitness
+    child.experience = parameters.offspring_experience
+
+
+@inline_kernel
+def _place(
+    population: Population,
+    conditions: Conditions,
+    child: int,
+    parents: tuple[int, int],
+    parameters: Parameters,
+) -> None:
+    if parameters.ga_subsumption:
+        for parent in parents:
+            if subsumes(population, conditions, parent, child, parameters):
+                add_copies(population, parent, 1)
+                return
+    insert(population, conditions, child)

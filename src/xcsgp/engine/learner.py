@@ -1,0 +1,81 @@
+"""A learner: the arrays of one XCS, and the calls into its compiled kernels."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions.interface import Conditions, Representation
+from xcsgp.conditions.rng import new_rng
+from xcsgp.engine import loop, prediction
+from xcsgp.engine.parameters import Parameters
+from xcsgp.engine.population import living_slots, new_population
+from xcsgp.settings import Settings
+
+
+class Learner:
+    """One XCS. It is given inputs and payoffs, and never sees where they come from."""
+
+    def __init__(
+        self, settings: Settings, representation: Representation, actions: int, seed: int
+    ) -> None:
+        self.representation = representation
+        self.parameters = Parameters.of(settings)
+        self.population, self.sets = new_population(settings.population_size, actions)
+        self.conditions = representation.allocate(len(self.population.classifiers))
+        self.rng = new_rng(seed)
+        self.step = 0
+        self.inputs: NDArray[np.int64] | None = None
+
+    def observe(self, inputs: NDArray[np.int64]) -> None:
+        """Make `inputs` the table whose rows are the situations."""
+        self.conditions, self.inputs = self._observing(inputs), inputs
+
+    def fill(self) -> None:
+        """Start from N random classifiers that cover rows of the table."""
+        assert self.inputs is not None
+        loop.fill(self.conditions, self.population, self.parameters, self.rng, len(self.inputs))
+
+    def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
+        """Take one explore step per situation; `payoffs` has a row for each and a column per action."""
+        state = self.conditions, self.population, self.sets, self.parameters, self.rng
+        loop.learn(*state, situations, payoffs, self.step)
+        self.step += len(situations)
+
+    def predict(self, inputs: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Return the prediction array of each input, and change nothing.
+
+        An action with no advocate gets the prediction that covering would have given it.
+        """
+        shape = len(inputs), len(self.population.advocates)
+        predictions = np.full(shape, self.parameters.initial_prediction)
+        prediction.predict(
+            self._observing(inputs), self.population, self.sets.match_set, predictions
+        )
+        return predictions
+
+    @property
+    def macroclassifiers(self) -> int:
+        return int(np.bitwise_count(self.population.alive).sum())
+
+    @property
+    def specificity(self) -> float:
+        return prediction.mean_specificity(self.conditions, self.population)
+
+    @property
+    def covered_steps(self) -> int:
+        """The number of steps so far that needed covering."""
+        return int(self.population.totals[0].covered_steps)
+
+    def snapshot(self) -> dict[str, list[Any]]:
+        """Return the population as columns, most numerous first."""
+        slots = living_slots(self.population)
+        slots = slots[np.argsort(-self.population.classifiers["numerosity"][slots], kind="stable")]
+        classifiers = self.population.classifiers[slots]
+        columns = {name: classifiers[name].tolist() for name in classifiers.dtype.names or ()}
+        return {"condition": self.representation.texts(self.conditions, slots), **columns}
+
+    def _observing(self, inputs: NDArray[np.int64]) -> Conditions:
+        if inputs is self.inputs:
+            return self.conditions
+        return self.representation.observing(self.conditions, inputs, self.population.alive)

@@ -1,0 +1,88 @@
+"""The match set [M], covering, and the action set [A]."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.bits import NONE, ONE, Words, bit, lowest_bit
+from xcsgp.conditions.interface import Conditions
+from xcsgp.conditions.rng import Rng
+from xcsgp.engine.deletion import delete_excess
+from xcsgp.engine.parameters import Parameters
+from xcsgp.engine.population import Population, Sets, insert, nursery
+from xcsgp.jit import inline_kernel, kernel
+
+ActionSet = NDArray[np.uint32]
+NO_ACTION = -1
+
+
+@inline_kernel
+def match_or_cover(
+    population: Population,
+    conditions: Conditions,
+    match_set: Words,
+    situation: int,
+    parameters: Parameters,
+    rng: Rng,
+    step: int,
+) -> None:
+    """Form the match set, and cover until it advocates every action."""
+    interface.match(conditions, situation, population.alive, match_set)
+    action = _missing_action(population, match_set)
+    population.totals[0].covered_steps += action != NO_ACTION
+    while action != NO_ACTION:
+        slot = cover(population, conditions, situation, action, parameters, rng, step)
+        match_set[slot >> 6] |= bit(slot)
+        delete_excess(population, parameters, rng)
+        action = _missing_action(population, match_set)
+
+
+@inline_kernel
+def _missing_action(population: Population, match_set: Words) -> int:
+    for action in range(len(population.advocates)):
+        found = NONE
+        for word in range(len(match_set)):
+            found = match_set[word] & population.advocates[action, word]
+            if found:
+                break
+        if not found:
+            return action
+    return NO_ACTION
+
+
+@kernel
+def cover(
+    population: Population,
+    conditions: Conditions,
+    situation: int,
+    action: int,
+    parameters: Parameters,
+    rng: Rng,
+    step: int,
+) -> int:
+    """Insert a new classifier that matches the situation, and return its slot."""
+    child = nursery(population)
+    interface.cover(conditions, child, situation, rng)
+    classifier = population.classifiers[child]
+    classifier.action = action
+    classifier.prediction = parameters.initial_prediction
+    classifier.error = parameters.initial_error
+    classifier.fitness = parameters.initial_fitness
+    classifier.experience = 0
+    classifier.action_set_size = 1.0
+    classifier.time_stamp = step
+    return insert(population, conditions, child)
+
+
+@inline_kernel
+def form_action_set(population: Population, sets: Sets, action: int) -> int:
+    """List the matching advocates of an action in `sets.members`, and return their number."""
+    size = np.uint64(0)
+    for word in range(len(sets.match_set)):
+        members = sets.match_set[word] & population.advocates[action, word]
+        population.stale_votes[word] |= members  # they are about to be updated
+        while members:
+            sets.members[size] = 64 * word + lowest_bit(members)
+            size += ONE
+            members &= members - ONE
+    return int(np.int64(size))

@@ -1,0 +1,42 @@
+"""The settings that the kernels read."""
+
+from typing import NamedTuple
+
+from xcsgp.settings import Settings
+
+
+class Parameters(NamedTuple):
+    """Each field is the setting of that name, or a choice among a setting's values."""
+
+    population_size: int
+    beta: float
+    alpha: float
+    epsilon_0: float
+    nu: float
+    theta_ga: float
+    crossover_rate: float
+    mutation_rate: float
+    theta_del: int
+    delta: float
+    theta_sub: int
+    ga_subsumption: bool
+    action_set_subsumption: bool
+    tournament_size: float
+    initial_prediction: float
+    initial_error: float
+    initial_fitness: float
+    offspring_error: float
+    offspring_fitness: float
+    offspring_experience: int
+    tournament: bool
+    fixed_fitness: bool
+    random_deletion: bool
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Parameters":
+        values = settings.model_dump() | {
+            "tournament": settings.selection == "tournament",
+            "fixed_fitness": settings.fitness == "fixed",
+            "random_deletion": settings.deletion == "random",
+        }
+        return cls(*(values[name] for name in cls._fields))

@@ -1,0 +1,157 @@
+"""The population [P]: macroclassifiers in fixed slots, with bitsets to find them by."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.bits import ALL, Words, bit, lowest_bit, words_for
+from xcsgp.conditions.interface import Conditions
+from xcsgp.jit import inline_kernel, kernel
+
+NO_SLOT = -1
+NURSERY_SLOTS = 2  # where offspring are made, after the population's own slots
+
+
+def _record(**fields: type) -> np.dtype[Any]:
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+# A classifier fills one cache line. Its fitness is that of the whole macroclassifier.
+CLASSIFIER = _record(
+    action=np.int64,
+    prediction=np.float64,
+    error=np.float64,
+    fitness=np.float64,
+    numerosity=np.int64,
+    experience=np.int64,
+    action_set_size=np.float64,
+    time_stamp=np.int64,
+)
+TOTALS = _record(
+    numerosity=np.int64,
+    fitness=np.float64,
+    mean_fitness_ceiling=np.float64,  # that the bounds on deletion votes assume
+    covered_steps=np.int64,
+)
+LINK = _record(fingerprint=np.uint64, next=np.int64)
+
+
+class Population(NamedTuple):
+    classifiers: NDArray[Any]  # [slot]
+    totals: NDArray[Any]  # a single record
+    alive: Words  # the slots in use
+    advocates: Words  # [action, word]: the slots in use, by action
+    # A chained hash table, to find the macroclassifier that a new classifier joins.
+    buckets: NDArray[np.int64]
+    links: NDArray[Any]  # [slot]
+    # See deletion.py.
+    vote_bounds: NDArray[np.float64]  # [slot]
+    block_bounds: NDArray[np.float64]  # [word]
+    stale_votes: Words
+
+
+class Sets(NamedTuple):
+    """Working space for one step."""
+
+    match_set: Words
+    members: NDArray[np.uint32]  # the action set is the start of this array
+    accuracies: NDArray[np.float64]  # of each member
+
+
+def new_population(size: int, actions: int) -> tuple[Population, Sets]:
+    words = words_for(size + NURSERY_SLOTS)  # offspring enter before others are deleted
+    slots = 64 * words
+    population = Population(
+        classifiers=np.zeros(slots + NURSERY_SLOTS, CLASSIFIER),
+        totals=np.zeros(1, TOTALS),
+        alive=np.zeros(words, np.uint64),
+        advocates=np.zeros((actions, words), np.uint64),
+        buckets=np.full(2 << slots.bit_length(), NO_SLOT, np.int64),
+        links=np.zeros(slots, LINK),
+        vote_bounds=np.zeros(slots),
+        block_bounds=np.zeros(words),
+        stale_votes=np.zeros(words, np.uint64),
+    )
+    return population, Sets(np.zeros(words, np.uint64), np.zeros(slots, np.uint32), np.zeros(slots))
+
+
+def living_slots(population: Population) -> NDArray[np.intp]:
+    return np.flatnonzero(population.classifiers["numerosity"][:-NURSERY_SLOTS])
+
+
+@inline_kernel
+def nursery(population: Population) -> int:
+    """Return the first slot of the nursery."""
+    return len(population.links)
+
+
+@kernel
+def insert(population: Population, conditions: Conditions, child: int) -> int:
+    """Add the classifier in a nursery slot, to its macroclassifier if it has one. Return its slot."""
+    classifiers, links = population.classifiers, population.links
+    action = classifiers[child].action
+    fingerprint = interface.fingerprint(conditions, child)
+    slot = population.buckets[_bucket(population, fingerprint)]
+    while slot != NO_SLOT:
+        alike = links[slot].fingerprint == fingerprint and classifiers[slot].action == action
+        if alike and interface.same(conditions, slot, child):
+            add_copies(population, slot, 1)
+            return slot
+        slot = links[slot].next
+
+    word = 0
+    while population.alive[word] == ALL:
+        word += 1
+    slot = 64 * word + lowest_bit(~population.alive[word])
+    interface.settle(conditions, child, slot)
+    classifiers[slot] = classifiers[child]
+    classifiers[slot].numerosity = 0
+    add_copies(population, slot, 1)
+    population.totals[0].fitness += classifiers[slot].fitness
+    population.alive[word] |= bit(slot)
+    population.advocates[action, word] |= bit(slot)
+    link(population, slot, fingerprint)
+    return slot
+
+
+@inline_kernel
+def add_copies(population: Population, slot: int, count: int) -> None:
+    """Change a macroclassifier's numerosity."""
+    population.classifiers[slot].numerosity += count
+    population.totals[0].numerosity += count
+    population.stale_votes[slot >> 6] |= bit(slot)
+
+
+@inline_kernel
+def remove_copies(population: Population, slot: int, count: int) -> None:
+    """Lower a macroclassifier's numerosity, and free its slot at zero."""
+    add_copies(population, slot, -count)
+    classifier, links = population.classifiers[slot], population.links
+    if classifier.numerosity > 0:
+        return
+    population.totals[0].fitness -= classifier.fitness
+    population.alive[slot >> 6] &= ~bit(slot)
+    population.advocates[classifier.action, slot >> 6] &= ~bit(slot)
+    bucket = _bucket(population, links[slot].fingerprint)
+    previous = population.buckets[bucket]
+    if previous == slot:
+        population.buckets[bucket] = links[slot].next
+    else:
+        while links[previous].next != slot:
+            previous = links[previous].next
+        links[previous].next = links[slot].next
+
+
+@inline_kernel
+def link(population: Population, slot: int, fingerprint: np.uint64) -> None:
+    bucket = _bucket(population, fingerprint)
+    population.links[slot].fingerprint = fingerprint
+    population.links[slot].next = population.buckets[bucket]
+    population.buckets[bucket] = slot
+
+
+@inline_kernel
+def _bucket(population: Population, fingerprint: np.uint64) -> int:
+    return int(np.int64(fingerprint >> np.uint64(32))) & (len(population.buckets) - 1)

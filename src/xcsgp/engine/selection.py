@@ -1,0 +1,49 @@
+"""The choice of a parent from the action set."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from xcsgp.conditions.rng import Rng, chance, pick, uniform
+from xcsgp.engine.matching import ActionSet
+from xcsgp.engine.parameters import Parameters
+from xcsgp.engine.population import NO_SLOT
+from xcsgp.jit import inline_kernel, kernel
+
+
+@inline_kernel
+def select_parent(
+    classifiers: NDArray[Any], action_set: ActionSet, parameters: Parameters, rng: Rng
+) -> int:
+    if parameters.tournament:
+        return tournament(classifiers, action_set, parameters.tournament_size, rng)
+    return roulette(classifiers, action_set, rng)
+
+
+@kernel
+def roulette(classifiers: NDArray[Any], action_set: ActionSet, rng: Rng) -> int:
+    """Select with probability proportional to fitness."""
+    total = 0.0
+    for slot in action_set:
+        total += classifiers[slot].fitness
+    point = uniform(rng) * total
+    for slot in action_set:
+        point -= classifiers[slot].fitness
+        if point < 0.0:
+            return int(slot)
+    return int(action_set[-1])
+
+
+@kernel
+def tournament(classifiers: NDArray[Any], action_set: ActionSet, share: float, rng: Rng) -> int:
+    """Enter each microclassifier with probability `share`, and select the fittest entrant."""
+    winner, best = NO_SLOT, -1.0
+    while winner == NO_SLOT:
+        member = pick(rng, len(action_set))  # a random start, so that ties favour no slot
+        for _ in range(len(action_set)):
+            member = member + 1 if member + 1 < len(action_set) else 0
+            classifier = classifiers[action_set[member]]
+            fitness = classifier.fitness / classifier.numerosity
+            if fitness > best and not chance(rng, (1.0 - share) ** classifier.numerosity):
+                winner, best = int(action_set[member]), fitness
+    return winner

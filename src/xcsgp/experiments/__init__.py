@@ -1,0 +1,1 @@
+"""Experiments: one run, batches of runs, and their comparison."""

@@ -1,0 +1,113 @@
+"""One learner on one problem: feeding it, and measuring it."""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from xcsgp.conditions.interface import Representation
+from xcsgp.conditions.ternary import TernaryRepresentation
+from xcsgp.conditions.tree.classic import TreeRepresentation
+from xcsgp.engine.learner import Learner
+from xcsgp.problems import Problem, build_problem
+from xcsgp.settings import Settings
+
+# Problems are drawn in batches, each from a generator of its own. What a step sees therefore
+# depends on the seed and the step alone, however often the run stops to be measured.
+BATCH = 4096
+_LEARNING, _TESTING, _FILLING = 1, 2, 3
+
+_warm: set[tuple[str, str]] = set()
+
+
+class Measurement(NamedTuple):
+    """A row of metrics.csv."""
+
+    step: int
+    accuracy: float
+    error: float
+    macroclassifiers: int
+    specificity: float
+
+
+def new_representation(settings: Settings, problem: Problem) -> Representation:
+    if settings.kind == "ternary":
+        return TernaryRepresentation(settings, problem.domain)
+    return TreeRepresentation(settings, problem.domain)
+
+
+class Experiment:
+    """A run in memory, which writes no files."""
+
+    def __init__(self, settings: Settings, seed: int, problem: Problem | None = None) -> None:
+        self.settings, self.seed = settings, seed
+        self.problem = problem or build_problem(settings)
+        representation = new_representation(settings, self.problem)
+        self.learner = Learner(settings, representation, self.problem.actions, seed)
+        self.learn_seconds = 0.0
+        self._batch_number = -1
+
+        rng = self._generator(_TESTING)
+        points = self.problem.all_points
+        self.test_points = (
+            self.problem.draw(settings.test_size, rng)[0] if points is None else points
+        )
+        self._test_payoffs = self.problem.payoffs(self.test_points, rng)
+        self._test_best = self._test_payoffs == self._test_payoffs.max(axis=1, keepdims=True)
+        if settings.initial_population == "filled":
+            self.learner.observe(
+                self.problem.draw(max(BATCH, settings.population_size), self._generator(_FILLING))[
+                    0
+                ]
+            )
+            self.learner.fill()
+
+    @classmethod
+    def warm_up(cls, settings: Settings) -> None:
+        """Take a step in miniature, which compiles the kernels or loads them from the cache."""
+        if (settings.kind, settings.initial_population) not in _warm:
+            trial = cls(settings.model_copy(update={"population_size": 64, "test_size": 1}), seed=0)
+            trial.learn_until(1)
+            trial.measure()
+            _warm.add((settings.kind, settings.initial_population))
+
+    @property
+    def measure_every(self) -> int:
+        return self.settings.measure_every or (100 if len(self.test_points) <= 256 else 1000)
+
+    def learn_until(self, step: int) -> None:
+        started = time.thread_time()
+        while self.learner.step < step:
+            number, start = divmod(self.learner.step, BATCH)
+            if number != self._batch_number:
+                self._draw_batch(number)
+            part = slice(start, start + step - self.learner.step)
+            self.learner.learn(self._situations[part], self._payoffs[part])
+        self.learn_seconds += time.thread_time() - started
+
+    def measure(self) -> Measurement:
+        """Test the greedy action on the test inputs. Actions that tie share the choice."""
+        predictions = self.learner.predict(self.test_points)
+        chosen = predictions == predictions.max(axis=1, keepdims=True)
+        ties = chosen.sum(axis=1)
+        right = (chosen & self._test_best).sum(axis=1) / ties
+        errors = (chosen * abs(predictions - self._test_payoffs)).sum(axis=1) / ties
+        learner = self.learner
+        return Measurement(
+            learner.step,
+            float(right.mean()),
+            float(errors.mean()),
+            learner.macroclassifiers,
+            learner.specificity,
+        )
+
+    def _draw_batch(self, number: int) -> None:
+        rng = self._generator(_LEARNING, number)
+        table, self._situations = self.problem.draw(BATCH, rng)
+        drawn = table.take(self._situations, axis=0) if table is self.problem.all_points else table
+        self._payoffs = self.problem.payoffs(drawn, rng)
+        self.learner.observe(table)
+        self._batch_number = number
+
+    def _generator(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))

@@ -1,0 +1,58 @@
+"""What finished runs report."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xcsgp.rundir import Run
+from xcsgp.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class RunResult:
+    seed: int
+    path: Path
+    problems: int
+    accuracy: float
+    solved_at: int | None
+    """The first measured step with 100% accuracy."""
+    macroclassifiers: int
+    learn_seconds: float
+    """CPU time spent drawing problems and learning from them."""
+    test_inputs: int
+    exact: bool
+    """Whether the test inputs are the whole domain, or a sample of it."""
+    warning: str | None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The runs of one setting, and the folder that holds them."""
+
+    out: Path
+    settings: Settings
+    runs: list[RunResult]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "out": str(self.out),
+            "runs": [asdict(run) | {"path": str(run.path)} for run in self.runs],
+        }
+
+    def table(self) -> pd.DataFrame:
+        """Return a row per run."""
+        import pandas as pd
+
+        return pd.DataFrame(self.as_json()["runs"]).astype({"solved_at": "Int64"})
+
+    def metrics(self) -> pd.DataFrame:
+        """Return the learning curves: a row per seed and measured step."""
+        import pandas as pd
+
+        curves = {run.seed: Run.open(run.path).metrics() for run in self.runs}
+        return pd.concat(curves, names=["seed"]).reset_index("seed").reset_index(drop=True)

@@ -1,0 +1,112 @@
+"""The one place that sets numba's options.
+
+A kernel is a plain function. Called from Python it runs as Python, which is how the tests examine
+single operators; called from an entry point it is compiled into it.
+"""
+
+import functools
+import hashlib
+import inspect
+import types
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import overload, register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels never allocate, so they need no reference counts, and never raise, so they need no
+# checks for division by zero. Both would cost more than most kernels do.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_PACKAGE = Path(__file__).parent
+
+_implementations: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
+
+
+def kernel(function: F) -> F:
+    """Let compiled code call a function."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inline_kernel(function: F) -> F:
+    """Mark a kernel whose call, with a word for each field of each array, costs as much as its work."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def operation(declaration: F) -> F:
+    """Declare a kernel that each representation implements, chosen by the first argument's type."""
+    by_type: dict[type, Callable[..., Any]] = {}
+
+    @functools.wraps(declaration)
+    def dispatch(conditions: Any, *arguments: Any) -> Any:
+        return by_type.get(type(conditions), declaration)(conditions, *arguments)
+
+    @overload(dispatch, jit_options={"forceinline": True, **_OPTIONS}, strict=False)
+    def choose(*argument_types: Any) -> Callable[..., Any]:
+        return by_type.get(argument_types[0].instance_class, declaration)
+
+    _implementations[dispatch] = by_type
+    return cast(F, dispatch)
+
+
+def implements(declared: Callable[..., Any], *kinds: type) -> Callable[[F], F]:
+    """Make a kernel the implementation of an operation for some types of conditions."""
+
+    def register(function: F) -> F:
+        _implementations[declared].update(dict.fromkeys(kinds, function))
+        return kernel(function)
+
+    return register
+
+
+def entry_point(function: F) -> F:
+    """Compile a function for calls from Python, once per type of its first argument, and cache it."""
+
+    @functools.cache
+    def compiled(kind: type) -> Any:
+        # numba names its cache files after the function and notices edits to that file alone. With
+        # the sources' digest in the name it cannot run stale code, and with the type in the name
+        # two processes that compile at once never share an index.
+        variant = types.FunctionType(function.__code__, function.__globals__)
+        variant.__qualname__ = f"{function.__name__}_{kind.__name__}_{_digest(kind)}"
+        try:
+            return numba.njit(cache=True, **_OPTIONS)(variant)
+        except RuntimeError:  # neither the package nor the user's cache folder is writable
+            return numba.njit(**_OPTIONS)(variant)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled(type(arguments[0]))(*arguments)
+
+    return cast(F, call)
+
+
+@functools.cache
+def _digest(kind: type) -> str:
+    folders = [_PACKAGE / "engine", _PACKAGE / "conditions"]
+    sources = {Path(__file__), Path(inspect.getfile(kind))}
+    sources.update(path for folder in folders for path in folder.rglob("*.py"))
+    digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
+    for path in sorted(sources):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+@contextmanager
+def on_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once, if the code inside has to compile rather than load from the cache."""
+    once = functools.cache(notify)
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            once()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

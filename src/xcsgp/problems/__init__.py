@@ -1,0 +1,6 @@
+"""Problems: the environments that give a learner its inputs and rewards."""
+
+from xcsgp.problems.base import Problem
+from xcsgp.problems.catalogue import build_problem
+
+__all__ = ["Problem", "build_problem"]

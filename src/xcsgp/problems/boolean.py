@@ -1,0 +1,99 @@
+"""The Boolean problems of Butz et al. (2004), and parity. Addresses have their high bit first."""
+
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.language import Condition, Domain
+from xcsgp.language.syntax import Arithmetic, Comparison, Expression, Input, Number, all_of, any_of
+from xcsgp.problems.base import Points, Problem
+
+
+class Multiplexer(Problem):
+    """The first k bits are the address of the bit that holds the answer."""
+
+    def __init__(self, address_bits: int) -> None:
+        super().__init__(Domain.binary(address_bits + 2**address_bits))
+        self.address_bits = address_bits
+        self.target = any_of(
+            all_of([*_spells(0, address_bits, address), _is(address_bits + address, 1)])
+            for address in range(2**address_bits)
+        )
+
+    def classify(self, points: Points) -> NDArray[np.int64]:
+        return _read(points, self.address_bits + self.addresses(points))
+
+    def addresses(self, points: Points) -> NDArray[np.int64]:
+        return _number(points[:, : self.address_bits])
+
+
+class LayeredMultiplexer(Multiplexer):
+    """The reward is 100 (address + addressed bit), and 300 more if right (section VI-C)."""
+
+    @property
+    def payoff_levels(self) -> tuple[float, ...]:
+        layers = range(2**self.address_bits + 1)
+        return tuple(sorted({100.0 * layer + bonus for layer in layers for bonus in (0, 300)}))
+
+    def payoffs(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
+        answers = self.classify(points)
+        bonus = (300.0 * np.eye(2)).take(answers, axis=0)
+        return 100.0 * (self.addresses(points) + answers)[:, None] + bonus
+
+
+class BiasedMultiplexer(Problem):
+    """The xy-biased multiplexer (section VI-D).
+
+    The first x bits choose a part, which has y address bits and one data bit too few. In the first
+    half of the parts the lowest address always gives 0; in the rest the highest always gives 1.
+    """
+
+    def __init__(self, x: int, y: int) -> None:
+        self.x, self.y, self.part_length = x, y, y + 2**y - 1
+        super().__init__(Domain.binary(x + 2**x * self.part_length))
+        terms = []
+        for part in range(2**x):
+            start, zero_biased = x + part * self.part_length, part < 2 ** (x - 1)
+            for address in range(zero_biased, 2**y):
+                place = address - zero_biased
+                data = [_is(start + y + place, 1)] if place < 2**y - 1 else []
+                terms.append(all_of([*_spells(0, x, part), *_spells(start, y, address), *data]))
+        self.target = any_of(terms)
+
+    def classify(self, points: Points) -> NDArray[np.int64]:
+        part = _number(points[:, : self.x])
+        start, zero_biased = self.x + part * self.part_length, part < 2 ** (self.x - 1)
+        address = _number(np.stack([_read(points, start + i) for i in range(self.y)], axis=1))
+        place = address - zero_biased
+        exists = (place >= 0) & (place < 2**self.y - 1)
+        return np.where(exists, _read(points, start + self.y + place * exists), ~zero_biased)
+
+
+class Parity(Problem):
+    """Action 1 is right where an odd number of bits are 1."""
+
+    def __init__(self, length: int) -> None:
+        super().__init__(Domain.binary(length))
+        bits: list[Expression] = [Input(name) for name in self.domain.names]
+        total = reduce(lambda left, right: Arithmetic("+", left, right), bits)
+        self.target = any_of(Comparison("=", total, Number(odd)) for odd in range(1, length + 1, 2))
+
+    def classify(self, points: Points) -> NDArray[np.int64]:
+        return points.sum(axis=1) % 2
+
+
+def _number(bits: Points) -> NDArray[np.int64]:
+    return reduce(lambda number, bit: 2 * number + bit, bits.T)
+
+
+def _read(points: Points, positions: NDArray[np.int64]) -> NDArray[np.int64]:
+    return points.ravel().take(np.arange(len(points)) * points.shape[1] + positions)
+
+
+def _is(position: int, value: int) -> Condition:
+    return Comparison("=", Input(f"X{position}"), Number(value))
+
+
+def _spells(start: int, width: int, number: int) -> list[Condition]:
+    return [_is(start + i, int(digit)) for i, digit in enumerate(f"{number:0{width}b}")]

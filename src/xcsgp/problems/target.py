@@ -1,0 +1,43 @@
+"""A problem given as a condition."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.errors import DomainError, did_you_mean
+from xcsgp.language import Condition, input_names, matches, parse, parse_ranges, resolve_domain
+from xcsgp.problems.base import Points, Problem
+
+
+class Target(Problem):
+    """Action 1 is right where the target holds, and action 0 elsewhere."""
+
+    target: Condition
+
+    def __init__(self, text: str, inputs: Sequence[str] = (), domain: Sequence[str] = ()) -> None:
+        self.target = parse(text)
+        ranges, named = parse_ranges(domain), input_names(self.target)
+        known = list(dict.fromkeys(inputs))
+        if not inputs:
+            # Beside X0 or X1, a name that is declared nowhere is most likely a slip of the finger.
+            numbered = [name for name in named if re.fullmatch(r"X[0-9]+", name)]
+            known = [name for name in named if not numbered or name in numbered or name in ranges]
+        for name in named:
+            if name not in known:
+                remedy = (
+                    "add it to `inputs`"
+                    if inputs
+                    else f"give its range, as in --domain {name}=0..9"
+                )
+                raise DomainError(
+                    f"the target has the unknown input '{name}'.{did_you_mean(name, known)} "
+                    f"If it is a new input, {remedy}."
+                )
+        if not known:
+            raise DomainError(f"the target '{text}' has no inputs")
+        super().__init__(resolve_domain(known, ranges))
+
+    def classify(self, points: Points) -> NDArray[np.int64]:
+        return matches(self.target, self.domain.columns(points)).astype(np.int64)

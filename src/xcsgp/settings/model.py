@@ -1,0 +1,225 @@
+"""Every setting, with its default, its limits and its meaning. docs/settings.md is made from this."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from xcsgp.errors import SettingsError, did_you_mean
+from xcsgp.language import parse_ranges
+
+MAX_POPULATION = 1_000_000
+
+# Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.
+DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
+    "classic": {},
+    "ternary": {"ga_subsumption": True, "action_set_subsumption": True},
+}
+_PAPER_SYMBOLS = {
+    "n": "population_size",
+    "mu": "mutation_rate",
+    "chi": "crossover_rate",
+    "p#": "p_hash",
+    "e0": "epsilon_0",
+    "tau": "tournament_size",
+}
+
+
+def _whole(value: Any) -> Any:
+    """Accept 1e6 for 1000000, and refuse true for 1."""
+    if isinstance(value, bool):
+        raise ValueError("it should be a whole number")
+    return (
+        float(value)
+        if isinstance(value, str) and re.fullmatch(r"[\d.]+[eE]\d\d?", value)
+        else value
+    )
+
+
+def _listed(value: Any) -> Any:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
+def _lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_whole), Field(lt=2**53)]
+Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+AnyCase = BeforeValidator(_lower_case)
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Settings(BaseModel):
+    """A complete, checked description of a batch of runs."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
+
+    # The problem
+    target: str | None = _setting(None, "The condition to learn: action 1 is right where it holds.")
+    problem: Annotated[str | None, AnyCase] = _setting(
+        None, "Instead of a target, a Boolean problem: mux20, biased-mux-1-3, parity5 or bits20."
+    )
+    inputs: Words = _setting((), "A target's inputs, if there are more than it names.")
+    domain: Words = _setting(
+        (), "Input ranges, each LO..HI or NAME=LO..HI; 0..9 where none is given."
+    )
+    reward: Annotated[Literal["plain", "layered", "constant", "random"], AnyCase] = _setting(
+        "plain",
+        "1000 if right and 0 if wrong; the multiplexers' layers; always 1000; or 0 or 1000 by chance.",
+    )
+
+    # The experiment
+    runs: Whole = _setting(1, "Number of runs.", ge=1, le=100_000)
+    seed: Whole = _setting(0, "Seed of the first run; run k has seed + k.", ge=0)
+    problems: Whole = _setting(50_000, "Learning steps in each run.", ge=1)
+    snapshot_every: Whole = _setting(1000, "Steps between snapshots; 0 keeps only the last.", ge=0)
+    measure_every: Whole = _setting(
+        0,
+        "Steps between rows of metrics.csv; 0 means 100, or 1000 with over 256 test inputs.",
+        ge=0,
+    )
+    test_size: Whole = _setting(
+        5000,
+        "Inputs sampled to measure accuracy, where the domain has over 16,384.",
+        ge=1,
+        le=1_000_000,
+    )
+
+    # Conditions
+    representation: Annotated[Literal["tree", "ternary"], AnyCase] = _setting(
+        "tree", "GP trees, or strings of 0, 1 and #."
+    )
+    mode: Annotated[Literal["classic"], AnyCase] = _setting("classic", "How trees are learned.")
+    max_nodes: Whole = _setting(31, "The size limit of a tree.", ge=3, le=199)
+    division: bool = _setting(False, "Whether trees may divide.")
+    constants: Words = _setting(
+        (), "Ranges LO..HI of a tree's constants; by default the inputs' and 0..9."
+    )
+    p_hash: float = _setting(
+        0.5, "P#: the chance of # at each position in ternary covering.", ge=0, le=1
+    )
+    mutation: Annotated[Literal["niche", "free"], AnyCase] = _setting(
+        "niche", "Whether a mutated ternary condition must still match the input."
+    )
+
+    # XCS (Butz et al. 2004, sections II and VI-B)
+    population_size: Whole = _setting(
+        1000, "N: the most microclassifiers.", ge=4, le=MAX_POPULATION
+    )
+    beta: float = _setting(0.2, "The learning rate.", gt=0, le=1)
+    alpha: float = _setting(0.1, "The drop in accuracy at epsilon_0.", gt=0, le=1)
+    epsilon_0: float = _setting(10, "The error below which a classifier is accurate.", gt=0)
+    nu: float = _setting(5, "How steeply accuracy falls with error.", gt=0)
+    theta_ga: float = _setting(25, "The mean wait of an action set between GA events.", ge=0)
+    crossover_rate: float = _setting(0.8, "Chi: the chance that offspring are crossed.", ge=0, le=1)
+    mutation_rate: float = _setting(0.04, "Mu: the chance per symbol, node and action.", ge=0, le=1)
+    selection: Annotated[Literal["roulette", "tournament"], AnyCase] = _setting(
+        "roulette", "How parents are chosen."
+    )
+    tournament_size: float = _setting(
+        0.4, "The share of an action set in a tournament.", ge=0.001, le=1
+    )
+    theta_del: Whole = _setting(
+        20, "The experience after which low fitness raises a deletion vote.", ge=0
+    )
+    delta: float = _setting(0.1, "The share of mean fitness that counts as low.", ge=0, le=1)
+    theta_sub: Whole = _setting(20, "The experience that a subsumer must exceed.", ge=0)
+    ga_subsumption: bool = _setting(
+        False, "Whether accurate parents absorb offspring that they include."
+    )
+    action_set_subsumption: bool = _setting(
+        False, "Whether an action set's most general accurate classifier absorbs those it includes."
+    )
+    initial_prediction: float = _setting(
+        10, "The prediction of a covering classifier.", ge=-1e9, le=1e9
+    )
+    initial_error: float = _setting(0, "The error of a covering classifier.", ge=0, le=1e9)
+    initial_fitness: float = _setting(0.01, "The fitness of a covering classifier.", ge=1e-9, le=1)
+    offspring_error: float = _setting(
+        1, "An offspring's error, as a share of its parents'.", ge=0, le=1
+    )
+    offspring_fitness: float = _setting(
+        0.1, "An offspring's fitness, as a share of its parents'.", ge=0.001, le=1
+    )
+    offspring_experience: Whole = _setting(
+        1, "An offspring's experience. With 0, its first update erases what it inherited.", ge=0
+    )
+
+    # Switches for the experiments on specificity (section IV)
+    fitness: Annotated[Literal["accuracy", "fixed"], AnyCase] = _setting(
+        "accuracy", "Fitness by relative accuracy, or the same for every microclassifier."
+    )
+    deletion: Annotated[Literal["vote", "random"], AnyCase] = _setting(
+        "vote", "Deletion by action set size and fitness, or uniformly."
+    )
+    initial_population: Annotated[Literal["empty", "filled"], AnyCase] = _setting(
+        "empty", "Start with no classifiers, or with N random ones."
+    )
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any], place: str = "") -> Self:
+        """Check some values, and fill in the defaults. `place` says where they came from."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise SettingsError(place + _explain(error.errors()[0])) from None
+
+    @property
+    def kind(self) -> str:
+        """Which learner this is: ternary, or the mode of the trees."""
+        return "ternary" if self.representation == "ternary" else self.mode
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.runs)
+
+    @property
+    def constant_ranges(self) -> list[tuple[int, int]]:
+        return [ends for spec in self.constants for ends in parse_ranges([spec]).values()]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_kind(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        ternary = _lower_case(values.get("representation")) == "ternary"
+        kind = (
+            "ternary"
+            if ternary
+            else _lower_case(values.get("mode", cls.model_fields["mode"].default))
+        )
+        return {**DEFAULTS_BY_KIND.get(str(kind), {}), **values}
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.target is not None and self.problem is not None:
+            raise ValueError("give a target or a problem, not both")
+        if self.problem is not None and (self.inputs or self.domain):
+            raise ValueError(
+                f"the inputs of {self.problem} are bits, so it takes no inputs or domain"
+            )
+        if self.kind == "classic" and (self.ga_subsumption or self.action_set_subsumption):
+            raise ValueError("classic trees have no subsumption")
+        parse_ranges(self.domain + self.constants)
+        return self
+
+
+def _explain(fault: Mapping[str, Any]) -> str:
+    cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if not fault["loc"]:
+        return cause
+    name = str(fault["loc"][0])
+    if fault["type"] == "extra_forbidden":
+        hint = did_you_mean(_PAPER_SYMBOLS.get(name.lower(), name), Settings.model_fields)
+        return f"unknown setting '{name}'.{hint or ' `xcsgp settings` lists them.'}"
+    choices = (
+        get_args(Settings.model_fields[name].annotation) if fault["type"] == "literal_error" else ()
+    )
+    return (
+        f"{name} cannot be {fault['input']!r}: {cause}.{did_you_mean(str(fault['input']), choices)}"
+    )

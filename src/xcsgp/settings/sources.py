@@ -1,0 +1,116 @@
+"""Gather settings from a preset, a TOML file or a target, and then from options."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from xcsgp.errors import SettingsError, did_you_mean
+from xcsgp.settings.model import Settings
+
+DEFAULT_PRESET = "lanzi2007"
+MAX_FILE_BYTES = 1_000_000
+
+_PRESETS = resources.files("xcsgp") / "presets"
+
+
+def preset_names() -> list[str]:
+    return sorted(file.name.removesuffix(".toml") for file in _PRESETS.iterdir())
+
+
+def load_settings(source: str | Path = DEFAULT_PRESET, /, **changes: Any) -> Settings:
+    """Read a preset, a TOML file or a target, and apply changes. A change of None is ignored.
+
+    >>> load_settings("X0 * X1 > 20", population_size=500).population_size
+    500
+    """
+    source = str(source)
+    if _is_file(source):
+        values = _read_file(Path(source))
+        Settings.of(values, f"{source}: ")
+    elif _is_target(source):
+        values = {"target": source}
+    else:
+        values = _read_preset(source)
+    return Settings.of(
+        _merged(values, {key: value for key, value in changes.items() if value is not None})
+    )
+
+
+def source_name(source: str | Path) -> str:
+    """Return a name for the folder of a source's runs."""
+    if _is_file(str(source)):
+        return Path(source).stem
+    return "target" if _is_target(str(source)) else str(source).lower()
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, str]:
+    """Read the KEY=VALUE pairs of `--set`."""
+    values = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise SettingsError(f"expected KEY=VALUE but found '{assignment}'")
+        values[_key(key)] = re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip())
+    return values
+
+
+def _is_file(source: str) -> bool:
+    return source.lower().endswith(".toml")
+
+
+def _is_target(source: str) -> bool:
+    return not re.fullmatch(r"[\w.-]+", source)
+
+
+def _key(spelling: str) -> str:
+    return spelling.strip().lower().replace("-", "_")
+
+
+def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Apply changes. A new target or problem replaces the old one of either sort."""
+    merged = dict(values)
+    if "target" in changes or "problem" in changes:
+        merged.pop("target", None)
+        merged.pop("problem", None)
+    merged.update(changes)
+    if "domain" in values and "domain" in changes:
+        # A range for one input leaves the others' as they were; a range for all starts afresh.
+        old, new = (Settings.of({"domain": each["domain"]}).domain for each in (values, changes))
+        merged["domain"] = old + new if all("=" in spec for spec in new) else new
+    return merged
+
+
+def _read_preset(name: str, place: str = "") -> dict[str, Any]:
+    if name.lower() not in preset_names():
+        raise SettingsError(
+            f"{place}unknown preset '{name}'.{did_you_mean(name, preset_names())} "
+            f"The presets are {', '.join(preset_names())}; a file ends in .toml, "
+            "and a target has a comparison."
+        )
+    return _with_base(tomllib.loads((_PRESETS / f"{name.lower()}.toml").read_text("utf-8")))
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SettingsError(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        written = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise SettingsError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{path}: {error}") from None
+    values = {_key(key): value for key, value in written.items()}
+    if len(values) < len(written):
+        raise SettingsError(f"{path}: a setting is given twice, in different spellings")
+    return _with_base(values, f"{path}: ")
+
+
+def _with_base(values: dict[str, Any], place: str = "") -> dict[str, Any]:
+    if "preset" not in values:
+        return values
+    return _merged(_read_preset(str(values.pop("preset")), place), values)
