@@ -1,1 +1,34 @@
-"""Building-block analysis of classifier populations (Lanzi, Rocca and Solari, 2007)."""
+"""Building-block analysis of classifier populations (Lanzi, Rocca and Solari, 2007).
+
+See docs/analysis.md.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bbanalysis.canonical.key import canon as canon
+    from bbanalysis.importers import import_populations as import_populations
+    from bbanalysis.inspection import inspect_blocks as inspect_blocks
+    from bbanalysis.pipeline import analyze as analyze
+    from bbanalysis.pipeline import study as study
+    from bbanalysis.results import Analysis as Analysis
+    from bbanalysis.results import RunAnalysis as RunAnalysis
+
+# Imported on first use, so that `--help` answers at once.
+_HOMES = {
+    "Analysis": "results",
+    "RunAnalysis": "results",
+    "analyze": "pipeline",
+    "canon": "canonical.key",
+    "import_populations": "importers",
+    "inspect_blocks": "inspection",
+    "study": "pipeline",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bbanalysis' has no attribute '{name}'")
+    return getattr(import_module(f"bbanalysis.{_HOMES[name]}"), name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,6 +28,11 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.pad": 2,
+    "ytick.major.pad": 2,
+    "text.hinting": "no_hinting",  # hinting is slow, and does nothing for print
     "lines.linewidth": 1.4,
     "savefig.dpi": 200,
     "text.parse_math": False,  # a `$` in a user's name is a dollar sign
@@ -34,7 +40,12 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "xcsgp",
     "pdf.fonttype": 42,
 }
-_WITHOUT_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+# Without a date, equal figures are equal files. Run-length coding suits flat colour, and is quick.
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},
+}
 
 
 @contextmanager
@@ -59,5 +70,5 @@ def save_figure(figure: Figure, stem: Path, formats: Iterable[str] = ("svg", "pn
     for suffix in formats:
         paths.append(stem.with_name(f"{stem.name}.{suffix}"))
         with atomic_path(paths[-1]) as partial:
-            figure.savefig(partial, format=suffix, metadata=_WITHOUT_DATE.get(suffix))
+            figure.savefig(partial, format=suffix, **_SAVE_OPTIONS.get(suffix, {}))
     return paths

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import gzip
+import io
 import itertools
 import json
-import warnings
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from xcsgp.errors import RunFolderError
@@ -19,6 +21,8 @@ from xcsgp.rundir import schema
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_DTYPES: dict[type, type] = {str: object, int: np.int64, float: np.float64}
 
 
 @dataclass(frozen=True)
@@ -56,11 +60,17 @@ class Run:
 
     def snapshot(self, step: int | None = None) -> pd.DataFrame:
         """Read the population at one step, by default the last: a row per macroclassifier."""
-        path = self.snapshot_path(self.steps()[-1] if step is None else step)
-        table = _read_table(path, schema.SNAPSHOT_COLUMNS, "snapshot")
-        actions = table["action"].to_numpy()
+        import pandas as pd
+
+        return pd.DataFrame(self.snapshot_arrays(self.steps()[-1] if step is None else step))
+
+    def snapshot_arrays(self, step: int) -> dict[str, NDArray]:
+        """Read a snapshot as an array per column, which is quicker than a data frame."""
+        path = self.snapshot_path(step)
+        table = _read_table(path, self.info.snapshot_columns, "snapshot")
+        actions = table["action"]
         faults = {
-            "numerosity is below 1": table["numerosity"].to_numpy() < 1,
+            "numerosity is below 1": table["numerosity"] < 1,
             "the action is unknown": (actions < 0) | (actions >= self.info.actions),
         }
         for cause, rows in faults.items():
@@ -72,7 +82,10 @@ class Run:
 
     def metrics(self) -> pd.DataFrame:
         """Read the learning curve: a row per measurement."""
-        return _read_table(self.path / schema.METRICS_FILE, schema.METRIC_COLUMNS, "metrics file")
+        import pandas as pd
+
+        path = self.path / schema.METRICS_FILE
+        return pd.DataFrame(_read_table(path, schema.METRIC_COLUMNS, "metrics file"))
 
 
 def find_runs(folder: Path | str) -> list[Run]:
@@ -119,30 +132,23 @@ def _read_info(path: Path) -> schema.RunInfo:
         raise RunFolderError(f"damaged {path}: {place}: {fault['msg']}") from None
 
 
-def _read_table(path: Path, columns: Mapping[str, type], kind: str) -> pd.DataFrame:
-    import pandas as pd
-
+def _read_table(path: Path, columns: Mapping[str, type], kind: str) -> dict[str, NDArray]:
     try:
-        # pandas only warns when it cuts off a row that is longer than the header.
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            table = pd.read_csv(
-                path,
-                dtype=dict(columns),
-                float_precision="round_trip",
-                na_filter=False,
-                index_col=False,
+        content = path.read_bytes()
+        text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode("utf-8-sig")
+        header, _, body = text.partition("\n")
+        names = header.strip().split(",")
+        if missing := [name for name in columns if name not in names]:
+            raise ValueError(f"it has no column '{missing[0]}'")
+        layout = np.dtype([(name, _DTYPES[columns.get(name, str)]) for name in names])
+        rows = np.empty(0, layout)
+        if body.strip():
+            rows = np.loadtxt(
+                io.StringIO(body), layout, comments=None, delimiter=",", quotechar='"', ndmin=1
             )
     except FileNotFoundError:
         raise RunFolderError(f"the {kind} {path} does not exist") from None
-    except (
-        OSError,
-        EOFError,
-        ValueError,
-        OverflowError,
-        zlib.error,
-        pd.errors.ParserWarning,
-    ) as error:
-        raise RunFolderError(f"damaged {kind} {path}: {str(error).strip()}") from None
-    if missing := [name for name in columns if name not in table]:
-        raise RunFolderError(f"damaged {kind} {path}: it has no column '{missing[0]}'")
-    return table
+    except (OSError, EOFError, ValueError, OverflowError, zlib.error) as error:
+        cause = str(error).partition("; use `usecols`")[0]
+        raise RunFolderError(f"damaged {kind} {path}: {cause}") from None
+    return {name: rows[name].copy() for name in names}

@@ -58,6 +58,22 @@ class RunInfo(BaseModel):
     settings: dict[str, Any]
     """A plain record, so that a folder opens whatever becomes of the settings it names."""
     versions: dict[str, str]
+    origin: str | None = None
+    """The tool that an imported population came from. Such a run has no metrics."""
+    real_inputs: tuple[str, ...] = ()
+    """The inputs that take any value in their range, and not only integers."""
+    missing_columns: tuple[str, ...] = ()
+    """The snapshot columns that the origin does not record."""
+    action_names: tuple[str, ...] = ()
+    """What each action is called, where it is not called by its number."""
+
+    @property
+    def snapshot_columns(self) -> dict[str, type]:
+        missing = self.missing_columns
+        return {name: kind for name, kind in SNAPSHOT_COLUMNS.items() if name not in missing}
+
+    def action_name(self, action: int) -> str:
+        return self.action_names[action] if self.action_names else str(action)
 
     @property
     def domain(self) -> Domain:

@@ -57,6 +57,7 @@ class RunWriter:
     """Creates one seed's folder, and adds to it."""
 
     def __init__(self, parent: Path, info: schema.RunInfo) -> None:
+        self.columns = info.snapshot_columns
         self.path = parent / schema.seed_folder_name(info.seed)
         try:
             self.path.mkdir()
@@ -66,9 +67,9 @@ class RunWriter:
         write_atomically(self.path / schema.RUN_FILE, info.model_dump_json(indent=2) + "\n")
 
     def write_snapshot(self, step: int, columns: Mapping[str, Sequence[Any]]) -> None:
-        rows = zip(*(columns[name] for name in schema.SNAPSHOT_COLUMNS), strict=True)
+        rows = zip(*(columns[name] for name in self.columns), strict=True)
         # Without a time in the header, equal populations are equal files.
-        packed = gzip.compress(_csv(schema.SNAPSHOT_COLUMNS, rows), compresslevel=1, mtime=0)
+        packed = gzip.compress(_csv(self.columns, rows), compresslevel=1, mtime=0)
         write_atomically(self.path / schema.SNAPSHOT_FOLDER / schema.snapshot_name(step), packed)
 
     def write_metrics(self, rows: Iterable[Sequence[Any]]) -> None:

@@ -1,0 +1,108 @@
+"""Normalization: give equivalent comparisons one spelling.
+
+The paper divides by the first coefficient. We divide by the coefficients' greatest common divisor,
+with the first one's sign, which identifies the same comparisons and keeps them in integers.
+"""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from bbanalysis.canonical.ranges import ABOVE, BELOW, EVERY_VALUE, Range, Value
+from bbanalysis.canonical.simplify import Sum, sum_text
+from xcsgp.language.printer import number_text
+from xcsgp.language.syntax import natural_order
+
+Bounds = Mapping[str, tuple[int, int]]
+"""The range of each integer input, by its printed name."""
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
+
+
+def normalize(difference: Sum, operator: str) -> tuple[Sum, str, Value]:
+    """Turn `difference operator 0` into a primitive polynomial, an operator and a constant."""
+    constant = 0
+    if difference and not difference[-1][0]:
+        difference, constant = difference[:-1], difference[-1][1]
+    if not difference:
+        return (), operator, -constant
+    divisor = math.gcd(*[coefficient for _, coefficient in difference])
+    if difference[0][1] < 0:
+        divisor, operator = -divisor, _MIRRORED[operator]
+    if divisor != 1:
+        difference = tuple([(monomial, c // divisor) for monomial, c in difference])
+    value = Fraction(-constant, divisor) if constant % divisor else -constant // divisor
+    return difference, operator, value
+
+
+class Polynomial:
+    """A primitive polynomial with a positive first coefficient and no constant.
+
+    A canonicalizer makes one object for each, so they are compared by identity.
+    """
+
+    def __init__(self, monomials: Sum, bounds: Bounds) -> None:
+        self.monomials = monomials
+        self.whole = all(name in bounds for monomial, _ in monomials for name, _ in monomial)
+        """Whether it takes only integer values."""
+        self.span = _span(monomials, bounds) if self.whole else EVERY_VALUE
+        """A range that holds every value it takes."""
+
+    @property
+    def lone_variable(self) -> str | None:
+        """The variable, if the polynomial is nothing else."""
+        (name, power), *others = self.monomials[0][0]
+        return name if len(self.monomials) == 1 and power == 1 and not others else None
+
+    @cached_property
+    def rank(self) -> Any:
+        """The paper sorts atoms alphabetically; this also puts X2 before X10."""
+        return natural_order(self._sides[0]), self._sides[1]
+
+    @cached_property
+    def _sides(self) -> tuple[str, str]:
+        left = sum_text([(m, c) for m, c in self.monomials if c > 0])
+        right = sum_text([(m, -c) for m, c in self.monomials if c < 0])
+        return left, right
+
+    def text(self, allowed: Range) -> str:
+        """Print the comparisons that keep the polynomial in a range."""
+        (low, low_side), (high, high_side) = allowed.low, allowed.high
+        if high - self.whole == low:
+            return self._comparison("=", low)
+        parts = []
+        if allowed.low > self.span.low:
+            strict = self.whole or low_side == ABOVE
+            parts.append(self._comparison(">" if strict else ">=", low - self.whole))
+        if allowed.high < self.span.high:
+            parts.append(self._comparison("<" if high_side == BELOW else "<=", high))
+        parts += [self._comparison("!=", value) for value in sorted(allowed.holes)]
+        return " AND ".join(parts)
+
+    def _comparison(self, operator: str, value: Any) -> str:
+        left, right = self._sides
+        if right == "0":
+            right = number_text(value)
+        elif self.whole and (operator, value) in ((">", -1), ("<", 1)):
+            operator += "="
+        elif value:
+            right += f" {'+' if value > 0 else '-'} {number_text(abs(value))}"
+        return f"{left} {operator} {right}"
+
+
+def _span(monomials: Sum, bounds: Bounds) -> Range:
+    """Bound a polynomial by interval arithmetic."""
+    least = most = 0
+    for monomial, coefficient in monomials:
+        low = high = coefficient
+        for name, power in monomial:
+            first, last = bounds[name]
+            a, b = first**power, last**power
+            if power % 2 == 0 and first < 0 < last:
+                a, b = 0, max(a, b)
+            corners = low * a, low * b, high * a, high * b
+            low, high = min(corners), max(corners)
+        least, most = least + low, most + high
+    return Range((least, BELOW), (most + 1, BELOW))

@@ -1,0 +1,125 @@
+"""Why a run did not reach 100%: the inputs it gets wrong, the rules to blame, and what it lost."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bbanalysis.space import InputSpace
+from xcsgp.rundir import Run
+
+MOST_LISTED = 1000
+
+NEVER, LOST, OUTVOTED = "never appeared", "appeared and was lost", "present but outvoted"
+
+COLUMNS = [
+    *("input", "right_action", "chosen_action", "blamed_row", "blamed_condition", "blamed_action"),
+    *("blamed_prediction", "history", "correct_block", "last_seen"),
+]
+
+
+class Diagnosis(NamedTuple):
+    wrong: int
+    """How many of the evaluated inputs the last population gets wrong, or leaves tied."""
+    evaluated: int
+    mistakes: pd.DataFrame
+    """A row for each of them, up to MOST_LISTED."""
+
+
+def diagnose(run: Run, blocks: pd.DataFrame, space: InputSpace) -> Diagnosis | None:
+    """Replay the last population's answers. This needs a target, predictions and fitnesses."""
+    if not space.knows_answers or {"prediction", "fitness"} & set(run.info.missing_columns):
+        return None
+    rules = run.snapshot()
+    default = run.info.settings.get("initial_prediction", min(run.info.payoffs))
+    predictions = prediction_array(rules, space, run.info.actions, default)
+    right = space.answers()
+    best = predictions == predictions.max(axis=0)
+    wrong = np.flatnonzero(~best[right, np.arange(space.size)] | (best.sum(axis=0) > 1))
+    listed = wrong[:MOST_LISTED]
+    if not len(listed):
+        return Diagnosis(0, space.size, pd.DataFrame(columns=COLUMNS))
+
+    there, right = space.at(space.points[listed]), right[listed]
+    rivals = predictions[:, listed]
+    rivals[right, np.arange(len(listed))] = -np.inf
+    chosen = rivals.argmax(axis=0)
+    blamed = _blame(rules, there, right, chosen, run.info.payoffs)
+    culprits = rules.reindex(blamed).reset_index(drop=True)
+    mistakes = pd.DataFrame(
+        {
+            "input": [there.describe(row) for row in range(there.size)],
+            "right_action": right,
+            "chosen_action": chosen,
+            "blamed_row": pd.Series(blamed, dtype="Int64").where(blamed >= 0),
+            "blamed_condition": culprits["condition"].fillna(""),
+            "blamed_action": culprits["action"].astype("Int64"),
+            "blamed_prediction": culprits["prediction"],
+            **_history(blocks, there, run.steps()[-1]),
+        }
+    )
+    return Diagnosis(len(wrong), space.size, mistakes)
+
+
+def prediction_array(
+    rules: pd.DataFrame, space: InputSpace, actions: int, default: float
+) -> NDArray[np.float64]:
+    """Return each action's fitness-weighted mean prediction at every point."""
+    weights, sums = np.zeros((2, actions, space.size))
+    columns = [rules[name].tolist() for name in ("condition", "action", "prediction", "fitness")]
+    for condition, action, prediction, fitness in zip(*columns, strict=True):
+        if bits := space.matched(condition):
+            rows = np.flatnonzero(space.flags(bits))
+            weights[action, rows] += fitness
+            sums[action, rows] += fitness * prediction
+    return np.divide(sums, weights, out=np.full_like(sums, default), where=weights > 0)
+
+
+def _blame(
+    rules: pd.DataFrame,
+    there: InputSpace,
+    right: NDArray[np.int64],
+    chosen: NDArray[np.int64],
+    payoffs: tuple[float, ...],
+) -> NDArray[np.int64]:
+    """Find the rule that does most to lift the chosen action or to hold down the right one.
+
+    A rule's part is its share of its action's fitness, times how far its prediction is off.
+    It is -1 where no rule does either, as when none matches.
+    """
+    points = np.arange(there.size)
+    earned = np.where(np.arange(2)[:, None] == right, max(payoffs), min(payoffs))
+    if there.rewards is not None:
+        earned = there.rewards(np.ascontiguousarray(there.points)).T
+    weights, harms = np.zeros((2, len(earned), there.size))
+    worst = np.full(harms.shape, -1)
+    for rule in rules.itertuples():
+        if bits := there.matched(rule.condition):
+            fitness = rule.fitness * there.flags(bits)
+            excess = rule.prediction - earned[rule.action]
+            harm = fitness * np.where(right == rule.action, -excess, excess)
+            weights[rule.action] += fitness
+            worst[rule.action, harm > harms[rule.action]] = rule.Index
+            harms[rule.action] = np.maximum(harms[rule.action], harm)
+    np.divide(harms, weights, out=harms, where=weights > 0)
+    side = np.where(harms[chosen, points] >= harms[right, points], chosen, right)
+    return worst[side, points]
+
+
+def _history(blocks: pd.DataFrame, there: InputSpace, last_step: int) -> dict[str, object]:
+    """For each input, find the correct block that matches it and was seen last."""
+    correct = blocks[blocks["correct"].fillna(False)]
+    correct = correct.sort_values(["last_seen", "peak_frequency"], ascending=False, kind="stable")
+    found, last_seen = np.full(there.size, "", dtype=object), np.full(there.size, -1)
+    unexplained = there.everything
+    for block, step in zip(correct["block"].tolist(), correct["last_seen"].tolist(), strict=True):
+        if bits := unexplained & there.matched(block):
+            found[there.flags(bits)], last_seen[there.flags(bits)] = block, step
+            if not (unexplained := unexplained ^ bits):
+                break
+    return {
+        "history": np.select([last_seen < 0, last_seen < last_step], [NEVER, LOST], OUTVOTED),
+        "correct_block": found,
+        "last_seen": pd.Series(last_seen, dtype="Int64").where(last_seen >= 0),
+    }

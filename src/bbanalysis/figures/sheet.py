@@ -1,0 +1,69 @@
+"""A figure laid out by hand, in inches from its top left corner.
+
+matplotlib's layout engines and legends draw everything twice, which a study cannot afford.
+"""
+
+import textwrap
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from xcsgp.figures import PAGE_WIDTH
+
+GREY = "#666666"
+FAINT = "#bbbbbb"
+SMALL = 7.5  # points
+
+
+class Sheet:
+    def __init__(self, height: float, width: float = PAGE_WIDTH) -> None:
+        self.width, self.height = width, height
+        self.figure = Figure(figsize=(width, height))
+
+    def axes(self, left: float, top: float, width: float, height: float) -> Axes:
+        x, y = self._place(left, top + height)
+        axes = self.figure.add_axes((x, y, width / self.width, height / self.height))
+        # With a fixed place, a label or title does not make its axis measure every tick.
+        axes.xaxis.set_label_coords(0.5, -0.27 / height)
+        axes.yaxis.set_label_coords(-0.4 / width, 0.5)
+        axes.set_title("", y=1)
+        return axes
+
+    def text(self, left: float, top: float, text: str, **style: Any) -> None:
+        """Write one line, whose baseline is at `top`."""
+        self.figure.text(*self._place(left, top), text, **style)
+
+    def line(self, lefts: list[float], tops: list[float], **style: Any) -> None:
+        xs, ys = zip(*map(self._place, lefts, tops), strict=True)
+        self.figure.add_artist(Line2D(xs, ys, **style))
+
+    def _place(self, left: float, top: float) -> tuple[float, float]:
+        return left / self.width, 1 - top / self.height
+
+
+def step_axis(axes: Axes, first: float, last: float) -> None:
+    """Mark the horizontal axis in learning problems, from 0 unless the snapshots start late."""
+    axes.set_xlim(0 if first < last / 2 or first == last else first, max(last, 1))
+    axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 2.5, 5, 10], integer=True))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda step, _: short_number(step)))
+
+
+def short_number(value: float) -> str:
+    """Print a tick.
+
+    >>> short_number(500), short_number(25_000), short_number(1_500_000)
+    ('500', '25k', '1.5M')
+    """
+    scale, suffix = (1e6, "M") if value >= 1e6 else (1e3, "k") if value >= 1e3 else (1, "")
+    return f"{value / scale:g}{suffix}"
+
+
+def wrapped(block: str, width: int, lines: int) -> list[str]:
+    """Break a block's text, before an AND where that is possible."""
+    parts = [part.replace(" ", "\0") for part in block.replace(" AND ", "\nAND ").split("\n")]
+    text = " ".join(part if len(part) <= width else part.replace("\0", " ") for part in parts)
+    rows = textwrap.wrap(text, width, max_lines=lines, placeholder=" …", break_on_hyphens=False)
+    return [row.replace("\0", " ") for row in rows]

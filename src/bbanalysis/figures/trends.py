@@ -1,0 +1,99 @@
+"""The paper's figures: the frequencies of the most frequent blocks, and their regression lines."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from bbanalysis.figures.sheet import FAINT, GREY, SMALL, Sheet, step_axis, wrapped
+from bbanalysis.results import RunAnalysis
+from bbanalysis.space import ALL
+from bbanalysis.wording import group_meaning, group_title
+from xcsgp.errors import InputError
+from xcsgp.figures import PAGE_WIDTH, figure_style, line_style
+
+SHOWN = 6
+MOST_FAINT = 40
+_WRONG = " (wrong)"
+
+_ROW, _PLOT_HEIGHT = 2.2, 1.6
+_KEY_COLUMNS, _CHARACTER = 27, 0.071  # a bold character's width in inches
+
+
+@figure_style()
+def draw_trends(run: RunAnalysis, action: int) -> Figure:
+    """Draw a row of panels for each payoff, or one for them all if there are more than two."""
+    blocks = run.blocks.loc[run.curves.columns]
+    blocks = blocks[blocks["action"] == action]
+    if blocks.empty or len(run.curves) < 2:
+        raise InputError(f"{run.run.path} needs two snapshots and a block of action {action}")
+    rows = dict(list(blocks.groupby("payoff")))
+    if len(rows) > 2:
+        rows = {"": blocks.sort_values("mean_frequency", ascending=False, kind="stable")}
+    sheet = Sheet(_ROW * len(rows) + 0.1)
+    longest = max(len(text) for members in rows.values() for text in members["block"][:SHOWN])
+    key = PAGE_WIDTH - 0.36 - _CHARACTER * min(max(longest + len(_WRONG), 16), _KEY_COLUMNS)
+    for number, (payoff, members) in enumerate(rows.items()):
+        info, top = run.run.info, _ROW * number
+        title = group_title(info, action, payoff or ALL)
+        meaning = group_meaning(info, action, payoff) if payoff else "every level of payoff"
+        sheet.text(0.58, top + 0.19, f"{title}: {meaning}", weight="bold", size=8.5)
+        _draw_row(sheet, top + 0.3, key, run, members, last=number == len(rows) - 1)
+    return sheet.figure
+
+
+def _draw_row(
+    sheet: Sheet, top: float, key: float, run: RunAnalysis, blocks: pd.DataFrame, last: bool
+) -> None:
+    """Draw the two panels, and their key from `key` inches on."""
+    third = (key - 0.95) / 3
+    observed = sheet.axes(0.58, top, 2 * third, _PLOT_HEIGHT)
+    fitted = sheet.axes(0.78 + 2 * third, top, third, _PLOT_HEIGHT)
+    steps = run.curves.index.to_numpy()
+    ends = steps[[0, -1]]
+    others = blocks[SHOWN:]
+    others = others[others["building_block"]][:MOST_FAINT]
+    highest = 1.0
+    for place, block in enumerate([*blocks[:SHOWN].itertuples(), *others.itertuples()]):
+        style: dict[str, Any] = {"color": FAINT, "linewidth": 0.7, "zorder": 1}
+        name = f"curve-{run.seed}-{block.Index}"
+        if place < SHOWN:
+            style = line_style(place) | {"linewidth": 1.5 if block.building_block else 0.9}
+            _draw_key(sheet, key, top + 0.07 + 0.28 * place, block, style, name)
+        frequency, line = run.curves[block.Index].to_numpy(), block.intercept + block.slope * ends
+        observed.plot(steps, frequency, gid=f"{name}-observed", **style)
+        fitted.plot(ends, line, gid=f"{name}-fitted", **style)
+        highest = max(highest, np.max(frequency), *line)
+    for axes in (observed, fitted):
+        axes.set_ylim(0, 1.04 * highest)
+        step_axis(axes, *ends)
+    observed.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
+    observed.set_ylabel("frequency")
+    fitted.yaxis.set_visible(False)
+    if last:
+        fitted.set_xlabel("linear regression")
+        observed.set_xlabel("learning problems")
+        note = "bold" + " or grey" * bool(len(others)) + ": building block"
+        sheet.text(
+            PAGE_WIDTH - 0.05, top + _PLOT_HEIGHT + 0.38, note, size=SMALL, color=GREY, ha="right"
+        )
+
+
+def _draw_key(
+    sheet: Sheet, left: float, top: float, block: Any, style: dict[str, Any], name: str
+) -> None:
+    sheet.line([left, left + 0.26], [top, top], gid=f"{name}-key", **style)
+    wrong = pd.notna(block.correct) and not block.correct
+    lines = wrapped(block.block, _KEY_COLUMNS - len(_WRONG) // 2 * wrong, 2)
+    lines[-1] += _WRONG * wrong
+    for number, line in enumerate(lines):
+        sheet.text(
+            left + 0.32,
+            top + 0.035 + 0.12 * number,
+            line,
+            size=SMALL,
+            weight="bold" if block.building_block else "normal",
+            gid=f"{name}-label{number}",
+        )

@@ -1,0 +1,144 @@
+"""From a run folder to its analysis: count, agree on spellings, explain, draw and report."""
+
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import networkx as nx
+
+from bbanalysis.blocks import Splitter, brevity
+from bbanalysis.explain import explain
+from bbanalysis.figures import Drawings, save_overview, save_run_figures
+from bbanalysis.frequency import Census, take_census
+from bbanalysis.options import Format, Grouping, Identity, Options
+from bbanalysis.report import render_report
+from bbanalysis.results import Analysis, RunAnalysis
+from bbanalysis.space import InputSpace
+from bbanalysis.tables import csv_text, join_parts, write_frequencies
+from xcsgp.parallel import in_parallel
+from xcsgp.rundir import Run, RunInfo, atomic_path, find_runs, write_atomically
+
+_TABLES = ("recurrence", "displacements", "coverage", "mistakes", "kept_whole")
+
+_last_splitter: dict[str, Splitter] = {}
+
+
+def analyze(
+    folder: Path | str,
+    *,
+    out: Path | str | None = None,
+    identity: Identity = "meaning",
+    group_by: Grouping = "payoff",
+    formats: Sequence[Format] = ("svg", "png"),
+    jobs: int | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Analysis:
+    """Analyze a folder's runs, and write tables, figures and a report to `out`.
+
+    `out` defaults to the folder's `analysis`. `identity="form"` and `group_by="action"` are the
+    paper's choices. With `formats=()` nothing is drawn, and the report has no pictures.
+    """
+    options = Options(identity, group_by, tuple(formats))
+    runs = [Run(run.path.resolve(), run.info) for run in find_runs(folder)]
+    for run in runs:
+        run.steps()
+    out = Path(folder) / "analysis" if out is None else Path(out)
+    done = 0
+
+    def each_run(function: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
+        nonlocal done
+        arguments = [(options, Path(scratch), *row) for row in zip(runs, *columns, strict=True)]
+        results = []
+        for result in in_parallel(function, arguments, jobs):
+            results.append(result)
+            done += 1
+            progress(done / (2 * len(runs) + 1))
+        return results
+
+    with TemporaryDirectory(prefix="bbanalysis-") as scratch:
+        censuses = each_run(_count)
+        _share_spellings(runs, censuses)
+        (out / "containment").mkdir(parents=True, exist_ok=True)
+        explained = each_run(_explain, censuses, [out.resolve()] * len(runs))
+        for name in ("frequencies", "blocks"):
+            parts = [Path(scratch, f"{run.seed}.{name}") for run in runs]
+            join_parts(parts, out / f"{name}.csv")
+
+    analysis = Analysis(Path(folder), out, options, [result for result, _ in explained])
+    for name in _TABLES:
+        write_atomically(out / f"{name}.csv", csv_text(getattr(analysis, name)))
+    drawings = save_overview(analysis, jobs)
+    for _, more in explained:
+        drawings |= more
+    write_atomically(analysis.report, render_report(analysis, drawings))
+    progress(1)
+    return analysis
+
+
+def study(source: str = "lanzi2007", *, jobs: int | None = None, **settings: Any) -> Analysis:
+    """Run an experiment as `xcsgp.run` does, and analyze it."""
+    import xcsgp
+
+    return analyze(xcsgp.run(source, jobs=jobs, **settings).out, jobs=jobs)
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Put off the collector until a job ends: rescanning the memos took a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_cycle_collection()
+def _count(options: Options, scratch: Path, run: Run) -> Census:
+    with (scratch / f"{run.seed}.holders").open("w") as holders:
+        return take_census(run, _splitter(run.info, options), options.group_by, holders)
+
+
+def _share_spellings(runs: list[Run], censuses: list[Census]) -> None:
+    """Give a block the shortest spelling that any run on the same domain found for it."""
+    shortest: dict[Any, dict[str, str]] = {run.info.inputs: {} for run in runs}
+    for run, census in zip(runs, censuses, strict=True):
+        known = shortest[run.info.inputs]
+        for key, text in census.spellings.items():
+            known[key] = min(known.get(key, text), text, key=brevity)
+    for run, census in zip(runs, censuses, strict=True):
+        if census.spellings:
+            known = shortest[run.info.inputs]
+            census.series["block"] = [known[key] for key in census.series["key"].tolist()]
+
+
+@_without_cycle_collection()
+def _explain(
+    options: Options, scratch: Path, run: Run, census: Census, out: Path
+) -> tuple[RunAnalysis, Drawings]:
+    _last_splitter.clear()
+    result = explain(run, census, InputSpace.of(run.info))
+    with (
+        (scratch / f"{run.seed}.holders").open() as holders,
+        (scratch / f"{run.seed}.frequencies").open("w", encoding="utf-8", newline="") as file,
+    ):
+        write_frequencies(run.seed, census, holders, file)
+    blocks = result.blocks.assign(seed=run.seed)[["seed", *result.blocks.columns]]
+    (scratch / f"{run.seed}.blocks").write_bytes(csv_text(blocks).encode())
+    with atomic_path(out / "containment" / f"{result.name}.graphml") as partial:
+        nx.write_graphml_xml(result.containment, partial)
+    return result, save_run_figures(result, out / "figures", options.formats)
+
+
+def _splitter(info: RunInfo, options: Options) -> Splitter:
+    """Keep one splitter in each process: the runs of a study share most of their atoms."""
+    problem = info.model_copy(update={"seed": 0, "settings": info.settings | {"seed": 0}})
+    key = options.identity + problem.model_dump_json()
+    if key not in _last_splitter:
+        _last_splitter.clear()
+        _last_splitter[key] = Splitter(InputSpace.of(info), options.identity)
+    return _last_splitter[key]

@@ -1,0 +1,84 @@
+"""Sets of inputs: as bitsets, and as the boxes that spell them exactly."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.language import Domain
+from xcsgp.language.printer import name_text
+
+Box = tuple[tuple[int, int], ...]
+"""The first and last offset into each input's range."""
+
+
+def to_bits(flags: NDArray[np.bool_]) -> int:
+    """Pack flags into an integer whose bit k stands for row k."""
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def to_flags(bits: int, rows: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(bits.to_bytes(-(-rows // 8), "little"), dtype=np.uint8)
+    return np.unpackbits(packed, count=rows, bitorder="little").view(np.bool_)
+
+
+def first_row(bits: int) -> int:
+    """Return the lowest set bit's position, or -1 if there is none."""
+    return (bits & -bits).bit_length() - 1
+
+
+def is_inside(inner: int, outer: int) -> bool:
+    return inner & outer == inner
+
+
+def spell(flags: NDArray[np.bool_], domain: Domain, most: int) -> str | None:
+    """Spell a set of a domain's points as an OR of boxes, or return None if it takes too many.
+
+    >>> domain = Domain.binary(2)
+    >>> spell(np.array([False, True, True, True]), domain, most=2)
+    'X0 = 0 AND X1 = 1 OR X0 = 1'
+    """
+    texts: list[str] = []
+    for box in _boxes(flags, [high - low + 1 for _, low, high in domain.inputs]):
+        if len(texts) == most:
+            return None
+        texts.append(_box_text(box, domain))
+    return " OR ".join(texts) or "FALSE"
+
+
+def spell_box(points: NDArray[np.int64], domain: Domain) -> str | None:
+    """Spell some distinct points as one box, or return None if they do not fill one."""
+    ends = list(zip(points.min(axis=0).tolist(), points.max(axis=0).tolist(), strict=True))
+    if math.prod(last - first + 1 for first, last in ends) != len(points):
+        return None
+    lows = [low for _, low, _ in domain.inputs]
+    return _box_text(
+        tuple((a - low, b - low) for (a, b), low in zip(ends, lows, strict=True)), domain
+    )
+
+
+def _boxes(flags: NDArray[np.bool_], widths: list[int]) -> Iterator[Box]:
+    """Cut along the first input wherever the cross-section changes, and recur into the slabs."""
+    if not widths:
+        yield from [()] if flags[0] else []
+        return
+    sections = flags.reshape(widths[0], -1)
+    changes = (np.flatnonzero((sections[1:] != sections[:-1]).any(axis=1)) + 1).tolist()
+    for start, stop in zip([0, *changes], [*changes, widths[0]], strict=True):
+        if sections[start].any():
+            for rest in _boxes(sections[start], widths[1:]):
+                yield (start, stop - 1), *rest
+
+
+def _box_text(box: Box, domain: Domain) -> str:
+    parts = []
+    for (first, last), (name, low, high) in zip(box, domain.inputs, strict=True):
+        if first == last and low < high:
+            parts.append(f"{name_text(name)} = {low + first}")
+            continue
+        if first > 0:
+            parts.append(f"{name_text(name)} > {low + first - 1}")
+        if low + last < high:
+            parts.append(f"{name_text(name)} < {low + last + 1}")
+    return " AND ".join(parts) or "TRUE"
