@@ -4,12 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from xcsgp.comparison import compare as compare
     from xcsgp.errors import InputError as InputError
     from xcsgp.experiments.batch import run as run
     from xcsgp.experiments.results import Batch as Batch
+    from xcsgp.experiments.sweep import sweep as sweep
+    from xcsgp.reproduction import reproduce as reproduce
     from xcsgp.rundir import find_runs as find_runs
     from xcsgp.settings import Settings as Settings
     from xcsgp.settings import load_settings as load_settings
+    from xcsgp.theory import advise as advise
 
 __version__ = "0.1.0"
 
@@ -18,8 +22,12 @@ _HOMES = {
     "Batch": "experiments.results",
     "InputError": "errors",
     "Settings": "settings",
+    "advise": "theory",
+    "compare": "comparison",
     "find_runs": "rundir",
     "load_settings": "settings",
+    "reproduce": "reproduction",
+    "sweep": "experiments.sweep",
     "run": "experiments.batch",
 }
 __all__ = list(_HOMES)

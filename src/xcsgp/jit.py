@@ -80,7 +80,7 @@ def entry_point(function: F) -> F:
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        return compiled(type(arguments[0]))(*arguments)
+        return compiled(cast(Any, type(arguments[0])))(*arguments)
 
     return cast(F, call)
 

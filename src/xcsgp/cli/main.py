@@ -1,10 +1,21 @@
 """The `xcsgp` command and its subcommands."""
 
-from xcsgp.cli import reference, running
+from collections.abc import Callable
+
+from xcsgp.cli import comparing, reference, running, theory
 from xcsgp.cli.common import TAKES_A_CONDITION, make_app, reports_errors
 
 app = make_app("xcsgp", "XCS with symbolic and ternary conditions.")
 
-for command in (running.run,):
+_TAKING_A_TARGET: list[Callable[..., None]] = [running.run, running.sweep]
+_OTHERS: list[Callable[..., None]] = [
+    comparing.compare,
+    theory.advise,
+    theory.reproduce,
+    reference.settings,
+]
+
+for command in _TAKING_A_TARGET:
     app.command(context_settings=TAKES_A_CONDITION)(reports_errors(command))
-app.command()(reports_errors(reference.settings))
+for command in _OTHERS:
+    app.command()(reports_errors(command))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from xcsgp.cli import common
-from xcsgp.cli.tables import percent, print_table
+from xcsgp.cli.summaries import print_batch, print_sweep, print_warnings
 from xcsgp.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -31,6 +32,38 @@ def run(
         common.print_json(batch.as_json())
     else:
         print_batch(batch)
+
+
+def sweep(
+    vary: Annotated[list[str], typer.Option(metavar="KEY=V1,V2,...", help="One axis of the grid.")],
+    source: common.Source = "lanzi2007",
+    domain: common.DomainOption = None,
+    runs: common.RunsOption = None,
+    problems: common.ProblemsOption = None,
+    seed: common.SeedOption = None,
+    assignments: common.SetOption = None,
+    jobs: common.JobsOption = None,
+    out: common.OutOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Run every combination of some settings, each with the same seeds."""
+    from xcsgp.experiments.sweep import run_sweep
+    from xcsgp.settings import parse_assignments
+
+    axes = {
+        key: [value.strip() for value in values.split(",")]
+        for key, values in parse_assignments(vary).items()
+    }
+    if len(axes) < len(vary):
+        raise SettingsError("a setting is varied twice; list all its values in one --vary")
+    fixed = changes_from_options(source, domain, runs, problems, seed, assignments)
+    result = run_sweep(source, axes, fixed, out, jobs, progress=True)
+    for batch in result.batches:
+        print_warnings(batch)
+    if as_json:
+        common.print_json(result.as_json())
+    else:
+        print_sweep(result)
 
 
 def run_from_options(
@@ -70,36 +103,3 @@ def changes_from_options(
     options = {"domain": domain or None, "runs": runs, "problems": problems, "seed": seed}
     given = {key: value for key, value in options.items() if value is not None}
     return parse_assignments(assignments or []) | given
-
-
-def print_warnings(batch: Batch) -> None:
-    if warned := [run for run in batch.runs if run.warning]:
-        print(
-            f"warning: {len(warned)} of {len(batch.runs)} runs in {batch.out}: {warned[0].warning}",
-            file=sys.stderr,
-        )
-
-
-def print_batch(batch: Batch) -> None:
-    settings, first = batch.settings, batch.runs[0]
-    reward = "" if settings.reward == "plain" else f", {settings.reward} reward"
-    print(
-        f"{settings.target or settings.problem}: {settings.kind}{reward}, N = {settings.population_size:,}, {first.problems:,} problems\n"
-    )
-    print_table(
-        ["seed", "accuracy", "solved at", "macroclassifiers"],
-        (
-            [
-                run.seed,
-                percent(run.accuracy),
-                f"{run.solved_at:,}" if run.solved_at else "-",
-                f"{run.macroclassifiers:,}",
-            ]
-            for run in batch.runs
-        ),
-    )
-    solved = sum(run.accuracy == 1 for run in batch.runs)
-    inputs = f"all {first.test_inputs:,}" if first.exact else f"a sample of {first.test_inputs:,}"
-    print(
-        f"\n{solved} of {len(batch.runs)} runs end right on {inputs} inputs. Saved in {batch.out}"
-    )

@@ -63,6 +63,10 @@ class Learner:
         return prediction.mean_specificity(self.conditions, self.population)
 
     @property
+    def is_full(self) -> bool:
+        return bool(self.population.totals[0].numerosity == self.parameters.population_size)
+
+    @property
     def covered_steps(self) -> int:
         """The number of steps so far that needed covering."""
         return int(self.population.totals[0].covered_steps)

@@ -15,16 +15,16 @@ class Counter(NamedTuple):
     path: Path | None
     place: int
 
-    def __call__(self, step: int) -> None:
+    def __call__(self, step: int, caught: bool) -> None:
         if self.path is not None:
             with self.path.open("r+b", buffering=0) as file:
-                file.seek(8 * self.place)
-                file.write(np.int64(step).tobytes())
+                file.seek(16 * self.place)
+                file.write(np.array([step, caught], np.int64).tobytes())
 
 
 @contextmanager
 def progress_bar(steps: list[int], shown: bool) -> Iterator[list[Counter]]:
-    """Show on standard error how far some runs are, given each one's length. Yield their counters."""
+    """Show how far some runs are, given each one's length, and yield their counters."""
     if not shown:
         yield [Counter(None, place) for place in range(len(steps))]
         return
@@ -33,13 +33,15 @@ def progress_bar(steps: list[int], shown: bool) -> Iterator[list[Counter]]:
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "steps"
-        path.write_bytes(bytes(8 * len(steps)))
+        path.write_bytes(bytes(16 * len(steps)))
 
         class Bar(progress.Progress):
             def get_renderables(self) -> Iterable[Any]:
-                done = np.fromfile(path, np.int64)
+                done, caught = np.fromfile(path, np.int64).reshape(-1, 2).T
                 for task in self.task_ids:
                     finished = f"{np.sum(done == steps)}/{len(steps)} runs"
+                    if caught.any():
+                        finished += f", {caught.sum()} in the cover-delete cycle"
                     self.update(task, completed=int(done.sum()), description=finished)
                 return super().get_renderables()
 

@@ -9,6 +9,7 @@ import numba
 import numpy as np
 
 from xcsgp import __version__
+from xcsgp.experiments.cycle import CycleWatch
 from xcsgp.experiments.experiment import BATCH, Experiment, Measurement
 from xcsgp.experiments.results import RunResult
 from xcsgp.language import to_text
@@ -19,14 +20,14 @@ METRICS_SECONDS = 2.0  # between rewrites of metrics.csv while a run is going
 
 
 def record_run(
-    settings: Settings, seed: int, parent: Path, report: Callable[[int], None]
+    settings: Settings, seed: int, parent: Path, report: Callable[[int, bool], None]
 ) -> RunResult:
-    """Run one seed into a new folder under `parent`, and report each step that it pauses at."""
+    """Run one seed into a new folder under `parent`, and report the step at each pause."""
     Experiment.warm_up(settings)
     experiment = Experiment(settings, seed)
     writer = RunWriter(parent, _describe(experiment))
     metrics: list[Measurement] = []
-    written = -METRICS_SECONDS
+    cycle, written = CycleWatch(experiment), -METRICS_SECONDS
     for step in _pauses(
         settings.problems, experiment.measure_every, settings.snapshot_every, BATCH
     ):
@@ -39,7 +40,8 @@ def record_run(
             written = time.monotonic()
         if last or (settings.snapshot_every and step % settings.snapshot_every == 0):
             writer.write_snapshot(step, experiment.learner.snapshot())
-        report(step)
+        cycle.update()
+        report(step, cycle.caught)
     return RunResult(
         seed=seed,
         path=writer.path,
@@ -50,7 +52,7 @@ def record_run(
         learn_seconds=experiment.learn_seconds,
         test_inputs=len(experiment.test_points),
         exact=experiment.test_points is experiment.problem.all_points,
-        warning=None,
+        warning=cycle.warning,
     )
 
 

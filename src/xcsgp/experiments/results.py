@@ -46,9 +46,7 @@ class Batch:
 
     def table(self) -> pd.DataFrame:
         """Return a row per run."""
-        import pandas as pd
-
-        return pd.DataFrame(self.as_json()["runs"]).astype({"solved_at": "Int64"})
+        return _table(self.as_json()["runs"])
 
     def metrics(self) -> pd.DataFrame:
         """Return the learning curves: a row per seed and measured step."""
@@ -56,3 +54,32 @@ class Batch:
 
         curves = {run.seed: Run.open(run.path).metrics() for run in self.runs}
         return pd.concat(curves, names=["seed"]).reset_index("seed").reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """A batch for each point of a grid."""
+
+    out: Path
+    varied: list[str]
+    batches: list[Batch]
+
+    def point(self, batch: Batch) -> dict[str, Any]:
+        values = batch.settings.model_dump(mode="json")
+        return {key: values[key] for key in self.varied}
+
+    def as_json(self) -> dict[str, Any]:
+        runs = [
+            self.point(batch) | run for batch in self.batches for run in batch.as_json()["runs"]
+        ]
+        return {"out": str(self.out), "varied": self.varied, "runs": runs}
+
+    def table(self) -> pd.DataFrame:
+        """Return a row per run, led by the settings that vary."""
+        return _table(self.as_json()["runs"])
+
+
+def _table(runs: list[dict[str, Any]]) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(runs).astype({"solved_at": "Int64"})

@@ -143,7 +143,7 @@ class Settings(BaseModel):
     initial_error: float = _setting(0, "The error of a covering classifier.", ge=0, le=1e9)
     initial_fitness: float = _setting(0.01, "The fitness of a covering classifier.", ge=1e-9, le=1)
     offspring_error: float = _setting(
-        1, "An offspring's error, as a share of its parents'.", ge=0, le=1
+        0.5, "An offspring's error, as a share of its parents'.", ge=0, le=1
     )
     offspring_fitness: float = _setting(
         0.1, "An offspring's fitness, as a share of its parents'.", ge=0.001, le=1

@@ -1,0 +1,107 @@
+"""Run what some figures need, draw them, and check their claims."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from xcsgp.curves import read_curves
+from xcsgp.errors import SettingsError
+from xcsgp.experiments.batch import compile_engine, run_batches
+from xcsgp.experiments.experiment import Experiment
+from xcsgp.figures import figure_style, save_figure
+from xcsgp.parallel import count_workers
+from xcsgp.reproduction import equations, multiplexers, specificity
+from xcsgp.rundir import claim_folder, find_runs, write_atomically
+from xcsgp.settings import Settings, load_settings
+from xcsgp.spreadsheet import to_csv
+
+PLANS = dict(sorted((equations.PLANS | specificity.PLANS | multiplexers.PLANS).items()))
+SECONDS_TO_RECORD = 0.05  # one run's files
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    out: Path
+    figures: dict[int, Figure]
+    claims: pd.DataFrame
+    """A row per claim: figure, claim, paper, ours, runs, holds."""
+
+
+def reproduce(
+    *figures: int | str,
+    runs: int | None = None,
+    seed: int | None = None,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Reproduction:
+    """Reproduce figures by number, or "all", with the paper's number of runs unless `runs` is given."""
+    numbers = _numbers(figures)
+    arms = {
+        name: load_settings(
+            arm.preset,
+            **arm.changes,
+            runs=arm.runs if runs is None else runs,
+            seed=seed,
+            snapshot_every=0,
+        )
+        for number in numbers
+        for name, arm in PLANS[number].arms.items()
+    }
+    total = sum(settings.runs for settings in arms.values())
+    workers = count_workers(jobs, total)
+    folder = claim_folder(out, "butz2004")
+    if arms:
+        if progress:
+            duration = _duration(estimate_seconds(arms.values()) / workers)
+            print(f"{total:,} runs on {workers} processes: about {duration}.", file=sys.stderr)
+        run_batches(
+            {claim_folder(folder / name, name): each for name, each in arms.items()}, jobs, progress
+        )
+    curves = {name: read_curves(find_runs(folder / name)) for name in arms}
+
+    drawn, rows = {}, []
+    for number in numbers:
+        with figure_style():
+            drawn[number], claims = PLANS[number].make(curves)
+        save_figure(drawn[number], folder / f"figure-{number:02d}")
+        count = max((arms[name].runs for name in PLANS[number].arms), default=0)
+        rows += [(number, *claim[:3], count, bool(claim.holds)) for claim in claims]
+    table = pd.DataFrame(rows, columns=["figure", "claim", "paper", "ours", "runs", "holds"])
+    write_atomically(folder / "claims.csv", to_csv(table))
+    return Reproduction(folder, drawn, table)
+
+
+def estimate_seconds(arms: Iterable[Settings]) -> float:
+    """Time a short run on this machine, and scale it: a step's cost grows about as N does."""
+    probe = load_settings("mux20", problems=30_000)
+    compile_engine(probe, announce=True)
+    experiment = Experiment(probe, seed=0)
+    experiment.learn_until(probe.problems)
+    unit = experiment.learn_seconds / (probe.problems * probe.population_size)
+    return sum(
+        arm.runs * (SECONDS_TO_RECORD + unit * arm.problems * arm.population_size) for arm in arms
+    )
+
+
+def _duration(seconds: float) -> str:
+    return (
+        f"{max(5, round(seconds / 5) * 5)} seconds"
+        if seconds < 90
+        else f"{seconds / 60:.0f} minutes"
+    )
+
+
+def _numbers(figures: Iterable[int | str]) -> list[int]:
+    numbers: set[int] = set()
+    for figure in figures or ["all"]:
+        name = str(figure).lower().removeprefix("figure").removeprefix("fig").lstrip(" -.0")
+        if name != "all" and name not in map(str, PLANS):
+            cause = "figure 3 is a diagram" if name == "3" else f"unknown figure '{figure}'"
+            raise SettingsError(f"{cause}; choose from 1, 2, 4 to 21, and all")
+        numbers.update(PLANS if name == "all" else [int(name)])
+    return sorted(numbers)
