@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from bbanalysis.proof import Prover
-from bbanalysis.stories import ESTABLISHED, RISING, closing
+from bbanalysis.stories import ESTABLISHED, FALLEN_TO, RISING, closing
 
-FALLEN_TO = 0.5  # of its peak
 LEAST_GAIN = 0.25  # of what the displaced block lost
 
 DISPLACEMENT_COLUMNS = ["action", "payoff", "block", "fell_from", "by", "certainty", "sentence"]
@@ -64,4 +63,5 @@ def displacements(blocks: pd.DataFrame, curves: pd.DataFrame, included: nx.DiGra
             sentence = f"{block.block} fell from step {step:,}, as {by}, which contains it, rose"
             certainty = included.edges[winner, row]["certainty"]
             found[row] = (block.action, block.payoff, block.block, step, by, certainty, sentence)
-    return pd.DataFrame(found.values(), list(found), DISPLACEMENT_COLUMNS)
+    order = sorted(found, key=lambda row: -tracked[row].peak_frequency)
+    return pd.DataFrame([found[row] for row in order], order, DISPLACEMENT_COLUMNS)

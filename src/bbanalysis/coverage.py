@@ -1,8 +1,6 @@
 """What a run's building blocks cover together, and which inputs they miss, over time."""
 
 import functools
-import operator
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -62,16 +60,12 @@ def coverage_map(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) ->
     grid = Prover(space.at(np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)))
     since = np.full(grid.space.size, np.nan)
     for step, present in zip(curves.index, _present(flagged, curves), strict=True):
-        since = np.where(grid.space.flags(union(present, grid)), np.fmin(since, step), np.nan)
+        since = np.where(grid.space.flags(grid.union(present)), np.fmin(since, step), np.nan)
     return CoverageMap(
         (axes[0] / space.scales[0], axes[1] / space.scales[1]),
         since.reshape(shape),
         grid.space.answers().reshape(shape) if space.knows_answers else None,
     )
-
-
-def union(blocks: Iterable[str], prover: Prover) -> int:
-    return functools.reduce(operator.or_, map(prover.matched, blocks), 0)
 
 
 def _present(blocks: pd.DataFrame, curves: pd.DataFrame) -> list[tuple[str, ...]]:
@@ -85,7 +79,7 @@ def _measure(
     """Return the share covered, the number missed, and a condition that matches just those."""
     space = prover.space
     wanted = space.everything if group is None else space.expected(group)
-    missed = wanted & ~union(blocks, prover)
+    missed = wanted & ~prover.union(blocks)
     share = 1 - missed.bit_count() / max(wanted.bit_count(), 1)
     text = spell(space.flags(missed), space.domain, MOST_BOXES) if space.exhaustive else None
     if text is None and group is None and len(blocks) <= MOST_BOXES:

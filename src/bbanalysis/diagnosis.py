@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bbanalysis.space import InputSpace
+from bbanalysis.proof import ESTIMATED, PROVED, Prover
+from bbanalysis.space import Group, InputSpace
 from xcsgp.rundir import Run
 
 MOST_LISTED = 1000
+MOST_LISTED_OF_A_SAMPLE = 100
 
 NEVER, LOST, OUTVOTED = "never appeared", "appeared and was lost", "present but outvoted"
 
 COLUMNS = [
     *("input", "right_action", "chosen_action", "blamed_row", "blamed_condition", "blamed_action"),
-    *("blamed_prediction", "history", "correct_block", "last_seen"),
+    *("blamed_prediction", "history", "correct_block", "last_seen", "certainty"),
 ]
 
 
@@ -27,8 +29,9 @@ class Diagnosis(NamedTuple):
     """A row for each of them, up to MOST_LISTED."""
 
 
-def diagnose(run: Run, blocks: pd.DataFrame, space: InputSpace) -> Diagnosis | None:
+def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None:
     """Replay the last population's answers. This needs a target, predictions and fitnesses."""
+    space = prover.space
     if not space.knows_answers or {"prediction", "fitness"} & set(run.info.missing_columns):
         return None
     rules = run.snapshot()
@@ -37,7 +40,7 @@ def diagnose(run: Run, blocks: pd.DataFrame, space: InputSpace) -> Diagnosis | N
     right = space.answers()
     best = predictions == predictions.max(axis=0)
     wrong = np.flatnonzero(~best[right, np.arange(space.size)] | (best.sum(axis=0) > 1))
-    listed = wrong[:MOST_LISTED]
+    listed = wrong[: MOST_LISTED if space.exhaustive else MOST_LISTED_OF_A_SAMPLE]
     if not len(listed):
         return Diagnosis(0, space.size, pd.DataFrame(columns=COLUMNS))
 
@@ -56,7 +59,8 @@ def diagnose(run: Run, blocks: pd.DataFrame, space: InputSpace) -> Diagnosis | N
             "blamed_condition": culprits["condition"].fillna(""),
             "blamed_action": culprits["action"].astype("Int64"),
             "blamed_prediction": culprits["prediction"],
-            **_history(blocks, there, run.steps()[-1]),
+            **_history(blocks, there, prover, run.steps()[-1]),
+            "certainty": PROVED if space.exhaustive else ESTIMATED,
         }
     )
     return Diagnosis(len(wrong), space.size, mistakes)
@@ -107,14 +111,21 @@ def _blame(
     return worst[side, points]
 
 
-def _history(blocks: pd.DataFrame, there: InputSpace, last_step: int) -> dict[str, object]:
+def _history(
+    blocks: pd.DataFrame, there: InputSpace, prover: Prover, last_step: int
+) -> dict[str, object]:
     """For each input, find the correct block that matches it and was seen last."""
-    correct = blocks[blocks["correct"].fillna(False)]
+    correct = blocks[blocks["correct"].fillna(not prover.space.exhaustive)]
     correct = correct.sort_values(["last_seen", "peak_frequency"], ascending=False, kind="stable")
     found, last_seen = np.full(there.size, "", dtype=object), np.full(there.size, -1)
     unexplained = there.everything
-    for block, step in zip(correct["block"].tolist(), correct["last_seen"].tolist(), strict=True):
-        if bits := unexplained & there.matched(block):
+    names = "block", "action", "payoff", "last_seen", "correct"
+    for block, action, payoff, step, known in zip(
+        *(correct[n].tolist() for n in names), strict=True
+    ):
+        bits = unexplained & there.matched(block)
+        # A block that is too narrow for the sample to judge counts only if it can be proved.
+        if bits and (known is True or prover.proves(block, Group(action, payoff))):
             found[there.flags(bits)], last_seen[there.flags(bits)] = block, step
             if not (unexplained := unexplained ^ bits):
                 break

@@ -41,7 +41,7 @@ def explain(run: Run, census: Census, space: InputSpace) -> RunAnalysis:
         displacements=displaced,
         coverage=cover(flagged, frequencies, prover),
         coverage_map=coverage_map(flagged, frequencies, prover),
-        diagnosis=None if _is_solved(metrics, census) else diagnose(run, blocks, space),
+        diagnosis=None if _is_solved(metrics, census) else diagnose(run, blocks, prover),
         kept_whole=census.kept_whole,
     )
 

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import pandas as pd
@@ -114,21 +114,16 @@ class _Counter:
         }
 
     def _series_of_rows(self, texts: list[str], groups: list[int], step: int) -> list[list[int]]:
-        current, held = {}, []
-        for row, classifier in enumerate(zip(texts, groups, strict=True)):
-            series = self.previous.get(classifier)
-            if series is None:
-                try:
-                    blocks = self.splitter.split(classifier[0])
-                    series = [self._enrol(block, classifier[1], step) for block in blocks]
-                except InputError as error:
-                    path = self.run.snapshot_path(step)
-                    raise RunFolderError(
-                        f"damaged snapshot {path}, row {row + 1}: {error}"
-                    ) from None
-            current[classifier] = series
-            held.append(series)
-        self.previous = current
+        classifiers = list(zip(texts, groups, strict=True))
+        held: list[Any] = list(map(self.previous.get, classifiers))
+        for row in [row for row, series in enumerate(held) if series is None]:
+            try:
+                blocks = self.splitter.split(texts[row])
+                held[row] = [self._enrol(block, groups[row], step) for block in blocks]
+            except InputError as error:
+                path = self.run.snapshot_path(step)
+                raise RunFolderError(f"damaged snapshot {path}, row {row + 1}: {error}") from None
+        self.previous = dict(zip(classifiers, held, strict=True))
         return held
 
     def _enrol(self, block: Block, group: int, step: int) -> int:

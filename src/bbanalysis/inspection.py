@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bbanalysis.coverage import union
 from bbanalysis.proof import PROVED, Prover
 from bbanalysis.regions import first_row
 from bbanalysis.space import ALL, Group, InputSpace
@@ -47,7 +46,7 @@ def inspect_blocks(blocks: Sequence[str], target: str, domain: Sequence[str] = (
         inside = [other for other in blocks if other != block and prover.contains(other, block)]
         rows.append((block, bits.bit_count(), *finding, inside))
     columns = ["block", "matches", "correct", "certainty", "counterexample", "inside"]
-    missed = space.table(wanted & ~union(blocks, prover))
+    missed = space.table(wanted & ~prover.union(blocks))
     return Inspection(
         pd.DataFrame(rows, columns=columns), wanted.bit_count(), missed, space.exhaustive
     )

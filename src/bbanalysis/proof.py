@@ -4,7 +4,9 @@ A statement is proved by enumeration, by the canonical form or by a counterexamp
 rests on a sample, and is estimated.
 """
 
-from functools import cached_property
+import operator
+from collections.abc import Iterable
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +21,8 @@ from xcsgp.language.syntax import Not
 
 PROVED, ESTIMATED = "proved", "estimated"
 
-PROBES = 2048
-LEAST_WITNESSES = 30  # sampled inputs of a block, before it is said to lie inside another
+PROBES = 4096
+LEAST_WITNESSES = 30  # sampled inputs that a block must match before anything is estimated of it
 
 
 class Finding(NamedTuple):
@@ -43,6 +45,9 @@ class Prover:
             self._bits[block] = self.space.matched(block)
         return self._bits[block]
 
+    def union(self, blocks: Iterable[str]) -> int:
+        return reduce(operator.or_, map(self.matched, blocks), 0)
+
     def contains(self, outer: str, inner: str) -> str | None:
         """Return how sure it is that `outer` matches all that `inner` does, or None if not."""
         if not is_inside(self.matched(inner), self.matched(outer)):
@@ -51,20 +56,26 @@ class Prover:
             return PROVED
         return ESTIMATED if self.matched(inner).bit_count() >= LEAST_WITNESSES else None
 
+    def proves(self, block: str, group: Group) -> bool:
+        """Tell whether a block's form alone shows that it is correct."""
+        terms = self._form(block)
+        if not terms or group.payoff not in (HIGH, LOW, ALL):
+            return False
+        wanted, unwanted = self._classes
+        if (group.action == 1) == (group.payoff == LOW):
+            wanted, unwanted = unwanted, wanted
+        return _follows(terms, wanted) or _excludes(terms, unwanted)
+
     def examine(self, block: str, group: Group) -> Finding:
         """Prove a block correct by its form, or else look for a counterexample inside it."""
-        terms = self._form(block)
-        if terms and group.payoff in (HIGH, LOW, ALL):
-            wanted, unwanted = self._classes
-            if (group.action == 1) == (group.payoff == LOW):
-                wanted, unwanted = unwanted, wanted
-            if _follows(terms, wanted) or _excludes(terms, unwanted):
-                return Finding(True, PROVED)
-        near = self.space.at(_probes(self._box(terms)))
+        if self.proves(block, group):
+            return Finding(True, PROVED)
+        near = self.space.at(_probes(self._box(self._form(block))))
         bits = near.matched(block)
         if wrong := bits & ~near.expected(group):
             return Finding(False, PROVED, near.describe(first_row(wrong)))
-        return Finding(True, ESTIMATED) if bits or self.matched(block) else Finding(None, "")
+        witnesses = bits.bit_count() + self.matched(block).bit_count()
+        return Finding(True, ESTIMATED) if witnesses >= LEAST_WITNESSES else Finding(None, "")
 
     @cached_property
     def _classes(self) -> tuple[list[Term] | None, list[Term] | None]:
@@ -109,10 +120,13 @@ def _probes(box: Domain) -> Points:
     """Sample a box: half uniformly, and half near its ends and 0, where small regions hide."""
     rng = np.random.default_rng(1)
     points = box.sample(PROBES, rng)
-    for column, (_, low, high) in zip(points[PROBES // 2 :].T, box.inputs, strict=True):
+    near = points[PROBES // 2 :]
+    # A row's inputs share their distance, and in half the rows their end, to reach the corners.
+    distance, corner = rng.random(len(near)) ** 2, rng.integers(6, size=len(near))
+    for column, (_, low, high) in zip(near.T, box.inputs, strict=True):
         if high - low > 1:
-            anchors = rng.choice([low, high, min(max(0, low), high)], len(column))
-            reach = float(high - low) ** (rng.random(len(column)) ** 2) - 1
-            offsets = reach.astype(np.int64) * rng.choice([-1, 1], len(column))
-            column[:] = np.clip(anchors + offsets, low, high)
+            ends = np.array([low, high, min(max(0, low), high)])
+            anchors = ends[np.where(corner < 3, corner, rng.integers(3, size=len(near)))]
+            offsets = rng.uniform(-1, 1, len(near)) * float(high - low) ** distance
+            column[:] = np.clip(anchors + offsets.astype(np.int64), low, high)
     return points

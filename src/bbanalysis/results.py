@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from bbanalysis.coverage import CoverageMap, union
+from bbanalysis.coverage import CoverageMap
 from bbanalysis.diagnosis import COLUMNS as MISTAKE_COLUMNS
 from bbanalysis.diagnosis import Diagnosis
 from bbanalysis.options import Options
@@ -89,7 +89,7 @@ class RunAnalysis:
             raise InputError(f"{self.run.path} has no snapshot at step {step}")
         present = self.curves.iloc[-1] if step is None else self.curves.loc[step]
         blocks = self.building_blocks["block"]
-        covered = union(blocks[present[blocks.index] > 0], self._prover)
+        covered = self._prover.union(blocks[present[blocks.index] > 0])
         return self._prover.space.table(self._prover.space.everything ^ covered)
 
     def trends_figure(self, action: int) -> Figure:

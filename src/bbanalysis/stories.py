@@ -8,14 +8,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bbanalysis.frequency import Census
-from bbanalysis.trends import curves, total_by_series
+from bbanalysis.trends import total_by_series
 
 POPULATION_SHARE = 0.02
 NICHE_SHARE = 1 / 3
 LEAST_COPIES = 8
 CLOSING_SHARE = 0.2  # of the run's steps
 PERSISTENCE = 0.8  # of the closing snapshots
-LEAST_T = 2.5
+RECENT = 3  # snapshots
+GROWTH = 1.5
+STEADY_SHARE, STEADY_COPIES = 0.005, 5
+FALLEN_TO = 0.5  # of its peak
 
 ESTABLISHED, RISING, DISPLACED, GONE, MINOR = "established", "rising", "displaced", "gone", "minor"
 
@@ -38,7 +41,10 @@ def holds_a_place(census: Census) -> NDArray[np.bool_]:
 
 
 def tell_stories(census: Census) -> pd.DataFrame:
-    """Return first_seen, took_off, peak_step, peak_frequency, last_seen and status per series."""
+    """Return each series' first_seen, took_off, peak_step, peak_frequency, last_seen and status.
+
+    `steady` marks those that keep a smaller share through every closing snapshot.
+    """
     counts, steps = census.counts, census.steps
     at = counts["snapshot"].to_numpy()
     held, late, last = holds_a_place(census), closing(steps), at == len(steps) - 1
@@ -49,10 +55,19 @@ def tell_stories(census: Census) -> pd.DataFrame:
     present = total_by_series(census, last) > 0
     persistence = total_by_series(census, held & late[at]) / late.sum()
     established = present & (persistence >= PERSISTENCE)
-    rising = np.zeros_like(established)
-    newcomers = np.flatnonzero((total_by_series(census, held & last) > 0) & ~established)
-    shares = curves(census, newcomers).to_numpy().T / np.maximum(census.population, 1)
-    rising[newcomers] = [_is_rising(share, int(np.argmax(late))) for share in shares]
+    share = counts["frequency"].to_numpy() / census.population[at]
+    recent = at >= len(steps) - RECENT
+    recent_mean = total_by_series(census, share * recent) / RECENT
+    earlier_mean = total_by_series(census, share * ~recent) / max(len(steps) - RECENT, 1)
+    closing_mean = total_by_series(census, share * late[at]) / late.sum()
+    rising = total_by_series(census, held & recent) == RECENT
+    rising &= (recent_mean >= GROWTH * earlier_mean) & (recent_mean > closing_mean)
+
+    closing_frequency = total_by_series(census, counts["frequency"] * late[at]) / late.sum()
+    steady = (total_by_series(census, late[at]) == late.sum()) & (closing_mean >= STEADY_SHARE)
+    steady &= closing_frequency >= np.maximum(
+        STEADY_COPIES, FALLEN_TO * peaks["frequency"].to_numpy()
+    )
 
     return pd.DataFrame(
         {
@@ -62,18 +77,8 @@ def tell_stories(census: Census) -> pd.DataFrame:
             "peak_frequency": peaks["frequency"],
             "last_seen": by_series["step"].max(),
             "status": np.select([established, rising, present], [ESTABLISHED, RISING, MINOR], GONE),
+            "steady": steady,
+            "closing_frequency": closing_frequency,
         },
         index=census.series.index,
     )
-
-
-def _is_rising(share: NDArray[np.float64], closing_from: int) -> bool:
-    """Test the increments of arcsin √share, which under drift are independent and of one size.
-
-    They are taken over the closing snapshots, or since the block was last absent if that is later.
-    """
-    start = max(closing_from - 1, 0, *np.flatnonzero(share == 0))
-    gains = np.diff(np.arcsin(np.sqrt(share[start:])))
-    if len(gains) < 3:
-        return False
-    return bool(gains.mean() * np.sqrt(len(gains)) > LEAST_T * gains.std(ddof=1))

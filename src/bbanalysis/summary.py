@@ -39,11 +39,16 @@ def print_analysis(analysis: Analysis) -> None:
 
 def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
     """Print the block last, so that a long one does not stretch the table."""
-    columns = {"covers": blocks["coverage"].fillna(blocks["matched_share"]).map(percent)}
+    covers = "covers" if analysis.runs[0].exhaustive else "covers ~"
+    columns = {covers: blocks["coverage"].fillna(blocks["matched_share"]).map(percent)}
     if len(analysis.runs) > 1:
         columns = {"runs": blocks["runs"].map(str)} | columns
     if len(analysis.runs[0].curves) > 1:
-        columns["took off"] = blocks["took_off"].map("{:,.0f}".format)
+        columns["took off"] = (
+            blocks["took_off"]
+            .astype(float)
+            .map(lambda step: "-" if pd.isna(step) else f"{step:,.0f}")
+        )
     rows = zip(*columns.values(), blocks["block"], strict=True)
     for *numbers, block in [(*columns, "building block"), *rows]:
         print(*(number.rjust(9) for number in numbers), " ", block)

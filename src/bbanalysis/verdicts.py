@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bbanalysis.frequency import Census
-from bbanalysis.proof import ESTIMATED, PROVED, Prover
+from bbanalysis.proof import ESTIMATED, LEAST_WITNESSES, PROVED, Prover
 from bbanalysis.space import Group
 from bbanalysis.stories import ESTABLISHED, RISING, closing, tell_stories
 from bbanalysis.trends import regress, total_by_series
@@ -39,10 +39,28 @@ def judge(census: Census, prover: Prover) -> pd.DataFrame:
         if space.exhaustive:
             blocks.loc[blocks["matched"] == 0, "correct"] = pd.NA
     blocks.loc[blocks["correct"].isna(), ["correct_by", "certainty"]] = ""
-    thriving = blocks["status"].isin([ESTABLISHED, RISING])
-    blocks["building_block"] = (thriving & blocks["correct"].fillna(False)).astype(bool)
+    correct = blocks["correct"].fillna(False).astype(bool)
+    blocks.loc[_sole_covers(blocks[correct], prover), "status"] = ESTABLISHED
+    blocks["building_block"] = correct & blocks["status"].isin([ESTABLISHED, RISING])
     order = ["action", "payoff", "mean_frequency", "block"]
     return blocks[COLUMNS].sort_values(order, ascending=[True, True, False, True])
+
+
+def _sole_covers(correct: pd.DataFrame, prover: Prover) -> list[int]:
+    """Find the steady blocks that match inputs which no stronger block does.
+
+    Where many similar blocks share a niche, none of them reaches a large share of its own.
+    """
+    thriving = correct["status"].isin([ESTABLISHED, RISING])
+    covered = prover.union(correct["block"][thriving])
+    candidates = correct[correct["steady"] & ~thriving]
+    candidates = candidates.sort_values(["closing_frequency", "block"], ascending=[False, True])
+    chosen = []
+    for row, block in candidates["block"].items():
+        if prover.matched(block) & ~covered:
+            covered |= prover.matched(block)
+            chosen.append(row)
+    return chosen
 
 
 def _by_target(census: Census, prover: Prover) -> dict[str, object]:
@@ -51,8 +69,9 @@ def _by_target(census: Census, prover: Prover) -> dict[str, object]:
     sizes = {group: space.expected(group).bit_count() or np.nan for group in set(groups)}
     wrong = series["first_wrong"] >= 0
     examples = {row: space.describe(row) for row in series["first_wrong"][wrong].unique()}
+    decided = wrong | (series["matched"] >= (1 if space.exhaustive else LEAST_WITNESSES))
     return {
-        "correct": (~wrong).astype("boolean").where(series["matched"] > 0),
+        "correct": (~wrong).astype("boolean").where(decided),
         "correct_by": BY_TARGET,
         "certainty": np.where(wrong | space.exhaustive, PROVED, ESTIMATED),
         "precision": series["right"] / series["matched"],
@@ -63,8 +82,10 @@ def _by_target(census: Census, prover: Prover) -> dict[str, object]:
 
 def _examine_the_leaders(blocks: pd.DataFrame, prover: Prover) -> None:
     """A sample says little about a narrow block, so look closer at those that matter."""
-    open_cases = blocks[blocks["took_off"].notna() & (blocks["first_wrong"] < 0)]
-    thriving = open_cases["status"].isin([ESTABLISHED, RISING])
+    open_cases = blocks[
+        (blocks["took_off"].notna() | blocks["steady"]) & (blocks["first_wrong"] < 0)
+    ]
+    thriving = open_cases["status"].isin([ESTABLISHED, RISING]) | open_cases["steady"]
     others = open_cases[~thriving].nlargest(MOST_EXAMINED, "peak_frequency")
     cases = pd.concat([open_cases[thriving], others])
     findings = [

@@ -56,9 +56,10 @@ def headline(analysis: Analysis) -> list[str]:
     low, high = percent(min(shares)), percent(max(shares))
     covered = "an estimated " * (not all(run.exhaustive for run in runs))
     covered += low if low == high else f"{low} to {high}"
-    subject = "The median run has" if len(runs) > 1 else "It has" if sentences else "There are"
+    subject = "The median run has" if len(runs) > 1 else "It has" if sentences else "The run has"
     blocks = count(median(found), "building block")
-    return [*sentences, f"{subject} {blocks}; they cover {covered} of the inputs."]
+    they = "In each run they" if len(runs) > 1 else "They"
+    return [*sentences, f"{subject} {blocks}.", f"{they} cover {covered} of the inputs."]
 
 
 def basis(run: RunAnalysis) -> str:

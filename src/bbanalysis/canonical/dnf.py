@@ -34,6 +34,9 @@ def conjunction(operands: Sequence[list[Term]]) -> list[Term]:
     # The shortest go first, so that a contradiction is met before the product grows.
     terms, *others = sorted(operands, key=len)
     for other in others:
+        if other is TRUE or terms is TRUE:
+            terms = terms if other is TRUE else other
+            continue
         if len(terms) * len(other) > MAX_PAIRS:
             raise TooLarge(_EXPLODES)
         terms = [term for a in terms for b in other if (term := both(a, b)) is not None]
@@ -43,12 +46,12 @@ def conjunction(operands: Sequence[list[Term]]) -> list[Term]:
 
 
 def disjunction(operands: Sequence[list[Term]]) -> list[Term]:
-    terms: list[Term] = []
-    for operand in operands:
-        terms = terms + operand
+    terms, *others = [operand for operand in operands if operand] or [FALSE]
+    for other in others:
+        terms = terms + other
         if len(terms) > MAX_PAIRS:
             terms = _reduced(terms)
-    return _reduced(terms) if len(terms) > 1 else terms
+    return _reduced(terms) if others else terms
 
 
 def both(a: Term, b: Term) -> Term | None:

@@ -1,20 +1,20 @@
 """The four steps together, with the paper's memo of atoms (M_s, section 2.2)."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Hashable
+from typing import Any, NamedTuple
 
 from bbanalysis.canonical import dnf
 from bbanalysis.canonical.dnf import Term
-from bbanalysis.canonical.normalize import Polynomial, normalize
+from bbanalysis.canonical.normalize import Polynomial, primitive_part, solve_for
 from bbanalysis.canonical.printed import PrintedArithmetic
 from bbanalysis.canonical.ranges import solutions
 from bbanalysis.canonical.simplify import Sum, TooLarge, expand_difference, is_quotient
-from bbanalysis.canonical.skeleton import parse_comparison, place_of, quick_parse
+from bbanalysis.canonical.skeleton import Leaf, Skeleton, parse_leaf, split_text, split_tree
 from xcsgp.errors import ConditionError, DomainError, did_you_mean
 from xcsgp.language import Condition, InputRange, input_names, parse, to_text
 from xcsgp.language.parser import MAX_LENGTH
 from xcsgp.language.printer import name_text
-from xcsgp.language.syntax import OPPOSITE, Comparison, Junction, Not, Truth, natural_order
+from xcsgp.language.syntax import OPPOSITE, Truth, natural_order
 
 Atom = tuple[list[Term], list[Term]]
 """The normal forms of a comparison and of its negation."""
@@ -50,7 +50,8 @@ class Canonicalizer:
         self._bounds = {name_text(name): (low, high) for name, low, high in integers}
         self._names = None if names is None else set(names)
         self._polynomials: dict[Sum, Polynomial] = {}
-        self._atoms: dict[Comparison | str | tuple[str, int], Atom] = {}
+        self._atoms: dict[Hashable, Atom] = {}
+        self._primitives: dict[int, tuple[Polynomial | None, int]] = {}
         self._printed = PrintedArithmetic(names or [each.name for each in integers])
 
     def __len__(self) -> int:
@@ -68,50 +69,56 @@ class Canonicalizer:
 
     def terms(self, text: str) -> list[Term]:
         """Return the disjunctive normal form of condition text, or raise TooLarge."""
-        if split := quick_parse(text):
-            skeleton, pieces = split
-            atoms = [self._atoms.get(piece) or self._atom_of_text(piece) for piece in pieces]
-            if None not in atoms:
-                return _distribute(skeleton, False, lambda each: atoms[place_of(each)])
+        if split := split_text(text):
+            skeleton, leaves = split
+            atoms: list[Any] = [
+                self._atoms.get(leaf) or self._atom_of_text(leaf) for leaf in leaves
+            ]
+            if all(atoms):
+                return _distribute(skeleton, atoms)
         return self.terms_of(parse(text))
 
     def terms_of(self, condition: Condition) -> list[Term]:
         """Return the disjunctive normal form of a syntax tree, or raise TooLarge."""
-        return _distribute(condition, False, self._atom_of_tree)
+        skeleton, leaves = split_tree(condition)
+        return _distribute(skeleton, list(map(self._atom_of_tree, leaves)))
 
-    def _atom_of_tree(self, comparison: Comparison) -> Atom:
-        if comparison not in self._atoms:
-            self._check_names(input_names(comparison))
-            difference = expand_difference(comparison.left, comparison.right)
-            self._atoms[comparison] = self._normalize(difference, comparison.operator)
-        return self._atoms[comparison]
+    def _atom_of_tree(self, leaf: Leaf) -> Atom:
+        if isinstance(leaf, Truth):
+            return _constant(leaf.value)
+        if leaf not in self._atoms:
+            self._check_names(input_names(leaf))
+            difference, constant = expand_difference(leaf.left, leaf.right), 0
+            if difference and not difference[-1][0]:
+                difference, constant = difference[:-1], difference[-1][1]
+            self._atoms[leaf] = _atom(*self._primitive(difference), constant, leaf.operator)
+        return self._atoms[leaf]
 
     def _atom_of_text(self, text: str) -> Atom | None:
         if key := self._printed.compare(text):
-            if key not in self._atoms:
-                self._atoms[key] = self._normalize(self._printed.expanded(key[1]), key[0])
-            atom = self._atoms[key]
-        elif (node := parse_comparison(text)) is None:
-            return None
+            if not (atom := self._atoms.get(key)):
+                operator, (number, constant) = key
+                if number not in self._primitives:
+                    self._primitives[number] = self._primitive(self._printed.expanded(number))
+                atom = self._atoms[key] = _atom(*self._primitives[number], constant, operator)
+        elif (leaf := parse_leaf(text)) is not None:
+            atom = self._atom_of_tree(leaf)
         else:
-            atom = _constant(node.value) if isinstance(node, Truth) else self._atom_of_tree(node)
+            return None
         self._atoms[text] = atom
         return atom
 
-    def _normalize(self, difference: Sum, operator: str) -> Atom:
-        monomials, operator, value = normalize(difference, operator)
+    def _primitive(self, monomials: Sum) -> tuple[Polynomial | None, int]:
+        """Write a sum without a constant as a multiple of a primitive polynomial."""
         if not monomials:
-            return _constant(solutions(operator, value, whole=False).allows(0))
-        polynomial = self._polynomials.get(monomials)
-        if polynomial is None:
+            return None, 0
+        monomials, factor = primitive_part(monomials)
+        if monomials not in self._polynomials:
             polynomial = Polynomial(monomials, self._bounds)
             if not polynomial.whole:
                 _check_quotients(polynomial)
             self._polynomials[monomials] = polynomial
-        return (
-            dnf.atom(polynomial, solutions(operator, value, polynomial.whole)),
-            dnf.atom(polynomial, solutions(OPPOSITE[operator], value, polynomial.whole)),
-        )
+        return self._polynomials[monomials], factor
 
     def _check_names(self, used: list[str]) -> None:
         if self._names is not None and (unknown := [n for n in used if n not in self._names]):
@@ -144,13 +151,24 @@ def _constant(truth: bool) -> Atom:
     return (dnf.TRUE, dnf.FALSE) if truth else (dnf.FALSE, dnf.TRUE)
 
 
-def _distribute(node: Condition, negated: bool, atom: Callable[..., Atom | None]) -> list[Term]:
-    """Move NOT into the comparisons by De Morgan's laws, and distribute AND over OR."""
-    if type(node) is Not:
-        return _distribute(node.operand, not negated, atom)
-    if type(node) is Junction:
-        join = dnf.conjunction if (node.operator == "AND") != negated else dnf.disjunction
-        return join([_distribute(operand, negated, atom) for operand in node.operands])
-    forms = _constant(node.value) if type(node) is Truth else atom(node)
-    assert forms is not None
-    return forms[negated]
+def _atom(polynomial: Polynomial | None, factor: int, constant: int, operator: str) -> Atom:
+    """Normalize `factor * polynomial + constant operator 0`."""
+    if polynomial is None:
+        return _constant(solutions(operator, 0, whole=True).allows(constant))
+    operator, value = solve_for(factor, constant, operator)
+    return (
+        dnf.atom(polynomial, solutions(operator, value, polynomial.whole)),
+        dnf.atom(polynomial, solutions(OPPOSITE[operator], value, polynomial.whole)),
+    )
+
+
+def _distribute(skeleton: Skeleton, atoms: list[Atom]) -> list[Term]:
+    """Distribute AND over OR, and stop at an operand that decides the rest."""
+    is_and, leaves, branches = skeleton
+    operands = [atoms[place][negated] for place, negated in leaves]
+    decisive = dnf.FALSE if is_and else dnf.TRUE
+    if decisive in operands:
+        return decisive
+    for branch in branches:
+        operands.append(_distribute(branch, atoms))
+    return dnf.conjunction(operands) if is_and else dnf.disjunction(operands)

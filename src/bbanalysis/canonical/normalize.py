@@ -21,20 +21,18 @@ Bounds = Mapping[str, tuple[int, int]]
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
-def normalize(difference: Sum, operator: str) -> tuple[Sum, str, Value]:
-    """Turn `difference operator 0` into a primitive polynomial, an operator and a constant."""
-    constant = 0
-    if difference and not difference[-1][0]:
-        difference, constant = difference[:-1], difference[-1][1]
-    if not difference:
-        return (), operator, -constant
-    divisor = math.gcd(*[coefficient for _, coefficient in difference])
-    if difference[0][1] < 0:
-        divisor, operator = -divisor, _MIRRORED[operator]
-    if divisor != 1:
-        difference = tuple([(monomial, c // divisor) for monomial, c in difference])
-    value = Fraction(-constant, divisor) if constant % divisor else -constant // divisor
-    return difference, operator, value
+def primitive_part(monomials: Sum) -> tuple[Sum, int]:
+    """Take out the factor that leaves coprime coefficients, the first of them positive."""
+    factor = math.gcd(*[c for _, c in monomials]) * (1 if monomials[0][1] > 0 else -1)
+    if factor != 1:
+        monomials = tuple([(monomial, c // factor) for monomial, c in monomials])
+    return monomials, factor
+
+
+def solve_for(factor: int, constant: int, operator: str) -> tuple[str, Value]:
+    """Turn `factor * x + constant operator 0` into `x operator value`."""
+    value = Fraction(-constant, factor) if constant % factor else -constant // factor
+    return operator if factor > 0 else _MIRRORED[operator], value
 
 
 class Polynomial:

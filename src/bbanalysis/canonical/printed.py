@@ -1,4 +1,4 @@
-"""Expand printed comparisons straight from their text, doing each operation only once.
+"""Expand printed comparisons straight from their text, doing each ring operation only once.
 
 Crossover shuffles the same few sums and products through a whole study. Like `skeleton`, this is
 only a short cut: it knows inputs, whole numbers, brackets and `+ - *`, and declines the rest.
@@ -17,6 +17,11 @@ MOST_INPUTS = 128
 _TOKEN = re.compile(r"-?[0-9]+(?![\w.])|\w+|[<>!]=|\S")
 _IS_NUMBER = re.compile(r"-?[0-9]{1,18}").fullmatch
 
+Value = tuple[int, int]
+"""The number of a polynomial that has no constant term, and the constant that is added to it."""
+
+_ZERO: Value = 0, 0
+
 
 class PrintedArithmetic:
     """Numbers each polynomial that it meets, and remembers the operations on those numbers."""
@@ -26,65 +31,76 @@ class PrintedArithmetic:
         self._expansion = Expansion(len(names) or 1)
         self._polynomials: list[Any] = []
         self._numbers: dict[Any, int] = {}
-        self._leaves = {name: self._number(self._expansion.variable(name)) for name in names}
-        self._results: dict[tuple[str, int, int], int] = {}
+        self._number(self._expansion.generators[0].ring.zero)
+        self._leaves = {name: (self._number(self._expansion.variable(name)), 0) for name in names}
+        self._sums: dict[tuple[int, int, int], int] = {}
+        self._products: dict[tuple[Value, Value], Value] = {}
 
-    def compare(self, text: str) -> tuple[str, int] | None:
-        """Return a comparison's operator and the number of `left - right`, or None to decline.
+    def compare(self, text: str) -> tuple[str, Value] | None:
+        """Return a comparison's operator and the value of `left - right`, or None to decline.
 
         >>> arithmetic = PrintedArithmetic(["X0", "X1"])
         >>> arithmetic.compare("2*(X0 + 1) < X1") == arithmetic.compare("X0 - X1 < -2 - X0")
         True
         """
-        apply = self._apply
-        comparison, left = None, 0
-        total, sign, product, outer = -1, "", -1, []
+        comparison, side = None, 1  # the right side's terms are subtracted
+        total, sign, outer = _ZERO, 1, []
+        product: Any = None
         wants_operand = True
         for token in _TOKEN.findall(text):
             if wants_operand:
                 if token == "(":
                     outer.append((total, sign, product))
-                    total = product = -1
+                    total, sign, product = _ZERO, 1, None
                     continue
-                value = self._leaves.get(token)
-                if value is None and (value := self._leaf(token)) is None:
+                if not (value := self._leaves.get(token) or self._constant(token)):
                     return None
-                product = value if product < 0 else apply("*", product, value)
-                wants_operand = False
             elif token == "*":
                 wants_operand = True
+                continue
+            elif token == ")" and outer:
+                value = self._add(total, sign, product)
+                total, sign, product = outer.pop()
             else:
-                value = product if total < 0 else apply(sign, total, product)
+                total, product, wants_operand = self._add(total, sign, product), None, True
                 if token == "+" or token == "-":
-                    total, sign, product, wants_operand = value, token, -1, True
-                elif token == ")" and outer:
-                    total, sign, product = outer.pop()
-                    product = value if product < 0 else apply("*", product, value)
+                    sign = (1 if token == "+" else -1) * (1 if outer else side)
                 elif token in OPPOSITE and comparison is None and not outer:
-                    comparison, left, total, product, wants_operand = token, value, -1, -1, True
+                    comparison, side, sign = token, -1, -1
                 else:
                     return None
+                continue
+            product = self._multiply(product, value) if product else value
+            wants_operand = False
         if wants_operand or outer or comparison is None:
             return None
-        return comparison, apply("-", left, product if total < 0 else apply(sign, total, product))
+        return comparison, self._add(total, sign, product)
 
     def expanded(self, number: int) -> Sum:
         return self._expansion.named(self._polynomials[number])
 
-    def _leaf(self, token: str) -> int | None:
-        if not _IS_NUMBER(token):
-            return None
-        self._leaves[token] = self._number(self._expansion.lift(int(token)))
-        return self._leaves[token]
+    def _constant(self, token: str) -> Value | None:
+        return self._leaves.setdefault(token, (0, int(token))) if _IS_NUMBER(token) else None
 
-    def _apply(self, operator: str, left: int, right: int) -> int:
-        key = operator, left, right
-        result = self._results.get(key)
-        if result is None:
-            a, b = self._polynomials[left], self._polynomials[right]
-            value = times(a, b) if operator == "*" else a + b if operator == "+" else a - b
-            result = self._results[key] = self._number(value)
-        return result
+    def _add(self, left: Value, sign: int, right: Value) -> Value:
+        (a, constant), (b, added) = left, right
+        if b:
+            if (key := (a, sign, b)) not in self._sums:
+                p, q = self._polynomials[a], self._polynomials[b]
+                self._sums[key] = self._number(p + q if sign > 0 else p - q)
+            a = self._sums[key]
+        return a, constant + sign * added
+
+    def _multiply(self, left: Value, right: Value) -> Value:
+        if (left, right) not in self._products:
+            (a, c), (b, d) = left, right
+            p, q = self._polynomials[a], self._polynomials[b]
+            # (p + c)(q + d), without the constant c*d
+            product = (
+                times(p, q + d) + q.mul_ground(c) if a and b else p.mul_ground(d) + q.mul_ground(c)
+            )
+            self._products[left, right] = self._number(product), times(c, d)
+        return self._products[left, right]
 
     def _number(self, polynomial: Any) -> int:
         number = self._numbers.setdefault(frozenset(polynomial.items()), len(self._polynomials))

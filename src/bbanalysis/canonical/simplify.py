@@ -133,9 +133,6 @@ class Expansion:
             self.variables[text] = self.generators[len(self.variables)]
         return self.variables[text]
 
-    def lift(self, value: Any) -> Any:
-        return self.generators[0].ring(value)
-
     def named(self, polynomial: Any) -> Sum:
         """Leave the ring, whose variables are numbered in the order that they were met."""
         if type(polynomial) is int:

@@ -28,7 +28,7 @@ def draw_learning(runs: Sequence[RunAnalysis]) -> Figure:
     panels = {
         "Accuracy (%)": {seed: 100 * table["accuracy"] for seed, table in metrics.items()},
         "Macroclassifiers": {seed: table["macroclassifiers"] for seed, table in metrics.items()},
-        "Inputs that building blocks cover (%)": {
+        "Coverage by building blocks (%)": {
             run.seed: 100 * run.total_coverage["coverage"] for run in runs if len(run.curves) > 1
         },
     }
@@ -47,7 +47,7 @@ def draw_learning(runs: Sequence[RunAnalysis]) -> Figure:
         step_axis(axes, table.index[0], table.index[-1])
         if "%" not in title:
             axes.set_ylim(bottom=0)
-        elif title.startswith("Inputs"):
+        elif title.startswith("Coverage"):
             axes.set_ylim(-2, 102)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))

@@ -1,0 +1,194 @@
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bbanalysis import analyze, import_populations
+from bbanalysis.space import InputSpace
+from xcsgp import find_runs
+from xcsgp.errors import InputError
+
+EXPORTS = Path(__file__).parents[3] / "shared/peers/exports"
+PLAIN = "condition,action,numerosity,error\nX0 > 4,1,30,0.5\nX0 + X1 < 5,0,2,0\n"
+
+
+@pytest.fixture
+def imported(tmp_path):
+    def run(text, name="rules.csv", **options):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        out = tmp_path / f"out{len(list(tmp_path.iterdir()))}"
+        notes = import_populations(tmp_path / name, out, **options).notes
+        return find_runs(out)[0], " ".join(notes)
+
+    return run
+
+
+def xcsf(*conditions):
+    rule = {"error": 0, "fitness": 1, "numerosity": 2, "experience": 50, "set_size": 9, "time": 1}
+    rule |= {"action": {"action": 1}, "prediction": {"prediction": [1000]}}
+    return json.dumps({"classifiers": [rule | {"condition": each} for each in conditions]})
+
+
+def tree(text):
+    tokens = [t if t in "()+-*/" or t[0] == "f" else float(t) for t in text.split()]
+    return {"type": "tree_gp", "tree": {"array": tokens}}
+
+
+def xcsf_value(tokens, point):
+    """xcsf's evaluation, the slow way."""
+    token = next(tokens)
+    if token != "(":
+        return float(point[int(token[8:])]) if isinstance(token, str) else token
+    a, symbol, b = xcsf_value(tokens, point), next(tokens), xcsf_value(tokens, point)
+    next(tokens)
+    a, b = min(max(a, -1000), 1000), min(max(b, -1000), 1000)
+    return {"+": a + b, "-": a - b, "*": a * b, "/": a / b if b else a}[symbol]
+
+
+@pytest.mark.skipif(not EXPORTS.is_dir(), reason="the peers' exports are not here")
+@pytest.mark.parametrize(
+    "name", sorted(p.name for p in EXPORTS.glob("*") if ".matches" not in p.name)
+)
+def test_a_peers_rules_match_what_its_own_matcher_says(name, tmp_path):
+    oracle = EXPORTS / f"{Path(name).stem.removesuffix('_dcal')}.matches.csv"
+    oracle = pd.read_csv(oracle, dtype=str, keep_default_na=False)
+    oracle.columns = oracle.columns.str.replace("feature_", "X")
+    import_populations(EXPORTS / name, tmp_path)
+    (run,) = find_runs(tmp_path)
+    # Some probes lie on an interval's end, with all its digits, so they are evaluated as fractions.
+    conditions = list(map(InputSpace.of(run.info).condition, run.snapshot()["condition"]))
+    for row in oracle.to_dict("records"):
+        values = {name: Fraction(row[name]) for name in run.info.domain.names}
+        found = [k for k, condition in enumerate(conditions) if holds(condition, values)]
+        assert " ".join(map(str, found)) == row["matching"]
+    assert len(analyze(tmp_path, formats=()).blocks) > 5
+
+
+def holds(node, values):
+    """Evaluate a syntax tree on fractions."""
+    match type(node).__name__, getattr(node, "operator", None):
+        case "Input", _:
+            return values[node.name]
+        case "Number" | "Truth", _:
+            return node.value
+        case "Not", _:
+            return not holds(node.operand, values)
+        case "Junction", word:
+            return (all if word == "AND" else any)(holds(part, values) for part in node.operands)
+    a, b = holds(node.left, values), holds(node.right, values)
+    if node.operator in "+-*/":
+        return (
+            a / Fraction(b)
+            if node.operator == "/" and b
+            else {"+": a + b, "-": a - b, "*": a * b, "/": 1}[node.operator]
+        )
+    return {"<": a < b, "<=": a <= b, ">": a > b, ">=": a >= b, "=": a == b}[node.operator]
+
+
+def test_xcsf_trees_keep_their_own_arithmetic(imported):
+    trees = [
+        tree("( feature_0 / feature_1 )"),  # 0/0 is 0 there, and 1 here
+        tree("( feature_0 / ( 3 - 3 ) )"),
+        tree("( ( ( feature_0 * 400 ) - ( feature_1 * 300 ) ) * 1e-05 )"),
+        tree("( ( feature_0 * 400 ) - ( feature_1 * 300 ) )"),  # clipped
+        tree("( ( ( feature_0 * 0.1 ) + 1.1 ) - 1.2 )"),  # rounded up to above 0.5 at 6
+        tree("( feature_1 - -2000 )"),
+        tree("0.5"),
+    ]
+    run, notes = imported(xcsf(*trees), "pop.json")
+    space = InputSpace.of(run.info)
+    for each, text in zip(trees, run.snapshot()["condition"], strict=True):
+        expected = [xcsf_value(iter(each["tree"]["array"]), p) > 0.5 for p in space.points]
+        assert space.flags(space.matched(text)).tolist() == expected
+    assert "rules 4, 5 exact" in notes
+    assert "Not exact: rule 4" in imported(xcsf(*trees), "pop.json", domain=["0.0..9.0"])[1]
+
+
+def test_xcsf_rectangles(imported):
+    unordered = {"type": "hyperrectangle_ubr", "bound1": [3, 0.25], "bound2": [1, 2]}
+    centred = {"type": "hyperrectangle_csr", "center": [2, 1.125], "spread": [1, 0.875]}
+    for condition in (unordered, centred):
+        run, _ = imported(xcsf(condition), "pop_500.json")
+        assert run.snapshot(500)["condition"][0] == "X0 >= 1 AND X0 <= 3 AND X1 >= 0.25 AND X1 <= 2"
+        assert run.info.real_inputs == ("X0", "X1")
+
+
+def test_scikit_layouts(imported):
+    xcs = (
+        "Fitness,Prediction,Prediction Error,Numerosity,Avg Action Set Size,TimeStamp GA,Experience"
+    )
+    exstracs = "Fitness,Accuracy,Numerosity,Avg Match Set Size,TimeStamp GA,Match Count"
+    files = [
+        f'a,Fitness,b c,Move,{xcs}\r\n1.0,#,"2.5,-1.0",1,0.5,1000,0,3,9,1,40\r\n',
+        f'a,Fitness,b c,Class,{exstracs}\n1.0,#,"2.5,-1.0",1.0,0.5,1.0,3,9,1,40\n',
+        f"Specified Values,Specified Attribute Names,Class,{exstracs}\n"
+        '"1.0, [2.5,-1.0]","a, b c",1.0,0.5,1.0,3,9,1,40\n',
+    ]
+    for text in files:
+        rule = imported(text)[0].snapshot().iloc[0]
+        assert rule["condition"] == "a = 1 AND `b c` > 2.5 AND `b c` < -1"
+        assert rule[["action", "error", "numerosity", "experience"]].tolist() == [1, 0, 3, 40]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace(",", ";").replace(".", ","),
+        PLAIN.replace(",", "\t"),
+        "My rules, by numerosity,,\n\n" + PLAIN.replace("\n", "\n,,,\n"),
+        ' Numerosity ,CONDITION,Action,Error,note\n30.0,"X0>4",1.0,.5,x\n2, X0+X1<5 ,0,0\n',
+    ],
+    ids=["bom", "semicolons", "tabs", "title", "typed"],
+)
+def test_a_plain_csv_as_spreadsheets_save_it(imported, text):
+    assert imported(text)[0].snapshot().equals(imported(PLAIN)[0].snapshot())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no row names a column 'numerosity'"),
+        ("condition,action,numerosity\n", "no rules"),
+        ("conditon,action,numerosity\nTRUE,1,1", "Did you mean 'conditon'"),
+        (PLAIN + "X0 >,1,1,0", "line 4: expected a number.* column 5"),
+        (PLAIN + "TRUE,1,1,0,7", "line 4: the row has more cells"),
+        (PLAIN + "TRUE,1,,0", "line 4: the cell under 'numerosity' is empty"),
+        (PLAIN + "TRUE,1,0,0", "rule 3: the numerosity must be a whole number"),
+        (PLAIN + 'TRUE,1,"1,000",0', "thousands or decimals"),
+        ("condition,action,numerosity\n01#1,1,1\n11,0,1", "leading zeros"),
+        (PLAIN.encode("utf-16"), "not UTF-8"),
+        ('{"classifiers": [{}]}', "rule 1: it has no 'error'"),
+        (xcsf({"type": "neural"}), "type 'neural'"),
+        (xcsf(tree("( 1 + )")), "cannot be read"),
+    ],
+)
+def test_a_bad_file_is_named_and_leaves_nothing_behind(imported, tmp_path, text, message):
+    with pytest.raises(InputError, match=f"(?s)rules.csv.*{message}"):
+        imported(text)
+    assert [path.name for path in tmp_path.iterdir()] == ["rules.csv"]
+
+
+def test_one_snapshot_gets_everything_but_trends(imported):
+    run, _ = imported(PLAIN + "X0 > 6,1,9,0\nTRUE,0,9,0\n", target="X0 + X1 > 4")
+    analysis = analyze(run.path)
+    assert set(analysis.building_blocks["block"]) == {"X0 > 4", "X0 > 6", "X0 + X1 < 5"}
+    assert np.isnan(analysis.blocks["slope"]).all() and not any(analysis.blocks["trend"])
+    assert len(analysis.runs[0].containment.edges) == 2
+    figures = {path.stem for path in (analysis.out / "figures").iterdir()}
+    assert figures == {"coverage-map", "seed-000-containment"}
+
+
+def test_the_command_takes_steps_from_names_and_never_overwrites(tmp_path, cli):
+    files = [tmp_path / f"mux6_{step}.csv" for step in (900, 20)]
+    for file in files:
+        file.write_text("condition,action,numerosity\n01#,Yes,1\n1##,no,1\n0##,yes,1\n")
+    assert cli("import", *files, "--out", tmp_path / "out").exit_code == 0
+    (run,) = find_runs(tmp_path / "out")
+    assert (run.steps(), run.info.representation) == ([20, 900], "ternary")
+    assert [run.info.action_name(a) for a in run.snapshot()["action"]] == ["Yes", "no", "Yes"]
+    again = cli("import", *files, "--out", tmp_path / "out", "--steps", "1,2")
+    assert (again.exit_code, "never overwritten" in again.stderr) == (2, True)
