@@ -17,11 +17,15 @@ import numba
 from numba.core import event
 from numba.extending import overload, register_jitable
 
+from xcsgp.linking import EntryPointCompiler, KernelCompiler
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they need no reference counts, and never raise, so they need no
 # checks for division by zero. Both would cost more than most kernels do.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_KERNEL = {**_OPTIONS, "pipeline_class": KernelCompiler}
+_ENTRY_POINT = {**_OPTIONS, "pipeline_class": EntryPointCompiler}
 _PACKAGE = Path(__file__).parent
 
 _implementations: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
@@ -29,12 +33,7 @@ _implementations: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
 
 def kernel(function: F) -> F:
     """Let compiled code call a function."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
-
-
-def inline_kernel(function: F) -> F:
-    """Mark a kernel whose call, with a word for each field of each array, costs as much as its work."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(**_KERNEL)(function))
 
 
 def operation(declaration: F) -> F:
@@ -45,7 +44,7 @@ def operation(declaration: F) -> F:
     def dispatch(conditions: Any, *arguments: Any) -> Any:
         return by_type.get(type(conditions), declaration)(conditions, *arguments)
 
-    @overload(dispatch, jit_options={"forceinline": True, **_OPTIONS}, strict=False)
+    @overload(dispatch, jit_options=_KERNEL, strict=False)
     def choose(*argument_types: Any) -> Callable[..., Any]:
         return by_type.get(argument_types[0].instance_class, declaration)
 
@@ -74,9 +73,9 @@ def entry_point(function: F) -> F:
         variant = types.FunctionType(function.__code__, function.__globals__)
         variant.__qualname__ = f"{function.__name__}_{kind.__name__}_{_digest(kind)}"
         try:
-            return numba.njit(cache=True, **_OPTIONS)(variant)
+            return numba.njit(cache=True, **_ENTRY_POINT)(variant)
         except RuntimeError:  # neither the package nor the user's cache folder is writable
-            return numba.njit(**_OPTIONS)(variant)
+            return numba.njit(**_ENTRY_POINT)(variant)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -87,8 +86,8 @@ def entry_point(function: F) -> F:
 
 @functools.cache
 def _digest(kind: type) -> str:
-    folders = [_PACKAGE / "engine", _PACKAGE / "conditions"]
-    sources = {Path(__file__), Path(inspect.getfile(kind))}
+    folders = [_PACKAGE / "engine", _PACKAGE / "conditions", _PACKAGE / "search"]
+    sources = {Path(__file__), _PACKAGE / "linking.py", Path(inspect.getfile(kind))}
     sources.update(path for folder in folders for path in folder.rglob("*.py"))
     digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
     for path in sorted(sources):

@@ -8,7 +8,7 @@ from numba.core.cgutils import true_bit
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
-from xcsgp.jit import inline_kernel
+from xcsgp.jit import kernel
 
 Words = NDArray[np.uint64]
 
@@ -47,13 +47,13 @@ overload(count_bits, strict=False)(lambda word: lambda word: _ctpop(word))
 overload(lowest_bit, strict=False)(lambda word: lambda word: _cttz(word))
 
 
-@inline_kernel
+@kernel
 def bit(position: int) -> np.uint64:
     """Return a position's mask within its word, which is word `position >> 6`."""
     return ONE << np.uint64(position & 63)
 
 
-@inline_kernel
+@kernel
 def below(count: int) -> np.uint64:
     """Return a word whose lowest `count` bits are 1. Any integer will do."""
     if count >= 64:
@@ -61,7 +61,7 @@ def below(count: int) -> np.uint64:
     return bit(max(count, 0)) - ONE
 
 
-@inline_kernel
+@kernel
 def mix(digest: np.uint64, word: np.uint64) -> np.uint64:
     """Fold a word into a hash."""
     digest = (digest ^ word) * _MIXER

@@ -94,3 +94,19 @@ def specificity(conditions: Conditions, slot: int) -> float:
 def includes(conditions: Conditions, general: int, specific: int) -> bool:
     """Tell whether one condition is known to match all that another does. Subsumption asks this."""
     return False
+
+
+@operation
+def remember(conditions: Conditions, situation: int, action: int, reward: float) -> None:
+    """Take note of the reward that an action has just earned."""
+
+
+@operation
+def appraise(conditions: Conditions, slot: int, classifier: Any) -> bool:
+    """Examine a new classifier, and perhaps set its estimates. Tell whether it is worth having."""
+    return True
+
+
+@operation
+def merge(conditions: Conditions, slot: int, newcomer: int) -> None:
+    """Keep in `slot` the better of two conditions that are the `same`."""

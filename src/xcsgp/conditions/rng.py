@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.jit import inline_kernel
+from xcsgp.jit import kernel
 
 Rng = NDArray[np.uint64]
 
@@ -12,7 +12,7 @@ def new_rng(*seed: int) -> Rng:
     return np.array(np.random.SFC64(seed).state["state"]["state"], dtype=np.uint64)
 
 
-@inline_kernel
+@kernel
 def uniform(rng: Rng) -> float:
     """Draw from [0, 1)."""
     a, b, c, counter = rng[0], rng[1], rng[2], rng[3]
@@ -24,18 +24,18 @@ def uniform(rng: Rng) -> float:
     return float(np.int64(word >> np.uint64(11))) * 2.0**-53
 
 
-@inline_kernel
+@kernel
 def chance(rng: Rng, probability: float) -> bool:
     return uniform(rng) < probability
 
 
-@inline_kernel
+@kernel
 def pick(rng: Rng, count: int) -> int:
     """Draw from 0 .. count - 1."""
     return int(uniform(rng) * count)
 
 
-@inline_kernel
+@kernel
 def failures_before_success(rng: Rng, probability: float) -> int:
     """Skip the trials that fail, with one draw instead of one each."""
     if probability <= 0.0:

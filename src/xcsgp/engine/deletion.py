@@ -11,7 +11,7 @@ from xcsgp.conditions.bits import ALL, NONE, ONE, lowest_bit
 from xcsgp.conditions.rng import Rng, uniform
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, remove_copies
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 
 # The ceiling is set this factor above the mean, and set anew when the mean has moved as much.
 HEADROOM = 1.1
@@ -24,7 +24,7 @@ def delete_excess(population: Population, parameters: Parameters, rng: Rng) -> N
         remove_copies(population, choose_victim(population, parameters, rng), 1)
 
 
-@inline_kernel
+@kernel
 def deletion_vote(classifier: Any, mean_fitness: float, parameters: Parameters) -> float:
     if parameters.random_deletion:
         return float(classifier.numerosity)
@@ -36,7 +36,7 @@ def deletion_vote(classifier: Any, mean_fitness: float, parameters: Parameters) 
     return vote * (par / classifier.fitness if weak else 1.0)
 
 
-@inline_kernel
+@kernel
 def choose_victim(population: Population, parameters: Parameters, rng: Rng) -> int:
     totals, bounds, blocks = population.totals[0], population.vote_bounds, population.block_bounds
     mean_fitness = max(totals.fitness / totals.numerosity, 0.0)
@@ -59,7 +59,7 @@ def choose_victim(population: Population, parameters: Parameters, rng: Rng) -> i
             return slot
 
 
-@inline_kernel
+@kernel
 def _refresh_bounds(population: Population, parameters: Parameters) -> float:
     """Bring the bounds of changed classifiers up to date, and return the sum of all bounds."""
     ceiling = population.totals[0].mean_fitness_ceiling

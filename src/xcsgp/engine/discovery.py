@@ -10,10 +10,10 @@ from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, add_copies, insert, nursery
 from xcsgp.engine.selection import select_parent
 from xcsgp.engine.subsumption import subsumes
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 
 
-@inline_kernel
+@kernel
 def ga_is_due(
     population: Population, action_set: ActionSet, parameters: Parameters, step: int
 ) -> bool:
@@ -59,10 +59,11 @@ def breed(
             classifiers[child].action = (
                 classifiers[child].action + 1 + pick(rng, actions - 1)
             ) % actions
-        _place(population, conditions, child, parents, parameters)
+        if interface.appraise(conditions, child, classifiers[child]):
+            _place(population, conditions, child, parents, parameters)
 
 
-@inline_kernel
+@kernel
 def _inherit(child: Any, mate: Any, parameters: Parameters) -> None:
     """Turn a copy of one parent into an offspring, with the mean of both parents' estimates."""
     fitness = (child.fitness / child.numerosity + mate.fitness / mate.numerosity) / 2
@@ -72,7 +73,7 @@ def _inherit(child: Any, mate: Any, parameters: Parameters) -> None:
     child.experience = parameters.offspring_experience
 
 
-@inline_kernel
+@kernel
 def _place(
     population: Population,
     conditions: Conditions,
@@ -83,6 +84,8 @@ def _place(
     if parameters.ga_subsumption:
         for parent in parents:
             if subsumes(population, conditions, parent, child, parameters):
+                if interface.same(conditions, parent, child):
+                    break  # it merges instead, and may bring a better spelling
                 add_copies(population, parent, 1)
                 return
     insert(population, conditions, child)

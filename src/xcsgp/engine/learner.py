@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.interface import Conditions, Representation
 from xcsgp.conditions.rng import new_rng
-from xcsgp.engine import loop, prediction
+from xcsgp.engine import intake, loop, prediction
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import living_slots, new_population
 from xcsgp.settings import Settings
@@ -34,13 +34,16 @@ class Learner:
     def fill(self) -> None:
         """Start from N random classifiers that cover rows of the table."""
         assert self.inputs is not None
-        loop.fill(self.conditions, self.population, self.parameters, self.rng, len(self.inputs))
+        intake.fill(self.conditions, self.population, self.parameters, self.rng, len(self.inputs))
 
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
         """Take one explore step per situation; `payoffs` has a row for each and a column per action."""
         state = self.conditions, self.population, self.sets, self.parameters, self.rng
         loop.learn(*state, situations, payoffs, self.step)
         self.step += len(situations)
+
+    def warm_up(self) -> None:
+        """Call, on a learner that will be thrown away, the kernels that a first step does not."""
 
     def predict(self, inputs: NDArray[np.int64]) -> NDArray[np.float64]:
         """Return the prediction array of each input, and change nothing.

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.conditions import interface
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng, pick
 from xcsgp.engine.deletion import delete_excess
 from xcsgp.engine.discovery import breed, ga_is_due
-from xcsgp.engine.matching import cover, form_action_set, match_or_cover
+from xcsgp.engine.matching import form_action_set, match_or_cover
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, Sets
 from xcsgp.engine.reinforcement import reinforce
@@ -36,7 +37,9 @@ def learn(
         match_or_cover(population, conditions, sets.match_set, situation, parameters, rng, step)
         action = pick(rng, len(population.advocates))
         action_set = sets.members[: form_action_set(population, sets, action)]
-        reinforce(population, action_set, sets.accuracies, payoffs[i, action], parameters)
+        reward = payoffs[i, action]
+        reinforce(population, action_set, sets.accuracies, reward, parameters)
+        interface.remember(conditions, situation, action, reward)
         if parameters.action_set_subsumption:
             action_set = action_set[
                 : subsume_action_set(population, conditions, action_set, parameters)
@@ -44,13 +47,3 @@ def learn(
         if ga_is_due(population, action_set, parameters, step):
             breed(population, conditions, action_set, situation, parameters, rng, step)
             delete_excess(population, parameters, rng)
-
-
-@entry_point
-def fill(
-    conditions: Conditions, population: Population, parameters: Parameters, rng: Rng, rows: int
-) -> None:
-    """Fill the population with random classifiers, by covering random situations."""
-    while population.totals[0].numerosity < parameters.population_size:
-        action = pick(rng, len(population.advocates))
-        cover(population, conditions, pick(rng, rows), action, parameters, rng, 0)

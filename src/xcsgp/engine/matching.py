@@ -9,14 +9,14 @@ from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng
 from xcsgp.engine.deletion import delete_excess
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import Population, Sets, insert, nursery
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.engine.population import NO_SLOT, Population, Sets, insert, nursery
+from xcsgp.jit import kernel
 
 ActionSet = NDArray[np.uint32]
 NO_ACTION = -1
 
 
-@inline_kernel
+@kernel
 def match_or_cover(
     population: Population,
     conditions: Conditions,
@@ -37,7 +37,7 @@ def match_or_cover(
         action = _missing_action(population, match_set)
 
 
-@inline_kernel
+@kernel
 def _missing_action(population: Population, match_set: Words) -> int:
     for action in range(len(population.advocates)):
         found = NONE
@@ -61,8 +61,16 @@ def cover(
     step: int,
 ) -> int:
     """Insert a new classifier that matches the situation, and return its slot."""
+    interface.cover(conditions, nursery(population), situation, rng)
+    return admit(population, conditions, action, parameters, step)
+
+
+@kernel
+def admit(
+    population: Population, conditions: Conditions, action: int, parameters: Parameters, step: int
+) -> int:
+    """Insert the condition in the nursery as a classifier with no parents, and return its slot."""
     child = nursery(population)
-    interface.cover(conditions, child, situation, rng)
     classifier = population.classifiers[child]
     classifier.action = action
     classifier.prediction = parameters.initial_prediction
@@ -71,10 +79,11 @@ def cover(
     classifier.experience = 0
     classifier.action_set_size = 1.0
     classifier.time_stamp = step
-    return insert(population, conditions, child)
+    viable = interface.appraise(conditions, child, classifier)
+    return insert(population, conditions, child) if viable else NO_SLOT
 
 
-@inline_kernel
+@kernel
 def form_action_set(population: Population, sets: Sets, action: int) -> int:
     """List the matching advocates of an action in `sets.members`, and return their number."""
     size = np.uint64(0)

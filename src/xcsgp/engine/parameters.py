@@ -29,6 +29,7 @@ class Parameters(NamedTuple):
     offspring_fitness: float
     offspring_experience: int
     tournament: bool
+    lifetime_estimates: bool
     fixed_fitness: bool
     random_deletion: bool
 
@@ -36,6 +37,7 @@ class Parameters(NamedTuple):
     def of(cls, settings: Settings) -> "Parameters":
         values = settings.model_dump() | {
             "tournament": settings.selection == "tournament",
+            "lifetime_estimates": settings.estimates == "lifetime",
             "fixed_fitness": settings.fitness == "fixed",
             "random_deletion": settings.deletion == "random",
         }

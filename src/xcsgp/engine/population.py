@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from xcsgp.conditions import interface
 from xcsgp.conditions.bits import ALL, Words, bit, lowest_bit, words_for
 from xcsgp.conditions.interface import Conditions
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 
 NO_SLOT = -1
 NURSERY_SLOTS = 2  # where offspring are made, after the population's own slots
@@ -81,7 +81,7 @@ def living_slots(population: Population) -> NDArray[np.intp]:
     return np.flatnonzero(population.classifiers["numerosity"][:-NURSERY_SLOTS])
 
 
-@inline_kernel
+@kernel
 def nursery(population: Population) -> int:
     """Return the first slot of the nursery."""
     return len(population.links)
@@ -97,6 +97,7 @@ def insert(population: Population, conditions: Conditions, child: int) -> int:
     while slot != NO_SLOT:
         alike = links[slot].fingerprint == fingerprint and classifiers[slot].action == action
         if alike and interface.same(conditions, slot, child):
+            interface.merge(conditions, slot, child)
             add_copies(population, slot, 1)
             return slot
         slot = links[slot].next
@@ -116,7 +117,7 @@ def insert(population: Population, conditions: Conditions, child: int) -> int:
     return slot
 
 
-@inline_kernel
+@kernel
 def add_copies(population: Population, slot: int, count: int) -> None:
     """Change a macroclassifier's numerosity."""
     population.classifiers[slot].numerosity += count
@@ -124,7 +125,7 @@ def add_copies(population: Population, slot: int, count: int) -> None:
     population.stale_votes[slot >> 6] |= bit(slot)
 
 
-@inline_kernel
+@kernel
 def remove_copies(population: Population, slot: int, count: int) -> None:
     """Lower a macroclassifier's numerosity, and free its slot at zero."""
     add_copies(population, slot, -count)
@@ -144,7 +145,7 @@ def remove_copies(population: Population, slot: int, count: int) -> None:
         links[previous].next = links[slot].next
 
 
-@inline_kernel
+@kernel
 def link(population: Population, slot: int, fingerprint: np.uint64) -> None:
     bucket = _bucket(population, fingerprint)
     population.links[slot].fingerprint = fingerprint
@@ -152,6 +153,6 @@ def link(population: Population, slot: int, fingerprint: np.uint64) -> None:
     population.buckets[bucket] = slot
 
 
-@inline_kernel
+@kernel
 def _bucket(population: Population, fingerprint: np.uint64) -> int:
     return int(np.int64(fingerprint >> np.uint64(32))) & (len(population.buckets) - 1)

@@ -6,13 +6,13 @@ from numpy.typing import NDArray
 from xcsgp.engine.matching import ActionSet
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population
-from xcsgp.jit import inline_kernel
+from xcsgp.jit import kernel
 
 # Estimates that decay toward zero stop here, short of the denormal numbers that stall a processor.
 NEGLIGIBLE = 1e-100
 
 
-@inline_kernel
+@kernel
 def reinforce(
     population: Population,
     action_set: ActionSet,
@@ -31,12 +31,14 @@ def reinforce(
         classifier = classifiers[action_set[member]]
         classifier.experience += 1
         # While a classifier is young, its estimates are plain averages.
-        rate = max(1.0 / classifier.experience, parameters.beta)
+        average = 1.0 / classifier.experience
+        recent = max(average, parameters.beta)
+        rate = average if parameters.lifetime_estimates else recent
         prediction = classifier.prediction + rate * (reward - classifier.prediction)
         error = classifier.error + rate * (abs(reward - prediction) - classifier.error)
         classifier.prediction = prediction if abs(prediction) > NEGLIGIBLE else 0.0
         classifier.error = error if error > NEGLIGIBLE else 0.0
-        classifier.action_set_size += rate * (size - classifier.action_set_size)
+        classifier.action_set_size += recent * (size - classifier.action_set_size)
         accuracies[member] = accuracy(error, parameters) * classifier.numerosity
         total_accuracy += accuracies[member]
 
@@ -52,7 +54,7 @@ def reinforce(
     population.totals[0].fitness += gain
 
 
-@inline_kernel
+@kernel
 def accuracy(error: float, parameters: Parameters) -> float:
     """Return kappa (equation 4)."""
     ratio = parameters.epsilon_0 / max(error, parameters.epsilon_0)

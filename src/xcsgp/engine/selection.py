@@ -8,10 +8,10 @@ from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.engine.matching import ActionSet
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import NO_SLOT
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 
 
-@inline_kernel
+@kernel
 def select_parent(
     classifiers: NDArray[Any], action_set: ActionSet, parameters: Parameters, rng: Rng
 ) -> int:

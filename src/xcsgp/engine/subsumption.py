@@ -7,17 +7,17 @@ from xcsgp.conditions.interface import Conditions
 from xcsgp.engine.matching import ActionSet
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import NO_SLOT, Population, add_copies, remove_copies
-from xcsgp.jit import inline_kernel
+from xcsgp.jit import kernel
 
 
-@inline_kernel
+@kernel
 def could_subsume(classifier: Any, parameters: Parameters) -> bool:
     return (classifier.experience > parameters.theta_sub) & (
         classifier.error < parameters.epsilon_0
     )
 
 
-@inline_kernel
+@kernel
 def subsumes(
     population: Population, conditions: Conditions, slot: int, child: int, parameters: Parameters
 ) -> bool:
@@ -29,7 +29,7 @@ def subsumes(
     )
 
 
-@inline_kernel
+@kernel
 def subsume_action_set(
     population: Population, conditions: Conditions, action_set: ActionSet, parameters: Parameters
 ) -> int:

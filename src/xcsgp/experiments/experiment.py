@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcsgp.conditions.interface import Representation
 from xcsgp.conditions.ternary import TernaryRepresentation
 from xcsgp.conditions.tree.classic import TreeRepresentation
 from xcsgp.engine.learner import Learner
 from xcsgp.problems import Problem, build_problem
+from xcsgp.semantic.learner import SemanticLearner
 from xcsgp.settings import Settings
 
 # Problems are drawn in batches, each from a generator of its own. What a step sees therefore
@@ -30,10 +30,16 @@ class Measurement(NamedTuple):
     specificity: float
 
 
-def new_representation(settings: Settings, problem: Problem) -> Representation:
-    if settings.kind == "ternary":
-        return TernaryRepresentation(settings, problem.domain)
-    return TreeRepresentation(settings, problem.domain)
+def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
+    """Make a learner, which is told what its inputs look like and how many actions it has."""
+    if settings.kind == "semantic":
+        whole = problem.all_points is not None
+        return SemanticLearner(settings, problem.vocabulary, whole, problem.actions, seed)
+    if settings.kind == "classic":
+        return Learner(
+            settings, TreeRepresentation(settings, problem.vocabulary), problem.actions, seed
+        )
+    return Learner(settings, TernaryRepresentation(settings, problem.domain), problem.actions, seed)
 
 
 class Experiment:
@@ -42,8 +48,7 @@ class Experiment:
     def __init__(self, settings: Settings, seed: int, problem: Problem | None = None) -> None:
         self.settings, self.seed = settings, seed
         self.problem = problem or build_problem(settings)
-        representation = new_representation(settings, self.problem)
-        self.learner = Learner(settings, representation, self.problem.actions, seed)
+        self.learner = new_learner(settings, self.problem, seed)
         self.learn_seconds = 0.0
         self._batch_number = -1
 
@@ -68,6 +73,7 @@ class Experiment:
         if (settings.kind, settings.initial_population) not in _warm:
             trial = cls(settings.model_copy(update={"population_size": 64, "test_size": 1}), seed=0)
             trial.learn_until(1)
+            trial.learner.warm_up()
             trial.measure()
             _warm.add((settings.kind, settings.initial_population))
 

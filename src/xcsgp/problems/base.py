@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.language import Condition, Domain
+from xcsgp.language.vocabulary import Vocabulary
 
 REWARD = 1000.0
 MAX_ENUMERATED = 16_384
@@ -23,6 +24,7 @@ class Problem(ABC):
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
+        self.vocabulary = Vocabulary(domain)
 
     @abstractmethod
     def classify(self, points: Points) -> NDArray[np.int64]:

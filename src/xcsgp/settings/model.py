@@ -14,6 +14,15 @@ MAX_POPULATION = 1_000_000
 # Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.
 DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
     "classic": {},
+    "semantic": {
+        "ga_subsumption": True,
+        "action_set_subsumption": True,
+        "selection": "tournament",
+        "estimates": "lifetime",
+        "epsilon_0": 0.01,
+        "theta_ga": 100,
+        "search_effort": 1,
+    },
     "ternary": {"ga_subsumption": True, "action_set_subsumption": True},
 }
 _PAPER_SYMBOLS = {
@@ -96,7 +105,10 @@ class Settings(BaseModel):
     representation: Annotated[Literal["tree", "ternary"], AnyCase] = _setting(
         "tree", "GP trees, or strings of 0, 1 and #."
     )
-    mode: Annotated[Literal["classic"], AnyCase] = _setting("classic", "How trees are learned.")
+    mode: Annotated[Literal["classic", "semantic"], AnyCase] = _setting(
+        "semantic",
+        "Whether a tree stands for itself, as in 2007, or for the inputs that it matches.",
+    )
     max_nodes: Whole = _setting(31, "The size limit of a tree.", ge=3, le=199)
     division: bool = _setting(False, "Whether trees may divide.")
     constants: Words = _setting(
@@ -109,11 +121,23 @@ class Settings(BaseModel):
         "niche", "Whether a mutated ternary condition must still match the input."
     )
 
+    # Semantic mode
+    search_effort: float = _setting(
+        0, "How much to refine trees on remembered rewards; 0 for not at all.", ge=0, le=1000
+    )
+    guidance: bool = _setting(False, "Whether blocks of accurate classifiers are used in new ones.")
+    blocks: Words = _setting(
+        (), "Conditions to use as blocks from the start; --blocks reads them from a file."
+    )
+
     # XCS (Butz et al. 2004, sections II and VI-B)
     population_size: Whole = _setting(
         1000, "N: the most microclassifiers.", ge=4, le=MAX_POPULATION
     )
     beta: float = _setting(0.2, "The learning rate.", gt=0, le=1)
+    estimates: Annotated[Literal["recent", "lifetime"], AnyCase] = _setting(
+        "recent", "Whether prediction and error move at rate beta, or stay plain averages for life."
+    )
     alpha: float = _setting(0.1, "The drop in accuracy at epsilon_0.", gt=0, le=1)
     epsilon_0: float = _setting(10, "The error below which a classifier is accurate.", gt=0)
     nu: float = _setting(5, "How steeply accuracy falls with error.", gt=0)
@@ -143,7 +167,7 @@ class Settings(BaseModel):
     initial_error: float = _setting(0, "The error of a covering classifier.", ge=0, le=1e9)
     initial_fitness: float = _setting(0.01, "The fitness of a covering classifier.", ge=1e-9, le=1)
     offspring_error: float = _setting(
-        0.5, "An offspring's error, as a share of its parents'.", ge=0, le=1
+        0.8, "An offspring's error, as a share of its parents'.", ge=0, le=1
     )
     offspring_fitness: float = _setting(
         0.1, "An offspring's fitness, as a share of its parents'.", ge=0.001, le=1
@@ -205,6 +229,11 @@ class Settings(BaseModel):
             )
         if self.kind == "classic" and (self.ga_subsumption or self.action_set_subsumption):
             raise ValueError("classic trees have no subsumption")
+        for name in ("search_effort", "guidance", "blocks"):
+            if getattr(self, name) and self.kind != "semantic":
+                raise ValueError(
+                    f"{name} needs trees with mode = semantic, and these are {self.kind}"
+                )
         parse_ranges(self.domain + self.constants)
         return self
 

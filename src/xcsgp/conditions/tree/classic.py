@@ -17,7 +17,8 @@ from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.conditions.tree.grammar import new_grammar
 from xcsgp.conditions.tree.text import to_condition
 from xcsgp.jit import entry_point, implements, kernel
-from xcsgp.language import Domain, to_text
+from xcsgp.language import to_text
+from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import Settings
 
 
@@ -32,20 +33,21 @@ class Trees(NamedTuple):
 
 
 class TreeRepresentation(interface.Representation):
-    def __init__(self, settings: Settings, domain: Domain) -> None:
+    def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         self.settings = settings
-        self.domain = domain
+        self.vocabulary = vocabulary
         self.last_texts: dict[bytes, str] = {}
 
     def allocate(self, slots: int) -> Trees:
         max_nodes = self.settings.max_nodes
+        grammar = new_grammar(self.settings, self.vocabulary.numbers, len(self.vocabulary.flags))
         return Trees(
             nodes=np.zeros((slots, ROOT + max_nodes), genome.NODE),
             rows=0,
-            lanes=np.zeros((0, len(self.domain.inputs), 64), np.int64),
+            lanes=np.zeros((0, self.vocabulary.width, 64), np.int64),
             matched=np.zeros((0, slots), np.uint64),
             match_counts=np.zeros(slots, np.int64),
-            workshop=variation.new_workshop(new_grammar(self.settings, self.domain), max_nodes),
+            workshop=variation.new_workshop(grammar, max_nodes),
             mutation_rate=self.settings.mutation_rate,
         )
 
@@ -62,14 +64,15 @@ class TreeRepresentation(interface.Representation):
 
     def texts(self, conditions: Trees, slots: NDArray[np.intp]) -> list[str]:
         # Most trees outlive a snapshot, and printing costs more than learning.
-        names, trees = self.domain.names, conditions.nodes[slots]
+        trees = conditions.nodes[slots]
         ends = trees["value"][:, 0].tolist()
         keys = [
             row.tobytes()[: stop * genome.NODE.itemsize]
             for row, stop in zip(trees.view(np.int64), ends, strict=True)
         ]
         self.last_texts = {
-            key: self.last_texts.get(key) or to_text(to_condition(trees[i], names))
+            key: self.last_texts.get(key)
+            or to_text(self.vocabulary.spell(to_condition(trees[i], self.vocabulary)))
             for i, key in enumerate(keys)
         }
         return [self.last_texts[key] for key in keys]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from xcsgp.conditions.bits import NONE, Words, words_for
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 
 Lanes = NDArray[np.int64]
 
@@ -96,6 +96,10 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
             else:
                 _calculate(symbol, values[top - 1], values[top - 2])
                 top -= 1
+        elif symbol == genome.FLAG:
+            _push(values[top], genome.CONSTANT, 0, lanes)
+            truths[truth] = _compare(genome.UNEQUAL, lanes[value], values[top])
+            truth += 1
         elif symbol == genome.NOT:
             truths[truth - 1] = ~truths[truth - 1]
         else:
@@ -105,7 +109,7 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
     return truths[0]
 
 
-@inline_kernel
+@kernel
 def _push(result: Lanes, symbol: int, value: int, lanes: Lanes) -> None:
     if symbol == genome.INPUT:
         column = lanes[value]
@@ -116,7 +120,7 @@ def _push(result: Lanes, symbol: int, value: int, lanes: Lanes) -> None:
             result[lane] = value
 
 
-@inline_kernel
+@kernel
 def _calculate(symbol: int, left: Lanes, right: Lanes) -> None:
     """Leave the result in `right`. A loop per operator lets each become vector instructions."""
     if symbol == genome.ADD:
@@ -130,7 +134,7 @@ def _calculate(symbol: int, left: Lanes, right: Lanes) -> None:
             right[lane] = left[lane] * right[lane]
 
 
-@inline_kernel
+@kernel
 def _compare(symbol: int, left: Lanes, right: Lanes) -> np.uint64:
     word = NONE
     if symbol >= genome.EQUAL:

@@ -9,50 +9,51 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 
 # Numbers come first and conditions after them, so that a symbol's type is a comparison away.
 INPUT, CONSTANT, ADD, SUBTRACT, MULTIPLY, DIVIDE = range(6)
 LESS, AT_MOST, GREATER, AT_LEAST, EQUAL, UNEQUAL, AND, OR, NOT = range(6, 15)
-SPELLINGS = ("", "", "+", "-", "*", "/", "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT")
+FLAG = 15  # a yes/no input, such as whether a table's colour is red
+SPELLINGS = ("", "", "+", "-", "*", "/", "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT", "")
 
 ROOT = 1
 NODE = np.dtype((np.record, np.dtype([("symbol", np.int64), ("value", np.int64)], align=True)))
 Tree = NDArray[Any]
 
 
-@inline_kernel
+@kernel
 def arity(symbol: int) -> int:
-    return 0 if symbol <= CONSTANT else 1 if symbol == NOT else 2
+    return 0 if symbol <= CONSTANT or symbol == FLAG else 1 if symbol == NOT else 2
 
 
-@inline_kernel
+@kernel
 def is_condition(symbol: int) -> bool:
     return symbol >= LESS
 
 
-@inline_kernel
+@kernel
 def is_comparison(symbol: int) -> bool:
     return LESS <= symbol <= UNEQUAL
 
 
-@inline_kernel
+@kernel
 def end(tree: Tree) -> int:
     return tree[0].value
 
 
-@inline_kernel
+@kernel
 def size(tree: Tree) -> int:
     return end(tree) - ROOT
 
 
-@inline_kernel
+@kernel
 def room(tree: Tree) -> int:
     """Return how many more nodes the size limit allows."""
     return len(tree) - end(tree)
 
 
-@inline_kernel
+@kernel
 def subtree_end(tree: Tree, start: int) -> int:
     """Return the position after the subtree that starts at `start`."""
     open_branches = 1
@@ -62,12 +63,12 @@ def subtree_end(tree: Tree, start: int) -> int:
     return start
 
 
-@inline_kernel
+@kernel
 def clear(tree: Tree) -> None:
     tree[0].value = ROOT
 
 
-@inline_kernel
+@kernel
 def append(tree: Tree, symbol: int, value: int) -> None:
     node = tree[end(tree)]
     node.symbol, node.value = symbol, value
@@ -81,7 +82,7 @@ def extend(tree: Tree, source: Tree, start: int, stop: int) -> None:
         append(tree, source[position].symbol, source[position].value)
 
 
-@inline_kernel
+@kernel
 def assign(tree: Tree, source: Tree) -> None:
     for position in range(end(source)):
         tree[position] = source[position]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import Tree, append
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 from xcsgp.language import Domain
 from xcsgp.settings import Settings
 
@@ -24,19 +24,29 @@ class Grammar(NamedTuple):
     magnitudes: NDArray[np.float64]  # [input]: the largest absolute value
     constants: NDArray[np.int64]  # [range, 2]: a constant comes from one of these ranges
     operators: int  # 3, or 4 with division
+    flags: int  # yes/no inputs, which follow the numbers in a table
 
 
-def new_grammar(settings: Settings, domain: Domain) -> Grammar:
+def new_grammar(settings: Settings, domain: Domain, flags: int) -> Grammar:
     ranges = [(low, high) for _, low, high in domain.inputs]
-    digits = (0, min(LARGEST_DIGIT, max(high - low for low, high in ranges)))
+    digits = (0, min(LARGEST_DIGIT, max(high - low for low, high in ranges or [(0, 0)])))
     return Grammar(
         magnitudes=np.array([max(-low, high) for low, high in ranges], np.float64),
-        constants=np.array(settings.constant_ranges or ranges + [digits] * len(ranges), np.int64),
+        constants=np.array(
+            settings.constant_ranges or ranges + [digits] * max(len(ranges), 1), np.int64
+        ),
         operators=3 + settings.division,
+        flags=flags,
     )
 
 
-@inline_kernel
+@kernel
+def share_of_numbers(grammar: Grammar) -> float:
+    """Return the chance that a new atom compares numbers. A few flags make up one column."""
+    return len(grammar.magnitudes) / (len(grammar.magnitudes) + grammar.flags / 3)
+
+
+@kernel
 def random_constant(grammar: Grammar, rng: Rng) -> int:
     ends = grammar.constants[pick(rng, len(grammar.constants))]
     return min(ends[0] + pick(rng, ends[1] - ends[0] + 1), ends[1])
@@ -74,6 +84,9 @@ def append_condition(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None
         elif spare >= 1 and chance(rng, P_NOT):
             append(tree, genome.NOT, 0)
             spare -= 1
+        elif grammar.flags and not chance(rng, share_of_numbers(grammar)):
+            append(tree, genome.FLAG, len(grammar.magnitudes) + pick(rng, grammar.flags))
+            wanted -= 1
         else:
             append(tree, genome.LESS + pick(rng, 6), 0)
             for _ in range(2):

@@ -1,26 +1,97 @@
-"""Turn rows of nodes into syntax trees."""
+"""Turn rows of nodes into syntax trees, and back."""
 
-from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from xcsgp.conditions.tree import genome
-from xcsgp.language.syntax import Arithmetic, Comparison, Condition, Input, Junction, Not, Number
+from xcsgp.errors import ConditionError, did_you_mean
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Comparison,
+    Condition,
+    Input,
+    Junction,
+    Minus,
+    Node,
+    Not,
+    Number,
+    Power,
+)
+from xcsgp.language.vocabulary import Vocabulary
+
+Nodes = list[tuple[int, int]]
 
 
-def to_condition(tree: genome.Tree, names: Sequence[str]) -> Condition:
+def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
     stack: list[Any] = []
-    for symbol, value in reversed(tree[genome.ROOT : genome.end(tree)].tolist()):
-        operator = genome.SPELLINGS[symbol]
+    push, pop = stack.append, stack.pop
+    nodes = tree.tolist()
+    for symbol, value in nodes[nodes[0][1] - 1 : 0 : -1]:
         if symbol == genome.INPUT:
-            stack.append(Input(names[value]))
+            push(Input(vocabulary.names[value]))
         elif symbol == genome.CONSTANT:
-            stack.append(Number(value))
+            push(Number(value))
         elif symbol < genome.LESS:
-            stack.append(Arithmetic(operator, stack.pop(), stack.pop()))
+            push(Arithmetic(genome.SPELLINGS[symbol], pop(), pop()))
         elif symbol < genome.AND:
-            stack.append(Comparison(operator, stack.pop(), stack.pop()))
+            push(Comparison(genome.SPELLINGS[symbol], pop(), pop()))
         elif symbol < genome.NOT:
-            stack.append(Junction(operator, (stack.pop(), stack.pop())))
+            push(Junction(genome.SPELLINGS[symbol], (pop(), pop())))
+        elif symbol == genome.NOT:
+            push(Not(pop()))
         else:
-            stack.append(Not(stack.pop()))
-    return stack.pop()
+            push(vocabulary.flags[value - len(vocabulary.names)])
+    return pop()
+
+
+def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> genome.Tree:
+    """Write a condition with the operators that trees have. Raise if it does not fit."""
+    nodes = _nodes(condition, vocabulary, max_nodes)
+    tree = np.zeros(genome.ROOT + max_nodes, genome.NODE)
+    tree[: genome.ROOT + len(nodes)] = [(0, genome.ROOT + len(nodes)), *nodes]
+    return tree
+
+
+def _nodes(node: Node, vocabulary: Vocabulary, max_nodes: int) -> Nodes:
+    def apply(operator: str, *operands: Node | Nodes) -> Nodes:
+        nodes = [(genome.SPELLINGS.index(operator), 0)]
+        for operand in operands:
+            nodes += (
+                operand if isinstance(operand, list) else _nodes(operand, vocabulary, max_nodes)
+            )
+        if len(nodes) > max_nodes:
+            raise ConditionError(f"it needs more than max_nodes = {max_nodes} nodes")
+        return nodes
+
+    def chain(operator: str, operands: list[Any]) -> Nodes:
+        first = _nodes(operands[0], vocabulary, max_nodes)
+        return reduce(lambda left, right: apply(operator, left, right), operands[1:], first)
+
+    if isinstance(node, Comparison) and node in vocabulary.flags:
+        return [(genome.FLAG, len(vocabulary.names) + vocabulary.flags.index(node))]
+    match node:
+        case Input(name):
+            if name not in vocabulary.names:
+                raise ConditionError(
+                    f"it has the unknown input '{name}'.{did_you_mean(name, vocabulary.names)}"
+                )
+            return [(genome.INPUT, vocabulary.names.index(name))]
+        case Number(value):
+            if value.denominator != 1:
+                return apply("/", Number(value.numerator), Number(value.denominator))
+            if abs(value) >= 2**62:
+                raise ConditionError("it has a number too large for 64 bits")
+            return [(genome.CONSTANT, int(value))]
+        case Minus(operand):
+            return apply("-", Number(0), operand)
+        case Power(base, exponent):
+            return chain("*", [base] * exponent or [Number(1)])
+        case Arithmetic() | Comparison():
+            return apply(node.operator, node.left, node.right)
+        case Junction():
+            return chain(node.operator, list(node.operands))
+        case Not(operand):
+            return apply("NOT", operand)
+    return apply("=" if node.value else "!=", Number(0), Number(0))

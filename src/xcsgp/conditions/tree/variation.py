@@ -10,7 +10,7 @@ from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.evaluation import Lanes, Stack, cannot_overflow, evaluate, new_stack
 from xcsgp.conditions.tree.genome import ROOT, Tree, assign, end, graft, is_condition, size
 from xcsgp.conditions.tree.grammar import NEW_TREE_NODES, Grammar, append_condition, append_number
-from xcsgp.jit import inline_kernel, kernel
+from xcsgp.jit import kernel
 
 CROSSOVER_TRIES = 5
 
@@ -27,12 +27,12 @@ def new_workshop(grammar: Grammar, max_nodes: int) -> Workshop:
     return Workshop(grammar, new_stack(max_nodes), np.zeros((2, ROOT + max_nodes), genome.NODE))
 
 
-@inline_kernel
+@kernel
 def is_safe(tree: Tree, workshop: Workshop) -> bool:
     return cannot_overflow(tree, workshop.grammar.magnitudes, workshop.stack.bounds)
 
 
-@inline_kernel
+@kernel
 def tree_matches(tree: Tree, lanes: Lanes, situation: int, stack: Stack) -> bool:
     return bool(evaluate(tree, ROOT, end(tree), lanes[situation >> 6], stack) & bit(situation))
 
@@ -49,11 +49,15 @@ def grow_to_match(tree: Tree, lanes: Lanes, situation: int, workshop: Workshop, 
 
 @kernel
 def random_node(tree: Tree, condition: bool, rng: Rng) -> int:
-    """Pick a node of one type. Every tree has nodes of both."""
-    while True:
-        position = ROOT + pick(rng, size(tree))
-        if is_condition(tree[position].symbol) == condition:
-            return position
+    """Pick a node of one type. Return 0 if there is none: a tree of flags has no numbers."""
+    chosen = seen = 0
+    for position in range(ROOT, end(tree)):
+        seen += is_condition(tree[position].symbol) == condition
+    skip = pick(rng, seen) if seen else -1
+    while skip >= 0:
+        chosen += 1
+        skip -= is_condition(tree[chosen].symbol) == condition
+    return chosen
 
 
 @kernel
@@ -63,7 +67,7 @@ def swap_subtrees(first: Tree, second: Tree, workshop: Workshop, rng: Rng) -> No
     for _ in range(CROSSOVER_TRIES):
         i = ROOT + pick(rng, size(first))
         j = random_node(second, is_condition(first[i].symbol), rng)
-        small_enough = graft(a, first, i, second, j) and graft(b, second, j, first, i)
+        small_enough = j >= ROOT and graft(a, first, i, second, j) and graft(b, second, j, first, i)
         if small_enough and is_safe(a, workshop) and is_safe(b, workshop):
             assign(first, a)
             assign(second, b)
@@ -77,7 +81,7 @@ def regrow(tree: Tree, at: int, workshop: Workshop, rng: Rng) -> None:
     nodes = min(NEW_TREE_NODES, genome.room(tree) + genome.subtree_end(tree, at) - at)
     genome.clear(branch)
     if is_condition(tree[at].symbol):
-        append_condition(branch, nodes, workshop.grammar, rng)
+        append_condition(branch, max(nodes, 3), workshop.grammar, rng)
     else:
         append_number(branch, nodes, workshop.grammar, rng)
     if graft(draft, tree, at, branch, ROOT) and is_safe(draft, workshop):

@@ -1,0 +1,62 @@
+"""Random targets of the size of the benchmark's named ones: 2 to 4 inputs and 5 to 19 nodes.
+
+The generator shares nothing with the learner's own way of growing trees.
+"""
+
+import random
+
+from xcsgp.language import count_nodes, input_names, matches, parse, resolve_domain, to_text
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Comparison,
+    Condition,
+    Expression,
+    Input,
+    Junction,
+    Number,
+)
+
+
+def random_targets(count: int, seed: int) -> list[str]:
+    """Return distinct targets that hold on 10% to 90% of the domain, and need each of their inputs."""
+    rng, targets = random.Random(seed), {}
+    while len(targets) < count:
+        # Size and inputs are fixed first, or the easily accepted small targets would crowd the rest out.
+        names = [f"X{i}" for i in range(rng.randint(2, 4))]
+        nodes = rng.randrange(2 * len(names) + 1, 20, 2)
+        domain = resolve_domain(names, {})
+        columns = domain.columns(domain.points())
+        while True:
+            target = _condition(rng, names, rng.choice([1, 1, 2, 3]))
+            if count_nodes(target) != nodes or input_names(target) != names:
+                continue
+            truth = matches(target, columns).reshape([10] * len(names))
+            needs_all = all(
+                (truth.any(axis) != truth.all(axis)).any() for axis in range(len(names))
+            )
+            if needs_all and 0.1 <= truth.mean() <= 0.9:
+                break
+        targets[truth.tobytes()] = to_text(parse(to_text(target)))
+    return list(targets.values())
+
+
+def _condition(rng: random.Random, names: list[str], atoms: int) -> Condition:
+    if atoms > 1:
+        operands = _condition(rng, names, atoms - 1), _condition(rng, names, 1)
+        return Junction(rng.choice(["AND", "OR"]), operands)
+    left = _expression(rng, names, rng.randint(1, 7))
+    right = (
+        Number(rng.randint(0, rng.choice([9, 20, 60])))
+        if rng.random() < 0.6
+        else _expression(rng, names, rng.randint(1, 3))
+    )
+    return Comparison(rng.choice("<>"), left, right)
+
+
+def _expression(rng: random.Random, names: list[str], leaves: int) -> Expression:
+    if leaves == 1:
+        return Input(rng.choice(names)) if rng.random() < 0.8 else Number(rng.randint(1, 9))
+    left = rng.randint(1, leaves - 1)
+    return Arithmetic(
+        rng.choice("+-*"), _expression(rng, names, left), _expression(rng, names, leaves - left)
+    )

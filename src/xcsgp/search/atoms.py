@@ -1,0 +1,156 @@
+"""Find a good atom for a weighted sample: anneal an expression, and cut it at the best constant."""
+
+import numpy as np
+
+from xcsgp.conditions.rng import Rng, pick, uniform
+from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.evaluation import cannot_overflow, evaluate
+from xcsgp.conditions.tree.genome import CONSTANT, ROOT, Tree, append, assign, end, extend, size
+from xcsgp.jit import kernel
+from xcsgp.search.bench import Bench
+from xcsgp.search.edits import edit
+from xcsgp.search.thresholds import Cut, best_cut, best_cut_at_zero, roundest
+
+CURRENT, TRIAL, BEST = 0, 1, 2  # rows of bench.trees
+TEMPERATURE = 1.0  # in nodes' worth of weight
+CUT_WORK = 12  # finding a cut takes about as long as this many nodes
+
+
+@kernel
+def load_expression(bench: Bench, tree: Tree, at: int) -> None:
+    """Start from the comparison at `at`, as the difference of its sides, less any constant side."""
+    expression = bench.trees[CURRENT]
+    middle, stop = genome.subtree_end(tree, at + 1), genome.subtree_end(tree, at)
+    genome.clear(expression)
+    if tree[middle].symbol == CONSTANT:
+        extend(expression, tree, at + 1, middle)
+    elif tree[at + 1].symbol == CONSTANT:
+        extend(expression, tree, middle, stop)
+    else:
+        append(expression, genome.SUBTRACT, 0)
+        extend(expression, tree, at + 1, stop)
+
+
+@kernel
+def load_best_input(bench: Bench, rows: int, rng: Rng) -> None:
+    """Start from the best of some inputs: at times a single one, and at times as good as all."""
+    expression, inputs = bench.trees[CURRENT], len(bench.grammar.magnitudes)
+    first, best, best_gain = pick(rng, inputs), 0, -1
+    for offset in range(min(inputs, 1 << 3 * pick(rng, 3))):
+        genome.clear(expression)
+        append(expression, genome.INPUT, (first + offset) % inputs)
+        gain = _cut(bench, expression, rows, 0.0)[0].gain
+        if gain > best_gain:
+            best, best_gain = expression[ROOT].value, gain
+    expression[ROOT].value = best
+
+
+@kernel
+def anneal(
+    atom: Tree, bench: Bench, rows: int, nodes: int, price: float, steps: int, rng: Rng
+) -> float:
+    """Write the best atom of at most `nodes` nodes near the loaded expression; return its score.
+
+    `price` is what a node costs, in the sample's weights.
+    """
+    current, trial, best = bench.trees[CURRENT], bench.trees[TRIAL], bench.trees[BEST]
+    assign(trial, current)
+    score = best_score = -np.inf
+    for step in range(steps + 1):
+        fits = step == 0 or edit(trial, current, bench.branch, bench.grammar, rng)
+        if (
+            not fits
+            or size(trial) > nodes
+            or not cannot_overflow(trial, bench.grammar.magnitudes, bench.stack.bounds)
+        ):
+            continue
+        cut, atom_nodes = _cut(bench, trial, rows, price)
+        trial_score = cut.gain - price * atom_nodes
+        if atom_nodes <= nodes and trial_score >= score + TEMPERATURE * price * np.log(
+            1 - uniform(rng)
+        ):
+            score = trial_score
+            assign(current, trial)
+            if score > best_score:
+                best_score = score
+                assign(best, trial)
+    if best_score > -np.inf:
+        cut, atom_nodes = _cut(bench, best, rows, price)
+        _write(atom, best, cut, atom_nodes == size(best), bench, rows)
+    return best_score
+
+
+@kernel
+def _cut(bench: Bench, expression: Tree, rows: int, price: float) -> tuple[Cut, int]:
+    """Evaluate an expression on the sample; return its best cut and the nodes of that atom."""
+    sample, stack, divides = bench.sample, bench.stack, False
+    for position in range(ROOT, end(expression)):
+        divides |= expression[position].symbol == genome.DIVIDE
+    words = (rows + 63) >> 6
+    for word in range(words):
+        evaluate(expression, ROOT, end(expression), sample.lanes[word], stack)
+        values, above, under = (
+            sample.values[64 * word : 64 * word + 64],
+            stack.numerators[0],
+            stack.denominators[0],
+        )
+        for lane in range(64):
+            values[lane] = above[lane]
+        if divides:  # a fraction exceeds an integer exactly when its ceiling does
+            for lane in range(64):
+                values[lane] = -(-above[lane] // under[lane])
+    bench.work[0] += words * (size(expression) + CUT_WORK)
+    values, weights = sample.values[:rows], sample.weights[:rows]
+    cut = best_cut(values, weights, sample.buckets, not divides)
+    if expression[ROOT].symbol == genome.SUBTRACT:
+        plain = best_cut_at_zero(values, weights, not divides)
+        if plain.gain >= cut.gain - 2 * price:
+            return plain, size(expression)
+    return cut, size(expression) + 2
+
+
+@kernel
+def _write(
+    atom: Tree, expression: Tree, cut: Cut, two_sided: bool, bench: Bench, rows: int
+) -> None:
+    symbol, constant = cut.symbol, cut.constant
+    genome.clear(atom)
+    if two_sided:
+        if constant == -1:
+            symbol = genome.AT_LEAST if symbol == genome.GREATER else genome.LESS
+        append(atom, symbol, 0)
+        extend(atom, expression, ROOT + 1, end(expression))
+        return
+    if symbol == genome.GREATER or symbol == genome.AT_MOST:
+        # Any constant in the gap between two values does as well, so take the one that reads best.
+        under, over, sides = constant, constant, 0
+        for value in bench.sample.values[:rows]:
+            if value <= constant:
+                under, sides = value if not sides & 1 else max(under, value), sides | 1
+            else:
+                over, sides = value - 1 if not sides & 2 else min(over, value - 1), sides | 2
+        constant = roundest(under, over)
+    append(atom, symbol, 0)
+    extend(atom, expression, ROOT, end(expression))
+    append(atom, CONSTANT, constant)
+
+
+@kernel
+def best_flag(atom: Tree, bench: Bench, rows: int) -> float:
+    """Write the best flag or negated flag, and return its gain."""
+    sample, numbers = bench.sample, len(bench.grammar.magnitudes)
+    total, best_gain = 0, -np.inf
+    for row in range(rows):
+        total += sample.weights[row]
+    for flag in range(numbers, numbers + bench.grammar.flags):
+        gain = 0
+        for row in range(rows):
+            gain += sample.weights[row] * sample.lanes[row >> 6, flag, row & 63]
+        if max(gain, total - gain) > best_gain:
+            best_gain = max(gain, total - gain)
+            genome.clear(atom)
+            if 2 * gain < total:
+                append(atom, genome.NOT, 0)
+            append(atom, genome.FLAG, flag)
+    bench.work[0] += bench.grammar.flags * ((rows + 63) >> 6)
+    return best_gain

@@ -1,0 +1,63 @@
+"""Small random edits of an arithmetic expression."""
+
+from xcsgp.conditions.rng import Rng, chance, pick, uniform
+from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.genome import CONSTANT, INPUT, MULTIPLY, ROOT, Tree, append, extend
+from xcsgp.conditions.tree.grammar import Grammar, append_leaf, append_number, random_constant
+from xcsgp.jit import kernel
+
+LONGEST_EDIT = 9  # nodes, beyond twice those of the subtree that it replaces
+
+
+@kernel
+def edit(result: Tree, expression: Tree, branch: Tree, grammar: Grammar, rng: Rng) -> bool:
+    """Write the expression with one edit, and tell whether it fits. `branch` is working space."""
+    at = ROOT + pick(rng, genome.size(expression))
+    kind = uniform(rng)
+    if kind < 0.2:
+        at = ROOT  # a new term is the likeliest step toward a polynomial
+    stop, symbol = genome.subtree_end(expression, at), expression[at].symbol
+    genome.clear(branch)
+    if kind < 0.3:
+        append(branch, genome.ADD + pick(rng, 2), 0)
+        extend(branch, expression, at, stop)
+        _append_term(branch, grammar, rng)
+    elif kind < 0.5:
+        append(branch, genome.ADD + pick(rng, grammar.operators), 0)
+        extend(branch, expression, at, stop)
+        append_leaf(branch, grammar, rng)
+    elif kind < 0.54:
+        append(branch, MULTIPLY, 0)
+        extend(branch, expression, at, stop)
+        extend(branch, expression, at, stop)
+    elif kind < 0.62:
+        append_number(branch, 7, grammar, rng)
+    elif symbol == CONSTANT and kind < 0.92:
+        value = expression[at].value
+        step = 1 + pick(rng, 1 + (abs(value) >> (1 + pick(rng, 6))))
+        append(branch, CONSTANT, value + step if chance(rng, 0.5) else value - step)
+    elif symbol <= CONSTANT:
+        append_leaf(branch, grammar, rng)
+    elif kind < 0.72:
+        extend(branch, expression, at, stop)
+        branch[ROOT].symbol = genome.ADD + pick(rng, grammar.operators)
+    else:
+        operand = at + 1 if chance(rng, 0.5) else genome.subtree_end(expression, at + 1)
+        extend(branch, expression, operand, genome.subtree_end(expression, operand))
+    return genome.graft(result, expression, at, branch, ROOT)
+
+
+@kernel
+def _append_term(branch: Tree, grammar: Grammar, rng: Rng) -> None:
+    """Append x, x*y, x*c or x*(y - c), where y may be x."""
+    inputs, kind = len(grammar.magnitudes), pick(rng, 6)
+    x = pick(rng, inputs)
+    if kind >= 2:
+        append(branch, MULTIPLY, 0)
+    append(branch, INPUT, x)
+    if kind == 5:
+        append(branch, genome.SUBTRACT, 0)
+    if kind >= 3:
+        append(branch, INPUT, x if kind == 5 and chance(rng, 0.5) else pick(rng, inputs))
+    if kind == 2 or kind == 5:
+        append(branch, CONSTANT, random_constant(grammar, rng))

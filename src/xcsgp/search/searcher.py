@@ -1,0 +1,49 @@
+"""The search, as Python calls it."""
+
+import numpy as np
+
+from xcsgp.conditions.rng import Rng
+from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.blocks import Blocks
+from xcsgp.conditions.tree.classic import Trees
+from xcsgp.conditions.tree.genome import ROOT, Tree
+from xcsgp.search.bench import Goal, new_bench
+from xcsgp.search.refinement import Outcome, refine
+from xcsgp.search.sampling import KINDS
+
+ANNEALING_STEPS = 200
+
+
+class Searcher:
+    def __init__(self, trees: Trees, blocks: Blocks, rng: Rng) -> None:
+        self.blocks, self.rng = blocks, rng
+        self.max_nodes = trees.nodes.shape[1] - ROOT
+        self.bench = new_bench(trees.workshop.grammar, trees.lanes.shape[1], self.max_nodes)
+
+    @property
+    def work(self) -> int:
+        """The effort so far, by a clock that reads the same on any machine."""
+        return int(self.bench.work[0])
+
+    def refine(self, tree: Tree, goal: Goal, patience: int) -> Outcome:
+        """Improve a tree in place, until `patience` tries in a row fail. With 0, only prune it."""
+        kinds, counts = np.empty((KINDS, len(goal.wanted)), np.uint64), np.empty(KINDS, np.int64)
+        return refine(
+            self.bench, tree, goal, self.blocks, kinds, counts, self.rng, patience, ANNEALING_STEPS
+        )
+
+    def blank(self) -> Tree:
+        """Return a tree that matches everything."""
+        tree = np.zeros(ROOT + self.max_nodes, genome.NODE)
+        tree[:4] = [(0, 4), (genome.EQUAL, 0), (genome.CONSTANT, 0), (genome.CONSTANT, 0)]
+        return tree
+
+
+def negation(tree: Tree) -> Tree:
+    """Return a tree's opposite, or a plain copy if that would pass the size limit."""
+    result, stop = tree.copy(), int(tree["value"][0])
+    if tree["symbol"][ROOT] == genome.NOT:
+        result[0], result[ROOT:-1] = (0, stop - 1), tree[ROOT + 1 :]
+    elif stop < len(tree):
+        result[:2], result[ROOT + 1 :] = [(0, stop + 1), (genome.NOT, 0)], tree[ROOT:-1]
+    return result
