@@ -12,6 +12,7 @@ from bbanalysis.canonical import Canonicalizer, Term, TooLarge, term_text
 from bbanalysis.canonical.form import whole_text
 from bbanalysis.canonical.normalize import Polynomial
 from bbanalysis.canonical.ranges import Range
+from bbanalysis.canonical.simplify import Monomial
 from bbanalysis.options import Identity
 from bbanalysis.regions import spell_box, to_bits
 from bbanalysis.space import InputSpace
@@ -54,7 +55,9 @@ class Splitter:
         self._shortest: dict[str, str] = {}
         bitsets = _MEMO_BYTES // (self.space.size // 8 + 300)
         self._atom_bits = lru_cache(bitsets)(self._evaluate_atom)
-        self._values = lru_cache(_MEMO_BYTES // (8 * self.space.size + 300))(self._evaluate)
+        columns = _MEMO_BYTES // (8 * self.space.size + 300)
+        self._values = lru_cache(columns)(self._evaluate)
+        self._monomials = lru_cache(columns)(self._evaluate_monomial)
 
     def split(self, condition: str) -> list[Block]:
         """Return each block of a condition once. By meaning, one that matches nothing is none."""
@@ -100,7 +103,7 @@ class Splitter:
                 rest = {each: allowed for each, allowed in term.items() if each is not polynomial}
                 if self._term_bits(rest) == bits:
                     term, text = rest, term_text(rest)
-            box = spell_box(self.space.points[self.space.flags(bits)], self.space.domain)
+            box = spell_box(bits, self.space.points, self.space.domain)
             self._shortest[block.text] = min(text, block.text, box or text, key=brevity)
         return self._shortest[block.text]
 
@@ -141,11 +144,13 @@ class Splitter:
         return to_bits(flags)
 
     def _evaluate(self, polynomial: Polynomial) -> Any:
-        total = np.int64(0)
+        total = np.zeros(self.space.size, np.int64)
         for monomial, coefficient in polynomial.monomials:
-            factors = [self._printed[name] for name, power in monomial for _ in range(power)]
-            total = total + math.prod(factors, start=coefficient)
+            total += coefficient * self._monomials(monomial)
         return total
+
+    def _evaluate_monomial(self, monomial: Monomial) -> Any:
+        return math.prod(self._printed[name] ** power for name, power in monomial)
 
 
 def _is_comparison(condition: str) -> bool:

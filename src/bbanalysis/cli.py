@@ -53,7 +53,8 @@ def study(
     as_json: common.JsonOption = False,
 ) -> None:
     """Run XCS, then analyze its populations. By default, the 2007 experiment."""
-    from xcsgp.cli.running import print_batch, run_from_options
+    from xcsgp.cli.running import run_from_options
+    from xcsgp.cli.summaries import print_batch
 
     options = _options(identity, group_by, pdf)
     batch = run_from_options(source, domain, runs, problems, seed, assignments, jobs, out)

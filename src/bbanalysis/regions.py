@@ -47,15 +47,15 @@ def spell(flags: NDArray[np.bool_], domain: Domain, most: int) -> str | None:
     return " OR ".join(texts) or "FALSE"
 
 
-def spell_box(points: NDArray[np.int64], domain: Domain) -> str | None:
-    """Spell some distinct points as one box, or return None if they do not fill one."""
-    ends = list(zip(points.min(axis=0).tolist(), points.max(axis=0).tolist(), strict=True))
-    if math.prod(last - first + 1 for first, last in ends) != len(points):
-        return None
-    lows = [low for _, low, _ in domain.inputs]
-    return _box_text(
-        tuple((a - low, b - low) for (a, b), low in zip(ends, lows, strict=True)), domain
+def spell_box(bits: int, points: NDArray[np.int64], domain: Domain) -> str | None:
+    """Spell a set of `domain.points()` as one box, or return None if it is not one."""
+    # A box's first and last points are opposite corners, which rules most sets out at once.
+    corners = zip(
+        points[first_row(bits)].tolist(), points[bits.bit_length() - 1].tolist(), strict=True
     )
+    if math.prod(last - first + 1 for first, last in corners) != bits.bit_count():
+        return None
+    return spell(to_flags(bits, len(points)), domain, most=1)
 
 
 def _boxes(flags: NDArray[np.bool_], widths: list[int]) -> Iterator[Box]:

@@ -8,13 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from bbanalysis.canonical.key import MAX_ENUMERATED
 from bbanalysis.regions import to_bits, to_flags
 from xcsgp.errors import ConditionError
 from xcsgp.language import Condition, Domain, InputRange, is_ternary, matches, parse, parse_ternary
@@ -22,7 +20,10 @@ from xcsgp.language.printer import name_text, number_text
 from xcsgp.language.syntax import Arithmetic, Input, Number
 from xcsgp.rundir import RunInfo
 
-MAX_ENUMERATED_TERNARY = 2**16  # a string is its own identity, so enumeration buys less
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_ENUMERATED = 2**17  # every distinct comparison is evaluated on every input
 SAMPLE_SIZE = 2**14
 REAL_SCALE = 10**6  # a real input is sampled in millionths
 
@@ -54,7 +55,6 @@ class InputSpace:
         rewards: Callable[[Points], NDArray[np.float64]] | None = None,
         real: Sequence[str] = (),
         points: Points | None = None,
-        most: int = MAX_ENUMERATED,
     ) -> None:
         """`rewards` gives each action's payoff where the target alone does not decide it."""
         self.domain, self.target, self.rewards, self.real = domain, target, rewards, tuple(real)
@@ -66,7 +66,7 @@ class InputSpace:
             )
         )
         """The domain in the units of `points`."""
-        self.exhaustive = points is None and not real and domain.size <= most
+        self.exhaustive = points is None and not real and domain.size <= MAX_ENUMERATED
         """Whether the points are the whole domain, so that what holds on them is proved."""
         if self.exhaustive:
             points = domain.points()
@@ -87,7 +87,6 @@ class InputSpace:
             target=None if info.target is None else parse(info.target),
             rewards=_rewards(info) if layered else None,
             real=info.real_inputs,
-            most=MAX_ENUMERATED_TERNARY if info.representation == "ternary" else MAX_ENUMERATED,
         )
 
     def at(self, points: Points) -> InputSpace:
@@ -147,6 +146,8 @@ class InputSpace:
 
     def table(self, bits: int) -> pd.DataFrame:
         """List a set of points, with a column per input."""
+        import pandas as pd
+
         table = pd.DataFrame(self.points[self.flags(bits)], columns=self.domain.names)
         return table / self.scales if self.real else table
 

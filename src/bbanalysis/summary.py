@@ -7,7 +7,7 @@ import pandas as pd
 
 from bbanalysis import wording
 from bbanalysis.results import Analysis
-from xcsgp.cli.tables import percent
+from xcsgp.plain_text import percent
 
 MOST_PRINTED = 8  # blocks of a group
 MOST_GROUPS = 8

@@ -4,7 +4,7 @@ from statistics import median
 
 from bbanalysis.results import Analysis, RunAnalysis
 from bbanalysis.space import ALL, HIGH, LOW
-from xcsgp.cli.tables import percent
+from xcsgp.plain_text import percent
 from xcsgp.rundir import RunInfo
 
 
@@ -58,8 +58,10 @@ def headline(analysis: Analysis) -> list[str]:
     covered += low if low == high else f"{low} to {high}"
     subject = "The median run has" if len(runs) > 1 else "It has" if sentences else "The run has"
     blocks = count(median(found), "building block")
-    they = "In each run they" if len(runs) > 1 else "They"
-    return [*sentences, f"{subject} {blocks}.", f"{they} cover {covered} of the inputs."]
+    they = (
+        "In each run they cover" if len(runs) > 1 else "It covers" if found == [1] else "They cover"
+    )
+    return [*sentences, f"{subject} {blocks}.", f"{they} {covered} of the inputs."]
 
 
 def basis(run: RunAnalysis) -> str:

@@ -12,7 +12,7 @@ from xcsgp import find_runs
 from xcsgp.errors import InputError
 
 EXPORTS = Path(__file__).parents[3] / "shared/peers/exports"
-PLAIN = "condition,action,numerosity,error\nX0 > 4,1,30,0.5\nX0 + X1 < 5,0,2,0\n"
+PLAIN = "condition,action,numerosity,error\nX0 > 4,1,30,0.5\nX0 + X1 < 5,0,2,1.125\n"
 
 
 @pytest.fixture
@@ -140,7 +140,7 @@ def test_scikit_layouts(imported):
         PLAIN.replace(",", ";").replace(".", ","),
         PLAIN.replace(",", "\t"),
         "My rules, by numerosity,,\n\n" + PLAIN.replace("\n", "\n,,,\n"),
-        ' Numerosity ,CONDITION,Action,Error,note\n30.0,"X0>4",1.0,.5,x\n2, X0+X1<5 ,0,0\n',
+        ' Numerosity ,CONDITION,Action,Error,note\n30.0,"X0>4",1.0,.5,x\n2, X0+X1<5 ,0,1.125\n',
     ],
     ids=["bom", "semicolons", "tabs", "title", "typed"],
 )
@@ -159,6 +159,7 @@ def test_a_plain_csv_as_spreadsheets_save_it(imported, text):
         (PLAIN + "TRUE,1,,0", "line 4: the cell under 'numerosity' is empty"),
         (PLAIN + "TRUE,1,0,0", "rule 3: the numerosity must be a whole number"),
         (PLAIN + 'TRUE,1,"1,000",0', "thousands or decimals"),
+        (PLAIN + "TRUE,n/a,1,0", "rule 3: the action 'n/a' is a word"),
         ("condition,action,numerosity\n01#1,1,1\n11,0,1", "leading zeros"),
         (PLAIN.encode("utf-16"), "not UTF-8"),
         ('{"classifiers": [{}]}', "rule 1: it has no 'error'"),

@@ -20,7 +20,7 @@ from xcsgp.language import (
     to_text,
 )
 
-MAX_ENUMERATED = 2**20
+MAX_TABLE_ROWS = 2**20
 
 
 class Canonical(NamedTuple):
@@ -55,7 +55,7 @@ def canon(condition: str, domain: str | Sequence[str] = ()) -> Canonical:
     simplified = parse(form.text)
     names = input_names(simplified)
     inputs = Domain(tuple(each for each in inputs.inputs if each.name in names))
-    if inputs.size > MAX_ENUMERATED:
+    if inputs.size > MAX_TABLE_ROWS:
         return _by_form(form)
     flags = matches(simplified, inputs.columns(inputs.points()))
     return Canonical(form.text, form.blocks, _table_key(flags, inputs), "meaning", form.kept_whole)

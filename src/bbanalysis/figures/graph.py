@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 from matplotlib.figure import Figure
 
-from bbanalysis.figures.sheet import GREY, SMALL, Sheet
+from bbanalysis.figures.sheet import GREY, SMALL, Sheet, label, label_font
 from bbanalysis.proof import PROVED
 from bbanalysis.results import RunAnalysis
 from bbanalysis.wording import group_title
@@ -85,9 +85,12 @@ def _draw_outline(
         sheet.line(lefts, tops, color=GREY, linewidth=0.6, linestyle=dashes)
     x = left + _INDENT * max(lanes.values()) + 0.03  # labels line up, clear of every edge
     for node, (_, y) in places.items():
-        text, room = whole.nodes[node]["block"], int((3.25 - (x - left)) / 0.064)
+        block = whole.nodes[node]["block"]
+        text, room = label(block), int((3.25 - (x - left)) / 0.064)
         text = text if len(text) <= room else text[: room - 1] + "…"
-        sheet.text(x + 0.09, y + 0.035, text, size=SMALL, gid=f"curve-{run.seed}-{node}-node")
+        sheet.text(
+            x + 0.09, y + 0.035, text, gid=f"curve-{run.seed}-{node}-node", **label_font(block)
+        )
     return places
 
 

@@ -3,6 +3,7 @@
 matplotlib's layout engines and legends draw everything twice, which a study cannot afford.
 """
 
+import re
 import textwrap
 from typing import Any
 
@@ -12,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from xcsgp.figures import PAGE_WIDTH
+from xcsgp.language import is_ternary
 
 GREY = "#666666"
 FAINT = "#bbbbbb"
@@ -61,9 +63,25 @@ def short_number(value: float) -> str:
     return f"{value / scale:g}{suffix}"
 
 
-def wrapped(block: str, width: int, lines: int) -> list[str]:
-    """Break a block's text, before an AND where that is possible."""
-    parts = [part.replace(" ", "\0") for part in block.replace(" AND ", "\nAND ").split("\n")]
-    text = " ".join(part if len(part) <= width else part.replace("\0", " ") for part in parts)
-    rows = textwrap.wrap(text, width, max_lines=lines, placeholder=" …", break_on_hyphens=False)
-    return [row.replace("\0", " ") for row in rows]
+def label(block: str) -> str:
+    """Abridge a block for a figure: cut long decimals, and count the runs of # in a long string.
+
+    >>> label("X0 > 2.718281828"), label("01" + "#" * 30 + "1##")
+    ('X0 > 2.71…', '01#{30}1##')
+    """
+    if is_ternary(block) and len(block) > 24:
+        return re.sub("#{6,}", lambda run: f"#{{{len(run[0])}}}", block)
+    return re.sub(r"(\.[0-9]{2})[0-9]{3,}", r"\1…", block)
+
+
+def label_font(block: str) -> dict[str, Any]:
+    """Set ternary strings in columns, so that they can be compared."""
+    return {"size": SMALL} | ({"family": "monospace"} if is_ternary(block) else {})
+
+
+def wrapped(text: str, width: int, lines: int) -> list[str]:
+    """Break a label, before an AND where that is possible."""
+    parts = text.replace(" AND ", "\nAND ").split("\n")
+    glued = " ".join(part.replace(" ", "\0") if len(part) <= width else part for part in parts)
+    rows = [row.replace("\0", " ") for row in textwrap.wrap(glued, width, break_on_hyphens=False)]
+    return rows if len(rows) <= lines else [*rows[: lines - 1], rows[lines - 1][: width - 2] + " …"]

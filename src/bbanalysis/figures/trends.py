@@ -7,7 +7,16 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from bbanalysis.figures.sheet import FAINT, GREY, SMALL, Sheet, step_axis, wrapped
+from bbanalysis.figures.sheet import (
+    FAINT,
+    GREY,
+    SMALL,
+    Sheet,
+    label,
+    label_font,
+    step_axis,
+    wrapped,
+)
 from bbanalysis.results import RunAnalysis
 from bbanalysis.space import ALL
 from bbanalysis.wording import group_meaning, group_title
@@ -16,7 +25,7 @@ from xcsgp.figures import PAGE_WIDTH, figure_style, line_style
 
 SHOWN = 6
 MOST_FAINT = 40
-_WRONG = " (wrong)"
+_WRONG = " ✗"
 
 _ROW, _PLOT_HEIGHT = 2.2, 1.6
 _KEY_COLUMNS, _CHARACTER = 27, 0.071  # a bold character's width in inches
@@ -32,9 +41,11 @@ def draw_trends(run: RunAnalysis, action: int) -> Figure:
     rows = dict(list(blocks.groupby("payoff")))
     if len(rows) > 2:
         rows = {"": blocks.sort_values("mean_frequency", ascending=False, kind="stable")}
-    sheet = Sheet(_ROW * len(rows) + 0.1)
-    longest = max(len(text) for members in rows.values() for text in members["block"][:SHOWN])
-    key = PAGE_WIDTH - 0.36 - _CHARACTER * min(max(longest + len(_WRONG), 16), _KEY_COLUMNS)
+    sheet = Sheet(_ROW * len(rows) + 0.3)
+    longest = max(
+        len(label(text)) for members in rows.values() for text in members["block"][:SHOWN]
+    )
+    key = PAGE_WIDTH - 0.36 - _CHARACTER * min(max(longest + len(_WRONG), 12), _KEY_COLUMNS)
     for number, (payoff, members) in enumerate(rows.items()):
         info, top = run.run.info, _ROW * number
         title = group_title(info, action, payoff or ALL)
@@ -48,9 +59,9 @@ def _draw_row(
     sheet: Sheet, top: float, key: float, run: RunAnalysis, blocks: pd.DataFrame, last: bool
 ) -> None:
     """Draw the two panels, and their key from `key` inches on."""
-    third = (key - 0.95) / 3
+    third = (key - 1.05) / 3
     observed = sheet.axes(0.58, top, 2 * third, _PLOT_HEIGHT)
-    fitted = sheet.axes(0.78 + 2 * third, top, third, _PLOT_HEIGHT)
+    fitted = sheet.axes(0.88 + 2 * third, top, third, _PLOT_HEIGHT)
     steps = run.curves.index.to_numpy()
     ends = steps[[0, -1]]
     others = blocks[SHOWN:]
@@ -75,9 +86,9 @@ def _draw_row(
     if last:
         fitted.set_xlabel("linear regression")
         observed.set_xlabel("learning problems")
-        note = "bold" + " or grey" * bool(len(others)) + ": building block"
+        note = "bold" + " or grey" * bool(len(others)) + ": building block; ✗: incorrect"
         sheet.text(
-            PAGE_WIDTH - 0.05, top + _PLOT_HEIGHT + 0.38, note, size=SMALL, color=GREY, ha="right"
+            PAGE_WIDTH - 0.05, top + _PLOT_HEIGHT + 0.53, note, size=SMALL, color=GREY, ha="right"
         )
 
 
@@ -86,14 +97,14 @@ def _draw_key(
 ) -> None:
     sheet.line([left, left + 0.26], [top, top], gid=f"{name}-key", **style)
     wrong = pd.notna(block.correct) and not block.correct
-    lines = wrapped(block.block, _KEY_COLUMNS - len(_WRONG) // 2 * wrong, 2)
+    lines = wrapped(label(block.block), _KEY_COLUMNS, 2)
     lines[-1] += _WRONG * wrong
     for number, line in enumerate(lines):
         sheet.text(
             left + 0.32,
             top + 0.035 + 0.12 * number,
             line,
-            size=SMALL,
+            **label_font(block.block),
             weight="bold" if block.building_block else "normal",
             gid=f"{name}-label{number}",
         )

@@ -76,6 +76,8 @@ def import_populations(
         missing_columns=tuple(name for name in SNAPSHOT_COLUMNS if name not in first.columns),
         action_names=names,
     )
+    if names:
+        notes.append(f"Actions: {', '.join(f'{k} is {name}' for k, name in enumerate(names))}.")
     if info.payoffs and payoffs is None:
         levels = " and ".join(f"{level:g}" for level in info.payoffs)
         notes.append(f"Payoffs: {levels} (the extreme predictions; --payoffs changes them).")
@@ -106,6 +108,11 @@ def read_population(path: Path) -> Population:
     else:
         sheet = read_sheet(path, text)
         population = read_scikit(sheet) if is_scikit(sheet) else read_plain(sheet)
+    labels = population.columns["action"]
+    words = [label for label in labels if read_number(label) is None]
+    if 0 < len(words) < len(labels):
+        place = f"{path}, rule {labels.index(words[0]) + 1}"
+        raise PopulationError(f"{place}: the action '{words[0]}' is a word, but others are numbers")
     for name, values in population.columns.items():
         if name not in ("condition", "action"):
             values[:] = [_number(path, rule, name, value) for rule, value in enumerate(values, 1)]

@@ -24,6 +24,7 @@ _EXSTRACS_COLUMNS = {
     "action_set_size": "avg_match_set_size",
     "time_stamp": "timestamp_ga",
 }
+_COMPACT_COLUMNS = "specified_values", "specified_attribute_names"
 
 
 def is_scikit(sheet: Sheet) -> bool:
@@ -43,6 +44,7 @@ def read_scikit(sheet: Sheet) -> Population:
             f"{sheet.path}: the columns must start with the attributes, the action and 'Fitness'"
         )
     compact = "specified_values" in sheet.keys
+    places = [sheet.place(key) for key in _COMPACT_COLUMNS if compact]
     inputs = [] if compact else sheet.header[:action]
     if len(set(inputs)) < len(inputs):
         raise PopulationError(f"{sheet.path}: two attributes have the same name")
@@ -50,7 +52,11 @@ def read_scikit(sheet: Sheet) -> Population:
     columns["action"], columns["condition"] = sheet.texts(action), []
     for number, row in enumerate(sheet.rows):
         try:
-            cells = _compact_cells(sheet, row) if compact else zip(inputs, row, strict=False)
+            cells = (
+                _compact_cells(*(row[p] for p in places))
+                if compact
+                else zip(inputs, row, strict=False)
+            )
             tests = [test for name, cell in cells for test in _tests(name, cell, attributes)]
         except ValueError as error:
             raise sheet.error(number, error) from None
@@ -58,10 +64,7 @@ def read_scikit(sheet: Sheet) -> Population:
     return Population("scikit-XCS" if is_xcs else "scikit-ExSTraCS", columns, attributes)
 
 
-def _compact_cells(sheet: Sheet, row: list[str]) -> list[tuple[str, str]]:
-    values, names = (
-        row[sheet.place(key)] for key in ("specified_values", "specified_attribute_names")
-    )
+def _compact_cells(values: str, names: str) -> list[tuple[str, str]]:
     if not values and not names:
         return []
     cells, inputs = re.split(r",\s(?![^\[]*\])", values), names.split(", ")

@@ -6,10 +6,12 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from bbanalysis.importers.population import PopulationError
 from xcsgp.errors import did_you_mean
+from xcsgp.rundir import SNAPSHOT_COLUMNS
 
 SEPARATORS = ",;\t|"
 ANCHOR = "numerosity"  # the one column that every layout has, and so the mark of the header
@@ -30,8 +32,9 @@ class Sheet:
     def place(self, name: str) -> int:
         """Find a column. The peers' own columns come after the user's attributes."""
         if name not in self.keys:
+            strangers = [each for each in self.header if _key(each) not in SNAPSHOT_COLUMNS]
             raise PopulationError(
-                f"{self.path} has no column '{name}'.{did_you_mean(name, self.header)}"
+                f"{self.path} has no column '{name}'.{did_you_mean(name, strangers)}"
             )
         return len(self.keys) - 1 - self.keys[::-1].index(name)
 
@@ -43,11 +46,10 @@ class Sheet:
 
     def numbers(self, name: str, whole: bool = False) -> list[float]:
         place = self.place(name)
+        doubtful = ".," if whole else "." if self._has_decimal_commas else ","
         values = []
         for row, cell in enumerate(self.texts(place)):
-            if re.fullmatch(
-                r"[-+]?[1-9][0-9]{0,2}" + ("[.,]" if whole else ",") + "[0-9]{3}", cell
-            ):
+            if re.fullmatch(f"[-+]?[1-9][0-9]{{0,2}}[{doubtful}][0-9]{{3}}", cell):
                 raise self.error(
                     row, f"the {name} '{cell}' could be thousands or decimals; write it plainly"
                 )
@@ -55,6 +57,12 @@ class Sheet:
                 raise self.error(row, f"the {name} '{cell}' is not a number")
             values.append(value)
         return values
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        """Tell whether some number has a comma that cannot be a separator of thousands."""
+        is_sure = re.compile(r"[-+]?(0,[0-9]+|[0-9]+,([0-9]{1,2}|[0-9]{4,}))").fullmatch
+        return any(is_sure(cell) for row in self.rows for cell in row)
 
     def error(self, row: int, cause: object) -> PopulationError:
         return PopulationError(f"{self.path}, line {self.lines[row]}: {cause}")

@@ -13,7 +13,7 @@ from bbanalysis import wording
 from bbanalysis.figures import Drawings
 from bbanalysis.results import Analysis, RunAnalysis
 from xcsgp import __version__
-from xcsgp.cli.tables import percent
+from xcsgp.plain_text import percent
 
 MOST_ROWS = 100  # of any table; the CSV files have the rest
 MOST_OTHERS = 6  # blocks of a group that are listed although they are no building blocks
