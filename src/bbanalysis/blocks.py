@@ -20,7 +20,7 @@ from xcsgp.language import is_ternary, parse
 from xcsgp.language.printer import name_text
 from xcsgp.language.syntax import Comparison
 
-_MAX_ATOMS = 200_000
+_MAX_ATOMS = 60_000
 _MEMO_BYTES = 2**25  # for each memo of bitsets or columns
 
 
@@ -47,9 +47,10 @@ class Splitter:
         self.by_meaning = identity == "meaning" and space.exhaustive
         self._integers = space.integers if identity == "meaning" else ()
         self._printed = {name_text(name): column for name, column in space.columns.items()}
-        self._forget()
+        self.forget()
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
+        """Empty the memos, and free their memory."""
         self._canonicalizer = Canonicalizer(self._integers, self.space.domain.names)
         self._blocks: dict[frozenset[tuple[Polynomial, Range]], Block | None] = {}
         self._shortest: dict[str, str] = {}
@@ -64,7 +65,7 @@ class Splitter:
         if is_ternary(condition):
             return [Block(condition, condition)]
         if len(self._canonicalizer) + len(self._blocks) > _MAX_ATOMS:
-            self._forget()
+            self.forget()
         try:
             terms = self._canonicalizer.terms(condition)
         except TooLarge as limit:

@@ -53,11 +53,15 @@ def study(
     as_json: common.JsonOption = False,
 ) -> None:
     """Run XCS, then analyze its populations. By default, the 2007 experiment."""
-    from xcsgp.cli.running import run_from_options
-    from xcsgp.cli.summaries import print_batch
+    from xcsgp.cli.running import changes_from_options
+    from xcsgp.cli.summaries import print_batch, print_warnings
+    from xcsgp.experiments.batch import run_batch
+    from xcsgp.parallel import Workers
 
     options = _options(identity, group_by, pdf)
-    batch = run_from_options(source, domain, runs, problems, seed, assignments, jobs, out)
+    changes = changes_from_options(source, domain, runs, problems, seed, assignments, None)
+    batch = run_batch(source, changes, out, Workers(jobs), progress=True)
+    print_warnings(batch)
     if not as_json:
         print_batch(batch)
         print(flush=True)
@@ -136,7 +140,7 @@ def import_(
     ] = None,
     payoffs: Annotated[
         str | None,
-        typer.Option("--payoffs", metavar="LOW,HIGH", help="By default the extreme predictions."),
+        typer.Option("--payoffs", metavar="LOW,HIGH", help="By default 0 and the top prediction."),
     ] = None,
     as_json: common.JsonOption = False,
 ) -> None:

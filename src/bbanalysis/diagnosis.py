@@ -32,7 +32,8 @@ class Diagnosis(NamedTuple):
 def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None:
     """Replay the last population's answers. This needs a target, predictions and fitnesses."""
     space = prover.space
-    if not space.knows_answers or {"prediction", "fitness"} & set(run.info.missing_columns):
+    lacking = {"prediction", "fitness"} & set(run.info.missing_columns)
+    if lacking or not space.knows_answers or not run.info.payoffs:
         return None
     rules = run.snapshot()
     default = run.info.settings.get("initial_prediction", min(run.info.payoffs))

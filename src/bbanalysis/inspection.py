@@ -23,7 +23,9 @@ class Inspection(NamedTuple):
     """Whether the counts and `missed` are of the whole domain, or of a sample."""
 
 
-def inspect_blocks(blocks: Sequence[str], target: str, domain: Sequence[str] = ()) -> Inspection:
+def inspect_blocks(
+    blocks: Sequence[str], target: str, domain: str | Sequence[str] = ()
+) -> Inspection:
     """Say which blocks lie inside a target and inside each other, and what they leave uncovered.
 
     >>> found = inspect_blocks(["X0 > 4", "X0 > 7", "X1 > 3"], "X0 + X1 > 4")
@@ -33,7 +35,8 @@ def inspect_blocks(blocks: Sequence[str], target: str, domain: Sequence[str] = (
     6
     """
     names = input_names(all_of(map(parse, [target, *blocks])))
-    space = InputSpace(resolve_domain(names, parse_ranges(domain)), target=parse(target))
+    ranges = parse_ranges([domain] if isinstance(domain, str) else domain)
+    space = InputSpace(resolve_domain(names, ranges), target=parse(target))
     prover, group = Prover(space), Group(1, ALL)
     wanted = space.expected(group)
     rows = []

@@ -100,7 +100,12 @@ def _without_cycle_collection() -> Iterator[None]:
 @_without_cycle_collection()
 def _count(options: Options, scratch: Path, run: Run) -> Census:
     with (scratch / f"{run.seed}.holders").open("w") as holders:
-        return take_census(run, _splitter(run.info, options), options.group_by, holders)
+        census = take_census(run, _splitter(run.info, options), options.group_by, holders)
+    if not gc.get_freeze_count():
+        # This moves the memos to the oldest generation, without the two scans on the way there.
+        gc.freeze()
+        gc.unfreeze()
+    return census
 
 
 def _share_spellings(runs: list[Run], censuses: list[Census]) -> None:
@@ -120,7 +125,7 @@ def _share_spellings(runs: list[Run], censuses: list[Census]) -> None:
 def _explain(
     options: Options, scratch: Path, run: Run, census: Census, out: Path
 ) -> tuple[RunAnalysis, Drawings]:
-    _last_splitter.clear()
+    _drop_splitter()
     result = explain(run, census, InputSpace.of(run.info))
     with (
         (scratch / f"{run.seed}.holders").open() as holders,
@@ -134,11 +139,16 @@ def _explain(
     return result, save_run_figures(result, out / "figures", options.formats)
 
 
+def _drop_splitter() -> None:
+    while _last_splitter:
+        _last_splitter.popitem()[1].forget()
+
+
 def _splitter(info: RunInfo, options: Options) -> Splitter:
     """Keep one splitter in each process: the runs of a study share most of their atoms."""
     problem = info.model_copy(update={"seed": 0, "settings": info.settings | {"seed": 0}})
     key = options.identity + problem.model_dump_json()
     if key not in _last_splitter:
-        _last_splitter.clear()
+        _drop_splitter()
         _last_splitter[key] = Splitter(InputSpace.of(info), options.identity)
     return _last_splitter[key]

@@ -6,6 +6,8 @@ import sys
 import pandas as pd
 import pytest
 
+from bbanalysis.figures.trends import draw_trends
+from xcsgp.figures import figure_style
 from xcsgp.rundir import Run
 
 RULES = [("X0 > 4", 50), ("X1 > 3", 5)]
@@ -40,6 +42,21 @@ def test_results_do_not_depend_on_the_number_of_jobs(tmp_path, write_run):
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     one, two = ({p.name: p.read_bytes() for p in (tmp_path / d).rglob("*.*")} for d in "12")
     assert one == two and len(one) > 8
+
+
+def test_a_figure_drawn_over_another_is_the_same_as_a_fresh_one(analyzed):
+    other, run = (
+        analyzed(snapshots).runs[0] for snapshots in ([[("X1 > 6", 900)]] * 9, [RULES] * 2)
+    )
+    used = {}
+    _pixels(draw_trends(other, 1, used))
+    assert _pixels(draw_trends(run, 1, used)) == _pixels(run.trends_figure(1))
+
+
+@figure_style()
+def _pixels(figure):
+    figure.canvas.draw()
+    return bytes(figure.canvas.buffer_rgba())
 
 
 def test_help_imports_nothing_heavy():

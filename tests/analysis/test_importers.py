@@ -183,6 +183,11 @@ def test_one_snapshot_gets_everything_but_trends(imported):
     assert figures == {"coverage-map", "seed-000-containment"}
 
 
+def test_a_population_of_rewarded_rules_has_no_low_payoff(imported):
+    run, _ = imported("condition,action,numerosity,prediction\nX0 > 4,1,1,990\nX1 > 4,1,1,1000")
+    assert analyze(run.path, formats=()).blocks["payoff"].tolist() == ["high", "high"]
+
+
 def test_the_command_takes_steps_from_names_and_never_overwrites(tmp_path, cli):
     files = [tmp_path / f"mux6_{step}.csv" for step in (900, 20)]
     for file in files:

@@ -72,7 +72,7 @@ def parse_leaf(text: str) -> Leaf | None:
     return None if isinstance(node, Junction | Not) else node
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=16_384)
 def _peel(piece: str) -> tuple[str, str]:
     """Separate a comparison from the brackets that belong to the skeleton."""
     opened = piece.count("(") - piece.count(")")

@@ -14,16 +14,24 @@ from xcsgp.parallel import in_parallel
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from bbanalysis.figures.sheet import Sheet
+
 Drawings = dict[str, list[Path]]
 """The files of each figure, by its name."""
+
+_sheets: dict[int, Sheet] = {}
 
 
 def save_run_figures(run: RunAnalysis, folder: Path, formats: Sequence[str]) -> Drawings:
     drawings: Drawings = {}
     if not formats:
         return drawings
+    from bbanalysis.figures.trends import draw_trends
+
     for action in run.actions if len(run.curves) > 1 else ():
-        drawings |= _save(run.trends_figure(action), folder, f"{run.name}-action-{action}", formats)
+        drawings |= _save(
+            draw_trends(run, action, _sheets), folder, f"{run.name}-action-{action}", formats
+        )
     if len(run.containment):
         drawings |= _save(run.containment_figure(), folder, f"{run.name}-containment", formats)
     return drawings

@@ -8,6 +8,7 @@ import textwrap
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -24,10 +25,24 @@ class Sheet:
     def __init__(self, height: float, width: float = PAGE_WIDTH) -> None:
         self.width, self.height = width, height
         self.figure = Figure(figsize=(width, height))
+        FigureCanvasAgg(self.figure)
+        self._spare: list[Axes] = []
+
+    def wipe(self) -> "Sheet":
+        """Erase the lines and text, and keep the axes for a figure of the same kind.
+
+        Making axes and their ticks costs as much as drawing them.
+        """
+        self._spare = list(self.figure.axes)
+        lines = [line for axes in self._spare for line in axes.lines]
+        for artist in [*lines, *self.figure.texts, *self.figure.artists]:
+            artist.remove()
+        return self
 
     def axes(self, left: float, top: float, width: float, height: float) -> Axes:
-        x, y = self._place(left, top + height)
-        axes = self.figure.add_axes((x, y, width / self.width, height / self.height))
+        place = (*self._place(left, top + height), width / self.width, height / self.height)
+        axes = self._spare.pop(0) if self._spare else self.figure.add_axes(place)
+        axes.set_position(place)
         # With a fixed place, a label or title does not make its axis measure every tick.
         axes.xaxis.set_label_coords(0.5, -0.27 / height)
         axes.yaxis.set_label_coords(-0.4 / width, 0.5)

@@ -27,13 +27,16 @@ SHOWN = 6
 MOST_FAINT = 40
 _WRONG = " ✗"
 
-_ROW, _PLOT_HEIGHT = 2.2, 1.6
+_ROW, _PLOT_HEIGHT = 2.08, 1.6
 _KEY_COLUMNS, _CHARACTER = 27, 0.071  # a bold character's width in inches
 
 
 @figure_style()
-def draw_trends(run: RunAnalysis, action: int) -> Figure:
-    """Draw a row of panels for each payoff, or one for them all if there are more than two."""
+def draw_trends(run: RunAnalysis, action: int, used: dict[int, Sheet] | None = None) -> Figure:
+    """Draw a row of panels for each payoff, or one for them all if there are more than two.
+
+    With `used`, an earlier figure is wiped and drawn over, so save each before asking for the next.
+    """
     blocks = run.blocks.loc[run.curves.columns]
     blocks = blocks[blocks["action"] == action]
     if blocks.empty or len(run.curves) < 2:
@@ -41,7 +44,10 @@ def draw_trends(run: RunAnalysis, action: int) -> Figure:
     rows = dict(list(blocks.groupby("payoff")))
     if len(rows) > 2:
         rows = {"": blocks.sort_values("mean_frequency", ascending=False, kind="stable")}
-    sheet = Sheet(_ROW * len(rows) + 0.3)
+    used = {} if used is None else used
+    if len(rows) not in used:
+        used[len(rows)] = Sheet(_ROW * len(rows) + 0.42)
+    sheet = used[len(rows)].wipe()
     longest = max(
         len(label(text)) for members in rows.values() for text in members["block"][:SHOWN]
     )
@@ -74,12 +80,13 @@ def _draw_row(
             style = line_style(place) | {"linewidth": 1.5 if block.building_block else 0.9}
             _draw_key(sheet, key, top + 0.07 + 0.28 * place, block, style, name)
         frequency, line = run.curves[block.Index].to_numpy(), block.intercept + block.slope * ends
-        observed.plot(steps, frequency, gid=f"{name}-observed", **style)
-        fitted.plot(ends, line, gid=f"{name}-fitted", **style)
+        observed.plot(steps, frequency, gid=f"{name}-observed", scalex=False, scaley=False, **style)
+        fitted.plot(ends, line, gid=f"{name}-fitted", scalex=False, scaley=False, **style)
         highest = max(highest, np.max(frequency), *line)
     for axes in (observed, fitted):
         axes.set_ylim(0, 1.04 * highest)
         step_axis(axes, *ends)
+        axes.tick_params(labelbottom=last)
     observed.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
     observed.set_ylabel("frequency")
     fitted.yaxis.set_visible(False)

@@ -36,7 +36,7 @@ def import_populations(
     files: Sequence[Path | str] | Path | str,
     out: Path | str,
     *,
-    domain: Sequence[str] = (),
+    domain: str | Sequence[str] = (),
     steps: Sequence[int] | None = None,
     target: str | None = None,
     payoffs: Sequence[float] | None = None,
@@ -50,7 +50,8 @@ def import_populations(
         if _kind(population) != _kind(first):
             raise PopulationError(f"{paths[0]} and {path} hold different kinds of population")
     goal = None if target is None else parse(target)
-    inputs, real, notes = settle_inputs(populations, domain, input_names(goal) if goal else [])
+    specs = [domain] if isinstance(domain, str) else domain
+    inputs, real, notes = settle_inputs(populations, specs, input_names(goal) if goal else [])
     length = _kind(first)[1]
     if length and (inputs != Domain.binary(length) or real):
         raise DomainError(
@@ -80,7 +81,7 @@ def import_populations(
         notes.append(f"Actions: {', '.join(f'{k} is {name}' for k, name in enumerate(names))}.")
     if info.payoffs and payoffs is None:
         levels = " and ".join(f"{level:g}" for level in info.payoffs)
-        notes.append(f"Payoffs: {levels} (the extreme predictions; --payoffs changes them).")
+        notes.append(f"Payoffs: {levels} (assumed; --payoffs changes them).")
     for path, step, population in zip(paths, steps, populations, strict=True):
         rules = len(population.columns["action"])
         notes.append(f"{path}: {rules:,} rules from {first.origin}, at step {step:,}.")
@@ -187,7 +188,8 @@ def _payoffs(
     populations: Sequence[Population], given: Sequence[float] | None, has_target: bool
 ) -> tuple[float, ...]:
     seen = [value for each in populations for value in each.columns.get("prediction", ())]
-    levels = sorted({min(seen), max(seen)} if given is None and seen else set(given or ()))
+    # A compacted population may keep only rewarded rules, whose lowest prediction is no level.
+    levels = sorted({min(0, *seen), max(seen)} if given is None and seen else set(given or ()))
     if not all(map(math.isfinite, levels)):
         raise PopulationError("the payoffs must be finite numbers")
     if has_target and len(levels) != 2:
