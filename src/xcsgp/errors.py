@@ -1,4 +1,4 @@
-"""The errors that a user can cause, one type per cause."""
+"""The errors that a user may meet, one type per cause."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -22,6 +22,26 @@ class SettingsError(InputError):
 
 class RunFolderError(InputError):
     """A run folder that is missing, damaged or in the way."""
+
+
+class TableError(InputError):
+    """A table that cannot be read, or cannot be learned from."""
+
+
+class ClusterError(InputError):
+    """A Dask cluster that cannot be reached, or cannot do the work."""
+
+
+class WorkerDiedError(RuntimeError):
+    """A task whose process ended, each time it was tried."""
+
+
+class RunsFailedError(RuntimeError):
+    """Some runs could not be finished. The others were, and the message says how to go on."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during runs. The message says how to go on."""
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -40,13 +40,16 @@ def operation(declaration: F) -> F:
     """Declare a kernel that each representation implements, chosen by the first argument's type."""
     by_type: dict[type, Callable[..., Any]] = {}
 
+    def implementation(kind: type) -> Callable[..., Any]:
+        return next((by_type[base] for base in kind.__mro__ if base in by_type), declaration)
+
     @functools.wraps(declaration)
     def dispatch(conditions: Any, *arguments: Any) -> Any:
-        return by_type.get(type(conditions), declaration)(conditions, *arguments)
+        return implementation(type(conditions))(conditions, *arguments)
 
     @overload(dispatch, jit_options=_KERNEL, strict=False)
     def choose(*argument_types: Any) -> Callable[..., Any]:
-        return by_type.get(argument_types[0].instance_class, declaration)
+        return implementation(argument_types[0].instance_class)
 
     _implementations[dispatch] = by_type
     return cast(F, dispatch)

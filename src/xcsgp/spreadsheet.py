@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _STARTS_A_FORMULA = re.compile(r"[=+@\t\r-]")
-_IS_INERT = re.compile(r"[-+]+|[-+][\d.,]+([eE][-+]?\d+)?%?")
+_IS_INERT = re.compile(r"[-+]+\w*|[-+][\d.,]+([eE][-+]?\d+)?%?")
 
 
 def as_text(cell: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ParamSpec
 import typer
 
 from xcsgp import __version__
-from xcsgp.errors import InputError
+from xcsgp.errors import InputError, RunsFailedError, WorkerDiedError
 
 P = ParamSpec("P")
 
@@ -43,6 +43,17 @@ JobsOption = Annotated[
 ]
 OutOption = Annotated[
     Path | None, typer.Option("--out", metavar="DIR", help="By default a new folder under runs/.")
+]
+SchedulerOption = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Work on a Dask cluster.")
+]
+BlocksOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--blocks",
+        metavar="FILE",
+        help="Start from an analysis's blocks.csv, or a condition per line.",
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -78,7 +89,7 @@ TAKES_A_CONDITION = {"ignore_unknown_options": True}
 
 
 def reports_errors(command: Callable[P, None]) -> Callable[P, None]:
-    """Turn bad input, or a file that cannot be used, into one message and exit status 2."""
+    """Turn bad input, or a file that cannot be used, into one message and an exit status."""
 
     @functools.wraps(command)
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
@@ -89,6 +100,12 @@ def reports_errors(command: Callable[P, None]) -> Callable[P, None]:
         except (InputError, OSError) as error:
             typer.echo(f"error: {error}", err=True)
             raise typer.Exit(2) from None
+        except (RunsFailedError, WorkerDiedError) as error:
+            typer.echo(f"error: {error}", err=True)
+            raise typer.Exit(1) from None
+        except KeyboardInterrupt as interruption:
+            typer.echo(str(interruption) or "Interrupted.", err=True)
+            raise typer.Exit(130) from None
 
     return guarded
 

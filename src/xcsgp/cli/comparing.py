@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xcsgp.cli import common
-from xcsgp.cli.tables import print_table
+from xcsgp.plain_text import print_table
 
 if TYPE_CHECKING:
     from xcsgp.comparison import Comparison
@@ -28,10 +28,10 @@ def compare(
 ) -> None:
     """Compare the learning curves of groups of runs, and test the differences."""
     from xcsgp import comparison
-    from xcsgp.rundir import claim_folder
+    from xcsgp.rundir import output_folder
 
     result = comparison.compare(*folders, metric=metric, solved=solved)
-    folder = claim_folder(out, "comparison")
+    folder = output_folder(out, "comparison")
     result.save(folder)
     if as_json:
         common.print_json({"out": folder, **result.as_json()})

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 
-from xcsgp.cli import comparing, reference, running, theory
+from xcsgp.cli import comparing, fitting, reference, running, theory
 from xcsgp.cli.common import TAKES_A_CONDITION, make_app, reports_errors
 
 app = make_app("xcsgp", "XCS with symbolic and ternary conditions.")
 
 _TAKING_A_TARGET: list[Callable[..., None]] = [running.run, running.sweep]
 _OTHERS: list[Callable[..., None]] = [
+    running.resume,
+    fitting.rules,
+    fitting.fit,
+    fitting.predict,
     comparing.compare,
     theory.advise,
     theory.reproduce,

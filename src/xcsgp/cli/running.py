@@ -1,18 +1,14 @@
-"""The commands that start runs."""
-
-from __future__ import annotations
+"""The commands that start runs, or go on with them."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from xcsgp.cli import common
-from xcsgp.cli.summaries import print_batch, print_sweep, print_warnings
+from xcsgp.cli.summaries import print_result, print_rules
 from xcsgp.errors import SettingsError
-
-if TYPE_CHECKING:
-    from xcsgp.experiments.results import Batch
+from xcsgp.parallel import Workers
 
 
 def run(
@@ -22,16 +18,20 @@ def run(
     problems: common.ProblemsOption = None,
     seed: common.SeedOption = None,
     assignments: common.SetOption = None,
+    blocks: common.BlocksOption = None,
     jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
     out: common.OutOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Run XCS, and save its populations as it learns."""
-    batch = run_from_options(source, domain, runs, problems, seed, assignments, jobs, out)
-    if as_json:
-        common.print_json(batch.as_json())
-    else:
-        print_batch(batch)
+    from xcsgp.experiments.batch import run_batch
+
+    changes = changes_from_options(source, domain, runs, problems, seed, assignments, blocks)
+    batch = run_batch(source, changes, out, Workers(jobs, scheduler), progress=True)
+    print_result(batch, as_json)
+    if not as_json:
+        print_rules(batch)
 
 
 def sweep(
@@ -42,12 +42,14 @@ def sweep(
     problems: common.ProblemsOption = None,
     seed: common.SeedOption = None,
     assignments: common.SetOption = None,
+    blocks: common.BlocksOption = None,
     jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
     out: common.OutOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Run every combination of some settings, each with the same seeds."""
-    from xcsgp.experiments.sweep import run_sweep
+    from xcsgp.experiments.sweeping import run_sweep
     from xcsgp.settings import parse_assignments
 
     axes = {
@@ -56,36 +58,28 @@ def sweep(
     }
     if len(axes) < len(vary):
         raise SettingsError("a setting is varied twice; list all its values in one --vary")
-    fixed = changes_from_options(source, domain, runs, problems, seed, assignments)
-    result = run_sweep(source, axes, fixed, out, jobs, progress=True)
-    for batch in result.batches:
-        print_warnings(batch)
-    if as_json:
-        common.print_json(result.as_json())
-    else:
-        print_sweep(result)
-
-
-def run_from_options(
-    source: str,
-    domain: list[str] | None,
-    runs: int | None,
-    problems: int | None,
-    seed: int | None,
-    assignments: list[str] | None,
-    jobs: int | None,
-    out: Path | None,
-) -> Batch:
-    from xcsgp.settings import load_settings, source_name
-
-    settings = load_settings(
-        source, **changes_from_options(source, domain, runs, problems, seed, assignments)
+    fixed = changes_from_options(source, domain, runs, problems, seed, assignments, blocks)
+    print_result(
+        run_sweep(source, axes, fixed, out, Workers(jobs, scheduler), progress=True), as_json
     )
-    from xcsgp.experiments.batch import run_batch
 
-    batch = run_batch(settings, source_name(source), out, jobs, progress=True)
-    print_warnings(batch)
-    return batch
+
+def resume(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    problems: Annotated[
+        int | None, typer.Option(metavar="T", help="Extend each run to this total.")
+    ] = None,
+    jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Finish interrupted runs, or make finished ones longer."""
+    from xcsgp.experiments import resuming
+
+    print_result(
+        resuming.resume(folder, problems=problems, jobs=jobs, scheduler=scheduler, progress=True),
+        as_json,
+    )
 
 
 def changes_from_options(
@@ -95,11 +89,18 @@ def changes_from_options(
     problems: int | None,
     seed: int | None,
     assignments: list[str] | None,
+    blocks: Path | None,
 ) -> dict[str, Any]:
     from xcsgp.settings import parse_assignments
 
     if source.startswith("--"):
         raise SettingsError(f"unknown option {source}; see --help")
-    options = {"domain": domain or None, "runs": runs, "problems": problems, "seed": seed}
+    options = {
+        "domain": domain or None,
+        "runs": runs,
+        "problems": problems,
+        "seed": seed,
+        "blocks": blocks,
+    }
     given = {key: value for key, value in options.items() if value is not None}
     return parse_assignments(assignments or []) | given

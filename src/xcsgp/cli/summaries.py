@@ -7,10 +7,58 @@ import sys
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from xcsgp.cli.tables import percent, print_table
+from xcsgp.cli.common import print_json
+from xcsgp.plain_text import percent, print_table
 
 if TYPE_CHECKING:
     from xcsgp.experiments.results import Batch, Sweep
+    from xcsgp.reproduction import Reproduction
+
+MOST_RULES_SHOWN = 40
+
+
+def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
+    from xcsgp.experiments.results import Batch, Sweep
+
+    for batch in [result] if isinstance(result, Batch) else getattr(result, "batches", []):
+        print_warnings(batch)
+    if as_json:
+        print_json(result.as_json())
+    elif isinstance(result, Batch):
+        print_batch(result)
+    elif isinstance(result, Sweep):
+        print_sweep(result)
+    else:
+        print_claims(result)
+
+
+def print_rules(batch: Batch) -> None:
+    """Show the first run's rules, if it has learned something that a few can say."""
+    from xcsgp.rules import rules_of
+    from xcsgp.rundir import Run
+
+    first, command = batch.runs[0], f"xcsgp rules {shlex.quote(str(batch.out))}"
+    if batch.settings.reward in ("constant", "random"):
+        return
+    rule_set = (
+        rules_of(Run.open(first.path), MOST_RULES_SHOWN + 1)
+        if first.macroclassifiers <= 5000
+        else None
+    )
+    if rule_set is None or len(rule_set.rules) > MOST_RULES_SHOWN:
+        print(f"\nThe rules are too many to show here: {command}")
+    else:
+        print(f"\nThe rules of seed {first.seed}; for more, {command}\n\n{rule_set}")
+
+
+def print_claims(result: Reproduction) -> None:
+    claims = result.claims
+    print(f"Figures, runs and claims.csv are in {result.out}\n")
+    shown = claims.assign(
+        runs=claims["runs"].map(lambda runs: runs or "-"),
+        holds=claims["holds"].map({True: "yes", False: "NO"}),
+    )
+    print_table(list(shown), shown.to_numpy(), left=4)
 
 
 def print_warnings(batch: Batch) -> None:
@@ -25,7 +73,9 @@ def print_batch(batch: Batch) -> None:
     settings, first = batch.settings, batch.runs[0]
     reward = "" if settings.reward == "plain" else f", {settings.reward} reward"
     learner = f"{settings.kind}{reward}, N = {settings.population_size:,}"
-    print(f"{settings.target or settings.problem}: {learner}, {first.problems:,} problems\n")
+    print(
+        f"{settings.target or settings.problem or 'a table'}: {learner}, {first.problems:,} problems\n"
+    )
     print_table(
         ["seed", "accuracy", "solved at", "macroclassifiers"],
         (

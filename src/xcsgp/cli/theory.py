@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from xcsgp.cli import common
-from xcsgp.cli.tables import print_table
+from xcsgp.cli.summaries import print_result
+from xcsgp.plain_text import print_table
 
 
 def advise(
@@ -30,10 +31,10 @@ def advise(
     advice = theory.advise(length, order, population, actions, probability)
 
     from xcsgp.figures import save_figure
-    from xcsgp.rundir import claim_folder
+    from xcsgp.rundir import output_folder
     from xcsgp.theory.plots import plot_challenges
 
-    plots = save_figure(plot_challenges(advice), claim_folder(out, "advice") / "challenges")
+    plots = save_figure(plot_challenges(advice), output_folder(out, "advice") / "challenges")
     if as_json:
         common.print_json(asdict(advice) | {"plots": plots})
         return
@@ -65,6 +66,7 @@ def reproduce(
     ] = None,
     seed: common.SeedOption = None,
     jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
     out: common.OutOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
@@ -72,15 +74,6 @@ def reproduce(
     from xcsgp import reproduction
 
     result = reproduction.reproduce(
-        *figures, runs=runs, seed=seed, out=out, jobs=jobs, progress=True
+        *figures, runs=runs, seed=seed, out=out, jobs=jobs, scheduler=scheduler, progress=True
     )
-    claims = result.claims
-    if as_json:
-        common.print_json({"out": result.out, "claims": claims.to_dict("records")})
-        return
-    print(f"Figures, runs and claims.csv are in {result.out}\n")
-    shown = claims.assign(
-        runs=claims["runs"].map(lambda runs: runs or "-"),
-        holds=claims["holds"].map({True: "yes", False: "NO"}),
-    )
-    print_table(list(shown), shown.to_numpy(), left=4)
+    print_result(result, as_json)

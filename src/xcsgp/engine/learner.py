@@ -10,6 +10,7 @@ from xcsgp.conditions.rng import new_rng
 from xcsgp.engine import intake, loop, prediction
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import living_slots, new_population
+from xcsgp.engine.state import State, named_arrays
 from xcsgp.settings import Settings
 
 
@@ -25,6 +26,7 @@ class Learner:
         self.conditions = representation.allocate(len(self.population.classifiers))
         self.rng = new_rng(seed)
         self.step = 0
+        self.warning: str | None = None
         self.inputs: NDArray[np.int64] | None = None
 
     def observe(self, inputs: NDArray[np.int64]) -> None:
@@ -81,6 +83,19 @@ class Learner:
         classifiers = self.population.classifiers[slots]
         columns = {name: classifiers[name].tolist() for name in classifiers.dtype.names or ()}
         return {"condition": self.representation.texts(self.conditions, slots), **columns}
+
+    def state(self) -> State:
+        """Return the arrays from which `restore` carries on. They are not copies."""
+        parts = {"population": self.population, "conditions": self.conditions, "rng": self.rng}
+        arrays = {name: array for part in parts.items() for name, array in named_arrays(*part)}
+        return arrays | {"step": np.array(self.step)}
+
+    def restore(self, state: State, inputs: NDArray[np.int64]) -> None:
+        """Take on a saved state, in which `inputs` was the table."""
+        for name, array in Learner.state(self).items():
+            array[...] = state[name]
+        self.step, self.inputs = int(state["step"]), None
+        Learner.observe(self, inputs)
 
     def _observing(self, inputs: NDArray[np.int64]) -> Conditions:
         if inputs is self.inputs:

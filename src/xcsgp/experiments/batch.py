@@ -1,78 +1,46 @@
-"""Batches: the same settings with several seeds, on all cores."""
+"""Batches: the same settings with several seeds."""
 
-import sys
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from xcsgp.experiments.experiment import Experiment
-from xcsgp.experiments.progress import progress_bar
-from xcsgp.experiments.recording import record_run
+from xcsgp.experiments.execution import execute, prepare
+from xcsgp.experiments.plan import HERE, Plan, new_folder
 from xcsgp.experiments.results import Batch
-from xcsgp.jit import on_compile
-from xcsgp.parallel import count_workers, in_parallel
-from xcsgp.problems import build_problem
-from xcsgp.rundir import claim_folder
+from xcsgp.parallel import Workers
+from xcsgp.problems import Problem
+from xcsgp.problems.function import CUSTOM, as_problem
 from xcsgp.settings import DEFAULT_PRESET, Settings, load_settings, source_name
+
+Source = str | Path | Callable[..., Any] | Problem
 
 
 def run(
-    source: str | Path = DEFAULT_PRESET,
+    source: Source = DEFAULT_PRESET,
     *,
     out: str | Path | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> Batch:
-    """Run a preset, a TOML file or a target, as `xcsgp run` does. Other keywords are settings."""
-    return run_batch(load_settings(source, **settings), source_name(source), out, jobs, progress)
+    """Run a preset, a TOML file, a target, or your own function or Problem. Other keywords are settings."""
+    return run_batch(source, settings, out, Workers(jobs, scheduler), progress)
 
 
 def run_batch(
-    settings: Settings, name: str, out: str | Path | None, jobs: int | None, progress: bool
+    source: Source,
+    changes: Mapping[str, Any],
+    out: str | Path | None,
+    workers: Workers,
+    progress: bool,
 ) -> Batch:
-    check(settings, jobs)
-    return run_batches({claim_folder(out, name): settings}, jobs, progress)[0]
-
-
-def check(settings: Settings, jobs: int | None) -> None:
-    """Raise any error that the runs would, so that bad input leaves no folder behind."""
-    count_workers(jobs, settings.runs)
-    build_problem(settings)
-
-
-def run_batches(plan: Mapping[Path, Settings], jobs: int | None, progress: bool) -> list[Batch]:
-    """Run each settings' seeds into its folder, all through one pool of workers."""
-    for settings in {settings.kind: settings for settings in plan.values()}.values():
-        compile_engine(settings, progress)
-    tasks = [
-        (settings, seed, out.absolute())
-        for out, settings in plan.items()
-        for seed in settings.seeds
-    ]
-    with progress_bar([settings.problems for settings, _, _ in tasks], progress) as counters:
-        arguments = [(*task, counter) for task, counter in zip(tasks, counters, strict=True)]
-        results = iter(list(in_parallel(record_run, arguments, jobs)))
-    return [
-        Batch(
-            out,
-            settings,
-            [
-                replace(run, path=out / run.path.name)
-                for _, run in zip(settings.seeds, results, strict=False)
-            ],
-        )
-        for out, settings in plan.items()
-    ]
-
-
-def compile_engine(settings: Settings, announce: bool = False) -> None:
-    """Compile once, here, so that workers only load the result and no run's clock includes it."""
-
-    def notify() -> None:
-        if announce:
-            print("Compiling the engine; this happens once, in under a minute.", file=sys.stderr)
-
-    with on_compile(notify):
-        Experiment.warm_up(settings)
+    if isinstance(source, str | Path):
+        settings, name, problem = load_settings(source, **changes), source_name(source), None
+    else:
+        settings, name = Settings.of({**changes, "problem": CUSTOM}), CUSTOM
+        problem = as_problem(source, settings)
+    plan = Plan(batches={HERE: settings})
+    prepare(plan, workers, problem)
+    with new_folder(out, name) as folder:
+        return execute(plan, folder, workers, progress, problem)[0]

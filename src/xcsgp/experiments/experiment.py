@@ -1,6 +1,7 @@
 """One learner on one problem: feeding it, and measuring it."""
 
 import time
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from xcsgp.conditions.ternary import TernaryRepresentation
 from xcsgp.conditions.tree.classic import TreeRepresentation
 from xcsgp.engine.learner import Learner
+from xcsgp.engine.state import State
 from xcsgp.problems import Problem, build_problem
+from xcsgp.problems.base import Points
 from xcsgp.semantic.learner import SemanticLearner
 from xcsgp.settings import Settings
 
@@ -16,8 +19,6 @@ from xcsgp.settings import Settings
 # depends on the seed and the step alone, however often the run stops to be measured.
 BATCH = 4096
 _LEARNING, _TESTING, _FILLING = 1, 2, 3
-
-_warm: set[tuple[str, str]] = set()
 
 
 class Measurement(NamedTuple):
@@ -45,10 +46,16 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
 class Experiment:
     """A run in memory, which writes no files."""
 
-    def __init__(self, settings: Settings, seed: int, problem: Problem | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        seed: int,
+        problem: Problem | None = None,
+        learner: Learner | None = None,
+    ) -> None:
         self.settings, self.seed = settings, seed
         self.problem = problem or build_problem(settings)
-        self.learner = new_learner(settings, self.problem, seed)
+        self.learner = learner or new_learner(settings, self.problem, seed)
         self.learn_seconds = 0.0
         self._batch_number = -1
 
@@ -60,22 +67,19 @@ class Experiment:
         self._test_payoffs = self.problem.payoffs(self.test_points, rng)
         self._test_best = self._test_payoffs == self._test_payoffs.max(axis=1, keepdims=True)
         if settings.initial_population == "filled":
-            self.learner.observe(
-                self.problem.draw(max(BATCH, settings.population_size), self._generator(_FILLING))[
-                    0
-                ]
-            )
+            rows = max(BATCH, settings.population_size)
+            table, _ = self.problem.draw(rows, self._generator(_FILLING))
+            self.learner.observe(table)
             self.learner.fill()
 
     @classmethod
     def warm_up(cls, settings: Settings) -> None:
-        """Take a step in miniature, which compiles the kernels or loads them from the cache."""
-        if (settings.kind, settings.initial_population) not in _warm:
-            trial = cls(settings.model_copy(update={"population_size": 64, "test_size": 1}), seed=0)
-            trial.learn_until(1)
-            trial.learner.warm_up()
-            trial.measure()
-            _warm.add((settings.kind, settings.initial_population))
+        """Compile the kernels that a run will need, or load them from the cache."""
+        _warm_up(settings.representation, settings.mode, settings.initial_population)
+
+    def restore(self, state: State) -> None:
+        """Go to where a learner with the same settings and seed once was."""
+        self.learner.restore(state, self._draw_batch((int(state["step"]) - 1) // BATCH))
 
     @property
     def measure_every(self) -> int:
@@ -86,7 +90,7 @@ class Experiment:
         while self.learner.step < step:
             number, start = divmod(self.learner.step, BATCH)
             if number != self._batch_number:
-                self._draw_batch(number)
+                self.learner.observe(self._draw_batch(number))
             part = slice(start, start + step - self.learner.step)
             self.learner.learn(self._situations[part], self._payoffs[part])
         self.learn_seconds += time.thread_time() - started
@@ -107,13 +111,25 @@ class Experiment:
             learner.specificity,
         )
 
-    def _draw_batch(self, number: int) -> None:
+    def _draw_batch(self, number: int) -> Points:
         rng = self._generator(_LEARNING, number)
         table, self._situations = self.problem.draw(BATCH, rng)
-        drawn = table.take(self._situations, axis=0) if table is self.problem.all_points else table
-        self._payoffs = self.problem.payoffs(drawn, rng)
-        self.learner.observe(table)
+        self._payoffs = self.problem.payoffs_of_rows(table, self._situations, rng)
         self._batch_number = number
+        return table
 
     def _generator(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))
+
+
+@cache
+def _warm_up(representation: str, mode: str, initial_population: str) -> None:
+    choices = {
+        "representation": representation,
+        "mode": mode,
+        "initial_population": initial_population,
+    }
+    trial = Experiment(Settings.of({"problem": "mux6", "population_size": 64, **choices}), seed=0)
+    trial.learn_until(1)
+    trial.learner.warm_up()
+    trial.measure()

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,11 +15,14 @@ class Counter(NamedTuple):
     path: Path | None
     place: int
 
-    def __call__(self, step: int, caught: bool) -> None:
+    def __call__(self, step: int, caught: bool | None = None) -> None:
+        """Record how far the run is and, if known, whether it is in the cover-delete cycle."""
         if self.path is not None:
-            with self.path.open("r+b", buffering=0) as file:
+            with suppress(OSError), self.path.open("r+b", buffering=0) as file:
                 file.seek(16 * self.place)
-                file.write(np.array([step, caught], np.int64).tobytes())
+                file.write(
+                    np.array([step] if caught is None else [step, caught], np.int64).tobytes()
+                )
 
 
 @contextmanager

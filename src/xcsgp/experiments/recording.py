@@ -1,4 +1,4 @@
-"""Carry out one run, and record it in its folder."""
+"""Carry out one run, or what is left of it, and record it in its folder."""
 
 import platform
 import time
@@ -9,39 +9,48 @@ import numba
 import numpy as np
 
 from xcsgp import __version__
+from xcsgp.experiments.checkpoint import load_checkpoint, save_checkpoint
 from xcsgp.experiments.cycle import CycleWatch
 from xcsgp.experiments.experiment import BATCH, Experiment, Measurement
 from xcsgp.experiments.results import RunResult
 from xcsgp.language import to_text
+from xcsgp.problems import Problem
 from xcsgp.rundir import RunInfo, RunWriter
+from xcsgp.rundir.locks import locked
+from xcsgp.rundir.schema import CHECKPOINT_FILE
 from xcsgp.settings import Settings
 
-METRICS_SECONDS = 2.0  # between rewrites of metrics.csv while a run is going
+METRICS_SECONDS = 2.0
+CHECKPOINT_SECONDS = 10.0
+LOCK_SECONDS = 30.0  # for the worker of a killed command to notice, and end
 
 
 def record_run(
-    settings: Settings, seed: int, parent: Path, report: Callable[[int, bool], None]
+    settings: Settings,
+    seed: int,
+    parent: Path,
+    problem: Problem | None,
+    report: Callable[[int, bool], None],
 ) -> RunResult:
-    """Run one seed into a new folder under `parent`, and report the step at each pause."""
+    """Bring one seed's folder up to date, and report the step at each pause. It is safe to repeat."""
     Experiment.warm_up(settings)
-    experiment = Experiment(settings, seed)
-    writer = RunWriter(parent, _describe(experiment))
-    metrics: list[Measurement] = []
-    cycle, written = CycleWatch(experiment), -METRICS_SECONDS
-    for step in _pauses(
-        settings.problems, experiment.measure_every, settings.snapshot_every, BATCH
-    ):
-        experiment.learn_until(step)
-        last = step == settings.problems
-        if last or step % experiment.measure_every == 0:
-            metrics.append(experiment.measure())
-        if last or time.monotonic() - written > METRICS_SECONDS:
-            writer.write_metrics(metrics)
-            written = time.monotonic()
-        if last or (settings.snapshot_every and step % settings.snapshot_every == 0):
-            writer.write_snapshot(step, experiment.learner.snapshot())
-        cycle.update()
-        report(step, cycle.caught)
+    experiment = Experiment(settings, seed, problem)
+    writer = RunWriter(parent, _describe(experiment), reopen=True)
+    with locked(writer.path, LOCK_SECONDS):
+        metrics: list[Measurement] = []
+        warning = None
+        if not writer.is_new:
+            writer.take_over()
+            restored = load_checkpoint(writer.path, experiment)
+            if restored is not None and _has_its_snapshots(experiment, writer):
+                metrics = restored
+            elif (writer.path / CHECKPOINT_FILE).exists():
+                experiment = Experiment(settings, seed, problem)
+                warning = (
+                    "a checkpoint or snapshot was damaged, so the run was replayed from its seed"
+                )
+        cycle = _continue(experiment, writer, metrics, report)
+        experiment.problem.conclude(experiment, writer.path)
     return RunResult(
         seed=seed,
         path=writer.path,
@@ -52,13 +61,58 @@ def record_run(
         learn_seconds=experiment.learn_seconds,
         test_inputs=len(experiment.test_points),
         exact=experiment.test_points is experiment.problem.all_points,
-        warning=cycle.warning,
+        warning=cycle.warning or warning or experiment.learner.warning,
     )
 
 
-def _pauses(last: int, *periods: int) -> Iterator[int]:
-    """Yield, in order, the multiples of any of the periods, and the last step."""
-    step = 0
+def _continue(
+    experiment: Experiment,
+    writer: RunWriter,
+    metrics: list[Measurement],
+    report: Callable[[int, bool], None],
+) -> CycleWatch:
+    settings, cycle = experiment.settings, CycleWatch(experiment)
+    start, end, every = experiment.learner.step, settings.problems, experiment.measure_every
+    metrics[:] = [row for row in metrics if row.step % every == 0 or row.step == end]
+    recorded = max(writer.steps(), default=0)  # a replay leaves metrics.csv alone until here
+    metrics_due, checkpoint_due = 0.0, time.monotonic() + CHECKPOINT_SECONDS
+    for step in _pauses(start, end, every, settings.snapshot_every, BATCH):
+        experiment.learn_until(step)
+        last, now = step == end, time.monotonic()
+        if last or step % every == 0:
+            metrics.append(experiment.measure())
+        if last or (now > metrics_due and step >= recorded):
+            writer.write_metrics(metrics)
+            metrics_due = now + METRICS_SECONDS
+        if last or _is_snapshot_step(step, settings):
+            writer.write_snapshot(step, experiment.learner.snapshot())
+        if last or now > checkpoint_due:
+            save_checkpoint(writer.path, experiment, metrics)
+            checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
+        cycle.update()
+        report(step, cycle.caught)
+    if start == end:
+        writer.write_metrics(metrics)
+        writer.write_snapshot(end, experiment.learner.snapshot())
+    for step in writer.steps():
+        if step < end and not _is_snapshot_step(step, settings):
+            writer.set_aside(step)
+    return cycle
+
+
+def _is_snapshot_step(step: int, settings: Settings) -> bool:
+    return settings.snapshot_every > 0 and step % settings.snapshot_every == 0
+
+
+def _has_its_snapshots(experiment: Experiment, writer: RunWriter) -> bool:
+    every = experiment.settings.snapshot_every
+    return not every or all(
+        map(writer.has_snapshot, range(every, experiment.learner.step + 1, every))
+    )
+
+
+def _pauses(step: int, last: int, *periods: int) -> Iterator[int]:
+    """Yield, in order, the later multiples of any of the periods, and the last step."""
     while step < last:
         step = min(last, *(step - step % period + period for period in periods if period))
         yield step
@@ -69,7 +123,6 @@ def _describe(experiment: Experiment) -> RunInfo:
     return RunInfo(
         seed=experiment.seed,
         representation=settings.representation,
-        inputs=problem.domain.inputs,
         target=None if problem.target is None else to_text(problem.target),
         actions=problem.actions,
         payoffs=problem.payoff_levels,
@@ -80,4 +133,5 @@ def _describe(experiment: Experiment) -> RunInfo:
             "numpy": np.__version__,
             "numba": numba.__version__,
         },
+        **{"inputs": problem.domain.inputs, **problem.description},
     )

@@ -1,7 +1,10 @@
 """Decide exactly which inputs a condition matches, for many inputs at once."""
 
+import math
 import operator
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,9 +22,36 @@ from xcsgp.language.syntax import (
     Not,
     Number,
     Power,
+    category_test,
 )
 
-Columns = Mapping[str, NDArray[np.int64]]
+
+@dataclass(frozen=True)
+class Decimals:
+    """A column of exact decimal numbers."""
+
+    numerators: NDArray[Any]  # int64, or Python's integers where those are too small
+    denominator: int
+
+    @classmethod
+    def of(cls, floats: NDArray[np.float64]) -> "Decimals":
+        """Take each float for the shortest decimal that it prints as, so that 0.1 + 0.2 = 0.3."""
+        for places in range(16):
+            scaled = np.round(floats * 10.0**places)
+            if abs(scaled).max(initial=0) >= 1e15:
+                break
+            if np.array_equal(scaled / 10.0**places, floats):
+                return cls(scaled.astype(np.int64), 10**places)
+        ratios = [Decimal(repr(value)).as_integer_ratio() for value in floats.tolist()]
+        common = math.lcm(*{under for _, under in ratios})
+        return cls(np.array([above * (common // under) for above, under in ratios], object), common)
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+
+Columns = Mapping[str, NDArray[Any] | Decimals]
+"""Each column holds integers, decimals, or the words of a category as Python strings."""
 
 _COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -34,7 +64,7 @@ _COMPARE: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def matches(condition: Condition, columns: Columns) -> NDArray[np.bool_]:
-    """Evaluate a condition on every row of some integer columns.
+    """Evaluate a condition on every row of some columns.
 
     >>> from xcsgp.language import parse
     >>> matches(parse("X0^40 > 0 AND 6/X0 != 2"), {"X0": np.arange(5)}).tolist()
@@ -79,6 +109,8 @@ _ONE = _Integers(1, 1)
 def _truth(condition: Condition, columns: Columns) -> Any:
     match condition:
         case Comparison():
+            if test := category_test(condition):
+                return _COMPARE[condition.operator](_column(test[0], columns, words=True), test[1])
             a, b = _fraction(condition.left, columns)
             c, d = _fraction(condition.right, columns)
             left, right = a.times(d), c.times(b)
@@ -99,12 +131,14 @@ def _fraction(expression: Expression, columns: Columns) -> tuple[_Integers, _Int
     """Return an expression's numerator and its positive denominator."""
     match expression:
         case Input(name):
-            if name not in columns:
-                raise DomainError(f"unknown input '{name}'.{did_you_mean(name, columns)}")
-            column = np.asarray(columns[name]).astype(np.int64, casting="safe", copy=False)
-            return _Integers(
-                column, max(int(column.max(initial=0)), -int(column.min(initial=0)))
-            ), _ONE
+            column = _column(name, columns, words=False)
+            if not isinstance(column, Decimals):
+                column = Decimals(
+                    np.asarray(column).astype(np.int64, casting="safe", copy=False), 1
+                )
+            values, under = column.numerators, column.denominator
+            bound = max(int(values.max(initial=0)), -int(values.min(initial=0)))
+            return _Integers(values, bound), _ONE if under == 1 else _Integers(under, under)
         case Number(value):
             below = (
                 _ONE if value.denominator == 1 else _Integers(value.denominator, value.denominator)
@@ -116,7 +150,19 @@ def _fraction(expression: Expression, columns: Columns) -> tuple[_Integers, _Int
         case Power(base, exponent):
             a, b = _fraction(base, columns)
             return a.power(exponent), b.power(exponent)
+    assert isinstance(expression, Arithmetic)
     return _combine(expression, columns)
+
+
+def _column(name: str, columns: Columns, words: bool) -> Any:
+    if name not in columns:
+        raise DomainError(f"unknown input '{name}'.{did_you_mean(name, columns)}")
+    column = columns[name]
+    if words != (not isinstance(column, Decimals) and np.asarray(column).dtype.kind in "OU"):
+        raise DomainError(
+            f"the input '{name}' holds {'numbers, not categories' if words else 'categories, not numbers'}"
+        )
+    return column
 
 
 def _combine(expression: Arithmetic, columns: Columns) -> tuple[_Integers, _Integers]:

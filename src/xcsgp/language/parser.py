@@ -11,6 +11,7 @@ from xcsgp.language import syntax
 from xcsgp.language.syntax import (
     BINDING,
     Arithmetic,
+    Category,
     Comparison,
     Condition,
     Input,
@@ -22,13 +23,15 @@ from xcsgp.language.syntax import (
     Power,
     Truth,
 )
-from xcsgp.language.tokens import END, NAME, NUMBER, STRAY, error_at, tokenize
+from xcsgp.language.tokens import END, NAME, NUMBER, STRAY, WORD, error_at, tokenize
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 200
 MAX_EXPONENT = 100
 MAX_DIGITS = 400
 
+_QUOTES = ("`", '"')
+_CATEGORY_FORM = 'a category is compared as colour = "red" or colour != "red"'
 _CONDITIONS = frozenset({Comparison, Junction, Not, Truth})
 
 
@@ -135,13 +138,23 @@ class _Parser:
 
     def comparisons(self, left: Any) -> Condition:
         """Read `a < b`, or a chain `a < b < c`, which means `a < b AND b < c`."""
-        links = []
+        links: list[Condition] = []
         while BINDING.get(operator := self.kinds[self.at]) == syntax.COMPARISON:
             self.at += 1
+            if self.kinds[self.at] == WORD and not links:
+                return self.category_test(left, operator)
             right = self.right_side(syntax.COMPARISON)
             links.append(Comparison(operator, left, right))
             left = right
         return syntax.all_of(links)
+
+    def category_test(self, column: Any, operator: str) -> Comparison:
+        if type(column) is not Input or operator not in ("=", "!="):
+            raise self.error(_CATEGORY_FORM, self.at)
+        self.at += 1
+        return Comparison(
+            operator, column, Category(self.spellings[self.at - 1][1:-1].replace('""', '"'))
+        )
 
     def power(self, base: Any) -> Power:
         self.at += 1
@@ -182,8 +195,11 @@ class _Parser:
     def unexpected(self, wanted: str) -> ConditionError:
         kind, spelling = self.kinds[self.at], self.spellings[self.at]
         if kind == STRAY:
-            cause = "unclosed backtick" if spelling == "`" else f"unexpected {spelling!r}"
-            return self.error(cause, self.at)
+            return self.error(
+                f"{'unclosed' if spelling in _QUOTES else 'unexpected'} {spelling!r}", self.at
+            )
+        if kind == WORD:
+            return self.error(_CATEGORY_FORM, self.at)
         found = "the end" if kind == END else repr(spelling)
         return self.error(f"expected {wanted} but found {found}", self.at)
 

@@ -8,6 +8,7 @@ from xcsgp.language import syntax
 from xcsgp.language.syntax import (
     BINDING,
     Arithmetic,
+    Category,
     Comparison,
     Input,
     Junction,
@@ -69,6 +70,8 @@ def _print(node: Node, needed: int) -> str:
             text, binding = "-" + _print(node.operand, syntax.POWER), syntax.SIGN
         case Power():
             text, binding = f"{_print(node.base, syntax.ATOM)}^{node.exponent}", syntax.POWER
+        case Category():
+            return '"' + node.text.replace('"', '""') + '"'
         case _:
             return node.name
     return text if binding >= needed else f"({text})"

@@ -1,10 +1,11 @@
 """Syntax trees. Nodes are immutable and hashable, so they serve as keys of memos."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 KEYWORDS = frozenset({"AND", "OR", "NOT", "TRUE", "FALSE"})
 PLAIN_WORD = r"[^\W\d]\w*"
@@ -30,6 +31,13 @@ class Number(NamedTuple):
 
 class Input(NamedTuple):
     name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Category:
+    """A word that a column is compared with. As a tuple it would equal the input of that name."""
+
+    text: str
 
 
 class Minus(NamedTuple):
@@ -67,7 +75,7 @@ class Truth(Enum):
     TRUE = True
 
 
-Expression: TypeAlias = Number | Input | Minus | Power | Arithmetic
+Expression: TypeAlias = Number | Input | Category | Minus | Power | Arithmetic
 Condition: TypeAlias = Comparison | Not | Junction | Truth
 Node: TypeAlias = Expression | Condition
 
@@ -110,6 +118,16 @@ def walk(node: Node) -> Iterator[Node]:
         pending.extend(reversed(children(node)))
 
 
+def substitute(node: Any, replace: Callable[[Input], Expression]) -> Any:
+    """Rebuild a tree with each of its inputs replaced."""
+    if type(node) is Input:
+        return replace(node)
+    if not isinstance(node, tuple):
+        return node
+    parts = [substitute(part, replace) for part in node]
+    return tuple(parts) if type(node) is tuple else type(node)(*parts)
+
+
 def count_nodes(node: Node) -> int:
     """Count the inputs, numbers and operators that a tree shows when it is printed."""
     return sum(
@@ -127,3 +145,18 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     """Return a sort key that puts X2 before X10."""
     parts = re.split(r"([0-9]{1,18})", name)
     return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
+
+
+def category_test(condition: Node) -> tuple[str, str] | None:
+    """Return the column and the word of a comparison such as `colour = "red"`, if it is one."""
+    if type(condition) is Comparison and type(condition.right) is Category:
+        assert type(condition.left) is Input
+        return condition.left.name, condition.right.text
+    return None
+
+
+def operands_of(condition: Condition, operator: str) -> tuple[Condition, ...]:
+    """Split a condition at its outermost AND or OR."""
+    if isinstance(condition, Junction) and condition.operator == operator:
+        return condition.operands
+    return (condition,)

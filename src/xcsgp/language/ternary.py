@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from xcsgp.errors import ConditionError
-from xcsgp.language.syntax import Comparison, Condition, Input, Number, all_of
+from xcsgp.language.syntax import Comparison, Condition, Input, Number, all_of, operands_of
 
 
 def is_ternary(text: str) -> bool:
@@ -28,3 +28,13 @@ def parse_ternary(text: str, names: Sequence[str] | None = None) -> Condition:
         for name, symbol in zip(names, text, strict=True)
         if symbol != "#"
     )
+
+
+def ternary_text(condition: Condition, names: Sequence[str]) -> str:
+    """Print a conjunction of `input = bit` as a ternary string."""
+    symbols = dict.fromkeys(names, "#")
+    for part in operands_of(condition, "AND"):
+        match part:
+            case Comparison("=", Input(name), Number(bit)):
+                symbols[name] = str(bit)
+    return "".join(symbols.values())

@@ -5,11 +5,12 @@ import re
 from xcsgp.errors import ConditionError
 from xcsgp.language.syntax import BINDING, KEYWORDS, PLAIN_WORD
 
-NUMBER, NAME, END, STRAY = "number", "name", "end", "stray"
+NUMBER, NAME, WORD, END, STRAY = "number", "name", "word", "end", "stray"
 
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NAME = rf"{PLAIN_WORD}|`(?:[^`]|``)+`"
-_TOKEN = re.compile(rf"{_NUMBER}|{_NAME}|[<>=!]=|<>|\*\*|&&|\|\||\S")
+_WORD = '"(?:[^"]|"")*"'
+_TOKEN = re.compile(rf"{_NUMBER}|{_NAME}|{_WORD}|[<>=!]=|<>|\*\*|&&|\|\||\S")
 _IS_NUMBER = re.compile(_NUMBER).fullmatch
 _IS_NAME = re.compile(_NAME).fullmatch
 
@@ -31,6 +32,8 @@ def tokenize(text: str) -> tuple[list[str], list[str]]:
 def _kind(spelling: str) -> str:
     if _IS_NUMBER(spelling):
         return NUMBER
+    if spelling[0] == '"' and len(spelling) > 1:
+        return WORD
     if spelling.upper() in KEYWORDS:
         return spelling.upper()
     return NAME if _IS_NAME(spelling) else STRAY

@@ -2,12 +2,16 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.errors import SettingsError
 from xcsgp.language import Condition, Domain
 from xcsgp.language.vocabulary import Vocabulary
+from xcsgp.settings import Settings
 
 REWARD = 1000.0
 MAX_ENUMERATED = 16_384
@@ -38,9 +42,19 @@ class Problem(ABC):
         """Return the reward of each action at each point."""
         return self._rewarding(self.classify(points))
 
-    @cached_property
+    def payoffs_of_rows(
+        self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator
+    ) -> NDArray[np.float64]:
+        """Return the payoffs of the rows that `draw` drew."""
+        return self.payoffs(table.take(rows, axis=0) if table is self.all_points else table, rng)
+
+    @property
     def all_points(self) -> Points | None:
         """Every input, if there are few enough to evaluate each new tree on them all."""
+        return self._enumerated
+
+    @cached_property
+    def _enumerated(self) -> Points | None:
         return self.domain.points() if self.domain.size <= MAX_ENUMERATED else None
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Points, NDArray[np.int64]]:
@@ -48,6 +62,22 @@ class Problem(ABC):
         if self.all_points is None:
             return self.domain.sample(count, rng), np.arange(count)
         return self.all_points, rng.integers(len(self.all_points), size=count)
+
+    def check_fits(self, settings: Settings) -> None:
+        if settings.representation == "ternary" and not self.domain.is_binary:
+            raise SettingsError(f"ternary conditions need inputs in 0..1, not {self.domain}")
+        if settings.population_size < 2 * self.actions:
+            raise SettingsError(
+                f"population_size must be at least twice the {self.actions} actions"
+            )
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """Further fields for run.json."""
+        return {}
+
+    def conclude(self, experiment: Any, folder: Path) -> None:  # noqa: B027
+        """Add to a finished run's folder."""
 
     def _rewarding(self, actions: NDArray[np.int64]) -> NDArray[np.float64]:
         return (REWARD * np.eye(self.actions)).take(actions, axis=0)

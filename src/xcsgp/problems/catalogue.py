@@ -7,6 +7,7 @@ from xcsgp.language import Domain
 from xcsgp.problems.base import Problem
 from xcsgp.problems.boolean import BiasedMultiplexer, LayeredMultiplexer, Multiplexer, Parity
 from xcsgp.problems.controls import ConstantFunction, RandomFunction
+from xcsgp.problems.function import CUSTOM
 from xcsgp.problems.target import Target
 from xcsgp.settings import Settings
 
@@ -23,14 +24,17 @@ _CONTROLS: dict[str, type[ConstantFunction | RandomFunction]] = {
 def build_problem(settings: Settings) -> Problem:
     if settings.target is not None:
         problem: Problem = Target(settings.target, settings.inputs, settings.domain)
+    elif settings.problem == CUSTOM:
+        raise SettingsError(
+            "these runs were made on your own code: call xcsgp.resume(folder, that_function)"
+        )
     elif settings.problem is not None:
         problem = _boolean_problem(settings.problem, settings.reward)
     else:
         raise SettingsError("the settings name no target and no problem")
     if settings.reward == "layered" and not isinstance(problem, LayeredMultiplexer):
         raise SettingsError("layered reward is defined only for the multiplexers, such as mux20")
-    if settings.representation == "ternary" and not problem.domain.is_binary:
-        raise SettingsError(f"ternary conditions need inputs in 0..1, not {problem.domain}")
+    problem.check_fits(settings)
     return _CONTROLS[settings.reward](problem.domain) if settings.reward in _CONTROLS else problem
 
 

@@ -10,7 +10,7 @@ from xcsgp import theory
 from xcsgp.curves import new_axes, side_legend
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.figures import COLOURS, DASHES
-from xcsgp.reproduction.plan import Claim, Curves, Plan
+from xcsgp.reproduction.recipe import Claim, Curves, Recipe
 from xcsgp.settings import load_settings
 from xcsgp.theory.advice import p_hash_to_cover
 from xcsgp.theory.plots import P_HASH, plot_challenges
@@ -199,4 +199,4 @@ _MAKERS = {
     17: _mux37,
     19: _mux70,
 }
-PLANS = {number: Plan({}, make) for number, make in _MAKERS.items()}
+RECIPES = {number: Recipe({}, make) for number, make in _MAKERS.items()}

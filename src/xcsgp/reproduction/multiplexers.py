@@ -10,7 +10,7 @@ from xcsgp.comparison.comparison import compare_curves
 from xcsgp.curves import draw_mean, new_axes, side_legend
 from xcsgp.figures import line_style
 from xcsgp.problems import build_problem
-from xcsgp.reproduction.plan import Arm, Claim, Curves, Plan, count_runs
+from xcsgp.reproduction.recipe import Arm, Claim, Curves, Recipe, count_runs
 from xcsgp.settings import load_settings
 
 Made = tuple[Figure, list[Claim]]
@@ -165,16 +165,16 @@ def _biased_generality(curves: Curves) -> Made:
     ]
 
 
-PLANS = {
-    15: Plan(_mux20_arms(*_LOW), _covering_challenge),
-    16: Plan(_mux20_arms(*_LOW[1:], *_HIGH), _schema_challenge),
-    18: Plan(
+RECIPES = {
+    15: Recipe(_mux20_arms(*_LOW), _covering_challenge),
+    16: Recipe(_mux20_arms(*_LOW[1:], *_HIGH), _schema_challenge),
+    18: Recipe(
         {name: Arm(name, {"test_size": 1000}) for name in ("mux37", "mux37-layered")},
         partial(
             _layered_benefit, 18, "mux37", ((700_000, "700,000"), (120_000, "just after 100,000"))
         ),
     ),
-    20: Plan(
+    20: Recipe(
         {name: Arm(name, {}, runs=10) for name in ("mux70", "mux70-layered")},
         partial(
             _layered_benefit,
@@ -183,7 +183,7 @@ PLANS = {
             ((4_000_000, "about 3,500,000"), (1_500_000, "1,000,000")),
         ),
     ),
-    21: Plan(
+    21: Recipe(
         {
             f"{problem},p_hash=0.95": Arm("mux20", _SAMPLED | {"problem": problem, "p_hash": 0.95})
             for problem in _BIASED.values()

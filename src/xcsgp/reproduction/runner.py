@@ -4,22 +4,24 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from xcsgp.curves import read_curves
 from xcsgp.errors import SettingsError
-from xcsgp.experiments.batch import compile_engine, run_batches
+from xcsgp.experiments.execution import compile_engine, execute, prepare
 from xcsgp.experiments.experiment import Experiment
+from xcsgp.experiments.plan import Plan, new_folder
 from xcsgp.figures import figure_style, save_figure
-from xcsgp.parallel import count_workers
+from xcsgp.parallel import Workers
 from xcsgp.reproduction import equations, multiplexers, specificity
-from xcsgp.rundir import claim_folder, find_runs, write_atomically
+from xcsgp.rundir import find_runs, write_atomically
 from xcsgp.settings import Settings, load_settings
 from xcsgp.spreadsheet import to_csv
 
-PLANS = dict(sorted((equations.PLANS | specificity.PLANS | multiplexers.PLANS).items()))
+RECIPES = dict(sorted((equations.RECIPES | specificity.RECIPES | multiplexers.RECIPES).items()))
 SECONDS_TO_RECORD = 0.05  # one run's files
 
 
@@ -30,6 +32,9 @@ class Reproduction:
     claims: pd.DataFrame
     """A row per claim: figure, claim, paper, ours, runs, holds."""
 
+    def as_json(self) -> dict[str, Any]:
+        return {"out": str(self.out), "claims": self.claims.to_dict("records")}
+
 
 def reproduce(
     *figures: int | str,
@@ -37,6 +42,7 @@ def reproduce(
     seed: int | None = None,
     out: str | Path | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: bool = False,
 ) -> Reproduction:
     """Reproduce figures by number, or "all", with the paper's number of runs unless `runs` is given."""
@@ -50,26 +56,34 @@ def reproduce(
             snapshot_every=0,
         )
         for number in numbers
-        for name, arm in PLANS[number].arms.items()
+        for name, arm in RECIPES[number].arms.items()
     }
-    total = sum(settings.runs for settings in arms.values())
-    workers = count_workers(jobs, total)
-    folder = claim_folder(out, "butz2004")
-    if arms:
-        if progress:
-            duration = _duration(estimate_seconds(arms.values()) / workers)
-            print(f"{total:,} runs on {workers} processes: about {duration}.", file=sys.stderr)
-        run_batches(
-            {claim_folder(folder / name, name): each for name, each in arms.items()}, jobs, progress
-        )
-    curves = {name: read_curves(find_runs(folder / name)) for name in arms}
+    plan, workers = Plan(batches=arms, figures=numbers), Workers(jobs, scheduler)
+    prepare(plan, workers)
+    with new_folder(out, "butz2004") as folder:
+        if progress and arms:
+            total = sum(settings.runs for settings in arms.values())
+            cores = 1 if scheduler else workers.count(total)
+            duration = _duration(estimate_seconds(arms.values()) / cores)
+            print(
+                f"{total:,} runs: about {duration} on {cores} of this machine's cores.",
+                file=sys.stderr,
+            )
+        if arms:
+            execute(plan, folder, workers, progress)
+        return draw_figures(plan, folder)
 
+
+def draw_figures(plan: Plan, folder: Path) -> Reproduction:
+    """Draw a plan's figures from its finished runs, and check their claims."""
+    arms, numbers = plan.batches, _numbers(plan.figures)
+    curves = {name: read_curves(find_runs(folder / name)) for name in arms}
     drawn, rows = {}, []
     for number in numbers:
         with figure_style():
-            drawn[number], claims = PLANS[number].make(curves)
+            drawn[number], claims = RECIPES[number].make(curves)
         save_figure(drawn[number], folder / f"figure-{number:02d}")
-        count = max((arms[name].runs for name in PLANS[number].arms), default=0)
+        count = max((arms[name].runs for name in RECIPES[number].arms), default=0)
         rows += [(number, *claim[:3], count, bool(claim.holds)) for claim in claims]
     table = pd.DataFrame(rows, columns=["figure", "claim", "paper", "ours", "runs", "holds"])
     write_atomically(folder / "claims.csv", to_csv(table))
@@ -100,8 +114,8 @@ def _numbers(figures: Iterable[int | str]) -> list[int]:
     numbers: set[int] = set()
     for figure in figures or ["all"]:
         name = str(figure).lower().removeprefix("figure").removeprefix("fig").lstrip(" -.0")
-        if name != "all" and name not in map(str, PLANS):
+        if name != "all" and name not in map(str, RECIPES):
             cause = "figure 3 is a diagram" if name == "3" else f"unknown figure '{figure}'"
             raise SettingsError(f"{cause}; choose from 1, 2, 4 to 21, and all")
-        numbers.update(PLANS if name == "all" else [int(name)])
+        numbers.update(RECIPES if name == "all" else [int(name)])
     return sorted(numbers)

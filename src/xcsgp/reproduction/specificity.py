@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from xcsgp.curves import draw_mean, new_axes, side_legend
 from xcsgp.figures import COLOURS
-from xcsgp.reproduction.plan import Arm, Claim, Curves, Plan, count_runs
+from xcsgp.reproduction.recipe import Arm, Claim, Curves, Recipe, count_runs
 from xcsgp.settings import load_settings
 from xcsgp.theory import specificity_curve, steady_specificity
 
@@ -131,7 +131,7 @@ def _draw(curves: Curves, figure: int) -> Figure:
     return drawing
 
 
-def _plan(figure: int, claims: Callable[[Curves], list[Claim]], *others: int) -> Plan:
+def _recipe(figure: int, claims: Callable[[Curves], list[Claim]], *others: int) -> Recipe:
     arms = {
         _name(each, rate): Arm("specificity", _EXPERIMENTS[each][1] | {"mutation_rate": rate})
         for each in (figure, *others)
@@ -141,12 +141,12 @@ def _plan(figure: int, claims: Callable[[Curves], list[Claim]], *others: int) ->
         arms[_NO_EXPERIENCE] = Arm(
             "specificity", _RANDOM | {"mutation_rate": 0.02, "offspring_experience": 0}
         )
-    return Plan(arms, lambda curves: (_draw(curves, figure), claims(curves)))
+    return Recipe(arms, lambda curves: (_draw(curves, figure), claims(curves)))
 
 
-PLANS = {
-    4: _plan(4, lambda c: [_converges(c, 4), _tracks_theory(c)]),
-    5: _plan(
+RECIPES = {
+    4: _recipe(4, lambda c: [_converges(c, 4), _tracks_theory(c)]),
+    5: _recipe(
         5,
         lambda c: [
             _converges(c, 5),
@@ -154,10 +154,10 @@ PLANS = {
         ],
         4,
     ),
-    6: _plan(
+    6: _recipe(
         6, lambda c: [_converges(c, 6), _beside(c, 6, 4, 4000, +1, "A rarer GA slows the fall")], 4
     ),
-    7: _plan(
+    7: _recipe(
         7,
         lambda c: [
             _converges(c, 7),
@@ -165,8 +165,8 @@ PLANS = {
         ],
         4,
     ),
-    8: _plan(8, lambda c: [_converges(c, 8)]),
-    9: _plan(
+    8: _recipe(8, lambda c: [_converges(c, 8)]),
+    9: _recipe(
         9,
         lambda c: [
             _converges(c, 9),
@@ -174,8 +174,8 @@ PLANS = {
         ],
         8,
     ),
-    10: _plan(10, lambda c: [_stays_higher(c, 10), _without_experience(c)]),
-    11: _plan(
+    10: _recipe(10, lambda c: [_stays_higher(c, 10), _without_experience(c)]),
+    11: _recipe(
         11,
         lambda c: [
             _stays_higher(c, 11),

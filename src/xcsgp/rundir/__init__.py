@@ -2,7 +2,13 @@
 
 from xcsgp.rundir.reader import Run, find_runs
 from xcsgp.rundir.schema import FORMAT_VERSION, METRIC_COLUMNS, SNAPSHOT_COLUMNS, RunInfo
-from xcsgp.rundir.writer import RunWriter, atomic_path, claim_folder, write_atomically
+from xcsgp.rundir.writer import (
+    RunWriter,
+    atomic_path,
+    claim_folder,
+    output_folder,
+    write_atomically,
+)
 
 __all__ = [
     "FORMAT_VERSION",
@@ -14,5 +20,6 @@ __all__ = [
     "atomic_path",
     "claim_folder",
     "find_runs",
+    "output_folder",
     "write_atomically",
 ]

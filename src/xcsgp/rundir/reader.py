@@ -10,17 +10,22 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MAX_SNAPSHOT_BYTES = 500_000_000
+_BEST_RATIO = 1100  # that gzip can reach
+
+M = TypeVar("M", bound=BaseModel)
 
 _DTYPES: dict[type, type] = {str: object, int: np.int64, float: np.float64}
 
@@ -34,7 +39,7 @@ class Run:
 
     @classmethod
     def open(cls, path: Path | str) -> Run:
-        return cls(Path(path), _read_info(Path(path) / schema.RUN_FILE))
+        return cls(Path(path), read_versioned(Path(path) / schema.RUN_FILE, schema.RunInfo))
 
     @property
     def seed(self) -> int:
@@ -109,7 +114,8 @@ def find_runs(folder: Path | str) -> list[Run]:
     return runs
 
 
-def _read_info(path: Path) -> schema.RunInfo:
+def read_versioned(path: Path, kind: type[M]) -> M:
+    """Read and check a JSON file that has a format version."""
     try:
         fields = json.loads(path.read_bytes())
     except OSError as error:
@@ -125,17 +131,27 @@ def _read_info(path: Path) -> schema.RunInfo:
             f"{schema.FORMAT_VERSION}; upgrade xcsgp"
         )
     try:
-        return schema.RunInfo.model_validate(fields)
+        return kind.model_validate(fields)
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))
         raise RunFolderError(f"damaged {path}: {place}: {fault['msg']}") from None
 
 
+def unpack(path: Path) -> bytes:
+    """Decompress a snapshot. Its size is checked first, a piece at a time, if it could be too large."""
+    if path.stat().st_size * _BEST_RATIO > MAX_SNAPSHOT_BYTES:
+        with gzip.open(path) as file:
+            if file.seek(MAX_SNAPSHOT_BYTES + 1) > MAX_SNAPSHOT_BYTES:
+                raise ValueError(
+                    f"it unpacks to more than the limit of {MAX_SNAPSHOT_BYTES:,} bytes"
+                )
+    return gzip.decompress(path.read_bytes())
+
+
 def _read_table(path: Path, columns: Mapping[str, type], kind: str) -> dict[str, NDArray]:
     try:
-        content = path.read_bytes()
-        text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode("utf-8-sig")
+        text = (unpack(path) if path.suffix == ".gz" else path.read_bytes()).decode("utf-8-sig")
         header, _, body = text.partition("\n")
         names = header.strip().split(",")
         if missing := [name for name in columns if name not in names]:

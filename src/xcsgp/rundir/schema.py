@@ -9,6 +9,11 @@ from xcsgp.language import Domain, InputRange
 FORMAT_VERSION = 1
 
 RUN_FILE = "run.json"
+MODEL_FILE = "model.json"
+CHECKPOINT_FILE = "checkpoint.npz"
+PLAN_FILE = "plan.json"
+ROWS_FILE = "rows.npz"
+SET_ASIDE_FOLDER = "earlier-ends"
 METRICS_FILE = "metrics.csv"
 SNAPSHOT_FOLDER = "snapshots"
 SNAPSHOT_SUFFIX = ".csv.gz"
@@ -41,6 +46,28 @@ def snapshot_name(step: int) -> str:
     return f"{step:09d}{SNAPSHOT_SUFFIX}"
 
 
+class TableColumn(BaseModel):
+    """An input column of a table."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    name: str
+    kind: Literal["integer", "decimal", "yes/no", "category"]
+    missing: float | None = None
+    """The number that a missing cell counts as, in a column of numbers."""
+    categories: list[str] = []
+
+
+class TableInfo(BaseModel):
+    """The table that a run was fitted to. The rows that it learned from are saved beside it."""
+
+    model_config = ConfigDict(frozen=True)
+
+    label: str
+    rows: int
+    columns: list[TableColumn]
+
+
 class RunInfo(BaseModel):
     """The contents of run.json."""
 
@@ -66,6 +93,7 @@ class RunInfo(BaseModel):
     """The snapshot columns that the origin does not record."""
     action_names: tuple[str, ...] = ()
     """What each action is called, where it is not called by its number."""
+    table: TableInfo | None = None
 
     @property
     def snapshot_columns(self) -> dict[str, type]:

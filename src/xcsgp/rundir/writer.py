@@ -5,6 +5,8 @@ import gzip
 import io
 import itertools
 import os
+import shutil
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +14,7 @@ from typing import Any
 
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
+from xcsgp.rundir.reader import unpack
 
 DEFAULT_PARENT = Path("runs")
 
@@ -38,9 +41,10 @@ def claim_folder(out: Path | str | None, name: str) -> Path:
         out = Path(out)
         if out.exists() and not out.is_dir():
             raise RunFolderError(f"{out} is a file; name a new folder")
-        if any(any(out.glob(f"{above}{schema.RUN_FILE}")) for above in ("", "*/", "*/seed-*/")):
+        marks = [schema.PLAN_FILE, *(above + schema.RUN_FILE for above in ("", "*/", "*/seed-*/"))]
+        if any(any(out.glob(mark)) for mark in marks):
             raise RunFolderError(
-                f"{out} already holds runs, which are never overwritten; name a new folder"
+                f"{out} already holds runs, which are never overwritten; name a new folder, or go on with `xcsgp resume`"
             )
         out.mkdir(parents=True, exist_ok=True)
         return out
@@ -53,24 +57,74 @@ def claim_folder(out: Path | str | None, name: str) -> Path:
     return folder
 
 
+def output_folder(out: Path | str | None, name: str) -> Path:
+    """Make the folder for figures and tables, which unlike runs can be made again."""
+    if out is None:
+        return claim_folder(None, name)
+    Path(out).mkdir(parents=True, exist_ok=True)
+    return Path(out)
+
+
 class RunWriter:
     """Creates one seed's folder, and adds to it."""
 
-    def __init__(self, parent: Path, info: schema.RunInfo) -> None:
-        self.columns = info.snapshot_columns
+    def __init__(self, parent: Path, info: schema.RunInfo, reopen: bool = False) -> None:
+        self.info, self.columns = info, info.snapshot_columns
         self.path = parent / schema.seed_folder_name(info.seed)
-        try:
-            self.path.mkdir()
-        except FileExistsError:
-            raise RunFolderError(f"{self.path} already exists, and is never overwritten") from None
-        (self.path / schema.SNAPSHOT_FOLDER).mkdir()
-        write_atomically(self.path / schema.RUN_FILE, info.model_dump_json(indent=2) + "\n")
+        self.snapshots = self.path / schema.SNAPSHOT_FOLDER
+        self.is_new = not self.path.exists()
+        if not (self.is_new or reopen):
+            raise RunFolderError(f"{self.path} already exists, and is never overwritten")
+        if self.is_new:  # a reader never meets the folder without its run.json
+            partial = parent / f".{self.path.name}.partial"
+            shutil.rmtree(partial, ignore_errors=True)
+            (partial / schema.SNAPSHOT_FOLDER).mkdir(parents=True)
+            self._write_info(partial)
+            partial.rename(self.path)
+
+    def take_over(self) -> None:
+        """Clear away what a killed writer left, and record the run's present length."""
+        self.snapshots.mkdir(exist_ok=True)
+        for leftover in self.path.rglob(".*.partial"):
+            leftover.unlink()
+        self._write_info(self.path)
+
+    def steps(self) -> list[int]:
+        names = (path.name for path in self.snapshots.glob("[0-9]" * 9 + "*"))
+        stems = (name.removesuffix(schema.SNAPSHOT_SUFFIX) for name in names)
+        return sorted(int(stem) for stem in stems if stem.isdecimal())
+
+    def has_snapshot(self, step: int) -> bool:
+        return self._saved(step) is not None
 
     def write_snapshot(self, step: int, columns: Mapping[str, Sequence[Any]]) -> None:
-        rows = zip(*(columns[name] for name in self.columns), strict=True)
-        # Without a time in the header, equal populations are equal files.
-        packed = gzip.compress(_csv(self.columns, rows), compresslevel=1, mtime=0)
-        write_atomically(self.path / schema.SNAPSHOT_FOLDER / schema.snapshot_name(step), packed)
+        """Save a population. If that step's is already saved and whole, it must be the same."""
+        text = _csv(self.columns, zip(*(columns[name] for name in self.columns), strict=True))
+        path = self.snapshots / schema.snapshot_name(step)
+        saved = None if self.is_new else self._saved(step)
+        if saved is None:
+            # Without a time in the header, equal populations are equal files.
+            write_atomically(path, gzip.compress(text, compresslevel=1, mtime=0))
+        elif saved != text:
+            raise RunFolderError(
+                f"{path} is not what the run's seed and settings now give, and is left as it is; "
+                "it was edited, or made by another version or from another function"
+            )
+
+    def set_aside(self, step: int) -> None:
+        """Move away a snapshot that was taken only because the run once ended there."""
+        folder, name = self.path / schema.SET_ASIDE_FOLDER, schema.snapshot_name(step)
+        folder.mkdir(exist_ok=True)
+        (self.snapshots / name).replace(folder / name)
+
+    def _saved(self, step: int) -> bytes | None:
+        try:
+            return unpack(self.snapshots / schema.snapshot_name(step)) or None
+        except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error):
+            return None
+
+    def _write_info(self, folder: Path) -> None:
+        write_atomically(folder / schema.RUN_FILE, self.info.model_dump_json(indent=2) + "\n")
 
     def write_metrics(self, rows: Iterable[Sequence[Any]]) -> None:
         write_atomically(self.path / schema.METRICS_FILE, _csv(schema.METRIC_COLUMNS, rows))

@@ -13,6 +13,7 @@ from xcsgp.search.thresholds import Cut, best_cut, best_cut_at_zero, roundest
 
 CURRENT, TRIAL, BEST = 0, 1, 2  # rows of bench.trees
 TEMPERATURE = 1.0  # in nodes' worth of weight
+CUT_NODES = 3  # the complexity that a comparison with a constant adds
 CUT_WORK = 12  # finding a cut takes about as long as this many nodes
 
 
@@ -64,8 +65,11 @@ def anneal(
             or not cannot_overflow(trial, bench.grammar.magnitudes, bench.stack.bounds)
         ):
             continue
-        cut, atom_nodes = _cut(bench, trial, rows, price)
-        trial_score = cut.gain - price * atom_nodes
+        cut, two_sided = _cut(bench, trial, rows, price)
+        trial_score = cut.gain - price * (
+            genome.complexity(trial) + (0 if two_sided else CUT_NODES)
+        )
+        atom_nodes = size(trial) + (0 if two_sided else 2)
         if atom_nodes <= nodes and trial_score >= score + TEMPERATURE * price * np.log(
             1 - uniform(rng)
         ):
@@ -75,14 +79,14 @@ def anneal(
                 best_score = score
                 assign(best, trial)
     if best_score > -np.inf:
-        cut, atom_nodes = _cut(bench, best, rows, price)
-        _write(atom, best, cut, atom_nodes == size(best), bench, rows)
+        cut, two_sided = _cut(bench, best, rows, price)
+        _write(atom, best, cut, two_sided, bench, rows)
     return best_score
 
 
 @kernel
-def _cut(bench: Bench, expression: Tree, rows: int, price: float) -> tuple[Cut, int]:
-    """Evaluate an expression on the sample; return its best cut and the nodes of that atom."""
+def _cut(bench: Bench, expression: Tree, rows: int, price: float) -> tuple[Cut, bool]:
+    """Evaluate an expression on the sample; return its best cut, and whether that needs no constant."""
     sample, stack, divides = bench.sample, bench.stack, False
     for position in range(ROOT, end(expression)):
         divides |= expression[position].symbol == genome.DIVIDE
@@ -104,9 +108,9 @@ def _cut(bench: Bench, expression: Tree, rows: int, price: float) -> tuple[Cut, 
     cut = best_cut(values, weights, sample.buckets, not divides)
     if expression[ROOT].symbol == genome.SUBTRACT:
         plain = best_cut_at_zero(values, weights, not divides)
-        if plain.gain >= cut.gain - 2 * price:
-            return plain, size(expression)
-    return cut, size(expression) + 2
+        if plain.gain >= cut.gain - CUT_NODES * price:
+            return plain, True
+    return cut, False
 
 
 @kernel

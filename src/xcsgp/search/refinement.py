@@ -77,13 +77,8 @@ def judge(tree: Tree, goal: Goal, bench: Bench) -> Outcome:
         matched = evaluate(tree, ROOT, end(tree), goal.lanes[word], bench.stack)
         missed += count_bits(goal.wanted[word] & ~matched)
         intruding += count_bits(goal.unwanted[word] & matched)
-    nodes = size(tree)
-    for position in range(
-        ROOT, end(tree)
-    ):  # NOT is a mere spelling; a flag is a column and a value
-        nodes += (tree[position].symbol == genome.FLAG) - (tree[position].symbol == genome.NOT)
     bench.work[0] += len(goal.wanted) * size(tree)
-    return Outcome(missed, intruding, nodes)
+    return Outcome(missed, intruding, genome.complexity(tree))
 
 
 @kernel

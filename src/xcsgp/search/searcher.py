@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from xcsgp.conditions.bits import Words
 from xcsgp.conditions.rng import Rng
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.blocks import Blocks
 from xcsgp.conditions.tree.classic import Trees
+from xcsgp.conditions.tree.evaluation import Lanes, evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree
-from xcsgp.search.bench import Goal, new_bench
+from xcsgp.jit import entry_point
+from xcsgp.search.bench import Bench, Goal, new_bench
 from xcsgp.search.refinement import Outcome, refine
 from xcsgp.search.sampling import KINDS
 
@@ -32,11 +35,23 @@ class Searcher:
             self.bench, tree, goal, self.blocks, kinds, counts, self.rng, patience, ANNEALING_STEPS
         )
 
+    def matched(self, tree: Tree, lanes: Lanes) -> Words:
+        """Return the rows that a tree matches, with the padding of the last word left in."""
+        words = np.empty(len(lanes), np.uint64)
+        _tabulate(self.bench, tree, lanes, words)
+        return words
+
     def blank(self) -> Tree:
         """Return a tree that matches everything."""
         tree = np.zeros(ROOT + self.max_nodes, genome.NODE)
         tree[:4] = [(0, 4), (genome.EQUAL, 0), (genome.CONSTANT, 0), (genome.CONSTANT, 0)]
         return tree
+
+
+@entry_point
+def _tabulate(bench: Bench, tree: Tree, lanes: Lanes, words: Words) -> None:
+    for word in range(len(words)):
+        words[word] = evaluate(tree, ROOT, genome.end(tree), lanes[word], bench.stack)
 
 
 def negation(tree: Tree) -> Tree:

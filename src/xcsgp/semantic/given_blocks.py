@@ -4,24 +4,32 @@ from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.evaluation import cannot_overflow, new_stack
 from xcsgp.conditions.tree.grammar import new_grammar
 from xcsgp.conditions.tree.text import to_tree
-from xcsgp.errors import ConditionError, SettingsError
-from xcsgp.language import parse
+from xcsgp.errors import ConditionError, DomainError, SettingsError
+from xcsgp.language import is_ternary, parse, parse_ternary
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import Settings
 
 
-def given_blocks(settings: Settings, vocabulary: Vocabulary) -> list[genome.Tree]:
-    """Turn the setting `blocks` into trees, and refuse one that these trees cannot hold."""
+def given_blocks(
+    settings: Settings, vocabulary: Vocabulary
+) -> tuple[list[genome.Tree], str | None]:
+    """Turn the setting `blocks` into trees. Also return a warning, if these trees cannot hold some."""
     magnitudes = new_grammar(settings, vocabulary.numbers, 0).magnitudes
-    trees = []
+    trees, causes = [], []
     for text in settings.blocks:
         try:
-            tree = to_tree(parse(text), vocabulary, settings.max_nodes)
-            if not settings.division and genome.DIVIDE in tree["symbol"]:
-                raise ConditionError("it divides, which needs division = true")
-            if not cannot_overflow(tree, magnitudes, new_stack(settings.max_nodes).bounds):
-                raise ConditionError("its arithmetic could pass 64 bits on this domain")
-        except ConditionError as error:
+            condition = parse_ternary(text) if is_ternary(text) else parse(text)
+            tree = to_tree(condition, vocabulary, settings.max_nodes)
+        except (ConditionError, DomainError) as error:
             raise SettingsError(f"the block '{text}' cannot be used: {error}") from None
-        trees.append(tree)
-    return trees
+        if tree is None:
+            causes.append(f"'{text}' needs more than max_nodes = {settings.max_nodes}")
+        elif not settings.division and genome.DIVIDE in tree["symbol"]:
+            causes.append(f"'{text}' needs division = true")
+        elif not cannot_overflow(tree, magnitudes, new_stack(settings.max_nodes).bounds):
+            causes.append(f"'{text}' could pass 64 bits")
+        else:
+            trees.append(tree)
+    if causes and not trees:
+        raise SettingsError(f"none of the blocks can be used: {causes[0]}")
+    return trees, f"{len(causes)} of the blocks are left out: {causes[0]}" if causes else None

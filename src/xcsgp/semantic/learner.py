@@ -5,10 +5,12 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.tree.blocks import LEARNED_BLOCKS, learn_blocks
 from xcsgp.conditions.tree.classic import TreeRepresentation
+from xcsgp.conditions.tree.genome import NODE
 from xcsgp.conditions.tree.semantic import SemanticRepresentation
 from xcsgp.engine import intake
 from xcsgp.engine.learner import Learner
 from xcsgp.engine.population import living_slots, nursery
+from xcsgp.engine.state import State
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.search.searcher import Searcher
 from xcsgp.semantic.given_blocks import given_blocks
@@ -30,8 +32,9 @@ class SemanticLearner(Learner):
     ) -> None:
         """`whole` tells whether the table of inputs will hold every input, or a changing sample."""
         trees = TreeRepresentation(settings, vocabulary)
-        representation = SemanticRepresentation(trees, given_blocks(settings, vocabulary), whole)
-        super().__init__(settings, representation, actions, seed)
+        blocks, warning = given_blocks(settings, vocabulary)
+        super().__init__(settings, SemanticRepresentation(trees, blocks, whole), actions, seed)
+        self.warning = warning
         if not whole:  # inclusion on a sample may cost a newborn its place, but never a veteran
             self.parameters = self.parameters._replace(action_set_subsumption=False)
         self.settings, self.seed = settings, seed
@@ -56,9 +59,31 @@ class SemanticLearner(Learner):
             if self.step == self.next_pause:
                 self.next_pause += self._pause()
 
+    def state(self) -> State:
+        drafts, memory = self.refiner.drafts, self.memory
+        return super().state() | {
+            "schedule": np.array([self.next_pause, self.rest]),
+            "draft_niches": np.array(list(drafts)),
+            "drafts": np.array(list(drafts.values()), NODE),
+            "memory.inputs": memory.inputs[:0] if self.conditions.whole else memory.inputs,
+            "memory.rewards": memory.rewards,
+            "memory.surprising": memory.surprising,
+        }
+
+    def restore(self, state: State, inputs: NDArray[np.int64]) -> None:
+        memory = self.memory
+        memory.inputs = inputs if self.conditions.whole else state["memory.inputs"]
+        memory.rewards, memory.surprising = state["memory.rewards"], state["memory.surprising"]
+        super().restore(state, memory.inputs)
+        self.conditions = self.conditions._replace(rewards=memory.rewards)
+        self.next_pause, self.rest = state["schedule"].tolist()
+        niches = [(int(action), reward) for action, reward in state["draft_niches"].tolist()]
+        self.refiner.drafts = dict(zip(niches, state["drafts"].astype(NODE), strict=True))
+
     def warm_up(self) -> None:
         self.settings = self.settings.model_copy(update={"guidance": True, "search_effort": 1})
         self._pause()
+        self.refiner.searcher.matched(self.refiner.searcher.blank(), self.conditions.trees.lanes)
 
     def _pause(self) -> int:
         """Renew the blocks, and search. Return the number of steps until the next pause."""

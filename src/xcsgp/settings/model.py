@@ -223,7 +223,7 @@ class Settings(BaseModel):
     def _agree(self) -> Self:
         if self.target is not None and self.problem is not None:
             raise ValueError("give a target or a problem, not both")
-        if self.problem is not None and (self.inputs or self.domain):
+        if self.problem not in (None, "custom") and (self.inputs or self.domain):
             raise ValueError(
                 f"the inputs of {self.problem} are bits, so it takes no inputs or domain"
             )

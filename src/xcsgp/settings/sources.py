@@ -23,10 +23,16 @@ def preset_names() -> list[str]:
 def load_settings(source: str | Path = DEFAULT_PRESET, /, **changes: Any) -> Settings:
     """Read a preset, a TOML file or a target, and apply changes. A change of None is ignored.
 
+    `blocks` is a list of conditions, or the Path of a file that holds some.
+
     >>> load_settings("X0 * X1 > 20", population_size=500).population_size
     500
     """
     source = str(source)
+    if isinstance(changes.get("blocks"), Path):
+        from xcsgp.settings.blocks_file import read_blocks
+
+        changes["blocks"] = read_blocks(changes["blocks"])
     if _is_file(source):
         values = _read_file(Path(source))
         Settings.of(values, f"{source}: ")

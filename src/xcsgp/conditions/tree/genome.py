@@ -48,6 +48,16 @@ def size(tree: Tree) -> int:
 
 
 @kernel
+def complexity(tree: Tree) -> int:
+    """Count nodes by what it takes to say them: 2 for a constant or a flag, and 0 for NOT."""
+    count = size(tree)
+    for position in range(ROOT, end(tree)):
+        symbol = tree[position].symbol
+        count += (symbol == CONSTANT) + (symbol == FLAG) - (symbol == NOT)
+    return count
+
+
+@kernel
 def room(tree: Tree) -> int:
     """Return how many more nodes the size limit allows."""
     return len(tree) - end(tree)

@@ -9,6 +9,7 @@ from xcsgp.conditions.tree import genome
 from xcsgp.errors import ConditionError, did_you_mean
 from xcsgp.language.syntax import (
     Arithmetic,
+    Category,
     Comparison,
     Condition,
     Input,
@@ -46,9 +47,12 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
     return pop()
 
 
-def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> genome.Tree:
-    """Write a condition with the operators that trees have. Raise if it does not fit."""
-    nodes = _nodes(condition, vocabulary, max_nodes)
+def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> genome.Tree | None:
+    """Write a condition with the operators that trees have. Return None if it does not fit."""
+    try:
+        nodes = _nodes(condition, vocabulary, max_nodes)
+    except OverflowError:
+        return None
     tree = np.zeros(genome.ROOT + max_nodes, genome.NODE)
     tree[: genome.ROOT + len(nodes)] = [(0, genome.ROOT + len(nodes)), *nodes]
     return tree
@@ -62,7 +66,7 @@ def _nodes(node: Node, vocabulary: Vocabulary, max_nodes: int) -> Nodes:
                 operand if isinstance(operand, list) else _nodes(operand, vocabulary, max_nodes)
             )
         if len(nodes) > max_nodes:
-            raise ConditionError(f"it needs more than max_nodes = {max_nodes} nodes")
+            raise OverflowError
         return nodes
 
     def chain(operator: str, operands: list[Any]) -> Nodes:
@@ -81,7 +85,7 @@ def _nodes(node: Node, vocabulary: Vocabulary, max_nodes: int) -> Nodes:
         case Number(value):
             if value.denominator != 1:
                 return apply("/", Number(value.numerator), Number(value.denominator))
-            if abs(value) >= 2**62:
+            if abs(value.numerator) >= 2**62:
                 raise ConditionError("it has a number too large for 64 bits")
             return [(genome.CONSTANT, int(value))]
         case Minus(operand):
@@ -94,4 +98,6 @@ def _nodes(node: Node, vocabulary: Vocabulary, max_nodes: int) -> Nodes:
             return chain(node.operator, list(node.operands))
         case Not(operand):
             return apply("NOT", operand)
+        case Category(text):
+            raise ConditionError(f'it has the unknown category "{text}"')
     return apply("=" if node.value else "!=", Number(0), Number(0))

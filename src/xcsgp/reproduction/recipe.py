@@ -27,7 +27,7 @@ class Claim(NamedTuple):
     holds: bool
 
 
-class Plan(NamedTuple):
+class Recipe(NamedTuple):
     arms: Mapping[str, Arm]
     make: Callable[[Curves], tuple[Figure, list[Claim]]]
 

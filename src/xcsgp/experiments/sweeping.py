@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from xcsgp.errors import SettingsError
-from xcsgp.experiments.batch import check, run_batches
+from xcsgp.experiments.execution import execute, prepare
+from xcsgp.experiments.plan import Plan, new_folder
 from xcsgp.experiments.results import Sweep
-from xcsgp.rundir import claim_folder
+from xcsgp.parallel import Workers
 from xcsgp.settings import DEFAULT_PRESET, Settings, load_settings, source_name
 
 MAX_POINTS = 10_000
@@ -22,11 +23,12 @@ def sweep(
     vary: Mapping[str, Sequence[Any]],
     out: str | Path | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> Sweep:
     """Run every combination of the values in `vary`, each with the same seeds."""
-    return run_sweep(source, vary, settings, out, jobs, progress)
+    return run_sweep(source, vary, settings, out, Workers(jobs, scheduler), progress)
 
 
 def run_sweep(
@@ -34,15 +36,13 @@ def run_sweep(
     vary: Mapping[str, Sequence[Any]],
     fixed: Mapping[str, Any],
     out: str | Path | None,
-    jobs: int | None,
+    workers: Workers,
     progress: bool,
 ) -> Sweep:
-    grid = plan_grid(source, vary, fixed)
-    for each in grid.values():
-        check(each, jobs)
-    folder = claim_folder(out, f"{source_name(source)}-sweep")
-    plan = {claim_folder(folder / name, name): each for name, each in grid.items()}
-    return Sweep(folder, list(vary), run_batches(plan, jobs, progress))
+    plan = Plan(batches=plan_grid(source, vary, fixed), varied=list(vary))
+    prepare(plan, workers)
+    with new_folder(out, f"{source_name(source)}-sweep") as folder:
+        return Sweep(folder, plan.varied, execute(plan, folder, workers, progress))
 
 
 def plan_grid(

@@ -1,0 +1,161 @@
+"""The commands that give rules: from runs, and from tables."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from xcsgp.cli import common
+from xcsgp.errors import InputError
+from xcsgp.plain_text import one_line
+
+if TYPE_CHECKING:
+    from xcsgp.tables.numbers import Mark
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR")]
+File = Annotated[Path, typer.Argument(metavar="FILE", help="Delimited text, or xlsx.")]
+Header = Annotated[
+    bool | None,
+    typer.Option("--header/--no-header", help="Needed only if the first row could be either."),
+]
+Decimal = Annotated[
+    str | None, typer.Option(metavar=".|,", help="Needed only for numbers such as 1,234.")
+]
+Sheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A workbook's sheet; by default the first.")
+]
+
+
+def _columns(meaning: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=meaning)
+
+
+def rules(
+    folder: Folder,
+    form: Annotated[str, typer.Option("--format", metavar="text|python|latex|sql")] = "text",
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="S", help="One run; code is for the first unless this is given."),
+    ] = None,
+    limit: Annotated[int, typer.Option(metavar="K", help="The most rules to give.")] = 256,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Print a small rule set that gives each run's answers."""
+    from xcsgp.rules import rules_of
+    from xcsgp.rundir import find_runs
+
+    runs = [run for run in find_runs(folder) if seed in (None, run.seed)]
+    if not runs:
+        raise InputError(f"{folder} has no run with seed {seed}")
+    if as_json:
+        common.print_json({"runs": [rules_of(run, limit).as_json() for run in runs]})
+    elif form.lower() == "text":
+        for number, run in enumerate(runs):
+            print(f"{chr(10) * (number > 0)}Seed {run.seed}\n\n{rules_of(run, limit)}")
+    else:
+        print(rules_of(runs[0], limit).export(form))
+        if len(runs) > 1:
+            print(
+                f"These are the rules of seed {runs[0].seed}; --seed picks another.",
+                file=sys.stderr,
+            )
+
+
+def fit(
+    file: File,
+    label: Annotated[
+        str | None, _columns("A name, or a position from 1; by default the last.")
+    ] = None,
+    ignore: Annotated[list[str] | None, _columns("Leave a column out.")] = None,
+    keep: Annotated[
+        list[str] | None, _columns("Use a column although it looks like an id.")
+    ] = None,
+    category: Annotated[list[str] | None, _columns("Take a column's numbers as codes.")] = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    test: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Rows to measure accuracy on.")
+    ] = None,
+    folds: Annotated[
+        int | None, typer.Option(metavar="K", help="Measure accuracy by cross-validation.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    assignments: common.SetOption = None,
+    jobs: common.JobsOption = None,
+    out: common.OutOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Learn exact, readable rules from a table."""
+    from xcsgp.cli.fit_summaries import describe_fit, describe_reading
+    from xcsgp.parallel import Workers
+    from xcsgp.settings import parse_assignments
+    from xcsgp.tables.reader import read_table
+
+    reading = read_table(
+        file,
+        label=label,
+        ignore=ignore or (),
+        keep=keep or (),
+        category=category or (),
+        header=header,
+        decimal=_mark(decimal),
+        sheet=sheet,
+    )
+    print(
+        describe_reading(file, reading),
+        end="\n\n",
+        file=sys.stderr if as_json else sys.stdout,
+        flush=True,
+    )
+
+    from xcsgp.tables.fitting import fit_table
+
+    changes = {"seed": seed} | parse_assignments(assignments or [])
+    result = fit_table(
+        reading.table, changes, test, folds, out, file.stem, Workers(jobs), progress=True
+    )
+    if as_json:
+        columns = [column.model_dump() for column in result.model.columns]
+        understood = {
+            "rows": len(reading.table),
+            "label": result.model.label,
+            "columns": columns,
+            "left_out": reading.left_out,
+        }
+        common.print_json(result.as_json() | understood)
+    else:
+        print(describe_fit(result, test))
+
+
+def predict(
+    folder: Folder,
+    file: File,
+    header: Header = None,
+    decimal: Decimal = None,
+    sheet: Sheet = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Apply a fit's rules to a table, and print it as CSV with a column `prediction`."""
+    from xcsgp.spreadsheet import to_csv
+    from xcsgp.tables import new_rows
+
+    frame = new_rows.predict(folder, file, header=header, decimal=_mark(decimal), sheet=sheet)
+    for note in frame.attrs["notes"]:
+        print(f"note: {one_line(note)}", file=sys.stderr)
+    if as_json:
+        common.print_json(
+            {"predictions": frame["prediction"].tolist(), "rules": frame["rule"].tolist()}
+        )
+    else:
+        sys.stdout.buffer.write(to_csv(frame).encode())
+
+
+def _mark(decimal: str | None) -> Mark | None:
+    marks: dict[str | None, Literal[".", ","] | None] = {".": ".", ",": ",", None: None}
+    if decimal not in marks:
+        raise InputError(f"--decimal is . or , and not '{decimal}'")
+    return marks[decimal]

@@ -1,0 +1,156 @@
+"""The scikit-learn estimator."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from xcsgp.errors import TableError
+from xcsgp.rules import RuleSet
+from xcsgp.tables.frames import cells_of
+from xcsgp.tables.model import Model
+from xcsgp.tables.reader import MAX_CLASSES
+from xcsgp.tables.table import Cells, Table
+
+
+class XCSGPClassifier(ClassifierMixin, BaseEstimator):
+    """Learn a short ordered list of exact rules, with XCS and symbolic conditions.
+
+    Parameters
+    ----------
+    problems : learning steps of XCS; by default enough to try each class on nearly every row.
+    population_size : N, the most microclassifiers.
+    max_nodes : the size limit of a condition.
+    division : whether conditions may divide.
+    search_effort : scales the time spent refining conditions and the rule list.
+    random_state : the seed.
+
+    A data frame may hold categories, strings and booleans as they are, and NaN for missing cells.
+    """
+
+    def __init__(
+        self,
+        *,
+        problems: int | None = None,
+        population_size: int = 1000,
+        max_nodes: int = 31,
+        division: bool = False,
+        search_effort: float = 1.0,
+        random_state: Any = 0,
+    ) -> None:
+        self.problems = problems
+        self.population_size = population_size
+        self.max_nodes = max_nodes
+        self.division = division
+        self.search_effort = search_effort
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        from xcsgp.tables.learning import fit_model, table_settings
+
+        if y is None:
+            raise ValueError("XCSGPClassifier requires y to be passed, but the target y is None")
+        cells = self._cells(X, reset=True)
+        label = getattr(y, "name", None)
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        check_consistent_length(next(iter(cells.values())), y)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if not 2 <= len(self.classes_) <= MAX_CLASSES:
+            count = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
+            raise TableError(f"y has {count}; there must be from 2 to {MAX_CLASSES}")
+        named = hasattr(self, "feature_names_in_")
+        classes = [c.item() if isinstance(c, np.generic) else c for c in self.classes_.tolist()]
+        table = Table(cells, labels, classes, str(label or "y"), {"named": named})
+        changes = {
+            key: value
+            for key, value in self.get_params().items()
+            if value is not None and key != "random_state"
+        }
+        seed = self.random_state
+        changes["seed"] = (
+            seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31)
+        )
+        self.model_ = fit_model(table, table_settings(table, changes))
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        return self.classes_[self.model_.predict(self._cells(X))]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return the smoothed shares of the classes among the deciding rule's training rows."""
+        check_is_fitted(self)
+        return self.model_.probabilities(self._cells(X))
+
+    @property
+    def rules_(self) -> RuleSet:
+        """The rules. `print` them, or `export` them as Python, SQL or LaTeX."""
+        check_is_fitted(self)
+        return self.model_.rule_set()
+
+    def to_text(self) -> str:
+        return self.rules_.export("text")
+
+    def to_sympy(self) -> list[tuple[Any, Any]]:
+        """Return each rule as a sympy condition and its class. The first that holds decides."""
+        from xcsgp.rules.as_sympy import to_sympy
+
+        return [(to_sympy(rule.condition), rule.action) for rule in self.rules_.rules]
+
+    def save(self, path: Path | str) -> None:
+        """Write the fitted rules as JSON."""
+        check_is_fitted(self)
+        plain = {
+            key: np.asarray(value).item()
+            for key, value in self.get_params().items()
+            if np.isscalar(value)
+        }
+        self.model_.model_copy(update={"source": self.model_.source | {"parameters": plain}}).save(
+            path
+        )
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read what `save` wrote, or the folder of `xcsgp fit`."""
+        model = Model.load(path)
+        estimator = cls(
+            **{
+                key: value
+                for key, value in model.source.get("parameters", {}).items()
+                if key in cls._get_param_names()
+            }
+        )
+        estimator.model_, estimator.classes_ = model, np.array(model.classes)
+        estimator.n_features_in_ = len(model.columns)
+        if model.source.get("named", True):
+            estimator.feature_names_in_ = np.array(
+                [column.name for column in model.columns], object
+            )
+        return estimator
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _cells(self, X: Any, reset: bool = False) -> Cells:
+        if isinstance(X, pd.DataFrame):
+            if not reset and set(getattr(self, "feature_names_in_", [None])) == set(X.columns):
+                X = X[self.feature_names_in_]
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        else:
+            words = not reset and any(column.missing is None for column in self.model_.columns)
+            checks = {
+                "dtype": None if words else "numeric",
+                "ensure_all_finite": not words and "allow-nan",
+            }
+            X = pd.DataFrame(validate_data(self, X, reset=reset, **checks))
+        names = getattr(self, "feature_names_in_", [f"X{i}" for i in range(self.n_features_in_)])
+        return cells_of(X, list(names), None if reset else self.model_.columns)

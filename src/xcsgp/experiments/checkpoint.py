@@ -1,0 +1,44 @@
+"""Checkpoints. One only saves time: without it, a run is replayed from its seed."""
+
+from pathlib import Path
+
+import numpy as np
+
+from xcsgp import __version__
+from xcsgp.errors import RunFolderError
+from xcsgp.experiments.experiment import Experiment, Measurement
+from xcsgp.rundir.archives import load_arrays, save_arrays
+from xcsgp.rundir.schema import CHECKPOINT_FILE
+
+
+def save_checkpoint(folder: Path, experiment: Experiment, metrics: list[Measurement]) -> None:
+    arrays = experiment.learner.state() | {
+        "identity": np.array(_identity(experiment)),
+        "learn_seconds": np.array(experiment.learn_seconds),
+        "metrics": np.array(metrics, float).reshape(-1, len(Measurement._fields)),
+    }
+    save_arrays(folder / CHECKPOINT_FILE, arrays)
+
+
+def load_checkpoint(folder: Path, experiment: Experiment) -> list[Measurement] | None:
+    """Put a new experiment where the checkpoint is, and return the measurements so far.
+
+    Return None, and leave the experiment as it was, if there is no checkpoint that fits.
+    """
+    try:
+        state = load_arrays(folder / CHECKPOINT_FILE)
+    except RunFolderError:
+        return None
+    wanted = {"identity", "learn_seconds", "metrics", *experiment.learner.state()}
+    if not wanted <= set(state) or state["identity"] != _identity(experiment):
+        return None
+    if state["step"] > experiment.settings.problems:
+        return None
+    experiment.restore(state)
+    experiment.learn_seconds = float(state["learn_seconds"])
+    return [Measurement(int(a), b, c, int(d), e) for a, b, c, d, e in state["metrics"].tolist()]
+
+
+def _identity(experiment: Experiment) -> str:
+    settings = experiment.settings.model_dump_json(exclude={"problems", "runs", "seed"})
+    return f"{__version__} {experiment.seed} {settings}"

@@ -1,0 +1,74 @@
+"""A plan: every run that a command is to make. It is saved first, so that `resume` can finish it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from xcsgp.errors import RunFolderError, SettingsError
+from xcsgp.rundir import FORMAT_VERSION, claim_folder, find_runs, write_atomically
+from xcsgp.rundir.locks import locked
+from xcsgp.rundir.reader import read_versioned
+from xcsgp.rundir.schema import PLAN_FILE
+from xcsgp.settings import Settings
+
+HERE = "."
+
+
+class Plan(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    batches: dict[str, Settings]
+    """The settings of each batch, by its subfolder; a lone batch is in the folder itself."""
+    varied: list[str] = []
+    """The settings that a sweep varies."""
+    figures: list[int] = []
+    """The figures that a reproduction draws."""
+
+    def save(self, folder: Path) -> None:
+        write_atomically(folder / PLAN_FILE, self.model_dump_json(indent=1) + "\n")
+
+    @classmethod
+    def find(cls, folder: Path) -> Self:
+        if (folder / PLAN_FILE).exists():
+            return read_versioned(folder / PLAN_FILE, cls)
+        for above in folder.resolve().parents[:2]:
+            if (above / PLAN_FILE).exists() and folder.exists():
+                raise RunFolderError(f"{folder} is a part of {above}; resume that")
+        origin = find_runs(folder)[0].info.origin
+        cause = f"it was imported from {origin}" if origin else f"it has no {PLAN_FILE}"
+        raise RunFolderError(f"{folder} cannot be resumed: {cause}")
+
+    def extended(self, problems: int) -> Self:
+        """Return the plan with longer runs."""
+        if self.figures or "problems" in self.varied:
+            raise SettingsError(
+                "these runs' lengths are part of the experiment, so they cannot be extended"
+            )
+        if longer := [each.problems for each in self.batches.values() if each.problems > problems]:
+            raise SettingsError(
+                f"--problems is the new total, and cannot be below the planned {longer[0]:,}"
+            )
+        changed = {
+            name: Settings.of(each.model_dump() | {"problems": problems})
+            for name, each in self.batches.items()
+        }
+        return self.model_copy(update={"batches": changed})
+
+    @field_validator("batches")
+    @classmethod
+    def _stay_inside(cls, batches: dict[str, Any]) -> dict[str, Any]:
+        if any(name != HERE and (Path(name).name != name or name == "..") for name in batches):
+            raise ValueError("each batch must name a subfolder")
+        return batches
+
+
+@contextmanager
+def new_folder(out: Path | str | None, name: str) -> Iterator[Path]:
+    """Claim a folder for a new plan, and hold it."""
+    folder = claim_folder(out, name)
+    with locked(folder):
+        yield claim_folder(folder, name)  # again, now that no other command can be halfway in

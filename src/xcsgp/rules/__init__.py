@@ -1,0 +1,6 @@
+"""Small rule sets: drawn from a population, and written in other languages."""
+
+from xcsgp.rules.extraction import extract_rules, rules_of
+from xcsgp.rules.ruleset import Rule, RuleSet
+
+__all__ = ["Rule", "RuleSet", "extract_rules", "rules_of"]

@@ -1,0 +1,74 @@
+"""Rules as a LaTeX table that needs no packages."""
+
+import re
+from fractions import Fraction
+from typing import ClassVar
+
+from xcsgp.language import is_ternary, syntax
+from xcsgp.language.printer import number_text
+from xcsgp.language.syntax import Arithmetic, Comparison, Node
+from xcsgp.plain_text import one_line, percent
+from xcsgp.rules.as_text import remarks
+from xcsgp.rules.dialect import Dialect, Spelt
+from xcsgp.rules.ruleset import RuleSet
+
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+)
+
+
+def escape(value: object) -> str:
+    return one_line(value).translate(_ESCAPES)
+
+
+class Latex(Dialect):
+    words: ClassVar = {
+        **{"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "*": r"\cdot"},
+        **{"AND": r"\wedge", "OR": r"\vee", "NOT": r"\neg"},
+        **{"TRUE": r"\mathrm{true}", "FALSE": r"\mathrm{false}"},
+    }
+
+    def name(self, name: str) -> str:
+        numbered = re.fullmatch(r"([A-Za-z])([0-9]+)", name)
+        return f"{numbered[1]}_{{{numbered[2]}}}" if numbered else rf"\textit{{{escape(name)}}}"
+
+    def category(self, text: str) -> str:
+        return rf"\textrm{{``{escape(text)}''}}"
+
+    def number(self, value: int | Fraction) -> str:
+        text = number_text(value)
+        return rf"{{\frac{{{value.numerator}}}{{{value.denominator}}}}}" if "/" in text else text
+
+    def power(self, base: Node, exponent: int) -> Spelt:
+        return f"{self.text(base, syntax.ATOM)}^{{{exponent}}}", syntax.POWER
+
+    def binary(self, node: Arithmetic | Comparison) -> Spelt:
+        if node.operator == "/":
+            return rf"\frac{{{self.text(node.left)}}}{{{self.text(node.right)}}}", syntax.SIGN
+        return super().binary(node)
+
+
+def write(rule_set: RuleSet) -> str:
+    rows = []
+    for rule in rule_set.rules:
+        condition = (
+            rf"\texttt{{{escape(rule.text)}}}"
+            if is_ternary(rule.text)
+            else f"${Latex().text(rule.condition)}$"
+        )
+        figures = map(escape, (rule.action, percent(rule.coverage), percent(rule.accuracy)))
+        rows.append(" & ".join([condition, *figures]) + r" \\")
+    return "\n".join(
+        [
+            *(f"% {line}" for line in remarks(rule_set)),
+            r"\begin{tabular}{p{0.55\linewidth}lrr}",
+            r"\hline",
+            r"Condition & Answer & Coverage & Accuracy \\",
+            r"\hline",
+            *rows,
+            r"\hline",
+            r"\end{tabular}",
+        ]
+    )

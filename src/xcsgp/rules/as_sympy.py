@@ -1,0 +1,54 @@
+"""A condition as a sympy object, built node by node."""
+
+from typing import Any
+
+import sympy
+
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Category,
+    Comparison,
+    Input,
+    Junction,
+    Minus,
+    Node,
+    Not,
+    Number,
+    Power,
+)
+
+_RELATIONS = {
+    "=": sympy.Eq,
+    "!=": sympy.Ne,
+    "<": sympy.Lt,
+    "<=": sympy.Le,
+    ">": sympy.Gt,
+    ">=": sympy.Ge,
+}
+
+
+def to_sympy(node: Node) -> Any:
+    """Inputs become symbols, and a category becomes a symbol named by its word in double quotes."""
+    match node:
+        case Input(name):
+            return sympy.Symbol(name)
+        case Category(text):
+            return sympy.Symbol(f'"{text}"')
+        case Number(value):
+            return sympy.Rational(value.numerator, value.denominator)
+        case Minus(operand):
+            return -to_sympy(operand)
+        case Power(base, exponent):
+            return to_sympy(base) ** exponent
+        case Arithmetic(operator, left, right):
+            a, b = to_sympy(left), to_sympy(right)
+            if operator == "/":
+                return sympy.Piecewise((1, sympy.Eq(b, 0)), (a / b, True))
+            return a + b if operator == "+" else a - b if operator == "-" else a * b
+        case Comparison(operator, left, right):
+            return _RELATIONS[operator](to_sympy(left), to_sympy(right))
+        case Junction(operator, operands):
+            return (sympy.And if operator == "AND" else sympy.Or)(*map(to_sympy, operands))
+        case Not(operand):
+            return sympy.Not(to_sympy(operand))
+    return sympy.true if node.value else sympy.false

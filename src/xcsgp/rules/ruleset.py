@@ -1,0 +1,96 @@
+"""A list of rules, in which the first that matches gives the answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from xcsgp.errors import SettingsError, did_you_mean
+from xcsgp.language import Condition, count_nodes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Label = str | int | float | bool
+FORMATS = ("text", "python", "latex", "sql")
+
+
+class Rule(NamedTuple):
+    text: str
+    condition: Condition
+    action: Label
+    coverage: float
+    """The share of inputs, or of training rows, that this rule answers."""
+    accuracy: float | None
+    """The share of those that it gets right, if the right answers are known."""
+
+
+class Column(NamedTuple):
+    """An input of the rules."""
+
+    name: str
+    kind: str = "integer"  # or decimal, category or yes/no
+    missing: str | None = None  # the number that a missing cell counts as
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    seed: int
+    inputs: list[Column]
+    rules: list[Rule]
+    otherwise: Label
+    """The answer where no rule matches."""
+    accuracy: float | None
+    checked_on: str
+    """The inputs that the figures refer to."""
+    ordered: bool = False
+    """Whether rules that disagree may match one input."""
+    difference_count: int | None = None
+    """On how many inputs the rules and the population disagree; None if the rules are the model."""
+    differences: list[dict[str, Any]] = field(default_factory=list)
+    """The first of those inputs, each with both answers."""
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def nodes(self) -> int:
+        return sum(count_nodes(rule.condition) for rule in self.rules)
+
+    def export(self, form: str = "text") -> str:
+        """Write the rules as text, LaTeX, SQL or a stand-alone Python function."""
+        from xcsgp.rules import as_latex, as_python, as_sql, as_text
+
+        writers = dict(zip(FORMATS, (as_text, as_python, as_latex, as_sql), strict=True))
+        if form.lower() not in writers:
+            raise SettingsError(
+                f"the format is one of {', '.join(FORMATS)}, not '{form}'.{did_you_mean(form, FORMATS)}"
+            )
+        return str(writers[form.lower()].write(self))
+
+    def table(self) -> pd.DataFrame:
+        """Return a row per rule."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            self.as_json()["rules"], columns=["condition", "action", "coverage", "accuracy"]
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        rules = [
+            {"condition": text, "action": action, "coverage": coverage, "accuracy": accuracy}
+            for text, _, action, coverage, accuracy in self.rules
+        ]
+        names = (
+            "otherwise",
+            "nodes",
+            "checked_on",
+            "ordered",
+            "difference_count",
+            "differences",
+            "notes",
+        )
+        return {"seed": self.seed, "accuracy": self.accuracy, "rules": rules} | {
+            name: getattr(self, name) for name in names
+        }
+
+    def __str__(self) -> str:
+        return self.export()

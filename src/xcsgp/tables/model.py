@@ -1,0 +1,151 @@
+"""A model: an ordered list of rules, saved as JSON. Its rules, as printed, are all that predicts."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, model_validator
+
+from xcsgp.errors import RunFolderError
+from xcsgp.language import Condition, input_names, matches, parse
+from xcsgp.language.printer import name_text, number_text
+from xcsgp.rules.ruleset import Column, Label, Rule, RuleSet
+from xcsgp.rundir import FORMAT_VERSION, find_runs, write_atomically
+from xcsgp.rundir.reader import read_versioned
+from xcsgp.rundir.schema import MODEL_FILE, TableColumn
+from xcsgp.tables.table import Cells, ExactColumns
+
+_parse = lru_cache(maxsize=1024)(parse)
+
+
+class SavedRule(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    condition: str
+    action: NonNegativeInt
+    counts: list[NonNegativeInt]
+    """The training rows that this rule answers, by class."""
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    seed: int
+    label: str
+    classes: list[Label]
+    columns: list[TableColumn]
+    rules: list[SavedRule]
+    """The last is TRUE, so every row has an answer."""
+    source: dict[str, Any]
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read a model from its file, or from the folder of the fit that made it."""
+        path = Path(path)
+        if not path.is_file() and path.suffix != ".json":
+            run = find_runs(path)[0]
+            if run.info.table is None:
+                raise RunFolderError(f"{path} was not fitted to a table, so it holds no model")
+            path = run.path / MODEL_FILE
+        return read_versioned(path, cls)
+
+    def save(self, path: Path | str) -> None:
+        write_atomically(Path(path), self.model_dump_json(indent=2) + "\n")
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [_parse(rule.condition) for rule in self.rules]
+
+    @property
+    def train_accuracy(self) -> float:
+        return sum(rule.counts[rule.action] for rule in self.rules) / self._rows
+
+    @property
+    def majority(self) -> int:
+        return int(np.sum([rule.counts for rule in self.rules], axis=0).argmax())
+
+    def deciding_rules(self, cells: Cells) -> NDArray[np.intp]:
+        return first_matches(self.conditions, cells, self.columns)
+
+    def predict(self, cells: Cells) -> NDArray[np.int64]:
+        """Return each row's place in `classes`."""
+        return np.array([rule.action for rule in self.rules])[self.deciding_rules(cells)]
+
+    def probabilities(self, cells: Cells) -> NDArray[np.float64]:
+        """Return the shares of the classes among the deciding rule's training rows, smoothed."""
+        counts = np.array([rule.counts for rule in self.rules], float) + 1 / len(self.classes)
+        counts[np.arange(len(counts)), [rule.action for rule in self.rules]] += 0.5  # breaks ties
+        return (counts / counts.sum(axis=1, keepdims=True))[self.deciding_rules(cells)]
+
+    def rule_set(self) -> RuleSet:
+        rules = [
+            Rule(
+                text,
+                _parse(text),
+                self.classes[action],
+                sum(counts) / self._rows,
+                counts[action] / sum(counts) if any(counts) else None,
+            )
+            for text, action, counts in (dict(rule).values() for rule in self.rules)
+        ]
+        inputs = [
+            Column(
+                c.name,
+                c.kind,
+                None if c.missing is None else number_text(Fraction(repr(c.missing))),
+            )
+            for c in self.columns
+        ]
+        used = {name for condition in self.conditions for name in input_names(condition)}
+        stand_ins = [
+            f"{name_text(name)} = {missing}"
+            for name, _, missing in inputs
+            if missing and name in used
+        ]
+        notes = (
+            [f"A missing number counts as its column's median: {', '.join(stand_ins)}."]
+            if stand_ins
+            else []
+        )
+        checked_on = f"the {self._rows:,} training rows"
+        return RuleSet(
+            self.seed,
+            inputs,
+            rules,
+            rules[-1].action,
+            self.train_accuracy,
+            checked_on,
+            ordered=True,
+            notes=notes,
+        )
+
+    @property
+    def _rows(self) -> int:
+        return max(1, sum(sum(rule.counts) for rule in self.rules))
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.rules or self.rules[-1].condition != "TRUE":
+            raise ValueError("the last rule must be TRUE")
+        if any(
+            rule.action >= len(self.classes) or len(rule.counts) != len(self.classes)
+            for rule in self.rules
+        ):
+            raise ValueError("a rule does not fit the classes")
+        self.deciding_rules(
+            {c.name: np.empty(0, object if c.missing is None else float) for c in self.columns}
+        )
+        return self
+
+
+def first_matches(
+    conditions: Iterable[Condition], cells: Cells, described: list[TableColumn]
+) -> NDArray[np.intp]:
+    """Return the number of the first condition that matches each row."""
+    columns = ExactColumns(cells, {c.name: c.missing for c in described if c.missing is not None})
+    return np.argmax([matches(condition, columns) for condition in conditions], axis=0)

@@ -1,0 +1,56 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+XCSGP = [sys.executable, "-m", "xcsgp"]
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def xcsgp_cli(workdir):
+    """Run the command in this process, and check its exit status."""
+    from xcsgp.cli.main import app
+
+    def invoke(*arguments, status=0):
+        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        if status:
+            return result.stderr
+        return json.loads(result.stdout) if "--json" in arguments else result.stdout
+
+    return invoke
+
+
+@pytest.fixture
+def data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not beside the checkout")
+    return folder
+
+
+def run_command(*arguments, **options):
+    """Run the command in a process of its own."""
+    command = [*XCSGP, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def results(folder):
+    """Return the bytes of every snapshot and metrics file under a folder."""
+    paths = [*Path(folder).rglob("snapshots/[0-9]*"), *Path(folder).rglob("metrics.csv")]
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}

@@ -1,0 +1,150 @@
+"""Slow, obvious twins of the fast paths, written from the paper and from the language's definition."""
+
+import operator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from xcsgp.language import is_ternary, parse, syntax
+
+_OPERATORS = {
+    **{"+": operator.add, "-": operator.sub, "*": operator.mul},
+    "/": lambda a, b: a / b if b else Fraction(1),
+    **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
+    **{"=": operator.eq, "!=": operator.ne},
+}
+
+
+def value(node, point):
+    """Evaluate a tree at one point, in fractions."""
+    match node:
+        case syntax.Number(number):
+            return Fraction(number)
+        case syntax.Category(text):
+            return text
+        case syntax.Input(name):
+            return point[name] if isinstance(point[name], str) else Fraction(point[name])
+        case syntax.Minus(operand):
+            return -value(operand, point)
+        case syntax.Power(base, exponent):
+            return value(base, point) ** exponent
+        case syntax.Arithmetic(sign, left, right) | syntax.Comparison(sign, left, right):
+            return _OPERATORS[sign](value(left, point), value(right, point))
+        case syntax.Not(operand):
+            return not value(operand, point)
+        case syntax.Junction(word, operands):
+            return (all if word == "AND" else any)(value(each, point) for each in operands)
+    return node.value
+
+
+def matches(text, inputs):
+    if is_ternary(text):
+        return all(symbol in ("#", str(bit)) for symbol, bit in zip(text, inputs, strict=True))
+    return value(parse(text), {f"X{i}": int(x) for i, x in enumerate(inputs)})
+
+
+@dataclass
+class Classifier:
+    condition: str
+    action: int
+    prediction: float
+    error: float
+    fitness: float
+    numerosity: int
+    experience: int
+    action_set_size: float
+    time_stamp: int
+
+
+class XCS:
+    """Section II of Butz et al. (2004), on a list of classifiers."""
+
+    def __init__(self, snapshot, settings):
+        self.settings = settings
+        rows = zip(*snapshot.values(), strict=True)
+        self.population = [Classifier(**dict(zip(snapshot, row, strict=True))) for row in rows]
+
+    def match_set(self, inputs):
+        return [cl for cl in self.population if matches(cl.condition, inputs)]
+
+    def prediction_array(self, inputs):
+        match_set, predictions = self.match_set(inputs), []
+        for action in (0, 1):
+            advocates = [cl for cl in match_set if cl.action == action]
+            fitness = sum(cl.fitness for cl in advocates)
+            weighted = sum(cl.prediction * cl.fitness for cl in advocates)
+            predictions.append(
+                weighted / fitness if advocates else self.settings.initial_prediction
+            )
+        return predictions
+
+    def reinforce(self, action_set, reward):
+        s = self.settings
+        size = sum(cl.numerosity for cl in action_set)
+        for cl in action_set:
+            cl.experience += 1
+            rate = 1 / cl.experience if cl.experience < 1 / s.beta else s.beta
+            cl.action_set_size += rate * (size - cl.action_set_size)
+            if s.estimates == "lifetime":
+                rate = 1 / cl.experience
+            cl.prediction += rate * (reward - cl.prediction)
+            cl.error += rate * (abs(reward - cl.prediction) - cl.error)
+        kappas = [
+            cl.numerosity
+            * (1 if cl.error < s.epsilon_0 else s.alpha * (cl.error / s.epsilon_0) ** -s.nu)
+            for cl in action_set
+        ]
+        for cl, kappa in zip(action_set, kappas, strict=True):
+            cl.fitness += s.beta * (kappa / sum(kappas) - cl.fitness)
+
+    def could_subsume(self, cl):
+        return cl.experience > self.settings.theta_sub and cl.error < self.settings.epsilon_0
+
+    def subsumers(self, action_set):
+        """Return the most general accurate ternary classifiers; any of them may be the subsumer."""
+        able = [cl for cl in action_set if self.could_subsume(cl)]
+        return [
+            cl
+            for cl in able
+            if all(cl.condition.count("#") >= other.condition.count("#") for other in able)
+        ]
+
+    def subsume(self, subsumer, action_set):
+        for cl in list(action_set):
+            if cl is not subsumer and includes(subsumer.condition, cl.condition):
+                subsumer.numerosity += cl.numerosity
+                action_set.remove(cl)
+                self.population.remove(cl)
+
+    def ga_is_due(self, action_set, step):
+        stamps = sum(Fraction(cl.time_stamp * cl.numerosity) for cl in action_set)
+        return step - stamps / sum(cl.numerosity for cl in action_set) >= self.settings.theta_ga
+
+    def offspring(self, parent, mate, step):
+        s = self.settings
+        return replace(
+            parent,
+            prediction=(parent.prediction + mate.prediction) / 2,
+            error=s.offspring_error * (parent.error + mate.error) / 2,
+            fitness=s.offspring_fitness
+            * (parent.fitness / parent.numerosity + mate.fitness / mate.numerosity)
+            / 2,
+            numerosity=1,
+            experience=s.offspring_experience,
+            time_stamp=step,
+        )
+
+    def deletion_votes(self):
+        s, population = self.settings, self.population
+        if s.deletion == "random":
+            return [cl.numerosity for cl in population]
+        mean = sum(cl.fitness for cl in population) / sum(cl.numerosity for cl in population)
+        votes = []
+        for cl in population:
+            fitness = cl.fitness / cl.numerosity
+            weak = cl.experience > s.theta_del and fitness < s.delta * mean
+            votes.append(cl.action_set_size * cl.numerosity * (mean / fitness if weak else 1))
+        return votes
+
+
+def includes(general, specific):
+    return all(a in ("#", b) for a, b in zip(general, specific, strict=True))

@@ -1,0 +1,124 @@
+"""Each export means what the rule means."""
+
+import sqlite3
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests import naive
+from tests.strategies import NAMES, conditions
+from xcsgp.language import parse, to_text
+from xcsgp.language.syntax import Category, Comparison, Input, Number, all_of
+from xcsgp.rules import Rule, RuleSet
+from xcsgp.rules.as_sympy import to_sympy
+from xcsgp.rules.ruleset import Column
+
+POINTS = [(a, b) for a in (-3, 0, 1, 4) for b in (-2, 0, 1, 7)]
+AWKWARD = [
+    "N",
+    "exec",
+    "AND",
+    "blood pressure",
+    "blood_pressure",
+    "größe",
+    "a$b$",
+    "=1+1",
+    "<b>",
+    "class",
+    "Fraction",
+    "str",
+    'a"b',
+    "x\ny",
+    "ﬁ",
+    "fi",
+]
+
+
+def rule_set(condition, inputs=None, action=1):
+    inputs = inputs or [Column(name) for name in NAMES]
+    return RuleSet(
+        0, inputs, [Rule(to_text(condition), condition, action, 0.5, 1.0)], 0, 1.0, "all inputs"
+    )
+
+
+def in_python(rules, rows):
+    namespace = {}
+    exec(rules.export("python"), namespace)
+    return [namespace["predict"](*row) for row in rows]
+
+
+def in_sql(rules, rows):
+    database = sqlite3.connect(":memory:")
+    names = ", ".join('"' + column.name.replace('"', '""') + '"' for column in rules.inputs)
+    database.execute(f"CREATE TABLE inputs ({names})")
+    database.executemany(f"INSERT INTO inputs VALUES ({', '.join('?' * len(rules.inputs))})", rows)
+    answers = [row[-1] for row in database.execute(rules.export("sql"))]
+    database.close()
+    return answers
+
+
+@settings(max_examples=250)
+@given(conditions(numbers=st.integers(-9, 9) | st.sampled_from([Fraction(-7, 3), Fraction(1, 2)])))
+def test_python_and_sql(condition):
+    expected = [
+        int(naive.value(condition, dict(zip(NAMES, point, strict=True)))) for point in POINTS
+    ]
+    assert in_python(rule_set(condition), POINTS) == expected
+    assert in_sql(rule_set(condition), POINTS) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["X0/X1 > 2 OR NOT(X0^2 - -X1 != 3)", "X0/(X1 - X1) = 1 AND 0.5*X0 <= X1/3", "TRUE"]
+)
+def test_sympy(text):
+    for point in POINTS:
+        values = dict(zip(NAMES, point, strict=True))
+        substituted = to_sympy(parse(text)).subs(
+            {sympy.Symbol(name): value for name, value in values.items()}
+        )
+        assert bool(substituted) == naive.value(parse(text), values)
+
+
+def test_python_is_exact_on_machine_numbers():
+    assert in_python(rule_set(parse("X0^20 > X1")), np.array([[10, 0], [0, 0]])) == [1, 0]
+    assert in_python(rule_set(parse("X0 + X1 = 0.3")), [(0.1, 0.2)]) == [1]
+
+
+def test_awkward_names_and_words_stay_text():
+    word, label = 'it\'s "x"\\', "'); DROP TABLE inputs; --"
+    tests = [Comparison(">", Input(name), Number(i)) for i, name in enumerate(AWKWARD)]
+    inputs = [
+        *(Column(name, missing=str(i + 1)) for i, name in enumerate(AWKWARD)),
+        Column("w", "category"),
+    ]
+    rules = rule_set(all_of([*tests, Comparison("=", Input("w"), Category(word))]), inputs, label)
+    good = [*range(1, len(AWKWARD) + 1), word]
+    rows = [
+        good,
+        [None] * len(AWKWARD) + [word],
+        [*good[:-1], None],
+        *([*good[:i], i, *good[i + 1 :]] for i in range(len(AWKWARD))),
+    ]
+    expected = [label, label] + [0] * (len(rows) - 2)
+    assert in_python(rules, rows) == in_sql(rules, rows) == expected
+    latex = rules.export("latex")
+    assert (
+        r"\textit{a\$b\$}" in latex
+        and r"\textless{}b\textgreater{}" in latex
+        and r"blood\_pressure" in latex
+    )
+
+
+def test_latex():
+    latex = rule_set(parse("(X0/(X1 + 1))^2 >= 2*(X0 - -1) AND NOT(X1 != 0 OR X0 < 1)")).export(
+        "latex"
+    )
+    assert (
+        r"$(\frac{X_{0}}{X_{1} + 1})^{2} \ge 2 \cdot (X_{0} - (-1)) \wedge \neg (X_{1} \ne 0 \vee X_{0} < 1)$ & 1 & 50.0\%"
+        in latex
+    )
+    assert "% Division is exact, and x/0 is 1." in latex

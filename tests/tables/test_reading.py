@@ -1,0 +1,189 @@
+"""A file as users save it gives the clean file's table, or a message that names the cause."""
+
+import numpy as np
+import openpyxl
+import pytest
+
+from xcsgp import read_table
+from xcsgp.errors import TableError
+
+HEADER = ["size", "weight", "colour", "smoker", "class"]
+ROWS = [
+    [
+        str(i % 7),
+        f"{i * 1.25:.2f}",
+        ["red", "dark blue", "green"][i % 3],
+        ["yes", "no"][i % 2],
+        "AB"[i % 5 > 1],
+    ]
+    for i in range(30)
+]
+
+
+def text(separator=",", header=HEADER, rows=ROWS, end="\n"):
+    return "".join(separator.join(row) + end for row in [header, *rows] if row is not None)
+
+
+def commas(rows=ROWS):
+    return [[cell.replace(".", ",") for cell in row] for row in rows]
+
+
+def read(tmp_path, content, **options):
+    path = tmp_path / "table.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(path, **options)
+
+
+def contents(table):
+    return [column.tolist() for column in table.cells.values()], [
+        table.classes[i] for i in table.labels
+    ]
+
+
+CLEAN = (
+    [
+        [float(r[0]) for r in ROWS],
+        [float(r[1]) for r in ROWS],
+        [r[2] for r in ROWS],
+        [r[3] for r in ROWS],
+    ],
+    [r[4] for r in ROWS],
+)
+VARIANTS = {
+    "clean": text(),
+    "semicolons": text(";"),
+    "tabs": text("\t"),
+    "decimal commas": text(";", rows=commas()),
+    "quoted decimal commas": text(",", rows=[[f'"{cell}"' for cell in row] for row in commas()]),
+    "byte-order mark and CRLF": "\ufeff" + text(end="\r\n"),
+    "CR": text(end="\r"),
+    "blank rows": "\n" + text(end="\n\n,,,,\n"),
+    "title": "Survey of 2024\n\n" + text(),
+    "title with a comma": "Survey, 2024\n" + text(),
+    "padded title": "Survey;;;;\n;;;;\n" + text(";"),
+    "sep line": "sep=;\n" + text(";"),
+    "spaces": text(" , "),
+    "trailing separator": text(end=",\n"),
+    "empty first column": "".join(f",{line}\n" for line in text().splitlines()),
+    "repeated header": text(rows=[*ROWS[:9], HEADER, *ROWS[9:]]),
+    "letter case": text(
+        rows=[[c.upper() if i == 4 else c for c in row] for i, row in enumerate(ROWS)]
+    ),
+    "currency": text(rows=[[r[0], "$" + r[1], *r[2:]] for r in ROWS]),
+    "row numbers": text(header=["", *HEADER], rows=[[str(i), *row] for i, row in enumerate(ROWS)]),
+}
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_variants_give_the_clean_table(name, tmp_path):
+    reading = read(tmp_path, VARIANTS[name])
+    assert list(reading.table.cells) == HEADER[:-1]
+    assert contents(reading.table) == CLEAN
+    assert bool(reading.notes) == any(
+        word in name for word in ("title", "sep line", "repeated", "case")
+    )
+
+
+def test_no_header_is_noticed_and_said(tmp_path):
+    reading = read(tmp_path, text(header=None))
+    assert contents(reading.table) == CLEAN and "no header" in reading.layout
+    words = text(header=None, rows=[row[2:] for row in ROWS])
+    assert len(read(tmp_path, words).table) == 30
+    assert len(read(tmp_path, words, header=True).table) == 29
+    assert list(read(tmp_path, "colour,smoker,class\n" + words).table.cells) == ["colour", "smoker"]
+
+
+def test_a_workbook(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in [["A title"], [], HEADER, *([int(r[0]), float(r[1]), *r[2:]] for r in ROWS)]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "table.xlsx")
+    assert contents(read_table(tmp_path / "table.xlsx").table) == CLEAN
+    (tmp_path / "table.xlsx").write_text(text())
+    with pytest.raises(TableError, match="not an xlsx"):
+        read_table(tmp_path / "table.xlsx")
+
+
+def test_missing_cells_labels_and_ids(tmp_path):
+    rows = [[f"P{i}", str(1000 + 7 * i), str(30_000 + 997 * i), *row] for i, row in enumerate(ROWS)]
+    rows[1][3], rows[2][3], rows[3][5], rows[4][7] = "?", "NA", "", ""
+    content = text(header=["name", "patient_id", "income", *HEADER], rows=rows)
+    reading = read(tmp_path, content)
+    assert list(reading.left_out) == ["name", "patient_id"] and "on line 6" in reading.notes[0]
+    assert (
+        np.isnan(reading.table.cells["size"]).sum() == 2 and reading.table.cells["colour"][3] == ""
+    )
+    chosen = read(
+        tmp_path, content, label="SMOKER", ignore=[8], keep=["patient_id"], category=["size"]
+    ).table
+    assert (
+        chosen.label_name,
+        chosen.cells["size"][0],
+        "patient_id" in chosen.cells,
+        "class" in chosen.cells,
+    ) == ("smoker", "0", True, False)
+
+
+def test_numeric_labels_are_one_class_however_spelt(tmp_path):
+    table = read(tmp_path, "x,y\n1,10\n2,10.0\n3,2\n4,10\n").table
+    assert (table.classes, table.labels.tolist()) == (["2", "10"], [1, 1, 0, 1])
+
+
+def changed(row, place, cell):
+    return [
+        [cell if (i, j) == (row, place) else each for j, each in enumerate(r)]
+        for i, r in enumerate(ROWS)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("", {}, "is empty"),
+        ("\n,,\n", {}, "is empty"),
+        (text(rows=[]), {"header": True}, "no rows"),
+        (text(rows=[[*row[:4], "A"] for row in ROWS]), {}, "one class only"),
+        (text(), {"label": "weight"}, "continuous"),
+        (text(header=["a", "b", "a", "c", "d"]), {}, "duplicate column name 'a'"),
+        (text(rows=[*ROWS[:3], ROWS[3][:4], *ROWS[4:]]), {}, "line 5: a ragged row"),
+        (text(rows=[*ROWS[:3], [*ROWS[3], "x"], *ROWS[4:]]), {}, "line 5: a ragged row"),
+        (text(header=None, rows=[ROWS[0][:2], *ROWS[1:]]), {}, "line 1: a ragged row"),
+        (text(header=HEADER[1:]), {}, "line 1: a ragged row"),
+        (text(rows=changed(5, 0, "l")), {}, "line 7, column 'size': 'l' is not a number"),
+        (text(rows=changed(5, 1, "1e999")), {}, "line 7.*limit"),
+        (text(rows=changed(5, 2, '"red')), {}, "line 7"),
+        (text(";", rows=changed(5, 1, "6,25")), {}, "decimal comma"),
+        ("x;y\n1,234;a\n2,500;b\n", {}, "line 2.*decimals or thousands"),
+        ("0,1,2\n5,3,1\n2,2,0\n", {}, "--header or --no-header"),
+        (text(), {"label": "clas"}, "Did you mean 'class'"),
+        ("y\na\nb\na\n", {"header": True}, "no inputs"),
+        (text().replace("red", "grün").encode("cp1252"), {}, "not UTF-8"),
+        (text().encode("utf-16"), {}, "not UTF-8"),
+    ],
+)
+def test_a_message_names_the_cause(content, options, message, tmp_path):
+    with pytest.raises(TableError, match=f"table.csv.*{message}"):
+        read(tmp_path, content, **options)
+
+
+def test_the_decimal_mark_settles_thousands(tmp_path):
+    for mark, values in ((",", [1.234, 2.5]), (".", [1234, 2500])):
+        assert (
+            read(tmp_path, "x;y\n1,234;a\n2,500;b\n", decimal=mark).table.cells["x"].tolist()
+            == values
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "rows", "inputs"),
+    [
+        ("monks-2.train", 1, 169, 6),
+        ("balance-scale.data", 1, 625, 4),
+        ("breast-cancer-wisconsin.data", None, 699, 9),
+        ("tic-tac-toe.data", None, 958, 9),
+        ("car.data", None, 1728, 6),
+    ],
+)
+def test_public_data_loads_as_it_is(data, name, label, rows, inputs):
+    table = read_table(data / name, label=label).table
+    assert (len(table), len(table.cells)) == (rows, inputs)
