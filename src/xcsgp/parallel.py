@@ -64,7 +64,3 @@ class Workers(NamedTuple):
                     raise error
                 yield result
                 due += 1
-
-
-def in_parallel(function, arguments, jobs=None):
-    return Workers(jobs).map(function, arguments)

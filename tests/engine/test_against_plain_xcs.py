@@ -32,9 +32,9 @@ def experiment_for(case, **more):
 
 def agree(ours, theirs):
     ours, theirs = (sorted(map(astuple, each)) for each in (ours, theirs))
-    return len(ours) == len(theirs) and all(
-        a == pytest.approx(b, rel=1e-9, abs=1e-90) for a, b in zip(ours, theirs, strict=True)
-    )
+    same_rules = [row[:2] for row in ours] == [row[:2] for row in theirs]
+    numbers = [[row[2:] for row in each] for each in (ours, theirs)]
+    return same_rules and np.allclose(*numbers, rtol=1e-9, atol=1e-9)
 
 
 def plain_outcomes(plain, inputs, action, reward):
@@ -65,9 +65,7 @@ def explains_breeding(plain, action_set, after, step):
         gained += max(0, cl.numerosity - (old.numerosity if old else 0))
         cl.numerosity = old.numerosity if old else 1
         if not (
-            agree([cl], [old])
-            if old
-            else any(astuple(cl)[2:] == pytest.approx(each) for each in possible)
+            agree([cl], [old]) if old else np.isclose(astuple(cl)[2:], possible).all(axis=1).any()
         ):
             return False
     return gained <= 2
@@ -119,6 +117,7 @@ def test_the_kernels_do_the_same_as_python_and_compiled(source, monkeypatch):
     compiled = population()
     monkeypatch.setattr(loop, "learn", loop.learn.__wrapped__)
     interpreted = population()
+    assert interpreted.pop("condition") == compiled.pop("condition")
     for name, column in compiled.items():
         assert interpreted[name] == pytest.approx(column, rel=1e-12)
 
@@ -145,6 +144,10 @@ def test_deletion_is_roulette_by_vote(how):
     )
     experiment.learn_until(3000)
     learner = experiment.learner
+    veterans = learner.population.classifiers[::9]
+    veterans["experience"], veterans["fitness"] = 99, 0.001
+    learner.population.totals[0].fitness = sum(learner.snapshot()["fitness"])
+    learner.population.stale_votes[:] = learner.population.alive
     snapshot, place = in_slot_order(learner)
     votes = naive.XCS(snapshot, experiment.settings).deletion_votes()
     if how == "vote":

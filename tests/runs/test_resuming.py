@@ -191,7 +191,7 @@ def test_fifty_kills_at_random_moments(workdir, uninterrupted):
             print(file=parent.stdin, flush=True)
             child = int(parent.stdout.readline())
             if rng.random() < 0.7:  # otherwise the kill comes while it is finding its place
-                wait_until(lambda before=len(kept): snapshots(out) > before)
+                wait_until(lambda kept=kept: snapshots(out) > len(kept))
             time.sleep(rng.uniform(0, 0.02))
             os.kill(child, signal.SIGKILL)
             assert int(parent.stdout.readline()) == signal.SIGKILL
@@ -213,10 +213,8 @@ def test_a_stopped_command_leaves_no_workers(how, workdir, uninterrupted):
     assert not any(
         each.net_connections("inet") for each in [psutil.Process(process.pid), *children]
     )
-    assert (
-        "in use by another command" in run_command("resume", "my runs").stderr
-        or process.poll() == 0
-    )
+    with pytest.raises(RunFolderError, match="in use by another command"):
+        xcsgp.resume("my runs")
     os.killpg(process.pid, signal.SIGINT) if how == "ctrl-c" else process.kill()
     errors = process.communicate(timeout=60)[1]
     wait_until(lambda: all_ended(children))

@@ -76,7 +76,7 @@ def test_the_folder_and_the_json(xcsgp_cli, workdir):
     assert info["inputs"][0] == {"name": "X0", "low": -5, "high": 5}
     experiment = Experiment(xcsgp.Settings(**info["settings"]), info["seed"])
     experiment.learn_until(2500)
-    saved = pd.read_csv(folder / "snapshots/000002500.csv.gz", float_precision="round_trip")
+    saved = pd.read_csv(folder / "snapshots/000002500.csv.gz")
     assert saved.to_dict("list") == experiment.learner.snapshot()
     assert len(saved) == run["macroclassifiers"]
 

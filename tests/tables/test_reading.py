@@ -89,7 +89,7 @@ def test_no_header_is_noticed_and_said(tmp_path):
     assert contents(reading.table) == CLEAN and "no header" in reading.layout
     words = text(header=None, rows=[row[2:] for row in ROWS])
     assert len(read(tmp_path, words).table) == 30
-    assert len(read(tmp_path, words, header=True).table) == 29
+    assert list(read(tmp_path, words, header=True).table.cells) == ["red", "yes"]
     assert list(read(tmp_path, "colour,smoker,class\n" + words).table.cells) == ["colour", "smoker"]
 
 

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from xcsgp.experiments.results import Batch, Sweep
     from xcsgp.reproduction import Reproduction
 
-MOST_RULES_SHOWN = 40
-
 
 def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
     from xcsgp.experiments.results import Batch, Sweep
@@ -34,21 +32,13 @@ def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
 
 def print_rules(batch: Batch) -> None:
     """Show the first run's rules, if it has learned something that a few can say."""
-    from xcsgp.rules import rules_of
+    from xcsgp.rules import few_rules_of
     from xcsgp.rundir import Run
 
-    first, command = batch.runs[0], f"xcsgp rules {shlex.quote(str(batch.out))}"
-    if batch.settings.reward in ("constant", "random"):
-        return
-    rule_set = (
-        rules_of(Run.open(first.path), MOST_RULES_SHOWN + 1)
-        if first.macroclassifiers <= 5000
-        else None
-    )
-    if rule_set is None or len(rule_set.rules) > MOST_RULES_SHOWN:
-        print(f"\nThe rules are too many to show here: {command}")
-    else:
-        print(f"\nThe rules of seed {first.seed}; for more, {command}\n\n{rule_set}")
+    first = batch.runs[0]
+    if rule_set := few_rules_of(Run.open(first.path)):
+        print(f"\nThe rules of seed {first.seed}:\n\n{rule_set}")
+    print(f"\nEvery run's rules, also as code: xcsgp rules {shlex.quote(str(batch.out))}")
 
 
 def print_claims(result: Reproduction) -> None:

@@ -35,7 +35,7 @@ def record_run(
     """Bring one seed's folder up to date, and report the step at each pause. It is safe to repeat."""
     Experiment.warm_up(settings)
     experiment = Experiment(settings, seed, problem)
-    writer = RunWriter(parent, _describe(experiment), reopen=True)
+    writer = RunWriter(parent, describe_run(experiment), reopen=True)
     with locked(writer.path, LOCK_SECONDS):
         metrics: list[Measurement] = []
         warning = None
@@ -118,7 +118,7 @@ def _pauses(step: int, last: int, *periods: int) -> Iterator[int]:
         yield step
 
 
-def _describe(experiment: Experiment) -> RunInfo:
+def describe_run(experiment: Experiment) -> RunInfo:
     problem, settings = experiment.problem, experiment.settings
     return RunInfo(
         seed=experiment.seed,

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from xcsgp.language import syntax
 from xcsgp.language.printer import number_text
-from xcsgp.language.syntax import Arithmetic, Comparison, Node, Truth
+from xcsgp.language.syntax import Arithmetic, Comparison, Node
 from xcsgp.plain_text import one_line
 from xcsgp.rules.as_text import divides, remarks, used_inputs
 from xcsgp.rules.dialect import Dialect, Spelt
@@ -72,9 +72,8 @@ def write(rule_set: RuleSet) -> str:
         body.append(
             f"{word} = {'exact' if kind in ('integer', 'decimal') else 'word'}({word}{fallback})"
         )
-    for rule in rule_set.rules:
-        if rule.condition is not Truth.TRUE:
-            body += [f"if {python.text(rule.condition)}:", f"    return {rule.action!r}"]
+    for rule in rule_set.before_otherwise:
+        body += [f"if {python.text(rule.condition)}:", f"    return {rule.action!r}"]
     body.append(f"return {rule_set.otherwise!r}")
     helpers = [_EXACT]
     helpers += [_WORD] * any(

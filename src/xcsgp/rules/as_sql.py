@@ -6,7 +6,7 @@ from typing import ClassVar
 from xcsgp.errors import ConditionError
 from xcsgp.language import syntax
 from xcsgp.language.printer import number_text
-from xcsgp.language.syntax import Arithmetic, Comparison, Minus, Node, Number, Power, Truth, walk
+from xcsgp.language.syntax import Arithmetic, Comparison, Minus, Node, Number, Power, walk
 from xcsgp.rules.as_text import remarks, used_inputs
 from xcsgp.rules.dialect import Dialect, Spelt
 from xcsgp.rules.ruleset import Column, Label, RuleSet
@@ -80,8 +80,7 @@ def write(rule_set: RuleSet) -> str:
         )
     cases = [
         f"    WHEN {sql.text(rule.condition)} THEN {_literal(rule.action)}"
-        for rule in rule_set.rules
-        if rule.condition is not Truth.TRUE
+        for rule in rule_set.before_otherwise
     ]
     otherwise = _literal(rule_set.otherwise)
     answer = (

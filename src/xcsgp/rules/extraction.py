@@ -23,12 +23,30 @@ from xcsgp.rundir.schema import MODEL_FILE
 MAX_ENUMERATED = 2**17
 SAMPLE_SIZE = 2**15
 MOST_RULES = 256
+FEW_RULES = 40
+QUICK_MACROCLASSIFIERS = 2000
 MOST_DIFFERENCES = 1000
 
 
 def extract_rules(folder: Path | str, limit: int = MOST_RULES) -> list[RuleSet]:
     """Return a rule set for each run in a folder, as `xcsgp rules` does."""
     return [rules_of(run, limit) for run in find_runs(folder)]
+
+
+def few_rules_of(run: Run) -> RuleSet | None:
+    """Return a run's rules if they are quick to find and short enough to show unasked."""
+    if run.info.table is not None:
+        return rules_of(run) if (run.path / MODEL_FILE).exists() else None
+    if _lacks_what_rules_need(run) or run.info.settings.get("reward") in ("constant", "random"):
+        return None
+    if len(run.snapshot_arrays(run.steps()[-1])["action"]) > QUICK_MACROCLASSIFIERS:
+        return None
+    rule_set = rules_of(run, FEW_RULES + 1)
+    return rule_set if len(rule_set.rules) <= FEW_RULES else None
+
+
+def _lacks_what_rules_need(run: Run) -> bool:
+    return bool(run.info.real_inputs or {"prediction", "fitness"} & set(run.info.missing_columns))
 
 
 def rules_of(run: Run, limit: int = MOST_RULES) -> RuleSet:
@@ -39,7 +57,7 @@ def rules_of(run: Run, limit: int = MOST_RULES) -> RuleSet:
         from xcsgp.tables.model import Model
 
         return Model.load(run.path / MODEL_FILE).rule_set()
-    if run.info.real_inputs or {"prediction", "fitness"} & set(run.info.missing_columns):
+    if _lacks_what_rules_need(run):
         raise RunFolderError(
             f"{run.path}: rules need integer inputs, and classifiers with a prediction and a fitness"
         )
@@ -70,7 +88,7 @@ class _Extraction:
             self.checked_on = f"a sample of {SAMPLE_SIZE:,} inputs"
 
     def answers(self, inputs: Inputs) -> NDArray[np.int64]:
-        default = self.info.settings.get("initial_prediction", min(self.info.payoffs))
+        default = self.info.settings.get("initial_prediction", min(self.info.payoffs, default=0))
         shape = self.info.actions, inputs.size
         return greedy_actions(
             prediction_array(

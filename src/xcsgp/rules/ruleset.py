@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.language import Condition, count_nodes
+from xcsgp.language.syntax import Truth
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,6 +55,12 @@ class RuleSet:
     @property
     def nodes(self) -> int:
         return sum(count_nodes(rule.condition) for rule in self.rules)
+
+    @property
+    def before_otherwise(self) -> list[Rule]:
+        """The rules, without a final TRUE that only repeats `otherwise`."""
+        repeats = self.rules and self.rules[-1][1:3] == (Truth.TRUE, self.otherwise)
+        return self.rules[:-1] if repeats else self.rules
 
     def export(self, form: str = "text") -> str:
         """Write the rules as text, LaTeX, SQL or a stand-alone Python function."""

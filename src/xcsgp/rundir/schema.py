@@ -100,6 +100,11 @@ class RunInfo(BaseModel):
         missing = self.missing_columns
         return {name: kind for name, kind in SNAPSHOT_COLUMNS.items() if name not in missing}
 
+    @property
+    def has_answers(self) -> bool:
+        """Whether the folder says which action is right for an input."""
+        return self.target is not None or self.table is not None
+
     def action_name(self, action: int) -> str:
         return self.action_names[action] if self.action_names else str(action)
 

@@ -69,7 +69,7 @@ def encode(cells: Cells, described: list[TableColumn]) -> tuple[NDArray[np.int64
 
 def _decimal_places(numbers: dict[str, NDArray[np.float64]]) -> dict[str, int]:
     """Choose the decimal places to keep. Columns that can share a number do, so that sums stay sums."""
-    places = {}
+    places, exact = {}, set()
     for name, column in numbers.items():
         largest = max(float(abs(column).max()), 1e-100)
         low, high = np.quantile(column, [0.1, 0.9])
@@ -79,14 +79,15 @@ def _decimal_places(numbers: dict[str, NDArray[np.float64]]) -> dict[str, int]:
             math.floor(math.log10(_LARGEST_EXACT / largest)),
             0,
         )
-        exact = next(
-            (p for p in range(min(enough, 15)) if (np.round(column, p) == column).all()), enough
-        )
-        places[name] = min(exact, math.floor(math.log10(1e15 / largest)))
-    decimals = {name: count for name, count in places.items() if count > 0}
-    shared = max(decimals.values(), default=0)
-    if shared - min(decimals.values(), default=0) <= 2 and all(
-        abs(numbers[name]).max() * 10.0**shared < 1e9 for name in decimals
-    ):
-        places.update(dict.fromkeys(decimals, shared))
+        whole = [p for p in range(min(enough, 15) + 1) if (np.round(column, p) == column).all()]
+        places[name] = min(*whole[:1], enough, math.floor(math.log10(1e15 / largest)))
+        exact.update([name] if whole else [])
+    for group in (exact, set(numbers) - exact):
+        decimals = [name for name in group if places[name] > 0]
+        shared = max((places[name] for name in decimals), default=0)
+        if all(
+            shared - places[name] <= 2 and abs(numbers[name]).max() * 10.0**shared < 1e9
+            for name in decimals
+        ):
+            places.update(dict.fromkeys(decimals, shared))
     return places

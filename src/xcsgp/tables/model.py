@@ -147,5 +147,5 @@ def first_matches(
     conditions: Iterable[Condition], cells: Cells, described: list[TableColumn]
 ) -> NDArray[np.intp]:
     """Return the number of the first condition that matches each row."""
-    columns = ExactColumns(cells, {c.name: c.missing for c in described if c.missing is not None})
+    columns = ExactColumns(cells, described)
     return np.argmax([matches(condition, columns) for condition in conditions], axis=0)

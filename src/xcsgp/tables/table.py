@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from xcsgp.language.evaluator import Decimals
 from xcsgp.rules.ruleset import Label
+from xcsgp.rundir.schema import TableColumn
 
 Cells = dict[str, NDArray[Any]]
 """By column: floats with NaN for a missing number, or strings with "" for a missing word."""
@@ -38,8 +39,9 @@ def holds_words(column: NDArray[Any]) -> bool:
 class ExactColumns(Mapping[str, NDArray[Any] | Decimals]):
     """Cells as `matches` takes them. A column is converted when a condition first reads it."""
 
-    def __init__(self, cells: Cells, stand_ins: Mapping[str, float]) -> None:
-        self.cells, self.stand_ins = cells, stand_ins
+    def __init__(self, cells: Cells, described: list[TableColumn]) -> None:
+        self.cells = cells
+        self.stand_ins = {c.name: c.missing for c in described if c.missing is not None}
         self._converted: dict[str, Decimals] = {}
 
     def __getitem__(self, name: str) -> NDArray[Any] | Decimals:

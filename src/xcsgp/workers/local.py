@@ -3,6 +3,7 @@
 Each has an executor to itself, so that the death of one breaks no other's task.
 """
 
+import atexit
 import os
 import queue
 import signal
@@ -21,6 +22,12 @@ IDLE_SECONDS = 300
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 _idle: list[Any] = []  # executors, kept for their imports and loaded kernels
+
+
+@atexit.register
+def _dismiss() -> None:
+    while _idle:
+        _idle.pop().shutdown(kill_workers=True)
 
 
 def count_cores() -> int:

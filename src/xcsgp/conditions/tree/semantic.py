@@ -18,6 +18,7 @@ from xcsgp.conditions.tree.variation import tree_matches
 from xcsgp.jit import implements
 
 P_BLOCK_COVERS = 0.5
+BLOCK_TRIES = 8
 P_BLOCK_JOINS = 0.1
 
 
@@ -55,7 +56,8 @@ def match(conditions: SemanticTrees, situation: int, alive: Words, match_set: Wo
 @implements(interface.cover, SemanticTrees)
 def cover(conditions: SemanticTrees, slot: int, situation: int, rng: Rng) -> None:
     trees = conditions.trees
-    if has_blocks(conditions.blocks) and chance(rng, P_BLOCK_COVERS):
+    guided = has_blocks(conditions.blocks) and chance(rng, P_BLOCK_COVERS)
+    for _ in range(BLOCK_TRIES if guided else 0):
         copy_block(trees.nodes[slot], conditions.blocks, rng)
         if tree_matches(trees.nodes[slot], trees.lanes, situation, trees.workshop.stack):
             return
