@@ -14,9 +14,10 @@ from bbanalysis.canonical.normalize import Polynomial
 from bbanalysis.canonical.ranges import Range
 from bbanalysis.canonical.simplify import Monomial
 from bbanalysis.options import Identity
-from bbanalysis.regions import spell_box, to_bits
+from bbanalysis.regions import spell_box
 from bbanalysis.space import InputSpace
 from xcsgp.language import is_ternary, parse
+from xcsgp.language.bitsets import to_bits
 from xcsgp.language.printer import name_text
 from xcsgp.language.syntax import Comparison
 
@@ -44,14 +45,14 @@ class Splitter:
 
     def __init__(self, space: InputSpace, identity: Identity = "meaning") -> None:
         self.space = space
-        self.by_meaning = identity == "meaning" and space.exhaustive
+        self.by_meaning = identity == "meaning" and space.exhaustive and space.is_domain
         self._integers = space.integers if identity == "meaning" else ()
-        self._printed = {name_text(name): column for name, column in space.columns.items()}
+        self._printed = dict(zip(map(name_text, space.domain.names), space.points.T, strict=False))
         self.forget()
 
     def forget(self) -> None:
         """Empty the memos, and free their memory."""
-        self._canonicalizer = Canonicalizer(self._integers, self.space.domain.names)
+        self._canonicalizer = Canonicalizer(self._integers, list(self.space.columns))
         self._blocks: dict[frozenset[tuple[Polynomial, Range]], Block | None] = {}
         self._shortest: dict[str, str] = {}
         bitsets = _MEMO_BYTES // (self.space.size // 8 + 300)

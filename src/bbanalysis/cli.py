@@ -11,6 +11,7 @@ import typer
 from bbanalysis.options import Options
 from xcsgp.cli import common
 from xcsgp.errors import InputError
+from xcsgp.parallel import Workers
 
 if TYPE_CHECKING:
     from bbanalysis.results import Analysis
@@ -45,7 +46,9 @@ def study(
     problems: common.ProblemsOption = None,
     seed: common.SeedOption = None,
     assignments: common.SetOption = None,
+    blocks: common.BlocksOption = None,
     jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
     out: common.OutOption = None,
     identity: IdentityOption = "meaning",
     group_by: GroupOption = "payoff",
@@ -56,16 +59,16 @@ def study(
     from xcsgp.cli.running import changes_from_options
     from xcsgp.cli.summaries import print_batch, print_warnings
     from xcsgp.experiments.batch import run_batch
-    from xcsgp.parallel import Workers
 
     options = _options(identity, group_by, pdf)
-    changes = changes_from_options(source, domain, runs, problems, seed, assignments, None)
-    batch = run_batch(source, changes, out, Workers(jobs), progress=True)
+    changes = changes_from_options(source, domain, runs, problems, seed, assignments, blocks)
+    workers = Workers(jobs, scheduler)
+    batch = run_batch(source, changes, out, workers, progress=True)
     print_warnings(batch)
     if not as_json:
         print_batch(batch)
         print(flush=True)
-    _print(_analyze(batch.out, None, options, jobs), batch.as_json() if as_json else None)
+    _print(_analyze(batch.out, None, options, workers), batch.as_json() if as_json else None)
 
 
 @app.command()
@@ -79,10 +82,11 @@ def analyze(
     group_by: GroupOption = "payoff",
     pdf: PdfOption = False,
     jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Find the building blocks of saved runs, and write tables, figures and a report."""
-    analysis = _analyze(folder, out, _options(identity, group_by, pdf), jobs)
+    analysis = _analyze(folder, out, _options(identity, group_by, pdf), Workers(jobs, scheduler))
     _print(analysis, {"out": str(folder)} if as_json else None)
 
 
@@ -173,7 +177,7 @@ def _options(identity: Any, group_by: Any, pdf: bool) -> Options:
     return Options(identity, group_by, ("svg", "png", "pdf") if pdf else ("svg", "png"))
 
 
-def _analyze(folder: Path, out: Path | None, options: Options, jobs: int | None) -> Analysis:
+def _analyze(folder: Path, out: Path | None, options: Options, workers: Workers) -> Analysis:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -185,7 +189,7 @@ def _analyze(folder: Path, out: Path | None, options: Options, jobs: int | None)
         return analyze_folder(
             folder,
             out=out,
-            jobs=jobs,
+            **workers._asdict(),
             progress=lambda share: bar.update(task, completed=share, refresh=True),
             **vars(options),
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bbanalysis.proof import ESTIMATED, PROVED, Prover
+from bbanalysis.proof import Prover
 from bbanalysis.regions import spell
 from bbanalysis.space import ALL, Group
 from xcsgp.language import to_text
@@ -38,12 +38,11 @@ def cover(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> pd.Dat
     groups: dict[Group | None, pd.DataFrame] = {None: flagged}
     if space.knows_answers:
         groups |= {Group(*key): part for key, part in flagged.groupby(["action", "payoff"])}
-    certainty = PROVED if space.exhaustive else ESTIMATED
     rows = []
     for group, blocks in groups.items():
         measure = functools.cache(functools.partial(_measure, prover, group))
         for step, present in zip(curves.index, _present(blocks, curves), strict=True):
-            rows.append((step, *(group or (None, ALL)), *measure(present), certainty))
+            rows.append((step, *(group or (None, ALL)), *measure(present), space.certainty))
     return pd.DataFrame(rows, columns=COLUMNS).astype({"action": "Int64", "missed": "Int64"})
 
 
@@ -81,7 +80,8 @@ def _measure(
     wanted = space.everything if group is None else space.expected(group)
     missed = wanted & ~prover.union(blocks)
     share = 1 - missed.bit_count() / max(wanted.bit_count(), 1)
-    text = spell(space.flags(missed), space.domain, MOST_BOXES) if space.exhaustive else None
-    if text is None and group is None and len(blocks) <= MOST_BOXES:
+    boxes = space.exhaustive and space.is_domain
+    text = spell(space.flags(missed), space.domain, MOST_BOXES) if boxes else None
+    if text is None and group is None and space.is_domain and len(blocks) <= MOST_BOXES:
         text = to_text(Not(any_of(map(space.condition, blocks))))
     return share, missed.bit_count() if space.exhaustive else None, text or ""

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bbanalysis.proof import ESTIMATED, PROVED, Prover
+from bbanalysis.proof import Prover
 from bbanalysis.space import Group, InputSpace
-from xcsgp.rundir import Run
+from xcsgp.rules.answers import prediction_array
+from xcsgp.rundir import Run, RunInfo
 
 MOST_LISTED = 1000
 MOST_LISTED_OF_A_SAMPLE = 100
@@ -37,7 +38,7 @@ def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None
         return None
     rules = run.snapshot()
     default = run.info.settings.get("initial_prediction", min(run.info.payoffs))
-    predictions = prediction_array(rules, space, run.info.actions, default)
+    predictions = prediction_array(rules, space.matched, (run.info.actions, space.size), default)
     right = space.answers()
     best = predictions == predictions.max(axis=0)
     wrong = np.flatnonzero(~best[right, np.arange(space.size)] | (best.sum(axis=0) > 1))
@@ -49,7 +50,7 @@ def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None
     rivals = predictions[:, listed]
     rivals[right, np.arange(len(listed))] = -np.inf
     chosen = rivals.argmax(axis=0)
-    blamed = _blame(rules, there, right, chosen, run.info.payoffs)
+    blamed = _blame(rules, there, right, chosen, run.info)
     culprits = rules.reindex(blamed).reset_index(drop=True)
     mistakes = pd.DataFrame(
         {
@@ -61,24 +62,10 @@ def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None
             "blamed_action": culprits["action"].astype("Int64"),
             "blamed_prediction": culprits["prediction"],
             **_history(blocks, there, prover, run.steps()[-1]),
-            "certainty": PROVED if space.exhaustive else ESTIMATED,
+            "certainty": space.certainty,
         }
     )
     return Diagnosis(len(wrong), space.size, mistakes)
-
-
-def prediction_array(
-    rules: pd.DataFrame, space: InputSpace, actions: int, default: float
-) -> NDArray[np.float64]:
-    """Return each action's fitness-weighted mean prediction at every point."""
-    weights, sums = np.zeros((2, actions, space.size))
-    columns = [rules[name].tolist() for name in ("condition", "action", "prediction", "fitness")]
-    for condition, action, prediction, fitness in zip(*columns, strict=True):
-        if bits := space.matched(condition):
-            rows = np.flatnonzero(space.flags(bits))
-            weights[action, rows] += fitness
-            sums[action, rows] += fitness * prediction
-    return np.divide(sums, weights, out=np.full_like(sums, default), where=weights > 0)
 
 
 def _blame(
@@ -86,7 +73,7 @@ def _blame(
     there: InputSpace,
     right: NDArray[np.int64],
     chosen: NDArray[np.int64],
-    payoffs: tuple[float, ...],
+    info: RunInfo,
 ) -> NDArray[np.int64]:
     """Find the rule that does most to lift the chosen action or to hold down the right one.
 
@@ -94,7 +81,9 @@ def _blame(
     It is -1 where no rule does either, as when none matches.
     """
     points = np.arange(there.size)
-    earned = np.where(np.arange(2)[:, None] == right, max(payoffs), min(payoffs))
+    earned = np.where(
+        np.arange(info.actions)[:, None] == right, max(info.payoffs), min(info.payoffs)
+    )
     if there.rewards is not None:
         earned = there.rewards(np.ascontiguousarray(there.points)).T
     weights, harms = np.zeros((2, len(earned), there.size))

@@ -12,6 +12,7 @@ from bbanalysis.space import InputSpace
 from bbanalysis.stories import DISPLACED
 from bbanalysis.trends import curves
 from bbanalysis.verdicts import judge
+from xcsgp.rules import few_rules_of
 from xcsgp.rundir import Run
 
 MOST_FREQUENT = 6
@@ -43,6 +44,7 @@ def explain(run: Run, census: Census, space: InputSpace) -> RunAnalysis:
         coverage_map=coverage_map(flagged, frequencies, prover),
         diagnosis=None if _is_solved(metrics, census) else diagnose(run, blocks, prover),
         kept_whole=census.kept_whole,
+        rules=few_rules_of(run),
     )
 
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from bbanalysis.blocks import Block, Splitter, brevity
 from bbanalysis.options import Grouping
-from bbanalysis.regions import first_row
 from bbanalysis.space import ALL, Group, payoff_names
 from xcsgp.errors import InputError, RunFolderError
+from xcsgp.language.bitsets import first_row
 from xcsgp.rundir import Run
 
 # What XCS itself asks of a classifier before it may subsume, unless the run records its own.

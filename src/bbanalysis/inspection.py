@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bbanalysis.proof import PROVED, Prover
-from bbanalysis.regions import first_row
-from bbanalysis.space import ALL, Group, InputSpace
+from bbanalysis.proof import Prover
+from bbanalysis.space import ALL, PROVED, Group, InputSpace
 from xcsgp.language import input_names, parse, parse_ranges, resolve_domain
+from xcsgp.language.bitsets import first_row
 from xcsgp.language.syntax import all_of
 
 

@@ -16,10 +16,11 @@ from bbanalysis.frequency import Census, take_census
 from bbanalysis.options import Format, Grouping, Identity, Options
 from bbanalysis.report import render_report
 from bbanalysis.results import Analysis, RunAnalysis
-from bbanalysis.space import InputSpace
+from bbanalysis.table_space import space_of
 from bbanalysis.tables import csv_text, join_parts, write_frequencies
-from xcsgp.parallel import in_parallel
-from xcsgp.rundir import Run, RunInfo, atomic_path, find_runs, write_atomically
+from xcsgp.parallel import Workers
+from xcsgp.rundir import Run, atomic_path, find_runs, write_atomically
+from xcsgp.rundir.schema import METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
 
 _TABLES = ("recurrence", "displacements", "coverage", "mistakes", "kept_whole")
 
@@ -34,6 +35,7 @@ def analyze(
     group_by: Grouping = "payoff",
     formats: Sequence[Format] = ("svg", "png"),
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Analysis:
     """Analyze a folder's runs, and write tables, figures and a report to `out`.
@@ -42,9 +44,8 @@ def analyze(
     paper's choices. With `formats=()` nothing is drawn, and the report has no pictures.
     """
     options = Options(identity, group_by, tuple(formats))
-    runs = [Run(run.path.resolve(), run.info) for run in find_runs(folder)]
-    for run in runs:
-        run.steps()
+    runs, workers = _runs_with_snapshots(folder), Workers(jobs, scheduler)
+    workers.prepare(len(runs), __name__)
     out = Path(folder) / "analysis" if out is None else Path(out)
     done = 0
 
@@ -52,16 +53,17 @@ def analyze(
         nonlocal done
         arguments = [(options, Path(scratch), *row) for row in zip(runs, *columns, strict=True)]
         results = []
-        for result in in_parallel(function, arguments, jobs):
+        for result in workers.map(function, arguments):
             results.append(result)
             done += 1
             progress(done / (2 * len(runs) + 1))
         return results
 
-    with TemporaryDirectory(prefix="bbanalysis-") as scratch:
+    (out / "containment").mkdir(parents=True, exist_ok=True)
+    workers.check_folder(out)
+    with TemporaryDirectory(prefix=".parts-", dir=out.resolve()) as scratch:
         censuses = each_run(_count)
         _share_spellings(runs, censuses)
-        (out / "containment").mkdir(parents=True, exist_ok=True)
         explained = each_run(_explain, censuses, [out.resolve()] * len(runs))
         for name in ("frequencies", "blocks"):
             parts = [Path(scratch, f"{run.seed}.{name}") for run in runs]
@@ -70,7 +72,7 @@ def analyze(
     analysis = Analysis(Path(folder), out, options, [result for result, _ in explained])
     for name in _TABLES:
         write_atomically(out / f"{name}.csv", csv_text(getattr(analysis, name)))
-    drawings = save_overview(analysis, jobs)
+    drawings = save_overview(analysis, workers)
     for _, more in explained:
         drawings |= more
     write_atomically(analysis.report, render_report(analysis, drawings))
@@ -78,11 +80,35 @@ def analyze(
     return analysis
 
 
-def study(source: str = "lanzi2007", *, jobs: int | None = None, **settings: Any) -> Analysis:
+def study(
+    source: str = "lanzi2007",
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Analysis:
     """Run an experiment as `xcsgp.run` does, and analyze it."""
     import xcsgp
 
-    return analyze(xcsgp.run(source, jobs=jobs, **settings).out, jobs=jobs)
+    batch = xcsgp.run(source, jobs=jobs, scheduler=scheduler, **settings)
+    return analyze(batch.out, jobs=jobs, scheduler=scheduler)
+
+
+def _runs_with_snapshots(folder: Path | str) -> list[Run]:
+    """Open a folder's runs. While its plan is being carried out, some may have no snapshot yet."""
+    runs = find_runs(folder)
+    if (Path(folder) / PLAN_FILE).exists():
+        runs = [run for run in runs if not _is_just_starting(run)] or runs
+    for run in runs:
+        run.steps()
+    return [Run(run.path.resolve(), run.info) for run in runs]
+
+
+def _is_just_starting(run: Run) -> bool:
+    if any(run.path.glob(f"{SNAPSHOT_FOLDER}/[0-9]*")):
+        return False
+    first = run.info.settings["snapshot_every"] or run.info.settings["problems"]
+    return not (run.path / METRICS_FILE).exists() or bool(run.metrics()["step"].max() <= first)
 
 
 @contextmanager
@@ -100,7 +126,7 @@ def _without_cycle_collection() -> Iterator[None]:
 @_without_cycle_collection()
 def _count(options: Options, scratch: Path, run: Run) -> Census:
     with (scratch / f"{run.seed}.holders").open("w") as holders:
-        census = take_census(run, _splitter(run.info, options), options.group_by, holders)
+        census = take_census(run, _splitter(run, options), options.group_by, holders)
     if not gc.get_freeze_count():
         # This moves the memos to the oldest generation, without the two scans on the way there.
         gc.freeze()
@@ -126,7 +152,7 @@ def _explain(
     options: Options, scratch: Path, run: Run, census: Census, out: Path
 ) -> tuple[RunAnalysis, Drawings]:
     _drop_splitter()
-    result = explain(run, census, InputSpace.of(run.info))
+    result = explain(run, census, space_of(run))
     with (
         (scratch / f"{run.seed}.holders").open() as holders,
         (scratch / f"{run.seed}.frequencies").open("w", encoding="utf-8", newline="") as file,
@@ -144,11 +170,12 @@ def _drop_splitter() -> None:
         _last_splitter.popitem()[1].forget()
 
 
-def _splitter(info: RunInfo, options: Options) -> Splitter:
+def _splitter(run: Run, options: Options) -> Splitter:
     """Keep one splitter in each process: the runs of a study share most of their atoms."""
+    info = run.info
     problem = info.model_copy(update={"seed": 0, "settings": info.settings | {"seed": 0}})
-    key = options.identity + problem.model_dump_json()
+    key = options.identity + str(run.path.parent) + problem.model_dump_json()
     if key not in _last_splitter:
         _drop_splitter()
-        _last_splitter[key] = Splitter(InputSpace.of(info), options.identity)
+        _last_splitter[key] = Splitter(space_of(run), options.identity)
     return _last_splitter[key]

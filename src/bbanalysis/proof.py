@@ -13,13 +13,12 @@ import numpy as np
 
 from bbanalysis.canonical import Canonicalizer, Term, TooLarge, implies
 from bbanalysis.canonical.dnf import both
-from bbanalysis.regions import first_row, is_inside
-from bbanalysis.space import ALL, HIGH, LOW, Group, InputSpace, Points
+from bbanalysis.regions import is_inside
+from bbanalysis.space import ALL, ESTIMATED, HIGH, LOW, PROVED, Group, InputSpace, Points
 from xcsgp.language import Condition, Domain, InputRange
+from xcsgp.language.bitsets import first_row
 from xcsgp.language.printer import name_text
 from xcsgp.language.syntax import Not
-
-PROVED, ESTIMATED = "proved", "estimated"
 
 PROBES = 4096
 LEAST_WITNESSES = 30  # sampled inputs that a block must match before anything is estimated of it
@@ -52,14 +51,16 @@ class Prover:
         """Return how sure it is that `outer` matches all that `inner` does, or None if not."""
         if not is_inside(self.matched(inner), self.matched(outer)):
             return None
-        if self.space.exhaustive or _follows(self._form(inner), self._form(outer)):
+        if self.space.certainty == PROVED or _follows(self._form(inner), self._form(outer)):
             return PROVED
+        if self.space.exhaustive:
+            return self.space.certainty
         return ESTIMATED if self.matched(inner).bit_count() >= LEAST_WITNESSES else None
 
     def proves(self, block: str, group: Group) -> bool:
         """Tell whether a block's form alone shows that it is correct."""
         terms = self._form(block)
-        if not terms or group.payoff not in (HIGH, LOW, ALL):
+        if not terms or self.space.target is None or group.payoff not in (HIGH, LOW, ALL):
             return False
         wanted, unwanted = self._classes
         if (group.action == 1) == (group.payoff == LOW):

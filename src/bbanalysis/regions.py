@@ -7,25 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.language import Domain
+from xcsgp.language.bitsets import first_row, to_flags
 from xcsgp.language.printer import name_text
 
 Box = tuple[tuple[int, int], ...]
 """The first and last offset into each input's range."""
-
-
-def to_bits(flags: NDArray[np.bool_]) -> int:
-    """Pack flags into an integer whose bit k stands for row k."""
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
-
-
-def to_flags(bits: int, rows: int) -> NDArray[np.bool_]:
-    packed = np.frombuffer(bits.to_bytes(-(-rows // 8), "little"), dtype=np.uint8)
-    return np.unpackbits(packed, count=rows, bitorder="little").view(np.bool_)
-
-
-def first_row(bits: int) -> int:
-    """Return the lowest set bit's position, or -1 if there is none."""
-    return (bits & -bits).bit_length() - 1
 
 
 def is_inside(inner: int, outer: int) -> bool:

@@ -14,8 +14,9 @@ from bbanalysis.diagnosis import COLUMNS as MISTAKE_COLUMNS
 from bbanalysis.diagnosis import Diagnosis
 from bbanalysis.options import Options
 from bbanalysis.proof import Prover
-from bbanalysis.space import InputSpace
+from bbanalysis.table_space import space_of
 from xcsgp.errors import InputError
+from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import seed_folder_name
 
@@ -44,6 +45,8 @@ class RunAnalysis:
     diagnosis: Diagnosis | None
     """None if the run was solved, or if its answers cannot be checked."""
     kept_whole: pd.DataFrame
+    rules: RuleSet | None
+    """The few rules that give the last population's answers, if a few can."""
 
     @property
     def seed(self) -> int:
@@ -64,7 +67,7 @@ class RunAnalysis:
     @property
     def accuracy(self) -> float | None:
         """The last measured accuracy, if there is a right answer to measure it by."""
-        if self.run.info.target is None:
+        if not self.run.info.has_answers:
             return None
         if self.metrics is not None and len(self.metrics):
             return float(self.metrics["accuracy"].iloc[-1])
@@ -105,7 +108,7 @@ class RunAnalysis:
 
     @cached_property
     def _prover(self) -> Prover:
-        return Prover(InputSpace.of(self.run.info))
+        return Prover(space_of(self.run))
 
     def __repr__(self) -> str:
         return f"<RunAnalysis of {self.run.path}: {len(self.building_blocks)} building blocks>"

@@ -8,16 +8,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bbanalysis.regions import to_bits, to_flags
 from xcsgp.errors import ConditionError
 from xcsgp.language import Condition, Domain, InputRange, is_ternary, matches, parse, parse_ternary
+from xcsgp.language.bitsets import to_bits, to_flags
+from xcsgp.language.evaluator import Columns
 from xcsgp.language.printer import name_text, number_text
-from xcsgp.language.syntax import Arithmetic, Input, Number
+from xcsgp.language.syntax import Arithmetic, Expression, Input, Number, substitute
 from xcsgp.rundir import RunInfo
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ MAX_ENUMERATED = 2**17  # every distinct comparison is evaluated on every input
 SAMPLE_SIZE = 2**14
 REAL_SCALE = 10**6  # a real input is sampled in millionths
 
+PROVED, ESTIMATED = "proved", "estimated"
 HIGH, LOW, ALL = "high", "low", "all"
 
 Points = NDArray[np.int64]
@@ -46,6 +48,8 @@ def payoff_names(payoffs: Sequence[float]) -> list[str]:
 
 class InputSpace:
     """A domain's points, or a sample of them, with the right answers if they are known."""
+
+    is_domain = True
 
     def __init__(
         self,
@@ -74,7 +78,7 @@ class InputSpace:
             points = self.grid.sample(SAMPLE_SIZE, np.random.default_rng(0))
         assert points is not None
         self.points = np.asfortranarray(points)
-        self.columns = dict(zip(domain.names, self.points.T, strict=True))
+        self.columns: Columns = dict(zip(domain.names, self.points.T, strict=True))
         self.size = len(points)
         self.everything = (1 << self.size) - 1
         self._expected: dict[Group, int] = {}
@@ -94,6 +98,11 @@ class InputSpace:
         return InputSpace(
             self.domain, target=self.target, rewards=self.rewards, real=self.real, points=points
         )
+
+    @property
+    def certainty(self) -> str:
+        """How sure a statement is that holds at every point."""
+        return PROVED if self.exhaustive else ESTIMATED
 
     @property
     def integers(self) -> tuple[InputRange, ...]:
@@ -138,7 +147,7 @@ class InputSpace:
 
     def satisfying(self, condition: Condition) -> int:
         if self.real:
-            condition = _rescaled(condition, self.real)
+            condition = substitute(condition, self._in_units)
         return to_bits(matches(condition, self.columns))
 
     def flags(self, bits: int) -> NDArray[np.bool_]:
@@ -161,6 +170,10 @@ class InputSpace:
             for name, value, scale in zip(self.columns, values, self.scales, strict=True)
         )
 
+    def _in_units(self, leaf: Input) -> Expression:
+        """Divide a real input by its scale, so that integer columns evaluate it exactly."""
+        return Arithmetic("/", leaf, Number(REAL_SCALE)) if leaf.name in self.real else leaf
+
     @cached_property
     def _is_binary(self) -> bool:
         return self.grid == Domain.binary(len(self.columns))
@@ -179,7 +192,7 @@ class InputSpace:
     def _bit_planes(self) -> list[dict[str, int]]:
         return [
             {"0": to_bits(column == 0), "1": to_bits(column == scale)}
-            for column, scale in zip(self.columns.values(), self.scales, strict=True)
+            for column, scale in zip(self.points.T, self.scales, strict=True)
         ]
 
 
@@ -189,13 +202,3 @@ def _rewards(info: RunInfo) -> Callable[[Points], NDArray[np.float64]]:
 
     problem = build_problem(Settings(**info.settings))
     return lambda points: problem.payoffs(points, np.random.default_rng(0))
-
-
-def _rescaled(node: Any, real: Sequence[str]) -> Any:
-    """Divide each real input by its scale, so that integer columns evaluate it exactly."""
-    if type(node) is Input:
-        return Arithmetic("/", node, Number(REAL_SCALE)) if node.name in real else node
-    if not isinstance(node, tuple):
-        return node
-    parts = [_rescaled(part, real) for part in node]
-    return tuple(parts) if type(node) is tuple else type(node)(*parts)

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from bbanalysis.frequency import Census
-from bbanalysis.proof import ESTIMATED, LEAST_WITNESSES, PROVED, Prover
-from bbanalysis.space import Group
+from bbanalysis.proof import LEAST_WITNESSES, Prover
+from bbanalysis.space import ESTIMATED, PROVED, Group
 from bbanalysis.stories import ESTABLISHED, RISING, closing, tell_stories
 from bbanalysis.trends import regress, total_by_series
 
-BY_TARGET, BY_ERROR = "target", "error"
+BY_TARGET, BY_TABLE, BY_ERROR = "target", "table", "error"
 
 MOST_EXAMINED = 1000  # blocks of a run, where the domain is sampled
 ACCURATE_SHARE = 0.75  # of a block's experienced holders, where there is no target
@@ -72,8 +72,8 @@ def _by_target(census: Census, prover: Prover) -> dict[str, object]:
     decided = wrong | (series["matched"] >= (1 if space.exhaustive else LEAST_WITNESSES))
     return {
         "correct": (~wrong).astype("boolean").where(decided),
-        "correct_by": BY_TARGET,
-        "certainty": np.where(wrong | space.exhaustive, PROVED, ESTIMATED),
+        "correct_by": BY_TARGET if space.is_domain else BY_TABLE,
+        "certainty": np.where(wrong, PROVED, space.certainty),
         "precision": series["right"] / series["matched"],
         "coverage": series["right"] / np.array([sizes[group] for group in groups]),
         "counterexample": [examples.get(row, "") for row in series["first_wrong"].tolist()],

@@ -18,6 +18,8 @@ def group_title(info: RunInfo, action: int, payoff: str) -> str:
 def group_meaning(info: RunInfo, action: int, payoff: str) -> str:
     """Say what a correct block of a group tells of the inputs that it matches."""
     name = info.action_name(action)
+    if info.table:
+        return f"where {info.table.label} is {'not ' * (payoff == LOW)}{name}"
     if payoff in (HIGH, LOW, ALL):
         return f"where action {name} is {'wrong' if payoff == LOW else 'right'}"
     return f"where action {name} earns {payoff}"
@@ -35,6 +37,10 @@ def count(number: float, noun: str) -> str:
 def problem_title(info: RunInfo) -> str:
     if info.origin:
         return f"a population from {info.origin}"
+    if info.table:
+        return f"the rules for {info.table.label}"
+    if info.settings.get("problem") == "custom":
+        return "a problem of your own"
     if info.target is None:
         return f"a problem with {info.settings.get('reward', 'unknown')} rewards"
     return info.settings.get("target") or info.settings.get("problem") or info.target
@@ -49,7 +55,8 @@ def headline(analysis: Analysis) -> list[str]:
     if len(accuracies) > 1:
         sentences.append(f"{accuracies.count(1)} of {len(accuracies)} runs end at 100% accuracy.")
     elif accuracies:
-        sentences.append(f"The run ends at {percent(accuracies[0])} accuracy.")
+        subject = "The population" if runs[0].run.info.table else "The run"
+        sentences.append(f"{subject} ends at {percent(accuracies[0])} accuracy.")
     if not any(found):
         return [*sentences, "No block is a building block: none is both correct and thriving."]
     shares = [final_coverage(run) for run in runs]
@@ -67,6 +74,8 @@ def headline(analysis: Analysis) -> list[str]:
 def basis(run: RunAnalysis) -> str:
     """Say how `correct` was decided."""
     info = run.run.info
+    if info.table:
+        return f"A block is correct if it is right on each of the {info.table.rows:,} rows that it matches. That says nothing certain of other rows."
     if info.target is not None and run.exhaustive:
         return f"Correctness is proved against the target, on all {info.domain.size:,} inputs."
     if info.target is not None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from bbanalysis.canonical import dnf
 from bbanalysis.canonical.dnf import Term
-from bbanalysis.canonical.normalize import Polynomial, primitive_part, solve_for
+from bbanalysis.canonical.normalize import CategoryColumn, Polynomial, primitive_part, solve_for
 from bbanalysis.canonical.printed import PrintedArithmetic
 from bbanalysis.canonical.ranges import solutions
 from bbanalysis.canonical.simplify import Sum, TooLarge, expand_difference, is_quotient
@@ -14,7 +14,7 @@ from xcsgp.errors import ConditionError, DomainError, did_you_mean
 from xcsgp.language import Condition, InputRange, input_names, parse, to_text
 from xcsgp.language.parser import MAX_LENGTH
 from xcsgp.language.printer import name_text
-from xcsgp.language.syntax import OPPOSITE, Truth, natural_order
+from xcsgp.language.syntax import OPPOSITE, Truth, category_test, natural_order
 
 Atom = tuple[list[Term], list[Term]]
 """The normal forms of a comparison and of its negation."""
@@ -50,6 +50,7 @@ class Canonicalizer:
         self._bounds = {name_text(name): (low, high) for name, low, high in integers}
         self._names = None if names is None else set(names)
         self._polynomials: dict[Sum, Polynomial] = {}
+        self._categories: dict[str, CategoryColumn] = {}
         self._atoms: dict[Hashable, Atom] = {}
         self._primitives: dict[int, tuple[Polynomial | None, int]] = {}
         self._printed = PrintedArithmetic(names or [each.name for each in integers])
@@ -88,6 +89,9 @@ class Canonicalizer:
             return _constant(leaf.value)
         if leaf not in self._atoms:
             self._check_names(input_names(leaf))
+            if test := category_test(leaf):
+                column = self._categories.setdefault(test[0], CategoryColumn(test[0]))
+                return _atom(column, 1, -column.code(test[1]), leaf.operator)
             difference, constant = expand_difference(leaf.left, leaf.right), 0
             if difference and not difference[-1][0]:
                 difference, constant = difference[:-1], difference[-1][1]

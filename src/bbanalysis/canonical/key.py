@@ -19,6 +19,7 @@ from xcsgp.language import (
     resolve_domain,
     to_text,
 )
+from xcsgp.language.syntax import category_test, walk
 
 MAX_TABLE_ROWS = 2**20
 
@@ -50,7 +51,10 @@ def canon(condition: str, domain: str | Sequence[str] = ()) -> Canonical:
         condition, specs = to_text(parse_ternary(condition.strip())), specs or ["0..1"]
     if not specs:
         return _by_form(Canonicalizer().form(condition))
-    inputs = _domain_of(input_names(parse(condition)), specs)
+    tree = parse(condition)
+    inputs = _domain_of(input_names(tree), specs)
+    if any(map(category_test, walk(tree))):
+        raise DomainError("a domain is of integers, so leave it out for a condition on categories")
     form = Canonicalizer(inputs.inputs).form(condition)
     simplified = parse(form.text)
     names = input_names(simplified)

@@ -12,8 +12,8 @@ from typing import Any
 
 from bbanalysis.canonical.ranges import ABOVE, BELOW, EVERY_VALUE, Range, Value
 from bbanalysis.canonical.simplify import Sum, sum_text
-from xcsgp.language.printer import number_text
-from xcsgp.language.syntax import natural_order
+from xcsgp.language.printer import name_text, number_text, to_text
+from xcsgp.language.syntax import Category, natural_order
 
 Bounds = Mapping[str, tuple[int, int]]
 """The range of each integer input, by its printed name."""
@@ -88,6 +88,24 @@ class Polynomial:
         elif value:
             right += f" {'+' if value > 0 else '-'} {number_text(abs(value))}"
         return f"{left} {operator} {right}"
+
+
+class CategoryColumn(Polynomial):
+    """A column of categories. Each word gets a number, which can only be equal or unequal."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(((((name_text(name), 1),), 1),), {})
+        self.words: list[str] = []
+
+    def code(self, word: str) -> int:
+        if word not in self.words:
+            self.words.append(word)
+        return self.words.index(word)
+
+    def text(self, allowed: Range) -> str:
+        operator, codes = ("!=", allowed.holes) if allowed.holes else ("=", [allowed.low[0]])
+        words = [to_text(Category(w)) for w in sorted(self.words) if self.code(w) in codes]
+        return " AND ".join(f"{self._sides[0]} {operator} {word}" for word in words)
 
 
 def _span(monomials: Sum, bounds: Bounds) -> Range:

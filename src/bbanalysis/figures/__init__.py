@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bbanalysis.results import Analysis, RunAnalysis
 from xcsgp.figures import save_figure
-from xcsgp.parallel import in_parallel
+from xcsgp.parallel import Workers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,7 +37,7 @@ def save_run_figures(run: RunAnalysis, folder: Path, formats: Sequence[str]) -> 
     return drawings
 
 
-def save_overview(analysis: Analysis, jobs: int | None) -> Drawings:
+def save_overview(analysis: Analysis, workers: Workers) -> Drawings:
     """Draw the figures of all the runs in the workers, which have matplotlib loaded by now."""
     folder, formats = analysis.out.resolve() / "figures", analysis.options.formats
     runs = [replace(run, blocks=run.building_blocks) for run in analysis.runs]
@@ -47,8 +47,8 @@ def save_overview(analysis: Analysis, jobs: int | None) -> Drawings:
     }
     light = replace(analysis, runs=runs)
     tasks = [(light, folder, name) for name in wanted if wanted[name] and formats]
-    jobs = jobs if len(runs) > 1 else 1
-    return {k: v for saved in in_parallel(_save_one, tasks, jobs) for k, v in saved.items()}
+    workers = workers if len(runs) > 1 else Workers(1)
+    return {k: v for saved in workers.map(_save_one, tasks) for k, v in saved.items()}
 
 
 def _save_one(analysis: Analysis, folder: Path, name: str) -> Drawings:

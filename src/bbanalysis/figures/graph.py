@@ -7,8 +7,8 @@ import networkx as nx
 from matplotlib.figure import Figure
 
 from bbanalysis.figures.sheet import GREY, SMALL, Sheet, label, label_font
-from bbanalysis.proof import PROVED
 from bbanalysis.results import RunAnalysis
+from bbanalysis.space import PROVED
 from bbanalysis.wording import group_title
 from xcsgp.figures import COLOURS, PAGE_WIDTH, figure_style
 
@@ -51,7 +51,13 @@ def draw_containment(run: RunAnalysis) -> Figure:
             sheet.text(left + 0.09, bottom + 0.035, kind, size=SMALL, color=GREY)
             left += 0.35 + 0.055 * len(kind)
     note = "lines lead down from a block to those inside it"
-    note += "" if run.exhaustive else " (dashed: estimated)"
+    note += (
+        " (dashed: on these rows)"
+        if run.run.info.table
+        else ""
+        if run.exhaustive
+        else " (dashed: estimated)"
+    )
     sheet.text(left, bottom + 0.035, note, size=SMALL, color=GREY)
     return sheet.figure
 
@@ -80,7 +86,7 @@ def _draw_outline(
     proved = nx.subgraph_view(whole, filter_edge=lambda a, b: whole[a][b]["certainty"] == PROVED)
     for outer, inner in graph.edges:
         (x, y), (inner_x, inner_y) = places[outer], places[inner]
-        dashes = "-" if run.exhaustive or nx.has_path(proved, outer, inner) else "--"
+        dashes = "-" if nx.has_path(proved, outer, inner) else "--"
         lefts, tops = [x, x, x + 0.05, inner_x], [y, inner_y - 0.05, inner_y, inner_y]
         sheet.line(lefts, tops, color=GREY, linewidth=0.6, linestyle=dashes)
     x = left + _INDENT * max(lanes.values()) + 0.03  # labels line up, clear of every edge

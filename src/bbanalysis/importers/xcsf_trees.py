@@ -13,9 +13,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from bbanalysis.importers.population import decimal
-from bbanalysis.regions import spell, to_bits
+from bbanalysis.regions import spell
 from bbanalysis.space import InputSpace
 from xcsgp.language import Condition, count_nodes, parse, to_text
+from xcsgp.language.bitsets import to_bits
 from xcsgp.language.syntax import (
     Arithmetic,
     Comparison,
@@ -80,8 +81,7 @@ def features(tree: Tree) -> set[int]:
 
 def translate_trees(trees: list[Tree], space: InputSpace) -> tuple[list[str], list[str]]:
     """Return each tree's condition, and notes on where xcsf's arithmetic mattered."""
-    scales = zip(space.columns.items(), space.scales, strict=True)
-    columns = {name: column / scale for (name, column), scale in scales}
+    columns = dict(zip(space.domain.names, (space.points / space.scales).T, strict=True))
     conditions = []
     patched: list[int] = []
     inexact: list[int] = []

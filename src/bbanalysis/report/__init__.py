@@ -14,6 +14,7 @@ from bbanalysis.figures import Drawings
 from bbanalysis.results import Analysis, RunAnalysis
 from xcsgp import __version__
 from xcsgp.plain_text import percent
+from xcsgp.rules.as_text import remarks
 
 MOST_ROWS = 100  # of any table; the CSV files have the rest
 MOST_OTHERS = 6  # blocks of a group that are listed although they are no building blocks
@@ -34,6 +35,7 @@ def render_report(analysis: Analysis, drawings: Drawings) -> str:
         analysis=analysis,
         info=analysis.runs[0].run.info,
         wording=wording,
+        remarks=remarks,
         listed_blocks=_listed_blocks,
         picture=partial(_picture, drawings),
         most_rows=MOST_ROWS,
