@@ -53,6 +53,12 @@ class Workers(NamedTuple):
             return cluster.attempt(self.scheduler, function, arguments)
         return local.attempt(self.count(len(arguments)), function, arguments)
 
+    def call_once(self, tasks: int, function: Callable[..., Any], *arguments: Any) -> None:
+        """Call a function in one of the local processes that some tasks will use."""
+        for outcome in local.attempt(self.count(tasks), function, [arguments]):
+            if outcome.error is not None:
+                raise outcome.error
+
     def map(self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> Iterator[T]:
         """Yield `function(*each)` for each tuple, in order, and raise the first error."""
         waiting, due = {}, 0

@@ -8,7 +8,8 @@ from xcsgp.conditions import interface
 from xcsgp.conditions.rng import new_rng
 from xcsgp.conditions.ternary import TernaryRepresentation
 from xcsgp.conditions.tree.classic import TreeRepresentation
-from xcsgp.language import Domain, count_nodes, parse, resolve_domain
+from xcsgp.conditions.tree.text import to_condition
+from xcsgp.language import Domain, count_nodes, parse, resolve_domain, to_text
 from xcsgp.language.syntax import Input, Number, walk
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import load_settings
@@ -122,3 +123,15 @@ def test_tree_operators_respect_the_size_limit(limit):
         assert max(count_nodes(parse(text)) for text in parents + children + pair.texts()) <= limit
         crossed, mutated = crossed + (children != parents), mutated + (pair.texts() != children)
     assert crossed > 20 and mutated > 15
+
+
+def test_the_quick_printer_is_the_languages():
+    pair = trees(mutation_rate=0.3, division=True, constants="-3..3")
+    for _ in range(100):
+        pair.covered()
+        interface.mutate(pair.conditions, 0, 3, pair.rng)
+        slow = [
+            to_text(to_condition(tree, pair.representation.vocabulary))
+            for tree in pair.conditions.nodes[:2]
+        ]
+        assert pair.texts() == slow

@@ -168,7 +168,7 @@ def test_a_sweep_resumes_and_one_failed_run_stops_no_other(xcsgp_cli, workdir):
 VICTIMS = """
 import os, sys, xcsgp
 from xcsgp.experiments import experiment, recording
-recording.CHECKPOINT_SECONDS = 0.0
+recording.CHECKPOINT_SECONDS = recording.SPACING = 0
 experiment.Experiment.warm_up(xcsgp.load_settings("mux11"))
 for _ in sys.stdin:
     if not (child := os.fork()):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from xcsgp.errors import InputError, Interrupted, RunsFailedError, WorkerDiedError
 from xcsgp.experiments.plan import Plan
@@ -47,13 +48,11 @@ def execute(
         command += f" --scheduler {shlex.quote(workers.scheduler)}"
     plan.save(folder)
     with _resumable(command):
-        from xcsgp.experiments.recording import record_run
-
         if workers.scheduler is None:
             for settings in {
                 (s.kind, s.initial_population): s for s in plan.batches.values()
             }.values():
-                compile_engine(settings, progress)
+                workers.call_once(len(tasks), compile_engine, settings, progress)
         results: dict[int, RunResult] = {}
         errors: dict[int, BaseException] = {}
         steps = [settings.problems for _, settings, _ in tasks]
@@ -69,7 +68,7 @@ def execute(
                 )
                 for (out, settings, seed), counter in zip(tasks, counters, strict=True)
             ]
-            for task, result, error in workers.attempt(record_run, arguments):
+            for task, result, error in workers.attempt(_record_run, arguments):
                 if error is None:
                     results[task] = replace(result, path=tasks[task][0] / result.path.name)
                     counters[task](result.problems)
@@ -91,7 +90,7 @@ def execute(
 
 
 def compile_engine(settings: Settings, announce: bool) -> None:
-    """Compile once, here, so that workers only load the result."""
+    """Compile in one process, so that the others only load the result."""
     from xcsgp.experiments.experiment import Experiment
     from xcsgp.jit import on_compile
 
@@ -103,6 +102,13 @@ def compile_engine(settings: Settings, announce: bool) -> None:
 
     with on_compile(notify):
         Experiment.warm_up(settings)
+
+
+def _record_run(*arguments: Any) -> RunResult:
+    """Import the engine where the run is made: a process that only hands out runs needs no numba."""
+    from xcsgp.experiments.recording import record_run
+
+    return record_run(*arguments)
 
 
 @contextmanager

@@ -67,7 +67,7 @@ class Experiment:
         self._test_payoffs = self.problem.payoffs(self.test_points, rng)
         self._test_best = self._test_payoffs == self._test_payoffs.max(axis=1, keepdims=True)
         if settings.initial_population == "filled":
-            rows = max(BATCH, settings.population_size)
+            rows = min(max(BATCH, settings.population_size), 16 * BATCH)
             table, _ = self.problem.draw(rows, self._generator(_FILLING))
             self.learner.observe(table)
             self.learner.fill()

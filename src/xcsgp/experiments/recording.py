@@ -22,6 +22,7 @@ from xcsgp.settings import Settings
 
 METRICS_SECONDS = 2.0
 CHECKPOINT_SECONDS = 10.0
+SPACING = 10
 LOCK_SECONDS = 30.0  # for the worker of a killed command to notice, and end
 
 
@@ -83,12 +84,12 @@ def _continue(
             metrics.append(experiment.measure())
         if last or (now > metrics_due and step >= recorded):
             writer.write_metrics(metrics)
-            metrics_due = now + METRICS_SECONDS
+            metrics_due = _next_time(now, METRICS_SECONDS)
         if last or _is_snapshot_step(step, settings):
             writer.write_snapshot(step, experiment.learner.snapshot())
         if last or now > checkpoint_due:
             save_checkpoint(writer.path, experiment, metrics)
-            checkpoint_due = time.monotonic() + CHECKPOINT_SECONDS
+            checkpoint_due = _next_time(now, CHECKPOINT_SECONDS)
         cycle.update()
         report(step, cycle.caught)
     if start == end:
@@ -98,6 +99,12 @@ def _continue(
         if step < end and not _is_snapshot_step(step, settings):
             writer.set_aside(step)
     return cycle
+
+
+def _next_time(started: float, seconds: float) -> float:
+    """Space out a write that grows with the run, so that it never takes much of the time."""
+    now = time.monotonic()
+    return now + max(seconds, SPACING * (now - started))
 
 
 def _is_snapshot_step(step: int, settings: Settings) -> bool:

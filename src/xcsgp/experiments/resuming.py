@@ -12,8 +12,9 @@ from xcsgp.experiments.results import Batch, Sweep
 from xcsgp.parallel import Workers
 from xcsgp.problems import Problem
 from xcsgp.problems.function import as_problem
+from xcsgp.rundir import Run
 from xcsgp.rundir.locks import locked
-from xcsgp.rundir.schema import ROWS_FILE
+from xcsgp.rundir.schema import ROWS_FILE, RUN_FILE
 from xcsgp.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,6 +46,9 @@ def resume(
             from xcsgp.tables.storage import load_table
 
             problem = TableProblem(load_table(folder / ROWS_FILE), first.seed)
+        for name in plan.batches:
+            for path in (folder / name).glob(f"seed-*/{RUN_FILE}"):
+                Run.open(path.parent)  # a newer release's run is refused, not rewritten
         prepare(plan, workers, problem)
         batches = execute(plan, folder, workers, progress, problem)
         if plan.figures:

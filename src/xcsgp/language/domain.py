@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xcsgp.errors import DomainError, did_you_mean
 
 MAX_MAGNITUDE = 10**18
+MAX_INPUTS = 1000
 DEFAULT_RANGE = (0, 9)
 
 Ranges = Mapping[str | None, tuple[int, int]]
@@ -103,6 +104,8 @@ def parse_ranges(specs: Iterable[str]) -> Ranges:
 
 def resolve_domain(names: Sequence[str], ranges: Ranges) -> Domain:
     """Give each input its own range, or else the unnamed one, or else 0..9."""
+    if len(names) > MAX_INPUTS:
+        raise DomainError(f"there are {len(names):,} inputs; the limit is {MAX_INPUTS:,}")
     for name in ranges:
         if name is not None and name not in names:
             raise DomainError(

@@ -5,12 +5,13 @@ import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.errors import DomainError, did_you_mean
+from xcsgp.errors import ConditionError, DomainError, did_you_mean
 from xcsgp.language.syntax import (
     Arithmetic,
     Comparison,
@@ -46,12 +47,18 @@ class Decimals:
         common = math.lcm(*{under for _, under in ratios})
         return cls(np.array([above * (common // under) for above, under in ratios], object), common)
 
+    @cached_property
+    def bound(self) -> int:
+        return max(int(self.numerators.max(initial=0)), -int(self.numerators.min(initial=0)))
+
     def __len__(self) -> int:
         return len(self.numerators)
 
 
 Columns = Mapping[str, NDArray[Any] | Decimals]
 """Each column holds integers, decimals, or the words of a category as Python strings."""
+
+MAX_BITS = 16_384
 
 _COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -81,6 +88,8 @@ class _Integers(NamedTuple):
     bound: int  # on the magnitude
 
     def widened(self, bound: int) -> Any:
+        if bound.bit_length() > MAX_BITS:
+            raise ConditionError(f"a condition's values pass the limit of {MAX_BITS:,} bits")
         too_narrow = bound >= 2**63 and isinstance(self.values, np.ndarray)
         return self.values.astype(object, copy=False) if too_narrow else self.values
 
@@ -137,8 +146,7 @@ def _fraction(expression: Expression, columns: Columns) -> tuple[_Integers, _Int
                     np.asarray(column).astype(np.int64, casting="safe", copy=False), 1
                 )
             values, under = column.numerators, column.denominator
-            bound = max(int(values.max(initial=0)), -int(values.min(initial=0)))
-            return _Integers(values, bound), _ONE if under == 1 else _Integers(under, under)
+            return _Integers(values, column.bound), _ONE if under == 1 else _Integers(under, under)
         case Number(value):
             below = (
                 _ONE if value.denominator == 1 else _Integers(value.denominator, value.denominator)

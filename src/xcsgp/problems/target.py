@@ -22,22 +22,22 @@ class Target(Problem):
         known = list(dict.fromkeys(inputs))
         if not inputs:
             # Beside X0 or X1, a name that is declared nowhere is most likely a slip of the finger.
-            numbered = [name for name in named if re.fullmatch(r"X[0-9]+", name)]
+            numbered = {name for name in named if re.fullmatch(r"X[0-9]+", name)}
             known = [name for name in named if not numbered or name in numbered or name in ranges]
-        for name in named:
-            if name not in known:
-                remedy = (
-                    "add it to `inputs`"
-                    if inputs
-                    else f"give its range, as in --domain {name}=0..9"
-                )
-                raise DomainError(
-                    f"the target has the unknown input '{name}'.{did_you_mean(name, known)} "
-                    f"If it is a new input, {remedy}."
-                )
+        if unknown := set(named) - set(known):
+            name = min(unknown)
+            remedy = (
+                "add it to `inputs`" if inputs else f"give its range, as in --domain {name}=0..9"
+            )
+            raise DomainError(
+                f"the target has the unknown input '{name}'.{did_you_mean(name, known)} "
+                f"If it is a new input, {remedy}."
+            )
         if not known:
             raise DomainError(f"the target '{text}' has no inputs")
         super().__init__(resolve_domain(known, ranges))
+        _, *corners = zip(*self.domain.inputs, strict=True)
+        self.classify(np.array(corners))  # refuses, before any run, values too large to work with
 
     def classify(self, points: Points) -> NDArray[np.int64]:
         return matches(self.target, self.domain.columns(points)).astype(np.int64)

@@ -52,10 +52,13 @@ def _accuracy(_: Curves) -> Made:
             theory.accuracy(errors, nu=nu),
             DASHES[index],
             color=COLOURS[index],
-            label=f"nu = {nu}",
+            label=f"\N{GREEK SMALL LETTER NU} = {nu}",
         )
     axes.set(xlim=(0, 25), ylim=(0, 1.02))
-    side_legend(axes, "epsilon_0 = 10\nalpha = 0.1")
+    side_legend(
+        axes,
+        "\N{GREEK SMALL LETTER EPSILON}\N{SUBSCRIPT ZERO} = 10\n\N{GREEK SMALL LETTER ALPHA} = 0.1",
+    )
     under, at = theory.accuracy([9.99, 10])
     return figure, [
         Claim(

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from xcsgp.language import Condition, Domain, matches
 from xcsgp.language.bitsets import to_bits, to_flags
-from xcsgp.language.syntax import Junction
+from xcsgp.language.evaluator import Decimals
+from xcsgp.language.syntax import Junction, Not
 
 UNDECIDED = -1
 
@@ -17,7 +18,10 @@ class Inputs:
     """Some points of a domain, and which of them a condition matches."""
 
     def __init__(self, domain: Domain, points: NDArray[np.int64]) -> None:
-        self.points, self.columns = points, domain.columns(points)
+        self.points = points
+        self.columns = {
+            name: Decimals(column, 1) for name, column in domain.columns(points).items()
+        }
         self.size, self.everything = len(points), (1 << len(points)) - 1
         self._atoms: dict[Condition, int] = {}
 
@@ -31,6 +35,8 @@ class Inputs:
                     else bits | self.matched(operand)
                 )
             return bits
+        if isinstance(condition, Not):
+            return self.everything ^ self.matched(condition.operand)
         if condition not in self._atoms:
             self._atoms[condition] = to_bits(matches(condition, self.columns))
         return self._atoms[condition]

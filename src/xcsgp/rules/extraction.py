@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from xcsgp.errors import ConditionError, DomainError, RunFolderError, SettingsError
 from xcsgp.language import Condition, count_nodes, is_ternary, parse, parse_ternary, to_text
 from xcsgp.language.bitsets import to_bits, to_flags
-from xcsgp.language.syntax import Comparison, Input, Not, Number, any_of, operands_of
+from xcsgp.language.syntax import Comparison, Input, Junction, Not, Number, any_of
 from xcsgp.language.ternary import ternary_text
 from xcsgp.language.tidy import tidy
 from xcsgp.rules.answers import UNDECIDED, Inputs, greedy_actions, prediction_array
@@ -112,13 +112,15 @@ class _Extraction:
         )
 
     def choose(self, answers: NDArray[np.int64], limit: int) -> list[tuple[Condition, int]]:
-        whole, literals = self.pieces()
         decided = to_bits(answers != UNDECIDED)
         regions = [to_bits(answers == action) for action in range(self.info.actions)]
+        whole, literals = self.pieces([region | ~decided for region in regions])
         covers = [
             cover(region, decided ^ region, whole, literals, self.inputs, limit)
             for region in regions
         ]
+        if not self.ternary:
+            covers = [[tidy(condition, self.names) for condition in each] for each in covers]
         if len(covers) == 2 and not self.ternary:
             # One side is often much easier to say than the other, which is then its negation.
             for mine, other in ((0, 1), (1, 0)):
@@ -134,7 +136,7 @@ class _Extraction:
         widest = sorted(chosen, key=lambda rule: -self.inputs.matched(rule[0]).bit_count())[:limit]
         return sorted(widest, key=lambda rule: -rule[1])
 
-    def pieces(self) -> tuple[list[Piece], list[Piece]]:
+    def pieces(self, allowed: list[int]) -> tuple[list[Piece], list[Piece]]:
         """Return the conditions to choose from, and those to join where they do not suffice."""
         conditions = list(map(self.read, dict.fromkeys(self.snapshot["condition"])))
         if self.ternary:
@@ -144,14 +146,15 @@ class _Extraction:
                 for value in (0, 1)
             ]
             return self.distinct(conditions), self.distinct(bits)
-        short = [piece.condition for piece in self.distinct(conditions)]
-        both = [
-            tidy(condition, self.names, negated) for condition in short for negated in (False, True)
+        literals = self.distinct(conditions + [Not(condition) for condition in conditions])
+        parts = [part for piece in literals for part in _disjuncts(piece.condition)]
+        # Only those that give one answer can be rules as they are, so only they are worth tidying.
+        pure = [
+            piece
+            for piece in self.distinct([p.condition for p in literals] + parts)
+            if any(not piece.bits & ~region for region in allowed)
         ]
-        pieces = self.distinct(
-            both + [part for condition in both for part in operands_of(condition, "OR")]
-        )
-        return pieces, pieces
+        return self.distinct(tidy(piece.condition, self.names) for piece in pure), literals
 
     def distinct(self, conditions: Iterable[Condition]) -> list[Piece]:
         shortest: dict[int, Piece] = {}
@@ -206,3 +209,12 @@ class _Extraction:
 
     def label(self, action: int) -> str | int:
         return self.info.action_names[action] if self.info.action_names else int(action)
+
+
+def _disjuncts(condition: Condition, negated: bool = False) -> list[Condition]:
+    """Split a condition at OR, and a negated one at AND."""
+    if isinstance(condition, Not):
+        return _disjuncts(condition.operand, not negated)
+    if isinstance(condition, Junction) and (condition.operator == "AND") == negated:
+        return [part for operand in condition.operands for part in _disjuncts(operand, negated)]
+    return [Not(condition) if negated else condition]

@@ -10,6 +10,7 @@ from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.language import parse_ranges
 
 MAX_POPULATION = 1_000_000
+MAX_MATCH_BITS = 2**34  # a bit for each tree and test input
 
 # Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.
 DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
@@ -98,7 +99,7 @@ class Settings(BaseModel):
         5000,
         "Inputs sampled to measure accuracy, where the domain has over 16,384.",
         ge=1,
-        le=1_000_000,
+        le=100_000,
     )
 
     # Conditions
@@ -234,6 +235,10 @@ class Settings(BaseModel):
                 raise ValueError(
                     f"{name} needs trees with mode = semantic, and these are {self.kind}"
                 )
+        if self.kind != "ternary" and self.population_size * self.test_size > MAX_MATCH_BITS:
+            raise ValueError(
+                f"with trees, population_size times test_size has a limit of {MAX_MATCH_BITS:,}"
+            )
         parse_ranges(self.domain + self.constants)
         return self
 

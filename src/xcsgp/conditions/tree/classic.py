@@ -15,9 +15,10 @@ from xcsgp.conditions.tree import genome, variation
 from xcsgp.conditions.tree.evaluation import Lanes, as_lanes, evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.conditions.tree.grammar import new_grammar
-from xcsgp.conditions.tree.text import to_condition
+from xcsgp.conditions.tree.text import print_tree, to_condition
 from xcsgp.jit import entry_point, implements, kernel
 from xcsgp.language import to_text
+from xcsgp.language.printer import name_text
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import Settings
 
@@ -63,17 +64,23 @@ class TreeRepresentation(interface.Representation):
         return trees
 
     def texts(self, conditions: Trees, slots: NDArray[np.intp]) -> list[str]:
-        # Most trees outlive a snapshot, and printing costs more than learning.
-        trees = conditions.nodes[slots]
-        ends = trees["value"][:, 0].tolist()
-        keys = [
-            row.tobytes()[: stop * genome.NODE.itemsize]
-            for row, stop in zip(trees.view(np.int64), ends, strict=True)
-        ]
+        vocabulary, trees = self.vocabulary, conditions.nodes[slots]
+        names, plain = (
+            list(map(name_text, vocabulary.names)),
+            not (vocabulary.flags or vocabulary.scales),
+        )
+        numbers = trees.view(np.int64)
+        numbers *= np.arange(numbers.shape[1]) < 2 * numbers[:, 1:2]  # what lies past a tree's end
+        keys = numbers.view(f"V{trees[0].nbytes}").ravel().tolist() if len(trees) else []
+
+        def printed(row: int) -> str:
+            if plain:
+                return print_tree(numbers[row].tolist(), names)
+            return to_text(vocabulary.spell(to_condition(trees[row], vocabulary)))
+
+        # Most trees outlive a snapshot.
         self.last_texts = {
-            key: self.last_texts.get(key)
-            or to_text(self.vocabulary.spell(to_condition(trees[i], self.vocabulary)))
-            for i, key in enumerate(keys)
+            key: self.last_texts.get(key) or printed(row) for row, key in enumerate(keys)
         }
         return [self.last_texts[key] for key in keys]
 

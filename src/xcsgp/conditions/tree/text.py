@@ -8,6 +8,8 @@ import numpy as np
 from xcsgp.conditions.tree import genome
 from xcsgp.errors import ConditionError, did_you_mean
 from xcsgp.language.syntax import (
+    ATOM,
+    BINDING,
     Arithmetic,
     Category,
     Comparison,
@@ -23,6 +25,12 @@ from xcsgp.language.syntax import (
 from xcsgp.language.vocabulary import Vocabulary
 
 Nodes = list[tuple[int, int]]
+
+_INFIXES = {
+    symbol: (word if word in "*/" else f" {word} ", BINDING[word], BINDING[word] + word.isalpha())
+    for symbol, word in enumerate(genome.SPELLINGS)
+    if word in BINDING
+}
 
 
 def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
@@ -45,6 +53,34 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
         else:
             push(vocabulary.flags[value - len(vocabulary.names)])
     return pop()
+
+
+def print_tree(numbers: list[int], names: list[str]) -> str:
+    """Print a tree without flags, from its symbols and values in turn, as `to_text` would.
+
+    Going by way of a syntax tree takes five times as long, which was most of a run's time.
+    """
+    texts: list[str] = []
+    bindings: list[int] = []
+    for position in range(2 * numbers[1] - 2, 0, -2):
+        symbol = numbers[position]
+        if symbol <= genome.CONSTANT:
+            value = numbers[position + 1]
+            texts.append(str(value) if symbol else names[value])
+            bindings.append(ATOM)
+        elif symbol == genome.NOT:
+            texts[-1], bindings[-1] = f"NOT({texts[-1]})", ATOM
+        else:
+            operator, binding, left_needs = _INFIXES[symbol]
+            left, right = texts.pop(), texts[-1]
+            left = left if bindings.pop() >= left_needs else f"({left})"
+            texts[-1] = (
+                f"{left}{operator}{right}"
+                if bindings[-1] > binding
+                else f"{left}{operator}({right})"
+            )
+            bindings[-1] = binding
+    return texts[0]
 
 
 def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> genome.Tree | None:

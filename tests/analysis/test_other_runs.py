@@ -1,0 +1,71 @@
+"""Runs that were fitted to a table, and runs that are still going."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+import bbanalysis
+import xcsgp
+from tests.tables.test_fitting import NAMES, mixed
+from xcsgp.language import matches, parse
+from xcsgp.tables.encoding import describe_columns
+from xcsgp.tables.table import ExactColumns
+
+
+@pytest.mark.parametrize(
+    ("condition", "canonical"),
+    [
+        ('c != "b" AND NOT(c = "a") AND x > 1', 'c != "a" AND c != "b" AND x > 1'),
+        ('c = "a" AND c != "b"', 'c = "a"'),
+        ('c = "a" AND c = "b" OR d = "x OR y"', 'd = "x OR y"'),
+        ('c = "b" OR c = "a"', 'c = "a" OR c = "b"'),
+        ('c != "a" OR c != "b"', "TRUE"),
+    ],
+)
+def test_categories_in_canonical_form(condition, canonical):
+    assert bbanalysis.canon(condition).canonical == canonical
+
+
+def test_a_fitted_table(tmp_path):
+    frame = mixed(300, 0)
+    frame.loc[:5, "N"] = "rare"
+    frame.rename(columns={"N": "<i>risk"}).to_csv(tmp_path / "table.csv", index=False)
+    table = xcsgp.read_table(tmp_path / "table.csv").table
+    fit = xcsgp.fit(
+        table, out=tmp_path / "out", search_effort=0.2, problems=3000, snapshot_every=500
+    )
+    analysis = bbanalysis.analyze(fit.out, formats=("svg",))
+
+    blocks, columns = analysis.blocks, ExactColumns(table.cells, describe_columns(table.cells))
+    assert blocks["building_block"].any() and not blocks["correct"].dropna().all()
+    for row in blocks[blocks["matches"] > 0].itertuples():
+        rows = matches(parse(row.block), columns)
+        right = (table.labels[rows] == row.action) == (row.payoff == "high")
+        assert (row.matches, row.correct, row.correct_by) == (rows.sum(), np.all(right), "table")
+        assert row.certainty == ("on the rows" if row.correct else "proved")
+    # Blocks that agree on every row are still different blocks.
+    sets = {
+        (row.action, row.payoff, matches(parse(row.block), columns).tobytes())
+        for row in blocks.itertuples()
+    }
+    assert len(sets) < len(blocks)
+
+    page = analysis.report.read_text(encoding="utf-8")
+    assert "<h2>The rules</h2>" in page and "&lt;i&gt;risk" in page and NAMES[0] in page
+    assert "<i>" not in page and "`<b>`" not in page
+
+
+def test_a_batch_that_is_still_going(tmp_path):
+    out = xcsgp.run("mux6", runs=3, problems=3000, jobs=1, out=tmp_path).out
+    # Seed 1 is midway and writing; seed 2 has only just begun.
+    (out / "seed-001/snapshots/000003000.csv.gz").rename(
+        out / "seed-001/snapshots/.000003000.csv.gz.7.partial"
+    )
+    shutil.rmtree(out / "seed-002/snapshots")
+    with pytest.raises(xcsgp.InputError, match=r"seed-002.*no snapshots"):
+        bbanalysis.analyze(out, jobs=1, formats=())
+    (out / "seed-002/metrics.csv").unlink()
+    analysis = bbanalysis.analyze(out, jobs=1, formats=())
+    assert [list(run.curves.index) for run in analysis.runs] == [[1000, 2000, 3000], [1000, 2000]]
+    assert len(analysis.runs[0].rules.rules) == 8
