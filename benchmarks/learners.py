@@ -1,6 +1,6 @@
 """Classic and semantic XCSGP on named and random targets. docs/semantic.md has the results.
 
-uv run python -m benchmarks.learners [--parts named random ablation transfer] [--seeds 30] [--jobs J]
+uv run python -m benchmarks.learners [--parts named random ablation transfer] [--seeds 30]
 """
 
 import argparse

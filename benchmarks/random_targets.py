@@ -18,10 +18,10 @@ from xcsgp.language.syntax import (
 
 
 def random_targets(count: int, seed: int) -> list[str]:
-    """Return distinct targets that hold on 10% to 90% of the domain, and need each of their inputs."""
+    """Return distinct targets that hold on 10% to 90% of the domain and use every input."""
     rng, targets = random.Random(seed), {}
     while len(targets) < count:
-        # Size and inputs are fixed first, or the easily accepted small targets would crowd the rest out.
+        # Size and inputs are fixed first, or small targets would crowd out the rest.
         names = [f"X{i}" for i in range(rng.randint(2, 4))]
         nodes = rng.randrange(2 * len(names) + 1, 20, 2)
         domain = resolve_domain(names, {})

@@ -127,7 +127,8 @@ def accuracy_rows(folder: Path, workers: Workers, with_exstracs: bool) -> Iterat
                 "",
                 "ExSTraCS",
                 *figures,
-                f"{seconds} ({slow[name][3] / max(score[3] for score in scores):.0f} x our slowest)",
+                f"{seconds} ({slow[name][3] / max(score[3] for score in scores):.0f} x our "
+                "slowest)",
             ]
 
 

@@ -1,4 +1,4 @@
-"""Slow, obvious twins of the fast paths, written from the paper and from the language's definition."""
+"""Slow, obvious twins of the fast paths, written from the paper and the docs."""
 
 import operator
 from dataclasses import dataclass, replace

@@ -75,7 +75,10 @@ def basis(run: RunAnalysis) -> str:
     """Say how `correct` was decided."""
     info = run.run.info
     if info.table:
-        return f"A block is correct if it is right on each of the {info.table.rows:,} rows that it matches. That says nothing certain of other rows."
+        return (
+            f"A block is correct if it is right on each of the {info.table.rows:,} rows that it "
+            "matches. That says nothing certain of other rows."
+        )
     if info.target is not None and run.exhaustive:
         return f"Correctness is proved against the target, on all {info.domain.size:,} inputs."
     if info.target is not None:

@@ -26,7 +26,7 @@ def read_curves(runs: Iterable[Run]) -> pd.DataFrame:
 
 
 def margin(samples: Any) -> Any:
-    """Return the half-width of the t interval of the mean along the last axis; NaN for one sample."""
+    """Return half the t interval of the mean along the last axis, or NaN for one sample."""
     samples = np.asarray(samples, float)
     count = samples.shape[-1]
     if count < 2:

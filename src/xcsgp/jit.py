@@ -6,10 +6,9 @@ single operators; called from an entry point it is compiled into it.
 
 import functools
 import hashlib
-import inspect
 import types
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -55,18 +54,18 @@ def operation(declaration: F) -> F:
     return cast(F, dispatch)
 
 
-def implements(declared: Callable[..., Any], *kinds: type) -> Callable[[F], F]:
-    """Make a kernel the implementation of an operation for some types of conditions."""
+def implements(declared: Callable[..., Any], kind: type) -> Callable[[F], F]:
+    """Make a kernel implement an operation for a type of conditions and its subclasses."""
 
     def register(function: F) -> F:
-        _implementations[declared].update(dict.fromkeys(kinds, function))
+        _implementations[declared][kind] = function
         return kernel(function)
 
     return register
 
 
 def entry_point(function: F) -> F:
-    """Compile a function for calls from Python, once per type of its first argument, and cache it."""
+    """Compile a function for calls from Python, once per type of its first argument."""
 
     @functools.cache
     def compiled(kind: type) -> Any:
@@ -74,11 +73,11 @@ def entry_point(function: F) -> F:
         # the sources' digest in the name it cannot run stale code, and with the type in the name
         # two processes that compile at once never share an index.
         variant = types.FunctionType(function.__code__, function.__globals__)
-        variant.__qualname__ = f"{function.__name__}_{kind.__name__}_{_digest(kind)}"
-        try:
-            return numba.njit(cache=True, **_ENTRY_POINT)(variant)
-        except RuntimeError:  # neither the package nor the user's cache folder is writable
-            return numba.njit(**_ENTRY_POINT)(variant)
+        variant.__qualname__ = f"{function.__name__}_{kind.__name__}_{_digest()}"
+        if kind.__module__.startswith("xcsgp."):  # edits to a user's own kernels would go unseen
+            with suppress(RuntimeError):  # if no cache folder is writable
+                return numba.njit(cache=True, **_ENTRY_POINT)(variant)
+        return numba.njit(**_ENTRY_POINT)(variant)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
@@ -88,9 +87,9 @@ def entry_point(function: F) -> F:
 
 
 @functools.cache
-def _digest(kind: type) -> str:
+def _digest() -> str:
     folders = [_PACKAGE / "engine", _PACKAGE / "conditions", _PACKAGE / "search"]
-    sources = {Path(__file__), _PACKAGE / "linking.py", Path(inspect.getfile(kind))}
+    sources = {Path(__file__), _PACKAGE / "linking.py"}
     sources.update(path for folder in folders for path in folder.rglob("*.py"))
     digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
     for path in sorted(sources):

@@ -42,7 +42,7 @@ class Workers(NamedTuple):
     def attempt(
         self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]
     ) -> Iterator[Outcome]:
-        """Yield the outcome of `function(*each)` for each tuple, as it ends. No failure stops the rest.
+        """Yield the outcome of each `function(*each)` as it ends. No failure stops the rest.
 
         A task whose worker dies is run again, so it must be safe to repeat. Workers keep their own
         working directory, so pass absolute paths.

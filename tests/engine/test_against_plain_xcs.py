@@ -175,7 +175,7 @@ def test_selection_by_roulette_and_by_tournament():
     assert_drawn_by(
         [0.1, 0.6, 0.2, 0.05], [selection.roulette(classifiers, members, rng) for _ in range(5000)]
     )
-    # By fitness per microclassifier the order is 1, 0, 2, 3. One wins if it enters and none better does.
+    # By fitness per microclassifier the order is 1, 0, 2, 3. The best that enters wins.
     wins = [0.6**2 * 0.4, 1 - 0.6**2, 0.6**3 * (1 - 0.6**3), 0.6**6 * 0.4]
     assert_drawn_by(
         wins, [selection.tournament(classifiers, members, 0.4, rng) for _ in range(5000)]

@@ -118,7 +118,7 @@ def test_latex():
         "latex"
     )
     assert (
-        r"$(\frac{X_{0}}{X_{1} + 1})^{2} \ge 2 \cdot (X_{0} - (-1)) \wedge \neg (X_{1} \ne 0 \vee X_{0} < 1)$ & 1 & 50.0\%"
-        in latex
+        r"$(\frac{X_{0}}{X_{1} + 1})^{2} \ge 2 \cdot (X_{0} - (-1)) \wedge \neg (X_{1} \ne 0 \vee "
+        r"X_{0} < 1)$ & 1 & 50.0\%" in latex
     )
     assert "% Division is exact, and x/0 is 1." in latex

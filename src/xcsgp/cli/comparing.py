@@ -45,7 +45,8 @@ def compare(
 def _print_summary(result: Comparison) -> None:
     last = next(iter(result.curves.values())).index[-1]
     print(
-        f"{result.metric.capitalize()} over the first {last:,} problems, with 95% confidence intervals\n"
+        f"{result.metric.capitalize()} over the first {last:,} problems, "
+        "with 95% confidence intervals\n"
     )
 
     def estimate(value: float, margin: float) -> str:
@@ -79,7 +80,8 @@ def _print_tests(result: Comparison) -> None:
         return
     statistic, p = result.test
     print(
-        f"\nOn one figure per run, the mean of its curve: Kruskal-Wallis H = {statistic:.2f}, p = {p:.2g}\n"
+        f"\nOn one figure per run, the mean of its curve: Kruskal-Wallis H = {statistic:.2f}, "
+        f"p = {p:.2g}\n"
     )
     if result.pairs is None:
         print("There are too many groups to test in pairs; compare fewer folders for that.")

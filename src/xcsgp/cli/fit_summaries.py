@@ -45,7 +45,10 @@ def describe_fit(fit: Fit, test: Path | None) -> str:
         "" if fit.test_accuracies else "For accuracy on new rows, add --folds 5 or --test FILE.\n"
     )
     accuracies = format_table(["accuracy on", "these rules", "majority class"], rows, left=1)
-    return f"{fit.model.rule_set()}\n\n{accuracies}\n\n{hint}Saved. To use it: xcsgp predict {shlex.quote(str(fit.out))} FILE"
+    return (
+        f"{fit.model.rule_set()}\n\n{accuracies}\n\n{hint}Saved. To use it: "
+        f"xcsgp predict {shlex.quote(str(fit.out))} FILE"
+    )
 
 
 def _values(column: TableColumn, table: Table) -> str:

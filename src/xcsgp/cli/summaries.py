@@ -64,7 +64,8 @@ def print_batch(batch: Batch) -> None:
     reward = "" if settings.reward == "plain" else f", {settings.reward} reward"
     learner = f"{settings.kind}{reward}, N = {settings.population_size:,}"
     print(
-        f"{settings.target or settings.problem or 'a table'}: {learner}, {first.problems:,} problems\n"
+        f"{settings.target or settings.problem or 'a table'}: {learner}, "
+        f"{first.problems:,} problems\n"
     )
     print_table(
         ["seed", "accuracy", "solved at", "macroclassifiers"],

@@ -47,7 +47,8 @@ def advise(
     else:
         print(f"No P# gives {both}; that takes N = {advice.smallest_population[probability]:,}.")
     print(
-        f"The best P# is {advice.best_p_hash:.2f}, where both are at least {advice.best_probability:.2g}.\n"
+        f"The best P# is {advice.best_p_hash:.2f}, "
+        f"where both are at least {advice.best_probability:.2g}.\n"
     )
     print_table(
         ["both at least", "least N"],

@@ -76,7 +76,8 @@ def compare(*folders: Path | str, metric: str = "accuracy", solved: float = 1.0)
     metrics = list(METRIC_COLUMNS)[1:]
     if metric not in metrics:
         raise SettingsError(
-            f"the metric is one of {', '.join(metrics)}, not '{metric}'.{did_you_mean(metric, metrics)}"
+            f"the metric is one of {', '.join(metrics)}, "
+            f"not '{metric}'.{did_you_mean(metric, metrics)}"
         )
     if not 0 < solved <= 1:
         raise SettingsError(

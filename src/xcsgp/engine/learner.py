@@ -39,7 +39,7 @@ class Learner:
         intake.fill(self.conditions, self.population, self.parameters, self.rng, len(self.inputs))
 
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
-        """Take one explore step per situation; `payoffs` has a row for each and a column per action."""
+        """Take one explore step per situation, with the reward `payoffs[step, action]`."""
         state = self.conditions, self.population, self.sets, self.parameters, self.rng
         loop.learn(*state, situations, payoffs, self.step)
         self.step += len(situations)

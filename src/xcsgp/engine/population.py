@@ -89,7 +89,7 @@ def nursery(population: Population) -> int:
 
 @kernel
 def insert(population: Population, conditions: Conditions, child: int) -> int:
-    """Add the classifier in a nursery slot, to its macroclassifier if it has one. Return its slot."""
+    """Add a newborn, to its macroclassifier if there is one, and return its slot."""
     classifiers, links = population.classifiers, population.links
     action = classifiers[child].action
     fingerprint = interface.fingerprint(conditions, child)

@@ -17,7 +17,7 @@ def predict(
     match_set: Words,
     predictions: NDArray[np.float64],
 ) -> None:
-    """Fill in `predictions[situation, action]`, wherever a matching classifier advocates the action."""
+    """Fill in `predictions[situation, action]`, wherever the action has a matching advocate."""
     for situation in range(len(predictions)):
         interface.match(conditions, situation, population.alive, match_set)
         for action in range(predictions.shape[1]):

@@ -33,7 +33,7 @@ def subsumes(
 def subsume_action_set(
     population: Population, conditions: Conditions, action_set: ActionSet, parameters: Parameters
 ) -> int:
-    """Let the most general accurate classifier absorb those it includes. Return how many are left."""
+    """Let the most general accurate classifier absorb those it includes. Count the rest."""
     subsumer, lowest = NO_SLOT, 2.0
     for member in action_set:
         if could_subsume(population.classifiers[member], parameters):

@@ -24,7 +24,7 @@ def run(
     progress: bool = False,
     **settings: Any,
 ) -> Batch:
-    """Run a preset, a TOML file, a target, or your own function or Problem. Other keywords are settings."""
+    """Run a preset, TOML file, target, function or Problem. Other keywords are settings."""
     return run_batch(source, settings, out, Workers(jobs, scheduler), progress)
 
 

@@ -36,8 +36,12 @@ class CycleWatch:
             length = len(self.experiment.problem.domain.inputs)
             p_hash = math.ceil(100 * p_hash_to_cover(length, settings.population_size, AMPLE)) / 100
             if p_hash > settings.p_hash:
-                remedy = f"Raise p_hash from {settings.p_hash:g} to {p_hash:g} or more, or raise population_size; see `xcsgp advise`."
+                remedy = (
+                    f"Raise p_hash from {settings.p_hash:g} to {p_hash:g} or more, "
+                    "or raise population_size; see `xcsgp advise`."
+                )
         return (
-            f"caught in the cover-delete cycle. The population is full and {self.share:.0%} of recent steps "
+            "caught in the cover-delete cycle. "
+            f"The population is full and {self.share:.0%} of recent steps "
             f"still needed covering, so classifiers are deleted before they are evaluated. {remedy}"
         )

@@ -105,7 +105,7 @@ def compile_engine(settings: Settings, announce: bool) -> None:
 
 
 def _record_run(*arguments: Any) -> RunResult:
-    """Import the engine where the run is made: a process that only hands out runs needs no numba."""
+    """Import the engine only here: a process that just hands out runs needs no numba."""
     from xcsgp.experiments.recording import record_run
 
     return record_run(*arguments)

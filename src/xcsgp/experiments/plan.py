@@ -1,4 +1,4 @@
-"""A plan: every run that a command is to make. It is saved first, so that `resume` can finish it."""
+"""A plan: every run that a command is to make. It is saved first, for `resume`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

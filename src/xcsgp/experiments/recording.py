@@ -33,7 +33,7 @@ def record_run(
     problem: Problem | None,
     report: Callable[[int, bool], None],
 ) -> RunResult:
-    """Bring one seed's folder up to date, and report the step at each pause. It is safe to repeat."""
+    """Bring one seed's folder up to date, reporting progress. It is safe to repeat."""
     Experiment.warm_up(settings)
     experiment = Experiment(settings, seed, problem)
     writer = RunWriter(parent, describe_run(experiment), reopen=True)

@@ -168,7 +168,8 @@ def _column(name: str, columns: Columns, words: bool) -> Any:
     column = columns[name]
     if words != (not isinstance(column, Decimals) and np.asarray(column).dtype.kind in "OU"):
         raise DomainError(
-            f"the input '{name}' holds {'numbers, not categories' if words else 'categories, not numbers'}"
+            f"the input '{name}' holds "
+            f"{'numbers, not categories' if words else 'categories, not numbers'}"
         )
     return column
 

@@ -46,7 +46,8 @@ def _boolean_problem(name: str, reward: str) -> Problem:
     found = re.fullmatch(r"(mux|parity|bits)([1-9][0-9]{0,8})", name)
     if not found:
         raise SettingsError(
-            f"unknown problem '{name}'; problems are named like mux20, biased-mux-1-3, parity5 and bits20"
+            f"unknown problem '{name}'; problems are named like mux20, biased-mux-1-3, "
+            "parity5 and bits20"
         )
     family, length = found[1], int(found[2])
     _check_length(name, length, MAX_PARITY_BITS if family == "parity" else MAX_BITS)

@@ -45,7 +45,7 @@ def reproduce(
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Reproduction:
-    """Reproduce figures by number, or "all", with the paper's number of runs unless `runs` is given."""
+    """Reproduce figures by number, or "all", by default with the paper's number of runs."""
     numbers = _numbers(figures)
     arms = {
         name: load_settings(

@@ -97,7 +97,8 @@ _EXACT = """
         return Fraction(missing if text.lower() in ("", "?", "nan", "none", "<na>") else text)"""
 _WORD = """
     def word(value):
-        return "" if value is None or str(value) == "<NA>" or value != value else str(value).strip()"""
+        absent = value is None or str(value) == "<NA>" or value != value
+        return "" if absent else str(value).strip()"""
 _DIVIDE = """
     def divide(a, b):
         return Fraction(a, b) if b else 1"""

@@ -66,7 +66,10 @@ class Sql(Dialect):
         if node.operator == "*":
             return _times(a, c), _times(b, d)
         if node.operator == "/":
-            above = f"CASE WHEN {c} = 0 THEN 1 WHEN {c} > 0 THEN {_times(a, d)} ELSE -({_times(a, d)}) END"
+            above = (
+                f"CASE WHEN {c} = 0 THEN 1 WHEN {c} > 0 THEN {_times(a, d)} ELSE "
+                f"-({_times(a, d)}) END"
+            )
             return above, f"CASE WHEN {c} = 0 THEN 1 ELSE {_times(b, f'ABS({c})')} END"
         return f"({_times(a, d)} {node.operator} {_times(c, b)})", _times(b, d)
 

@@ -31,7 +31,8 @@ def remarks(rule_set: RuleSet) -> list[str]:
         lines.append(f"They give the population's answers on {rule_set.checked_on}.")
     elif rule_set.difference_count:
         lines.append(
-            f"They differ from the population on {rule_set.difference_count:,} of {rule_set.checked_on}:"
+            f"They differ from the population on {rule_set.difference_count:,} of "
+            f"{rule_set.checked_on}:"
         )
         for each in rule_set.differences[:SHOWN_DIFFERENCES]:
             point = ", ".join(

@@ -59,7 +59,8 @@ def rules_of(run: Run, limit: int = MOST_RULES) -> RuleSet:
         return Model.load(run.path / MODEL_FILE).rule_set()
     if _lacks_what_rules_need(run):
         raise RunFolderError(
-            f"{run.path}: rules need integer inputs, and classifiers with a prediction and a fitness"
+            f"{run.path}: rules need integer inputs, "
+            "and classifiers with a prediction and a fitness"
         )
     step = run.steps()[-1]
     try:

@@ -69,7 +69,8 @@ class RuleSet:
         writers = dict(zip(FORMATS, (as_text, as_python, as_latex, as_sql), strict=True))
         if form.lower() not in writers:
             raise SettingsError(
-                f"the format is one of {', '.join(FORMATS)}, not '{form}'.{did_you_mean(form, FORMATS)}"
+                f"the format is one of {', '.join(FORMATS)}, "
+                f"not '{form}'.{did_you_mean(form, FORMATS)}"
             )
         return str(writers[form.lower()].write(self))
 

@@ -139,7 +139,7 @@ def read_versioned(path: Path, kind: type[M]) -> M:
 
 
 def unpack(path: Path) -> bytes:
-    """Decompress a snapshot. Its size is checked first, a piece at a time, if it could be too large."""
+    """Decompress a snapshot. One that could be too large is first measured, piece by piece."""
     if path.stat().st_size * _BEST_RATIO > MAX_SNAPSHOT_BYTES:
         with gzip.open(path) as file:
             if file.seek(MAX_SNAPSHOT_BYTES + 1) > MAX_SNAPSHOT_BYTES:

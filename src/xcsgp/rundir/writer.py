@@ -42,7 +42,8 @@ def claim_folder(out: Path | str | None, name: str) -> Path:
         marks = [schema.PLAN_FILE, *(above + schema.RUN_FILE for above in ("", "*/", "*/seed-*/"))]
         if any(any(out.glob(mark)) for mark in marks):
             raise RunFolderError(
-                f"{out} already holds runs, which are never overwritten; name a new folder, or go on with `xcsgp resume`"
+                f"{out} already holds runs, which are never overwritten; name a new folder, "
+                "or go on with `xcsgp resume`"
             )
         out.mkdir(parents=True, exist_ok=True)
         return out

@@ -86,7 +86,7 @@ def anneal(
 
 @kernel
 def _cut(bench: Bench, expression: Tree, rows: int, price: float) -> tuple[Cut, bool]:
-    """Evaluate an expression on the sample; return its best cut, and whether that needs no constant."""
+    """Return an expression's best cut on the sample, and whether that needs no constant."""
     sample, stack, divides = bench.sample, bench.stack, False
     for position in range(ROOT, end(expression)):
         divides |= expression[position].symbol == genome.DIVIDE

@@ -16,7 +16,7 @@ SAMPLE_ROWS = 256
 
 
 class Goal(NamedTuple):
-    """A tree costs 1 for each wanted row that it misses, more for unwanted ones, and a price per node."""
+    """A tree pays 1 per wanted row that it misses, and also for unwanted rows and for nodes."""
 
     lanes: Lanes
     wanted: Words

@@ -48,7 +48,7 @@ def sort_rows(kinds: Words, tree: Tree, at: int, way: int, goal: Goal, bench: Be
 def draw_sample(
     kinds: Words, counts: NDArray[np.int64], negated: bool, goal: Goal, bench: Bench, rng: Rng
 ) -> int:
-    """Sample each kind of row evenly, so that rare mistakes are in, and weigh them back. Count them."""
+    """Sample the kinds of row evenly, to keep rare mistakes, and reweigh them. Return the count."""
     for kind in range(KINDS):
         counts[kind] = 0
         for word in range(kinds.shape[1]):

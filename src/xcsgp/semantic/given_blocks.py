@@ -13,7 +13,7 @@ from xcsgp.settings import Settings
 def given_blocks(
     settings: Settings, vocabulary: Vocabulary
 ) -> tuple[list[genome.Tree], str | None]:
-    """Turn the setting `blocks` into trees. Also return a warning, if these trees cannot hold some."""
+    """Turn the setting `blocks` into trees. Also return a warning, if some do not fit."""
     magnitudes = new_grammar(settings, vocabulary.numbers, 0).magnitudes
     trees, causes = [], []
     for text in settings.blocks:

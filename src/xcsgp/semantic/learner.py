@@ -130,7 +130,7 @@ class SemanticLearner(Learner):
             )
 
     def _note_surprises(self, niche: Niche, matched: NDArray[np.uint64]) -> None:
-        """Keep the few rows that a niche's best classifier gets wrong: a new sample may hold none."""
+        """Keep the few rows that a niche's best classifier gets wrong; new ones may not."""
         wrong = niche.wanted & ~matched | niche.unwanted & matched
         fewest = wrong[np.bitwise_count(wrong).sum(axis=1).argmin()]
         rows = as_rows(fewest, len(self.memory.inputs))

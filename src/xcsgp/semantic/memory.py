@@ -28,7 +28,7 @@ class Memory:
         self.surprising = np.zeros(0, np.bool_)  # rows that have refuted a good rule
 
     def renew(self, inputs: NDArray[np.int64]) -> None:
-        """Put new inputs first. Of the old, keep up to half for surprising rows, and then the newest."""
+        """Put new inputs first. Of the old, keep the surprising and then the newest."""
         surprising = np.flatnonzero(self.surprising)[: KEPT_ROWS // 2]
         others = np.flatnonzero(~self.surprising)[: KEPT_ROWS - len(surprising)]
         kept = np.concatenate([surprising, others])

@@ -23,7 +23,7 @@ class Niche(NamedTuple):
 def find_niches(
     rewards: NDArray[np.float64], actions: NDArray[np.int64], matched: Words
 ) -> list[Niche]:
-    """List the niches, given `rewards[action, row]` and each classifier's action and matched rows."""
+    """List the niches, given `rewards[action, row]` and each classifier's action and rows."""
     niches = []
     for action, earned in enumerate(rewards):
         tried = ~np.isnan(earned)

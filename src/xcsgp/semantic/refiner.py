@@ -29,7 +29,7 @@ class Refiner:
     def propose(
         self, niche: Niche, lanes: Lanes, trees: Tree, matched: Words, rng: np.random.Generator
     ) -> Iterator[Tree]:
-        """Yield new conditions for a niche, given the population's trees and the rows they match."""
+        """Yield new conditions for a niche, given the population's trees and their rows."""
         goal = Goal(lanes, niche.wanted, niche.unwanted, 1.0, NODE_COST, NODE_SHARE)
         key, start = (niche.action, niche.reward), rng.integers(3)
         mending = niche.holes.any() and rng.random() < P_HOLES

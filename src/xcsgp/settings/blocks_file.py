@@ -7,7 +7,7 @@ from xcsgp.tables.grid import read_grid
 
 
 def read_blocks(path: Path | str) -> list[str]:
-    """Read an analysis's building blocks from its blocks.csv or its folder, or a condition per line."""
+    """Read the building blocks of a blocks.csv or its folder, or else a condition per line."""
     path = Path(path)
     if path.is_dir():
         path = (

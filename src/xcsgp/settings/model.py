@@ -1,4 +1,4 @@
-"""Every setting, with its default, its limits and its meaning. docs/settings.md is made from this."""
+"""Every setting, with its default, limits and meaning. docs/settings.md is made from this."""
 
 import re
 from collections.abc import Mapping
@@ -82,7 +82,8 @@ class Settings(BaseModel):
     )
     reward: Annotated[Literal["plain", "layered", "constant", "random"], AnyCase] = _setting(
         "plain",
-        "1000 if right and 0 if wrong; the multiplexers' layers; always 1000; or 0 or 1000 by chance.",
+        "1000 if right and 0 if wrong; the multiplexers' layers; always 1000; "
+        "or 0 or 1000 by chance.",
     )
 
     # The experiment

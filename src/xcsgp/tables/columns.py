@@ -43,7 +43,8 @@ def decimal_mark(grid: Grid, places: Sequence[int], usual: Mark | None = None) -
         raise grid.error(
             place,
             cell,
-            f"'{cell}' could be decimals or thousands; give the decimal mark, as --decimal . or --decimal ,",
+            f"'{cell}' could be decimals or thousands; give the decimal mark, as --decimal . "
+            "or --decimal ,",
         )
     return "," if "," in found else "." if "." in found else usual or "."
 
@@ -133,9 +134,11 @@ def check_classes(labels: Sequence[Any], place: str, most: int) -> None:
         or (len(classes) > 10 and any(label % 1 for label in classes))
     ):
         raise TableError(
-            f"{place} is continuous, with {len(classes):,} different numbers; group them into classes, or pick another label"
+            f"{place} is continuous, with {len(classes):,} different numbers; "
+            "group them into classes, or pick another label"
         )
     if scattered or len(classes) > most:
         raise TableError(
-            f"{place} has {len(classes):,} classes in {len(labels):,} rows (the limit is {most}); is it the right label?"
+            f"{place} has {len(classes):,} classes in {len(labels):,} rows (the limit is {most}); "
+            "is it the right label?"
         )

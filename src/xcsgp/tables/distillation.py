@@ -56,7 +56,7 @@ class Distiller:
         self.deadline = self.searcher.work + WORK * max(learner.settings.search_effort, 0.1)
 
     def distil(self) -> RuleList:
-        """Improve the list until it sticks; then drop some rules, improve again, and keep the best."""
+        """Improve the list until it sticks; then drop some rules, retry, and keep the best."""
         best = current = self.improved(self.scored(()))
         fruitless = 0
         while fruitless < FRUITLESS_RESTARTS and self.searcher.work < self.deadline:
@@ -174,7 +174,7 @@ class Distiller:
     def mistake_bits(self, mistakes: int) -> float:
         """Return the bits that say which rows are wrong, and what their classes are.
 
-        A mistake never costs less than a bit, or a list at chance would gain nothing from one fewer.
+        A mistake costs at least a bit, or a list at chance would gain nothing from one fewer.
         """
         rare = min(mistakes, self.rows // 3)
         choices = (

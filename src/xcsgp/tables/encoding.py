@@ -52,7 +52,8 @@ def encode(cells: Cells, described: list[TableColumn]) -> tuple[NDArray[np.int64
     tests = [(column.name, word) for column in described for word in column.categories]
     if len(numbers) + len(tests) > MAX_WIDTH:
         raise TableError(
-            f"the table has {len(numbers) + len(tests):,} number columns and categories; the limit is {MAX_WIDTH:,}"
+            f"the table has {len(numbers) + len(tests):,} number columns and categories; "
+            f"the limit is {MAX_WIDTH:,}"
         )
     scales = {name: Fraction(10) ** places for name, places in _decimal_places(numbers).items()}
     scaled = [np.round(column * float(scales[name])) for name, column in numbers.items()]
@@ -68,7 +69,7 @@ def encode(cells: Cells, described: list[TableColumn]) -> tuple[NDArray[np.int64
 
 
 def _decimal_places(numbers: dict[str, NDArray[np.float64]]) -> dict[str, int]:
-    """Choose the decimal places to keep. Columns that can share a number do, so that sums stay sums."""
+    """Choose the decimal places to keep. Similar columns share theirs, so that sums stay sums."""
     places, exact = {}, set()
     for name, column in numbers.items():
         largest = max(float(abs(column).max()), 1e-100)

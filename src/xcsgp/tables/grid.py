@@ -32,7 +32,8 @@ class Grid:
         if column.isdecimal() and 1 <= int(column[:9]) <= len(self.names):
             return int(column) - 1
         raise TableError(
-            f"{self.path} has no column '{column}'; it has {len(self.names)}.{did_you_mean(column, self.names)}"
+            f"{self.path} has no column '{column}'; "
+            f"it has {len(self.names)}.{did_you_mean(column, self.names)}"
         )
 
     def find(self, name: str) -> int | None:
@@ -73,7 +74,8 @@ def read_grid(
         header = named or (unsure if seems is None else seems)
     if header is None:
         raise TableError(
-            f"{path}, line {first.line} could be a header or a row of data; say which, with --header or --no-header"
+            f"{path}, line {first.line} could be a header or a row of data; say which, "
+            "with --header or --no-header"
         )
     # Above data, as opposed to a header, a short row of several cells or a number is data too.
     titles = rows[:start]
@@ -97,7 +99,8 @@ def read_grid(
     for row in [first] * header + body:
         if len(row.cells) < width or _used_width(row) > width:
             raise TableError(
-                f"{path}, line {row.line}: a ragged row, with {len(row.cells)} cells where the table has {width}"
+                f"{path}, line {row.line}: a ragged row, "
+                f"with {len(row.cells)} cells where the table has {width}"
             )
     columns = list(zip(*(row.cells[:width] for row in body), strict=True))
     given = [" ".join(cell.split()) for cell in first.cells[:width]] if header else [""] * width

@@ -117,7 +117,7 @@ def _affirmed(condition: Condition, columns: list[TableColumn]) -> Condition:
 def _counted(
     listed: list[tuple[Condition, int]], table: Table, columns: list[TableColumn]
 ) -> list[SavedRule]:
-    """Apply the rules as printed to every row. Give each its rows' commonest class; drop idle ones."""
+    """Apply the rules as printed. Give each the commonest class of its rows; drop idle ones."""
     counts = np.zeros((len(listed), len(table.classes)), np.int64)
     np.add.at(
         counts,

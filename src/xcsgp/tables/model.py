@@ -1,4 +1,4 @@
-"""A model: an ordered list of rules, saved as JSON. Its rules, as printed, are all that predicts."""
+"""A model: an ordered list of rules, saved as JSON. Only its rules, as printed, predict."""
 
 from collections.abc import Iterable
 from fractions import Fraction

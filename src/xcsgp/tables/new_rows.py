@@ -51,7 +51,7 @@ def predict(
 
 
 def read_test_table(file: Path | str, training: Table) -> Table:
-    """Read labelled rows. A class that training never saw gets the number -1, which is never right."""
+    """Read labelled rows. A class that training never saw is -1, which is never right."""
     rows = _NewRows(file, describe_columns(training.cells), training.label_name, training.source)
     labels = rows.grid.columns[rows.place(training.label_name)]
     known = {label_key(str(label), "."): number for number, label in enumerate(training.classes)}
@@ -131,7 +131,8 @@ class _NewRows:
         if new := Counter(cell for cell in cells if spelling[cell] not in column.categories):
             example = new.most_common(1)[0][0]
             self.notes.append(
-                f"in '{column.name}', {new.total():,} rows have a category that no rule names, such as '{example}'"
+                f"in '{column.name}', {new.total():,} rows have a category that no rule names, "
+                f"such as '{example}'"
             )
         return np.array([spelling[cell] for cell in cells], object)
 
@@ -144,5 +145,6 @@ def _by_position(grid: Grid, names: list[str], label: str, inputs: list[str]) ->
         if len(layout) == len(grid.names):
             return layout
     raise TableError(
-        f"{grid.path} has {len(grid.names)} columns; the model was fitted to {len(names)}, counting the label"
+        f"{grid.path} has {len(grid.names)} columns; the model was fitted to {len(names)}, "
+        "counting the label"
     )

@@ -15,7 +15,7 @@ FEWEST_OF_A_CLASS = 50  # in a sample, if the table has that many
 
 
 class TableProblem(Problem):
-    """Rows may repeat with different classes, so a payoff belongs to a row and not to its values."""
+    """Rows may repeat with different classes, so a payoff belongs to a row, not its values."""
 
     def __init__(self, table: Table, seed: int) -> None:
         self.whole_table, self.columns = table, describe_columns(table.cells)

@@ -29,7 +29,8 @@ def check_version(address: str) -> None:
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
         except TimeoutError:
             raise ClusterError(
-                f"the scheduler at {address} has had no worker for {WAIT_FOR_WORKERS_SECONDS} seconds"
+                f"the scheduler at {address} has had no worker for {WAIT_FOR_WORKERS_SECONDS} "
+                "seconds"
             ) from None
         for worker, found in client.run(version).items():
             if found != f"xcsgp {__version__}":
@@ -48,7 +49,8 @@ def check_folder(address: str, folder: Path) -> None:
         probe.unlink()
     if blind:
         raise ClusterError(
-            f"the worker {blind[0]} does not see {probe.parent}; use a folder on a shared file system"
+            f"the worker {blind[0]} does not see {probe.parent}; "
+            "use a folder on a shared file system"
         )
 
 

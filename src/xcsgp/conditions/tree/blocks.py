@@ -57,7 +57,7 @@ def pick_block(blocks: Blocks, rng: Rng) -> int:
 
 @kernel
 def join_block(result: Tree, tree: Tree, blocks: Blocks, rng: Rng) -> bool:
-    """Write `tree AND part` or `tree OR part`, where the part is from a block and may be negated."""
+    """Write `tree AND part` or `tree OR part`, with a part of a block, perhaps negated."""
     block = blocks.trees[pick_block(blocks, rng)]
     start = ROOT if chance(rng, 0.5) else random_node(block, True, rng)
     stop, negated = genome.subtree_end(block, start), chance(rng, 0.5)

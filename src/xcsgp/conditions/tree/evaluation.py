@@ -41,7 +41,7 @@ def as_lanes(inputs: NDArray[np.int64]) -> Lanes:
 def cannot_overflow(
     tree: Tree, magnitudes: NDArray[np.float64], bounds: NDArray[np.float64]
 ) -> bool:
-    """Tell whether every step of `evaluate` fits in 64 bits, for all inputs within the magnitudes."""
+    """Tell whether every step of `evaluate` fits in 64 bits, for inputs of these magnitudes."""
     top = 0
     for position in range(end(tree) - 1, ROOT - 1, -1):
         symbol, value = tree[position].symbol, tree[position].value
@@ -150,7 +150,7 @@ def _compare(symbol: int, left: Lanes, right: Lanes) -> np.uint64:
 
 @kernel
 def _clear_denominators(symbol: int, above: Lanes, under: Lanes, top: int) -> int:
-    """Work out the denominator of a/b op c/d, and return the operator that finishes the numerator."""
+    """Find the denominator of a/b op c/d; return the operator that finishes the numerator."""
     left, right = top - 1, top - 2
     for lane in range(64):
         a, b, c, d = above[left, lane], under[left, lane], above[right, lane], under[right, lane]

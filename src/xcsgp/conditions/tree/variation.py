@@ -39,7 +39,7 @@ def tree_matches(tree: Tree, lanes: Lanes, situation: int, stack: Stack) -> bool
 
 @kernel
 def grow_to_match(tree: Tree, lanes: Lanes, situation: int, workshop: Workshop, rng: Rng) -> None:
-    """Grow random trees until one matches. Every tree's opposite is as likely, so half of them do."""
+    """Grow random trees until one matches. A tree's opposite is as likely, so half do."""
     while True:
         genome.clear(tree)
         append_condition(tree, min(NEW_TREE_NODES, genome.room(tree)), workshop.grammar, rng)
