@@ -32,9 +32,7 @@ def test_a_fitted_table(tmp_path):
     frame.loc[:5, "N"] = "rare"
     frame.rename(columns={"N": "<i>risk"}).to_csv(tmp_path / "table.csv", index=False)
     table = xcsgp.read_table(tmp_path / "table.csv").table
-    fit = xcsgp.fit(
-        table, out=tmp_path / "out", search_effort=0.2, problems=3000, snapshot_every=500
-    )
+    fit = xcsgp.fit(table, out=tmp_path / "out", search_effort=0.2, problems=12_000)
     analysis = bbanalysis.analyze(fit.out, formats=("svg",))
 
     blocks, columns = analysis.blocks, ExactColumns(table.cells, describe_columns(table.cells))

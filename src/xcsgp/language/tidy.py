@@ -5,6 +5,7 @@ from collections.abc import Container
 from fractions import Fraction
 from functools import reduce
 from itertools import groupby
+from typing import Any
 
 from xcsgp.language import syntax
 from xcsgp.language.syntax import (
@@ -57,15 +58,18 @@ def tidy(condition: Condition, integers: Container[str], negated: bool = False) 
                 )
                 if part is not Truth(both)
             )
-            return (
-                Truth(not both)
-                if Truth(not both) in parts
-                else (syntax.all_of if both else syntax.any_of)(parts)
-            )
+            if Truth(not both) in parts:
+                return Truth(not both)
+            return (syntax.all_of if both else syntax.any_of)(sorted(parts, key=_reading_order))
         case Comparison(operator, left, right):
             plain = Comparison(OPPOSITE[operator] if negated else operator, left, right)
             return plain if syntax.category_test(plain) else _tidy_comparison(plain, integers)
     return Truth(condition.value != negated)
+
+
+def _reading_order(condition: Condition) -> tuple[bool, list[Any]]:
+    """Put comparisons before brackets, each in the order of the inputs that they read."""
+    return isinstance(condition, Junction), list(map(natural_order, syntax.input_names(condition)))
 
 
 def _tidy_comparison(comparison: Comparison, integers: Container[str]) -> Condition:

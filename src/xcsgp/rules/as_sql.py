@@ -26,10 +26,9 @@ class Sql(Dialect):
         text = '"' + name.replace('"', '""') + '"'
         if kind not in ("integer", "decimal"):
             return f"COALESCE({text}, '')"
-        # A product with a 64-bit 1 widens a 32-bit column, and unlike a cast it rounds nothing.
-        wide = " * CAST(1 AS BIGINT)" * (kind == "integer")
-        text = text if missing is None else f"COALESCE({text}, {missing})"
-        return f"({text}{wide})" if wide and self.calculating else text
+        # Arithmetic on a 32-bit column would overflow, so one that takes part is widened.
+        wide = "CAST({} AS BIGINT)" if kind == "integer" and self.calculating else "{}"
+        return wide.format(text) if missing is None else f"COALESCE({text}, {wide.format(missing)})"
 
     def category(self, text: str) -> str:
         return _literal(text)

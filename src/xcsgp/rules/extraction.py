@@ -1,9 +1,8 @@
 """Find a small rule set that gives the answers of a run's last population."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,9 +38,10 @@ def few_rules_of(run: Run) -> RuleSet | None:
         return rules_of(run) if (run.path / MODEL_FILE).exists() else None
     if _lacks_what_rules_need(run) or run.info.settings.get("reward") in ("constant", "random"):
         return None
-    if len(run.snapshot_arrays(run.steps()[-1])["action"]) > QUICK_MACROCLASSIFIERS:
+    extraction = _Extraction(run)
+    if len(extraction.snapshot["action"]) > QUICK_MACROCLASSIFIERS:
         return None
-    rule_set = rules_of(run, FEW_RULES + 1)
+    rule_set = extraction.rule_set(FEW_RULES + 1)
     return rule_set if len(rule_set.rules) <= FEW_RULES else None
 
 
@@ -62,16 +62,17 @@ def rules_of(run: Run, limit: int = MOST_RULES) -> RuleSet:
             f"{run.path}: rules need integer inputs, "
             "and classifiers with a prediction and a fitness"
         )
-    step = run.steps()[-1]
-    try:
-        return _Extraction(run, run.snapshot_arrays(step)).rule_set(limit)
-    except (ConditionError, DomainError) as error:
-        raise RunFolderError(f"damaged snapshot {run.snapshot_path(step)}: {error}") from None
+    return _Extraction(run).rule_set(limit)
 
 
 class _Extraction:
-    def __init__(self, run: Run, snapshot: Mapping[str, Any]) -> None:
-        self.info, self.snapshot = run.info, snapshot
+    def __init__(self, run: Run) -> None:
+        step = run.steps()[-1]
+        self.info, self.path, self.snapshot = (
+            run.info,
+            run.snapshot_path(step),
+            run.snapshot_arrays(step),
+        )
         domain = run.info.domain
         self.names = domain.names
         self.ternary = run.info.representation == "ternary"
@@ -98,7 +99,10 @@ class _Extraction:
         )
 
     def rule_set(self, limit: int) -> RuleSet:
-        answers = self.answers(self.inputs)
+        try:
+            answers = self.answers(self.inputs)
+        except (ConditionError, DomainError) as error:
+            raise RunFolderError(f"damaged snapshot {self.path}: {error}") from None
         chosen = self.choose(answers, limit)
         unmatched = answers != UNDECIDED
         for condition, _ in chosen:

@@ -18,12 +18,14 @@ from xcsgp.semantic.learner import SemanticLearner
 from xcsgp.semantic.memory import as_words
 from xcsgp.semantic.refiner import promising_tree
 
-BITS_PER_NODE = 1.5  # about half of what a node takes to write, as many trees say the same
+BITS_PER_NODE = 1.1  # well under what a node takes to write, since many trees say the same
 NODES_PER_RULE = 2  # for its class, and for its end
+# Some wrong labels are always expected, or the last few rows would each be worth a rule.
+LEAST_NOISE = 0.06
 PATIENCE = 3
-FRUITLESS_RESTARTS = 100
+FRUITLESS_RESTARTS = 300
 MAX_RULES = 200
-WORK = 1e8  # a few seconds
+WORK = 6e7  # a few seconds
 
 
 class Entry(NamedTuple):
@@ -53,13 +55,20 @@ class Distiller:
             [as_words(labels == action) for action in range(len(learner.population.advocates))]
         )
         self.everything, self.rows = as_words(labels >= 0), len(labels)
-        self.deadline = self.searcher.work + WORK * max(learner.settings.search_effort, 0.1)
+        effort = max(learner.settings.search_effort, 0.05)
+        self.deadline, self.restarts = (
+            self.searcher.work + WORK * effort,
+            FRUITLESS_RESTARTS * effort,
+        )
 
     def distil(self) -> RuleList:
         """Improve the list until it sticks; then drop some rules, retry, and keep the best."""
         best = current = self.improved(self.scored(()))
         fruitless = 0
-        while fruitless < FRUITLESS_RESTARTS and self.searcher.work < self.deadline:
+        while (
+            fruitless < self.restarts * (1 if best.mistakes else 0.2)
+            and self.searcher.work < self.deadline
+        ):
             share = self.rng.choice([0.15, 0.3, 1.0], p=[0.5, 0.35, 0.15])
             count = len(current.entries)
             dropped = self.rng.permutation(count)[: math.ceil(share * count)]
@@ -176,15 +185,12 @@ class Distiller:
 
         A mistake costs at least a bit, or a list at chance would gain nothing from one fewer.
         """
-        rare = min(mistakes, self.rows // 3)
-        choices = (
-            math.lgamma(self.rows + 1) - math.lgamma(rare + 1) - math.lgamma(self.rows - rare + 1)
-        )
-        return (
-            choices / math.log(2)
-            + (mistakes - rare)
-            + mistakes * math.log2(max(len(self.classes) - 1, 1))
-        )
+        floor = LEAST_NOISE * self.rows
+        rare = min(mistakes + floor, self.rows / 3)
+        choices = -math.lgamma(rare + 1) - math.lgamma(self.rows - rare + 1)
+        choices += math.lgamma(floor + 1) + math.lgamma(self.rows - floor + 1)
+        classes = math.log2(max(len(self.classes) - 1, 1))
+        return choices / math.log(2) + (mistakes + floor - rare) + mistakes * classes
 
 
 def _better(old: RuleList, new: RuleList) -> RuleList:

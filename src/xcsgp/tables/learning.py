@@ -53,7 +53,7 @@ def table_settings(table: Table, changes: dict[str, Any]) -> Settings:
         )
     pairs = min(len(table), MAX_ENUMERATED) * len(table.classes)
     problems = (
-        checked.problems if "problems" in changes else 1000 * min(max(round(pairs / 200), 5), 200)
+        checked.problems if "problems" in changes else 1000 * min(max(round(pairs / 50), 10), 200)
     )
     every = max(1, problems // SNAPSHOTS)
     return Settings.of(

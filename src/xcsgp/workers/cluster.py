@@ -64,7 +64,7 @@ def attempt(
         # Bound in a closure, the arguments are opaque to Dask, which would read tuples as tasks.
         calls = [lambda each=each: _checked(__version__, function, each) for each in arguments]
         tasks = {client.submit(call, pure=False): task for task, call in enumerate(calls)}
-        for future in as_completed(tasks):
+        for future in as_completed(tasks, loop=client.loop):
             try:
                 outcome = Outcome(tasks[future], future.result(), None)
             except Exception as error:
