@@ -1,6 +1,6 @@
 """Show how the analyzer's time and memory grow with the number of snapshots.
 
-python benchmarks/analyzer_scaling.py [--snapshots 50]
+uv run python -m benchmarks.analyzer_scaling [--snapshots 50]
 
 Two runs of the 2007 study, one ten times as long as the other, are each analyzed in a fresh
 process. Figures and imports cost the same for both, so they are left out of the ratio.

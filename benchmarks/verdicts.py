@@ -1,6 +1,6 @@
 """Measure how often the analyzer's verdicts are wrong. docs/verdicts.md has the results.
 
-python benchmarks/verdicts.py [--runs 50] [--seed 1000] [--jobs J]
+uv run python -m benchmarks.verdicts [--runs 50] [--seed 1000] [--jobs J]
 """
 
 import argparse

@@ -3,8 +3,9 @@
 See docs/analysis.md.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xcsgp.lazy import lazy_attributes
 
 if TYPE_CHECKING:
     from bbanalysis.canonical.key import canon as canon
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from bbanalysis.results import Analysis as Analysis
     from bbanalysis.results import RunAnalysis as RunAnalysis
 
-# Imported on first use, so that `--help` answers at once.
 _HOMES = {
     "Analysis": "results",
     "RunAnalysis": "results",
@@ -26,9 +26,4 @@ _HOMES = {
     "study": "pipeline",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'bbanalysis' has no attribute '{name}'")
-    return getattr(import_module(f"bbanalysis.{_HOMES[name]}"), name)
+__getattr__ = lazy_attributes(__name__, _HOMES)

@@ -1,7 +1,8 @@
-"""XCS with symbolic and ternary conditions. See docs/api.md."""
+"""XCS with symbolic and ternary conditions. See docs/running.md."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from xcsgp.lazy import lazy_attributes
 
 if TYPE_CHECKING:
     from xcsgp.comparison import compare as compare
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# Imported on first use, so that `--help` answers at once and the analyzer never loads numba.
 _HOMES = {
     "Batch": "experiments.results",
     "InputError": "errors",
@@ -49,9 +49,4 @@ _HOMES = {
     "sweep": "experiments.sweeping",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'xcsgp' has no attribute '{name}'")
-    return getattr(import_module(f"xcsgp.{_HOMES[name]}"), name)
+__getattr__ = lazy_attributes(__name__, _HOMES)

@@ -34,6 +34,11 @@ def test_presets_are_classic_or_ternary(name):
     assert build_problem(settings).actions == 2
 
 
+def test_a_problems_name_is_a_source():
+    settings = load_settings("mux135")
+    assert (settings.problem, settings.kind) == ("mux135", "ternary")
+
+
 def test_a_target_is_semantic_and_a_mode_brings_its_defaults():
     assert (load_settings("a > b").kind, load_settings("a > b").runs) == ("semantic", 1)
     assert load_settings("lanzi2007", mode="Semantic") == load_settings("X0 + X1 > 4", runs=10)
@@ -100,7 +105,7 @@ def test_a_bad_file_is_named(tmp_path, text, message):
 
 def test_blocks_come_from_an_analysis_or_from_lines(tmp_path):
     (tmp_path / "blocks.csv").write_text(
-        "seed;Block;building_block\n0;X0 > 4;TRUE\n0;X1 > 0;false\n1;X0 > 4;true\n"
+        "seed;Block;Building block\n0;X0 > 4;TRUE\n0;X1 > 0;false\n1;X0 > 4;true\n"
     )
     (tmp_path / "mine.txt").write_text("X0 > 1\n\n X1 < 2 \n")
     assert read_blocks(tmp_path) == ["X0 > 4"]

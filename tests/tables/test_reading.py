@@ -61,6 +61,7 @@ VARIANTS = {
     "title": "Survey of 2024\n\n" + text(),
     "title with a comma": "Survey, 2024\n" + text(),
     "padded title": "Survey;;;;\n;;;;\n" + text(";"),
+    "no-break space": text().replace("dark blue", "dark\u00a0blue", 1),
     "sep line": "sep=;\n" + text(";"),
     "spaces": text(" , "),
     "trailing separator": text(end=",\n"),
@@ -141,7 +142,7 @@ def changed(row, place, cell):
     [
         ("", {}, "is empty"),
         ("\n,,\n", {}, "is empty"),
-        (text(rows=[]), {"header": True}, "no rows"),
+        (text(rows=[]), {}, "no rows"),
         (text(rows=[[*row[:4], "A"] for row in ROWS]), {}, "one class only"),
         (text(), {"label": "weight"}, "continuous"),
         (text(header=["a", "b", "a", "c", "d"]), {}, "duplicate column name 'a'"),

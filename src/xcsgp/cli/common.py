@@ -1,7 +1,9 @@
 """What the commands of both packages share: options, error handling and output."""
 
 import functools
+import io
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, ParamSpec
@@ -79,7 +81,8 @@ def make_app(name: str, summary: str) -> typer.Typer:
 
     @app.callback()
     def main(version: Annotated[bool, option] = False) -> None:
-        pass
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks is no error
+            sys.stdout.reconfigure(errors="backslashreplace")
 
     return app
 

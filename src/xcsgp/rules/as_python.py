@@ -94,7 +94,8 @@ def write(rule_set: RuleSet) -> str:
 _EXACT = """
     def exact(value, missing=None):
         text = str(value).strip()
-        return Fraction(missing if text.lower() in ("", "?", "nan", "none", "<na>") else text)"""
+        absent = text.lower() in ("", "?", "na", "n/a", "nan", "none", "null", "<na>")
+        return Fraction(missing if absent else text)"""
 _WORD = """
     def word(value):
         absent = value is None or str(value) == "<NA>" or value != value

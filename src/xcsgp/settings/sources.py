@@ -91,6 +91,8 @@ def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
 
 def _read_preset(name: str, place: str = "") -> dict[str, Any]:
     if name.lower() not in preset_names():
+        if re.fullmatch(r"(mux|parity|biased-mux-\d-)\d+", name.lower()):
+            return _read_preset("mux20") | {"problem": name}
         raise SettingsError(
             f"{place}unknown preset '{name}'.{did_you_mean(name, preset_names())} "
             f"The presets are {', '.join(preset_names())}; a file ends in .toml, "

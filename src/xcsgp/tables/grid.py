@@ -24,7 +24,7 @@ class Grid:
     notes: list[str]  # on every row that is neither blank nor data
 
     def place(self, column: str | int) -> int:
-        """Find a column by its name, in any letter case, or by its position counted from 1."""
+        """Find a column by its name, however it is cased or spaced, or by its position counted from 1."""
         column = str(column).strip()
         found = self.find(column)
         if found is not None:
@@ -39,9 +39,7 @@ class Grid:
     def find(self, name: str) -> int | None:
         if name in self.names:
             return self.names.index(name)
-        alike = [
-            place for place, each in enumerate(self.names) if each.casefold() == name.casefold()
-        ]
+        alike = [place for place, each in enumerate(self.names) if _loose(each) == _loose(name)]
         return alike[0] if len(alike) == 1 else None
 
     def error(self, place: int, cell: str, cause: str) -> TableError:
@@ -68,9 +66,9 @@ def read_grid(
     start = next((i for i, row in enumerate(rows) if not _could_be_title(row, width)), 0)
     first, body = rows[start], rows[start + 1 :]
     if header is None:
-        names = {cell.casefold() for cell in first.cells}
-        named = bool(expected) and all(name.casefold() in names for name in expected)
-        seems = _is_header(first, body)
+        names = set(map(_loose, first.cells))
+        named = bool(expected) and all(_loose(name) in names for name in expected)
+        seems = _is_header(first, body) if body or any(map(is_number, first.cells)) else True
         header = named or (unsure if seems is None else seems)
     if header is None:
         raise TableError(
@@ -117,6 +115,10 @@ def read_grid(
         layout,
         notes,
     )
+
+
+def _loose(name: str) -> str:
+    return " ".join(name.casefold().replace("_", " ").split())
 
 
 def _usual_width(rows: list[Record]) -> int:

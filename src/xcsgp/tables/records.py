@@ -54,7 +54,7 @@ def split(path: Path, text: str, separator: str, strict: bool = False) -> Iterat
     line = 1
     try:
         for cells in reader:
-            yield Record(line, [cell.strip() for cell in cells])
+            yield Record(line, [_plain(cell) for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
         raise TableError(f"{path}, line {line}: {error}; is a quote left open?") from None
@@ -119,6 +119,10 @@ def _read_workbook(path: Path, name: str | None) -> Records:
     )
 
 
+def _plain(cell: str) -> str:
+    return cell.replace("\N{NO-BREAK SPACE}", " ").strip()
+
+
 def _text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"  # the digits that a spreadsheet shows
@@ -127,5 +131,5 @@ def _text(value: Any) -> str:
         if value is None
         else str(value).upper()
         if isinstance(value, bool)
-        else str(value).strip()
+        else _plain(str(value))
     )
