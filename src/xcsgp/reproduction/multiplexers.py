@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from xcsgp.comparison.comparison import compare_curves
+from xcsgp.comparison.per_run import steps_to_reach
 from xcsgp.curves import draw_mean, new_axes, side_legend
 from xcsgp.figures import line_style
 from xcsgp.problems import build_problem
@@ -50,7 +51,12 @@ def _steps(step: float) -> str:
 
 def _solves(curves: Curves, arm: str, subject: str, by: int, paper: str) -> Claim:
     step = _solved_at(curves, arm)
-    return Claim(f"{subject} reaches 99% by {by:,}", paper, _steps(step), step <= by)
+    ours = (
+        _steps(step)
+        if step <= by
+        else f"{_steps(step)}; {_accuracy_at(curves, arm, by):.1%} by then"
+    )
+    return Claim(f"{subject} reaches 99% by {by:,}", paper, ours, step <= by)
 
 
 def _draw(
@@ -136,6 +142,12 @@ def _layered_benefit(
         _solves(curves, arm, label.capitalize(), *goal)
         for (label, arm), goal in zip(arms.items(), goals, strict=True)
     ]
+    # One run that is late to start learning holds the mean back, so the median is given too.
+    by, steps = goals[0][0], steps_to_reach(curves[plain]["accuracy"], SOLVED)
+    ours = f"{_steps(steps.median())}; {sum(steps <= by)} of {len(steps)} runs in time"
+    claims.insert(
+        1, Claim(f"Its median run reaches 99% by {by:,}", "not given", ours, steps.median() <= by)
+    )
     return figure, claims
 
 

@@ -24,7 +24,7 @@ class Grid:
     notes: list[str]  # on every row that is neither blank nor data
 
     def place(self, column: str | int) -> int:
-        """Find a column by its name, however it is cased or spaced, or by its position counted from 1."""
+        """Find a column by its name, however cased or spaced, or by its position from 1."""
         column = str(column).strip()
         found = self.find(column)
         if found is not None:
