@@ -26,7 +26,7 @@ def compare(
     out: common.OutOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Compare the learning curves of groups of runs, and test the differences."""
+    """Compare groups of runs: their curves, and tests between them."""
     from xcsgp import comparison
     from xcsgp.rundir import output_folder
 

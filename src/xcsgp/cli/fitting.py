@@ -139,7 +139,7 @@ def predict(
     sheet: Sheet = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Apply a fit's rules to a table, and print it as CSV with a column `prediction`."""
+    """Print a table as CSV, with a fit's prediction for each row."""
     from xcsgp.spreadsheet import to_csv
     from xcsgp.tables import new_rows
 

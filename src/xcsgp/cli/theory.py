@@ -71,7 +71,7 @@ def reproduce(
     out: common.OutOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Reproduce figures of Butz et al. (2004), and check the paper's claims."""
+    """Reproduce figures of the 2004 paper, and check its claims."""
     from xcsgp import reproduction
 
     result = reproduction.reproduce(

@@ -41,7 +41,7 @@ def resume(
         plan = plan if problems is None else plan.extended(problems)
         first = plan.batches.get(HERE, Settings())
         problem = None if source is None else as_problem(source, first)
-        if (folder / ROWS_FILE).exists():
+        if HERE in plan.batches and first.target is None and first.problem is None:  # a fit
             from xcsgp.tables.problem import TableProblem
             from xcsgp.tables.storage import load_table
 
