@@ -24,7 +24,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    problems : learning steps of XCS; by default enough to try each class on nearly every row.
+    problems : learning steps of XCS; by default 10,000 to 30,000, by the size of the table.
     population_size : N, the most microclassifiers.
     max_nodes : the size limit of a condition.
     division : whether conditions may divide.

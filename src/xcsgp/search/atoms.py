@@ -15,6 +15,7 @@ CURRENT, TRIAL, BEST = 0, 1, 2  # rows of bench.trees
 TEMPERATURE = 1.0  # in nodes' worth of weight
 CUT_NODES = 3  # the complexity that a comparison with a constant adds
 CUT_WORK = 12  # finding a cut takes about as long as this many nodes
+FLAG_WORK = 8  # and sampling and weighing a flag, as this many
 
 
 @kernel
@@ -148,13 +149,15 @@ def best_flag(atom: Tree, bench: Bench, rows: int) -> float:
         total += sample.weights[row]
     for flag in range(numbers, numbers + bench.grammar.flags):
         gain = 0
-        for row in range(rows):
-            gain += sample.weights[row] * sample.lanes[row >> 6, flag, row & 63]
+        for word in range((rows + 63) >> 6):
+            weights, holds = sample.weights[64 * word : rows], sample.lanes[word, flag]
+            for lane in range(min(64, len(weights))):
+                gain += weights[lane] & -holds[lane]
         if max(gain, total - gain) > best_gain:
             best_gain = max(gain, total - gain)
             genome.clear(atom)
             if 2 * gain < total:
                 append(atom, genome.NOT, 0)
             append(atom, genome.FLAG, flag)
-    bench.work[0] += bench.grammar.flags * ((rows + 63) >> 6)
+    bench.work[0] += FLAG_WORK * bench.grammar.flags * ((rows + 63) >> 6)
     return best_gain

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from xcsgp.conditions.bits import Words
 from xcsgp.conditions.tree.genome import Tree
 from xcsgp.engine.population import living_slots
+from xcsgp.language.bitsets import to_bits
 from xcsgp.search.bench import Goal
 from xcsgp.semantic.learner import SemanticLearner
-from xcsgp.semantic.memory import as_words
 from xcsgp.semantic.refiner import promising_tree
 
 BITS_PER_NODE = 1.1  # well under what a node takes to write, since many trees say the same
@@ -25,13 +25,14 @@ LEAST_NOISE = 0.06
 PATIENCE = 3
 FRUITLESS_RESTARTS = 300
 MAX_RULES = 200
-WORK = 6e7  # a few seconds
+WORK = 5e7  # about two seconds
+WORK_PER_CALL = 3000  # what the Python around one refinement takes
 
 
 class Entry(NamedTuple):
     tree: Tree
     action: int
-    matched: Words
+    matched: int  # a bit per row
     nodes: int
 
 
@@ -51,10 +52,10 @@ class Distiller:
         drafts = list(learner.refiner.drafts.values())
         self.trees = np.concatenate([trees.nodes[slots], *(draft[None] for draft in drafts)])
         self.matched = np.array([self.searcher.matched(tree, self.lanes) for tree in self.trees])
-        self.classes = np.array(
-            [as_words(labels == action) for action in range(len(learner.population.advocates))]
-        )
-        self.everything, self.rows = as_words(labels >= 0), len(labels)
+        self.classes = [
+            to_bits(labels == action) for action in range(len(learner.population.advocates))
+        ]
+        self.everything, self.rows = (1 << len(labels)) - 1, len(labels)
         effort = max(learner.settings.search_effort, 0.05)
         self.deadline, self.restarts = (
             self.searcher.work + WORK * effort,
@@ -134,7 +135,9 @@ class Distiller:
 
     def refined(self, tree: Tree, action: int, goal: Goal) -> Entry:
         nodes = self.searcher.refine(tree, goal, PATIENCE).nodes
-        return Entry(tree, action, self.searcher.matched(tree, self.lanes), nodes)
+        self.deadline -= WORK_PER_CALL
+        matched = int.from_bytes(self.searcher.matched(tree, self.lanes).tobytes(), "little")
+        return Entry(tree, action, matched, nodes)
 
     def inserted(self, entries: tuple[Entry, ...], index: int, entry: Entry) -> RuleList:
         return self.scored((*entries[:index], entry, *entries[index:]))
@@ -152,8 +155,8 @@ class Distiller:
         )
         return Goal(
             self.lanes,
-            reaching & own & ~right_below,
-            reaching & ~own & right_below,
+            self.words(reaching & own & ~right_below),
+            self.words(reaching & ~own & right_below),
             1.0,
             BITS_PER_NODE / max(bits_per_mistake, 1.0),
             0.0,
@@ -162,14 +165,14 @@ class Distiller:
     def scored(self, entries: tuple[Entry, ...]) -> RuleList:
         left, right = self.everything, 0
         for entry in entries:
-            right += int(np.bitwise_count(left & entry.matched & self.classes[entry.action]).sum())
+            right += (left & entry.matched & self.classes[entry.action]).bit_count()
             left = left & ~entry.matched
-        counts = np.bitwise_count(left & self.classes).sum(axis=1)
-        mistakes = self.rows - right - int(counts.max())
+        counts = [(left & rows).bit_count() for rows in self.classes]
+        mistakes = self.rows - right - max(counts)
         nodes = sum(entry.nodes + NODES_PER_RULE for entry in entries)
         return RuleList(
             entries,
-            int(counts.argmax()),
+            counts.index(max(counts)),
             mistakes,
             BITS_PER_NODE * nodes + self.mistake_bits(mistakes),
         )
@@ -178,7 +181,12 @@ class Distiller:
         left = self.everything & ~self.classes[rules.default]
         for entry in rules.entries:
             left = left & ~entry.matched
-        return int(np.bitwise_count(left & self.classes).sum(axis=1).argmax())
+        return max(
+            range(len(self.classes)), key=lambda action: (left & self.classes[action]).bit_count()
+        )
+
+    def words(self, bits: int) -> Words:
+        return np.frombuffer(bytearray(bits.to_bytes(8 * len(self.lanes), "little")), np.uint64)
 
     def mistake_bits(self, mistakes: int) -> float:
         """Return the bits that say which rows are wrong, and what their classes are.

@@ -41,7 +41,7 @@ _NOT_FOR_TABLES = (
 
 
 def table_settings(table: Table, changes: dict[str, Any]) -> Settings:
-    """Return the settings for a table: enough problems to try each class on nearly every row."""
+    """Return the settings for a table: more problems for more rows and classes, up to a point."""
     defaults = Settings()
     checked = Settings.of(changes)
     for name in _NOT_FOR_TABLES:
@@ -53,7 +53,7 @@ def table_settings(table: Table, changes: dict[str, Any]) -> Settings:
         )
     pairs = min(len(table), MAX_ENUMERATED) * len(table.classes)
     problems = (
-        checked.problems if "problems" in changes else 1000 * min(max(round(pairs / 50), 10), 200)
+        checked.problems if "problems" in changes else 1000 * min(max(round(pairs / 50), 10), 30)
     )
     every = max(1, problems // SNAPSHOTS)
     return Settings.of(
