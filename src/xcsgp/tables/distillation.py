@@ -25,7 +25,7 @@ LEAST_NOISE = 0.06
 PATIENCE = 3
 FRUITLESS_RESTARTS = 300
 MAX_RULES = 200
-WORK = 5e7  # about two seconds
+WORK = 6.5e7  # about two seconds
 WORK_PER_CALL = 3000  # what the Python around one refinement takes
 
 
