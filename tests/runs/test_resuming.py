@@ -243,6 +243,17 @@ def test_a_task_that_always_kills_its_worker_fails_alone():
     assert "died 3 times" in str(outcomes[1].error)
 
 
+def test_a_worker_that_grows_is_not_restarted():
+    from xcsgp.parallel import Workers
+
+    def grow(megabytes):
+        os.ballast = b"x" * megabytes * 10**6
+        time.sleep(1.1)  # loky looks at memory once a second
+        return os.getpid()
+
+    assert len(set(Workers(2).map(grow, [(0,), (0,), (400,), (400,), (0,), (0,)]))) == 2
+
+
 def test_of_two_commands_on_one_folder_one_is_refused(workdir, uninterrupted):
     processes = [start("run", *LONG[:-1], "1", "--out", "out") for _ in range(2)]
     for process in processes:

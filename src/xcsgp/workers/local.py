@@ -20,6 +20,8 @@ ATTEMPTS = 3
 IDLE_SECONDS = 300
 # Each worker has one core, so a numerical library's own threads would only get in the way.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# loky would take a worker's imports and memos for a leak, and start it afresh.
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
 
 _idle: list[Any] = []  # executors, kept for their imports and loaded kernels
 
@@ -106,7 +108,7 @@ def _new_executor() -> Any:
     from loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(
-        1, timeout=IDLE_SECONDS, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD
+        1, timeout=IDLE_SECONDS, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD | _NO_RESTARTS
     )
 
 
