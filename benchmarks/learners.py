@@ -50,7 +50,7 @@ SMALLER = ["X0*X1 > X2 + 20", "X2*X3 < X1 + X1", "X0 + X3 > 13"]
 LARGER = "X0*X1 > X2 + 20 AND X2*X3 < X1 + X1 OR X0 + X3 > 13"
 PROBLEMS = 200_000
 FIRST_SEED = 5000  # defaults were tuned on seeds 1000 to 1099
-HEADER = ["solved", "problems to solve", "CPU seconds to solve", "rules"]
+HEADER = ["solved", "problems to solve", "CPU seconds to solve", "rules", "runs with 2 rules"]
 
 
 class Trial(NamedTuple):
@@ -86,8 +86,7 @@ def summary(workers: Workers, tasks: Sequence[tuple[str, dict, int]]) -> list[st
             format(x, style) if np.isfinite(x) else "never" for x in median_with_interval(column)
         )
         cells.append(middle if low == high else f"{middle} ({low}-{high})")
-    cells[-1] += f"; 2 in {columns[-1].count(2)}"
-    return cells
+    return [*cells, str(columns[-1].count(2))]
 
 
 def named(workers: Workers, seeds: range) -> Iterator[list[str]]:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,6 @@ def run_command(*arguments, **options):
 
 
 def results(folder):
-    """Return the bytes of every snapshot and metrics file under a folder."""
+    """Return a digest of every snapshot and metrics file under a folder."""
     paths = [*Path(folder).rglob("snapshots/[0-9]*"), *Path(folder).rglob("metrics.csv")]
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+    return {str(path.relative_to(folder)): sha256(path.read_bytes()).hexdigest() for path in paths}

@@ -140,14 +140,14 @@ def test_the_balance_scale_by_command(xcsgp_cli, workdir):
         "--label",
         1,
         "--set",
-        "problems=4000",
+        "problems=6000",
         "--set",
-        "snapshot_every=450",
+        "snapshot_every=1500",
         "--set",
-        "measure_every=450",
+        "measure_every=1500",
     )
     assert "625 rows, separated by commas, no header" in printed and "majority class" in printed
-    xcsgp_cli("resume", "runs/scale-2", "--problems", 9000)
+    xcsgp_cli("resume", "runs/scale-2", "--problems", 30_000)
     assert results("runs/scale-2") == results(result["out"])
     assert xcsgp.Model.load("runs/scale-2") == xcsgp.Model.load(result["out"])
     assert "does not apply" in xcsgp_cli(

@@ -5,11 +5,12 @@ import pytest
 import xcsgp
 from xcsgp.reproduction.runner import RECIPES
 
-# Each needs the paper's 50 runs or, like the first, does not hold: see docs/butz2004.md.
+# Each needs more runs than these or, like the first, does not hold: see docs/butz2004.md.
 NOT_CHECKED = (
     "on the way down",
     "do not differ",
     "three fastest",
+    "P# 0.15",
     "slowest of the three",
     "Free mutation pushes",
 )
@@ -36,6 +37,12 @@ def test_the_claims_hold(figures, runs, tmp_path):
     assert set(claims["figure"]) == set(figures)
     assert claims["holds"].all(), claims[~claims["holds"]].to_string()
     assert len(list(tmp_path.glob("figure-*.svg"))) == len(figures)
+
+
+def test_a_low_p_hash_is_still_short_at_80_000(tmp_path):
+    changes = {"p_hash": 0.15, "problems": 80_000, "measure_every": 80_000, "snapshot_every": 0}
+    batch = xcsgp.run("mux20", runs=12, jobs=1, out=tmp_path, **changes)
+    assert 0.55 < batch.table()["accuracy"].mean() < 0.95
 
 
 def test_the_command_and_its_resumption(xcsgp_cli, workdir):
