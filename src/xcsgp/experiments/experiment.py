@@ -83,7 +83,9 @@ class Experiment:
 
     @property
     def measure_every(self) -> int:
-        return self.settings.measure_every or (100 if len(self.test_points) <= 256 else 1000)
+        # A hundred semantic steps take about as long as the pause to measure them.
+        often = 250 if self.settings.kind == "semantic" else 100
+        return self.settings.measure_every or (often if len(self.test_points) <= 256 else 1000)
 
     def learn_until(self, step: int) -> None:
         started = time.thread_time()

@@ -93,7 +93,7 @@ class Settings(BaseModel):
     snapshot_every: Whole = _setting(1000, "Steps between snapshots; 0 keeps only the last.", ge=0)
     measure_every: Whole = _setting(
         0,
-        "Steps between rows of metrics.csv; 0 means 100, or 1000 with over 256 test inputs.",
+        "Steps between rows of metrics.csv; 0 means 100 (semantic: 250), or 1000 past 256 inputs.",
         ge=0,
     )
     test_size: Whole = _setting(
