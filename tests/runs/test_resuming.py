@@ -208,6 +208,7 @@ def test_fifty_kills_at_random_moments(workdir, uninterrupted):
 def test_a_stopped_command_leaves_no_workers(how, workdir, uninterrupted):
     process = start("run", *LONG, "--out", "my runs")
     wait_until(lambda: snapshots(workdir / "my runs") > 5)
+    os.killpg(process.pid, signal.SIGSTOP)  # or it might finish while it is being examined
     children = psutil.Process(process.pid).children(recursive=True)
     assert len(children) >= 2
     assert not any(
@@ -215,6 +216,7 @@ def test_a_stopped_command_leaves_no_workers(how, workdir, uninterrupted):
     )
     with pytest.raises(RunFolderError, match="in use by another command"):
         xcsgp.resume("my runs")
+    os.killpg(process.pid, signal.SIGCONT)
     os.killpg(process.pid, signal.SIGINT) if how == "ctrl-c" else process.kill()
     errors = process.communicate(timeout=60)[1]
     wait_until(lambda: all_ended(children))
