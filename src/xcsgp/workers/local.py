@@ -108,7 +108,11 @@ def _new_executor() -> Any:
     from loky import ProcessPoolExecutor
 
     return ProcessPoolExecutor(
-        1, timeout=IDLE_SECONDS, initializer=_follow, initargs=(os.getpid(),), env=_ONE_THREAD | _NO_RESTARTS
+        1,
+        timeout=IDLE_SECONDS,
+        initializer=_follow,
+        initargs=(os.getpid(),),
+        env=_ONE_THREAD | _NO_RESTARTS,
     )
 
 
