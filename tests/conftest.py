@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import nullcontext
 from hashlib import sha256
 from pathlib import Path
 
@@ -43,6 +44,15 @@ def data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A connection to a real server, or None if PostgreSQL is not installed."""
+    from tests.databases import postgres_programs, postgres_server
+
+    with postgres_server() if postgres_programs() else nullcontext() as engine:
+        yield engine
 
 
 def run_command(*arguments, **options):

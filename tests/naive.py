@@ -3,6 +3,7 @@
 import operator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from numbers import Real
 
 from xcsgp.language import is_ternary, parse, syntax
 
@@ -15,25 +16,32 @@ _OPERATORS = {
 
 
 def value(node, point):
-    """Evaluate a tree at one point, in fractions."""
+    """Evaluate a tree at one point, in fractions. None is a missing cell, and an unknown truth."""
     match node:
         case syntax.Number(number):
             return Fraction(number)
-        case syntax.Category(text):
-            return text
+        case syntax.Category(cell) | syntax.Date(cell):
+            return cell
         case syntax.Input(name):
-            return point[name] if isinstance(point[name], str) else Fraction(point[name])
-        case syntax.Minus(operand):
-            return -value(operand, point)
-        case syntax.Power(base, exponent):
-            return value(base, point) ** exponent
-        case syntax.Arithmetic(sign, left, right) | syntax.Comparison(sign, left, right):
-            return _OPERATORS[sign](value(left, point), value(right, point))
-        case syntax.Not(operand):
-            return not value(operand, point)
+            return Fraction(point[name]) if isinstance(point[name], Real) else point[name]
+        case syntax.Comparison(sign, syntax.Input(name), syntax.Missing()):
+            return (point[name] is None) == (sign == "=")
         case syntax.Junction(word, operands):
-            return (all if word == "AND" else any)(value(each, point) for each in operands)
-    return node.value
+            truths, decisive = [value(each, point) for each in operands], word == "OR"
+            return decisive if decisive in truths else None if None in truths else not decisive
+        case syntax.Truth():
+            return node.value
+    parts = [value(child, point) for child in syntax.children(node)]
+    if None in parts:
+        return None
+    match node:
+        case syntax.Minus():
+            return -parts[0]
+        case syntax.Power(_, exponent):
+            return parts[0] ** exponent
+        case syntax.Not():
+            return not parts[0]
+    return _OPERATORS[node.operator](*parts)
 
 
 def matches(text, inputs):

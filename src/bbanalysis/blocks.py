@@ -52,7 +52,9 @@ class Splitter:
 
     def forget(self) -> None:
         """Empty the memos, and free their memory."""
-        self._canonicalizer = Canonicalizer(self._integers, list(self.space.columns))
+        self._canonicalizer = Canonicalizer(
+            self._integers, list(self.space.columns), self.space.gappy
+        )
         self._blocks: dict[frozenset[tuple[Polynomial, Range]], Block | None] = {}
         self._shortest: dict[str, str] = {}
         bitsets = _MEMO_BYTES // (self.space.size // 8 + 300)

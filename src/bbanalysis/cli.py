@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -63,7 +63,7 @@ def study(
     options = _options(identity, group_by, pdf)
     changes = changes_from_options(source, domain, runs, problems, seed, assignments, blocks)
     workers = Workers(jobs, scheduler)
-    batch = run_batch(source, changes, out, workers, progress=True)
+    batch = run_batch(source, changes, out, workers, True, {"analysis": vars(options)})
     print_warnings(batch)
     if not as_json:
         print_batch(batch)
@@ -146,6 +146,8 @@ def import_(
         str | None,
         typer.Option("--payoffs", metavar="LOW,HIGH", help="By default 0 and the top prediction."),
     ] = None,
+    decimal: common.DecimalOption = None,
+    sheet: common.SheetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Turn populations from xcsf, scikit-XCS, ExSTraCS or a plain CSV into a run folder."""
@@ -158,6 +160,8 @@ def import_(
         steps=_numbers(steps, int, "--steps"),
         target=target,
         payoffs=_numbers(payoffs, float, "--payoffs"),
+        decimal=cast(Any, decimal),
+        sheet=sheet,
     )
     if as_json:
         common.print_json(result._asdict())

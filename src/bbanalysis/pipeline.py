@@ -1,10 +1,10 @@
 """From a run folder to its analysis: count, agree on spellings, explain, draw and report."""
 
 import gc
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import networkx as nx
@@ -17,16 +17,26 @@ from bbanalysis.options import Format, Grouping, Identity, Options
 from bbanalysis.report import render_report
 from bbanalysis.results import Analysis, RunAnalysis
 from bbanalysis.table_space import space_of
-from bbanalysis.tables import csv_text, join_parts, write_frequencies
+from bbanalysis.tables import join_parts, write_frequencies
+from xcsgp.data.csv_writer import frame_text
+from xcsgp.interrupts import interruptible
 from xcsgp.parallel import Workers
-from xcsgp.rundir import Run, atomic_path, find_runs, write_atomically
+from xcsgp.rundir import Output, Run, find_runs
 from xcsgp.rundir.schema import METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
 
 _TABLES = ("recurrence", "displacements", "coverage", "mistakes", "kept_whole")
+_SIGNATURE = b"(GECCO 2007). Made by xcsgp 0.1."
+_FIXED_FILES = ("report.html", *(f"{name}.csv" for name in ("frequencies", "blocks", *_TABLES)))
+_RUNS_FILES = (
+    "containment/seed-*.graphml",
+    "figures/seed-*-action-*",
+    "figures/seed-*-containment.*",
+)
 
 _last_splitter: dict[str, Splitter] = {}
 
 
+@interruptible()
 def analyze(
     folder: Path | str,
     *,
@@ -51,7 +61,7 @@ def analyze(
 
     def each_run(function: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
         nonlocal done
-        arguments = [(options, Path(scratch), *row) for row in zip(runs, *columns, strict=True)]
+        arguments = [(options, scratch, *row) for row in zip(runs, *columns, strict=True)]
         results = []
         for result in workers.map(function, arguments):
             results.append(result)
@@ -59,23 +69,27 @@ def analyze(
             progress(done / (2 * len(runs) + 1))
         return results
 
-    (out / "containment").mkdir(parents=True, exist_ok=True)
-    workers.check_folder(out)
-    with TemporaryDirectory(prefix=".parts-", dir=out.resolve()) as scratch:
+    output = _output(out)
+    output.check_free(_FIXED_FILES)
+    with output.drafting() as drafts:
+        workers.check_folder(out)
+        scratch = drafts / "parts"
+        scratch.mkdir()
+        (drafts / "containment").mkdir()
         censuses = each_run(_count)
         _share_spellings(runs, censuses)
-        explained = each_run(_explain, censuses, [out.resolve()] * len(runs))
+        explained = each_run(_explain, censuses, [drafts] * len(runs))
         for name in ("frequencies", "blocks"):
-            parts = [Path(scratch, f"{run.seed}.{name}") for run in runs]
-            join_parts(parts, out / f"{name}.csv")
+            join_parts([scratch / f"{run.seed}.{name}" for run in runs], drafts / f"{name}.csv")
+        shutil.rmtree(scratch)
 
-    analysis = Analysis(Path(folder), out, options, [result for result, _ in explained])
-    for name in _TABLES:
-        write_atomically(out / f"{name}.csv", csv_text(getattr(analysis, name)))
-    drawings = save_overview(analysis, workers)
-    for _, more in explained:
-        drawings |= more
-    write_atomically(analysis.report, render_report(analysis, drawings))
+        analysis = Analysis(Path(folder), out, options, [result for result, _ in explained])
+        for name in _TABLES:
+            (drafts / f"{name}.csv").write_bytes(frame_text(getattr(analysis, name)).encode())
+        drawings = save_overview(analysis, drafts / "figures", workers)
+        for _, more in explained:
+            drawings |= more
+        (drafts / analysis.report.name).write_bytes(render_report(analysis, drawings).encode())
     progress(1)
     return analysis
 
@@ -88,10 +102,29 @@ def study(
     **settings: Any,
 ) -> Analysis:
     """Run an experiment as `xcsgp.run` does, and analyze it."""
-    import xcsgp
+    from xcsgp.experiments.batch import run_batch
 
-    batch = xcsgp.run(source, jobs=jobs, scheduler=scheduler, **settings)
+    workers, out = Workers(jobs, scheduler), settings.pop("out", None)
+    batch = run_batch(
+        source, settings, out, workers, settings.pop("progress", False), {"analysis": {}}
+    )
     return analyze(batch.out, jobs=jobs, scheduler=scheduler)
+
+
+def finish_study(folder: Path, workers: Workers, **options: Any) -> Path:
+    """Write the report of a study whose runs `xcsgp resume` has finished."""
+    return analyze(folder, **workers._asdict(), **vars(Options(**options))).report
+
+
+def _output(out: Path) -> Output:
+    """Find an earlier analysis's files. Those of release 0.1 are known by its report."""
+    output, report = Output(out, "analysis"), out / "report.html"
+    if not output.list_file.exists() and report.is_file() and _SIGNATURE in report.read_bytes():
+        patterns = *_FIXED_FILES, *_RUNS_FILES, "figures/learning.*", "figures/coverage-map.*"
+        output.adopt(path for pattern in patterns for path in out.glob(pattern))
+        for leftover in out.glob(".parts-*"):
+            shutil.rmtree(leftover)
+    return output
 
 
 def _runs_with_snapshots(folder: Path | str) -> list[Run]:
@@ -159,9 +192,8 @@ def _explain(
     ):
         write_frequencies(run.seed, census, holders, file)
     blocks = result.blocks.assign(seed=run.seed)[["seed", *result.blocks.columns]]
-    (scratch / f"{run.seed}.blocks").write_bytes(csv_text(blocks).encode())
-    with atomic_path(out / "containment" / f"{result.name}.graphml") as partial:
-        nx.write_graphml_xml(result.containment, partial)
+    (scratch / f"{run.seed}.blocks").write_bytes(frame_text(blocks).encode())
+    nx.write_graphml_xml(result.containment, out / "containment" / f"{result.name}.graphml")
     return result, save_run_figures(result, out / "figures", options.formats)
 
 

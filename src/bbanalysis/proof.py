@@ -35,7 +35,7 @@ class Prover:
 
     def __init__(self, space: InputSpace) -> None:
         self.space = space
-        self._canonicalizer = Canonicalizer(space.integers)
+        self._canonicalizer = Canonicalizer(space.integers, gappy=space.gappy)
         self._bits: dict[str, int] = {}
         self._terms: dict[str, list[Term] | None] = {}
 

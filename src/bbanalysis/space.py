@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from xcsgp.errors import ConditionError
 from xcsgp.language import Condition, Domain, InputRange, is_ternary, matches, parse, parse_ternary
 from xcsgp.language.bitsets import to_bits, to_flags
-from xcsgp.language.evaluator import Columns
+from xcsgp.language.columns import Columns
 from xcsgp.language.printer import name_text, number_text
 from xcsgp.language.syntax import Arithmetic, Expression, Input, Number, substitute
 from xcsgp.rundir import RunInfo
@@ -50,6 +50,8 @@ class InputSpace:
     """A domain's points, or a sample of them, with the right answers if they are known."""
 
     is_domain = True
+    gappy: Sequence[str] = ()
+    """The inputs that are missing at some points."""
 
     def __init__(
         self,
@@ -148,7 +150,7 @@ class InputSpace:
     def satisfying(self, condition: Condition) -> int:
         if self.real:
             condition = substitute(condition, self._in_units)
-        return to_bits(matches(condition, self.columns))
+        return to_bits(matches(condition, self.columns, self.size))
 
     def flags(self, bits: int) -> NDArray[np.bool_]:
         return to_flags(bits, self.size)

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bbanalysis.space import LOW, Group, InputSpace, Points
+from xcsgp.data.table import ExactColumns, Table
 from xcsgp.language import Domain
 from xcsgp.language.bitsets import to_bits
 from xcsgp.rundir import Run
-from xcsgp.rundir.schema import ROWS_FILE, TableColumn
+from xcsgp.rundir.schema import ROWS_FILE
 from xcsgp.tables.storage import load_table
-from xcsgp.tables.table import ExactColumns, Table
 
 ON_THE_ROWS = "on the rows"
 
@@ -26,19 +26,15 @@ class TableSpace(InputSpace):
     is_domain = False
     certainty = ON_THE_ROWS
 
-    def __init__(
-        self, rows: Table, described: list[TableColumn], numbers: Points | None = None
-    ) -> None:
+    def __init__(self, rows: Table, numbers: Points | None = None) -> None:
         super().__init__(Domain(()))
-        self.rows, self.described = rows, described
+        self.rows, self.gappy = rows, rows.gappy
         self.points = np.arange(len(rows))[:, None] if numbers is None else numbers
-        self.columns = ExactColumns(rows.cells, described)
+        self.columns = ExactColumns(rows.cells, rows.columns)
         self.size, self.everything = len(rows), (1 << len(rows)) - 1
 
     def at(self, points: Points) -> TableSpace:
-        return TableSpace(
-            self.rows.take(np.searchsorted(self.points[:, 0], points[:, 0])), self.described, points
-        )
+        return TableSpace(self.rows.take(np.searchsorted(self.points[:, 0], points[:, 0])), points)
 
     @property
     def knows_answers(self) -> bool:
@@ -65,4 +61,4 @@ def space_of(run: Run) -> InputSpace:
     """Return a run's inputs: its table's rows, or else its domain."""
     if run.info.table is None:
         return InputSpace.of(run.info)
-    return TableSpace(load_table(run.path.resolve().parent / ROWS_FILE), run.info.table.columns)
+    return TableSpace(load_table(run.path.resolve().parent / ROWS_FILE, run.info.table.columns))

@@ -6,6 +6,7 @@ from xcsgp.lazy import lazy_attributes
 
 if TYPE_CHECKING:
     from xcsgp.comparison import compare as compare
+    from xcsgp.data.reader import read_table as read_table
     from xcsgp.errors import InputError as InputError
     from xcsgp.estimator import XCSGPClassifier as XCSGPClassifier
     from xcsgp.experiments.batch import run as run
@@ -21,11 +22,10 @@ if TYPE_CHECKING:
     from xcsgp.settings import load_settings as load_settings
     from xcsgp.tables.fitting import fit as fit
     from xcsgp.tables.model import Model as Model
-    from xcsgp.tables.new_rows import predict as predict
-    from xcsgp.tables.reader import read_table as read_table
+    from xcsgp.tables.prediction import predict as predict
     from xcsgp.theory import advise as advise
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Batch": "experiments.results",
@@ -41,8 +41,8 @@ _HOMES = {
     "find_runs": "rundir",
     "fit": "tables.fitting",
     "load_settings": "settings",
-    "predict": "tables.new_rows",
-    "read_table": "tables.reader",
+    "predict": "tables.prediction",
+    "read_table": "data.reader",
     "reproduce": "reproduction",
     "resume": "experiments.resuming",
     "run": "experiments.batch",

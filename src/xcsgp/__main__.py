@@ -1,6 +1,11 @@
-"""`python -m xcsgp`."""
+"""The `xcsgp` command, and `python -m xcsgp`."""
 
-from xcsgp.cli.main import app
+from xcsgp.interrupts import run_command
+
+
+def main() -> None:
+    run_command("xcsgp.cli.main", "xcsgp")
+
 
 if __name__ == "__main__":
-    app(prog_name="xcsgp")
+    main()

@@ -44,6 +44,12 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C during runs. The message says how to go on."""
 
 
+OUT_OF_MEMORY = (
+    "out of memory; lower the setting population_size, test_size or max_nodes, "
+    "or use fewer processes with --jobs"
+)
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """Return a sentence that suggests the nearest choice, or nothing if none is near.
 

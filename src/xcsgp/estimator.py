@@ -11,12 +11,19 @@ from sklearn.utils import check_array, check_consistent_length, check_random_sta
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from xcsgp.data.cells import text_of
+from xcsgp.data.column import Source
+from xcsgp.data.frames import frame_grid, is_frame
+from xcsgp.data.labels import MAX_CLASSES
+from xcsgp.data.new_rows import named_as_in_training, read_cells
+from xcsgp.data.raw import Grid
+from xcsgp.data.reader import read_inputs
+from xcsgp.data.table import Cells, Table
 from xcsgp.errors import TableError
+from xcsgp.interrupts import interruptible
 from xcsgp.rules import RuleSet
-from xcsgp.tables.frames import cells_of
 from xcsgp.tables.model import Model
-from xcsgp.tables.reader import MAX_CLASSES
-from xcsgp.tables.table import Cells, Table
+from xcsgp.tables.prediction import wanted_by
 
 
 class XCSGPClassifier(ClassifierMixin, BaseEstimator):
@@ -31,7 +38,8 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
     search_effort : scales the time spent refining conditions and the rule list.
     random_state : the seed.
 
-    A data frame may hold categories, strings and booleans as they are, and NaN for missing cells.
+    X is a pandas or polars frame, or an array. It may hold numbers, words, booleans, categories,
+    dates and missing cells, as they are.
     """
 
     def __init__(
@@ -51,23 +59,33 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         self.search_effort = search_effort
         self.random_state = random_state
 
+    @interruptible()
     def fit(self, X: Any, y: Any) -> Self:
         from xcsgp.tables.learning import fit_model, table_settings
 
         if y is None:
             raise ValueError("XCSGPClassifier requires y to be passed, but the target y is None")
-        cells = self._cells(X, reset=True)
+        grid = self._grid(X, reset=True)
+        columns, cells = read_inputs(grid)
         label = getattr(y, "name", None)
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        y = check_array(
+            column_or_1d(_plain_labels(y), warn=True), ensure_2d=False, dtype=None, input_name="y"
+        )
         check_consistent_length(next(iter(cells.values())), y)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if not 2 <= len(self.classes_) <= MAX_CLASSES:
             count = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise TableError(f"y has {count}; there must be from 2 to {MAX_CLASSES}")
-        named = hasattr(self, "feature_names_in_")
         classes = [c.item() if isinstance(c, np.generic) else c for c in self.classes_.tolist()]
-        table = Table(cells, labels, classes, str(label or "y"), {"named": named})
+        table = Table(
+            columns,
+            cells,
+            labels,
+            classes,
+            text_of(label) or "y",
+            Source(has_header=grid.has_header),
+        )
         changes = {
             key: value
             for key, value in self.get_params().items()
@@ -77,17 +95,17 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         changes["seed"] = (
             seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31)
         )
-        self.model_ = fit_model(table, table_settings(table, changes))
+        self._take(fit_model(table, table_settings(table, changes)))
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         check_is_fitted(self)
-        return self.classes_[self.model_.predict(self._cells(X))]
+        return self.classes_[self.model_.predict(*self._cells(X))]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return the smoothed shares of the classes among the deciding rule's training rows."""
         check_is_fitted(self)
-        return self.model_.probabilities(self._cells(X))
+        return self.model_.probabilities(*self._cells(X))
 
     @property
     def rules_(self) -> RuleSet:
@@ -112,9 +130,8 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
             for key, value in self.get_params().items()
             if np.isscalar(value)
         }
-        self.model_.model_copy(update={"source": self.model_.source | {"parameters": plain}}).save(
-            path
-        )
+        source = self.model_.source.model_copy(update={"parameters": plain})
+        self.model_.model_copy(update={"source": source}).save(path)
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
@@ -123,16 +140,12 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         estimator = cls(
             **{
                 key: value
-                for key, value in model.source.get("parameters", {}).items()
+                for key, value in model.source.parameters.items()
                 if key in cls._get_param_names()
             }
         )
-        estimator.model_, estimator.classes_ = model, np.array(model.classes)
-        estimator.n_features_in_ = len(model.columns)
-        if model.source.get("named", True):
-            estimator.feature_names_in_ = np.array(
-                [column.name for column in model.columns], object
-            )
+        estimator._take(model)
+        estimator.classes_ = np.array(model.classes)
         return estimator
 
     def __sklearn_tags__(self) -> Any:
@@ -140,17 +153,30 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _cells(self, X: Any, reset: bool = False) -> Cells:
-        if isinstance(X, pd.DataFrame):
-            if not reset and set(getattr(self, "feature_names_in_", [None])) == set(X.columns):
-                X = X[self.feature_names_in_]
-            validate_data(self, X, reset=reset, skip_check_array=True)
-        else:
-            words = not reset and any(column.missing is None for column in self.model_.columns)
-            checks = {
-                "dtype": None if words else "numeric",
-                "ensure_all_finite": not words and "allow-nan",
-            }
-            X = pd.DataFrame(validate_data(self, X, reset=reset, **checks))
-        names = getattr(self, "feature_names_in_", [f"X{i}" for i in range(self.n_features_in_)])
-        return cells_of(X, list(names), None if reset else self.model_.columns)
+    def _take(self, model: Model) -> None:
+        self.model_, self.n_features_in_ = model, len(model.columns)
+        if model.source.has_header:
+            self.feature_names_in_ = np.array([column.name for column in model.columns], object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _cells(self, X: Any) -> tuple[Cells, int]:
+        wanted = wanted_by(self.model_)
+        grid = named_as_in_training(self._grid(X, reset=False), wanted)
+        return read_cells(grid, wanted), len(grid.columns[0])
+
+    def _grid(self, X: Any, reset: bool) -> Grid:
+        if not is_frame(X):
+            X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+        return frame_grid(X, "X")
+
+
+def _plain_labels(y: Any) -> Any:
+    """Keep labels of pandas' nullable and categorical types from turning into floats."""
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        return np.asarray(_plain_labels(y.iloc[:, 0]))[:, None]
+    if not isinstance(getattr(y, "dtype", None), pd.api.extensions.ExtensionDtype):
+        return y
+    if pd.isna(y).any():
+        raise TableError(f"y has no label in row {np.argmax(pd.isna(y)) + 1}")
+    return pd.Series(y).astype(object).infer_objects().to_numpy()

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from xcsgp.rundir import atomic_path
-
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -69,6 +67,5 @@ def save_figure(figure: Figure, stem: Path, formats: Iterable[str] = ("svg", "pn
     paths = []
     for suffix in formats:
         paths.append(stem.with_name(f"{stem.name}.{suffix}"))
-        with atomic_path(paths[-1]) as partial:
-            figure.savefig(partial, format=suffix, **_SAVE_OPTIONS.get(suffix, {}))
+        figure.savefig(paths[-1], format=suffix, **_SAVE_OPTIONS.get(suffix, {}))
     return paths

@@ -5,17 +5,15 @@ single operators; called from an entry point it is compiled into it.
 """
 
 import functools
-import hashlib
-import types
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-import numba
 from numba.core import event
 from numba.extending import overload, register_jitable
 
+from xcsgp.compile_cache import CachedFunction
+from xcsgp.interrupts import check_interrupt
 from xcsgp.linking import EntryPointCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,7 +23,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _KERNEL = {**_OPTIONS, "pipeline_class": KernelCompiler}
 _ENTRY_POINT = {**_OPTIONS, "pipeline_class": EntryPointCompiler}
-_PACKAGE = Path(__file__).parent
 
 _implementations: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
 
@@ -65,36 +62,21 @@ def implements(declared: Callable[..., Any], kind: type) -> Callable[[F], F]:
 
 
 def entry_point(function: F) -> F:
-    """Compile a function for calls from Python, once per type of its first argument."""
+    """Compile a function for calls from Python, once per type of its first argument.
+
+    It must not return a NamedTuple: numba crashes if it builds one while Ctrl-C is pending.
+    """
 
     @functools.cache
-    def compiled(kind: type) -> Any:
-        # numba names its cache files after the function and notices edits to that file alone. With
-        # the sources' digest in the name it cannot run stale code, and with the type in the name
-        # two processes that compile at once never share an index.
-        variant = types.FunctionType(function.__code__, function.__globals__)
-        variant.__qualname__ = f"{function.__name__}_{kind.__name__}_{_digest()}"
-        if kind.__module__.startswith("xcsgp."):  # edits to a user's own kernels would go unseen
-            with suppress(RuntimeError):  # if no cache folder is writable
-                return numba.njit(cache=True, **_ENTRY_POINT)(variant)
-        return numba.njit(**_ENTRY_POINT)(variant)
+    def compiled(kind: type) -> CachedFunction:
+        return CachedFunction(function, kind, _ENTRY_POINT)
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
+        check_interrupt()
         return compiled(cast(Any, type(arguments[0])))(*arguments)
 
     return cast(F, call)
-
-
-@functools.cache
-def _digest() -> str:
-    folders = [_PACKAGE / "engine", _PACKAGE / "conditions", _PACKAGE / "search"]
-    sources = {Path(__file__), _PACKAGE / "linking.py"}
-    sources.update(path for folder in folders for path in folder.rglob("*.py"))
-    digest = hashlib.sha256(f"boundscheck={numba.config.BOUNDSCHECK}".encode())
-    for path in sorted(sources):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]
 
 
 @contextmanager
@@ -104,6 +86,7 @@ def on_compile(notify: Callable[[], None]) -> Iterator[None]:
 
     class Listener(event.Listener):
         def on_start(self, _: Any) -> None:
+            check_interrupt()
             once()
 
         def on_end(self, _: Any) -> None:

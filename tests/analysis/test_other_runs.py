@@ -8,9 +8,8 @@ import pytest
 import bbanalysis
 import xcsgp
 from tests.tables.test_fitting import NAMES, mixed
+from xcsgp.data.table import ExactColumns
 from xcsgp.language import matches, parse
-from xcsgp.tables.encoding import describe_columns
-from xcsgp.tables.table import ExactColumns
 
 
 @pytest.mark.parametrize(
@@ -35,7 +34,7 @@ def test_a_fitted_table(tmp_path):
     fit = xcsgp.fit(table, out=tmp_path / "out", search_effort=0.2, problems=12_000)
     analysis = bbanalysis.analyze(fit.out, formats=("svg",))
 
-    blocks, columns = analysis.blocks, ExactColumns(table.cells, describe_columns(table.cells))
+    blocks, columns = analysis.blocks, ExactColumns(table.cells, table.columns)
     assert blocks["building_block"].any() and not blocks["correct"].dropna().all()
     for row in blocks[blocks["matches"] > 0].itertuples():
         rows = matches(parse(row.block), columns)

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from xcsgp.conditions.tree import genome
-from xcsgp.conditions.tree.text import to_condition, to_tree
+from xcsgp.conditions.tree.building import to_tree
+from xcsgp.conditions.tree.text import to_condition
 from xcsgp.engine import intake
 from xcsgp.engine.population import nursery
 from xcsgp.errors import SettingsError

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from tests import naive
 from tests.strategies import NAMES, conditions
+from xcsgp.data.column import Column
 from xcsgp.language import parse, to_text
 from xcsgp.language.syntax import Category, Comparison, Input, Number, all_of
 from xcsgp.rules import Rule, RuleSet
 from xcsgp.rules.as_sympy import to_sympy
-from xcsgp.rules.ruleset import Column
 
 POINTS = [(a, b) for a in (-3, 0, 1, 4) for b in (-2, 0, 1, 7)]
 AWKWARD = [
@@ -39,9 +39,14 @@ AWKWARD = [
 
 
 def rule_set(condition, inputs=None, action=1):
-    inputs = inputs or [Column(name) for name in NAMES]
     return RuleSet(
-        0, inputs, [Rule(to_text(condition), condition, action, 0.5, 1.0)], 0, 1.0, "all inputs"
+        0,
+        inputs or [Column(name=name) for name in NAMES],
+        [Rule(to_text(condition), condition, action, 0.5, 1.0)],
+        0,
+        1.0,
+        "all inputs",
+        from_a_table=bool(inputs),
     )
 
 
@@ -92,8 +97,8 @@ def test_awkward_names_and_words_stay_text():
     word, label = 'it\'s "x"\\', "'); DROP TABLE inputs; --"
     tests = [Comparison(">", Input(name), Number(i)) for i, name in enumerate(AWKWARD)]
     inputs = [
-        *(Column(name, missing=str(i + 1)) for i, name in enumerate(AWKWARD)),
-        Column("w", "category"),
+        *(Column(name=name, missing=i + 1) for i, name in enumerate(AWKWARD)),
+        Column(name="w", kind="category"),
     ]
     rules = rule_set(all_of([*tests, Comparison("=", Input("w"), Category(word))]), inputs, label)
     good = [*range(1, len(AWKWARD) + 1), word]

@@ -13,7 +13,6 @@ from tests import naive
 from tests.conftest import results
 from xcsgp.language import parse
 from xcsgp.tables.problem import TableProblem
-from xcsgp.tables.table import Table
 
 NAMES = ["blood pressure", "größe", "=1+1", "<b>", "AND", "a$b$"]
 
@@ -73,13 +72,9 @@ def test_the_printed_rules_are_the_model(fitted, xcsgp_cli):
     printed = xcsgp_cli("predict", fit.out, "new.csv")
 
     rules = xcsgp_cli("rules", fit.out, "--json")["runs"][0]["rules"]
-    medians = {column.name: column.missing for column in fit.model.columns}
-    assert medians[NAMES[0]] == pd.read_csv(folder / "train.csv")[NAMES[0]].quantile(
-        0.5, interpolation="lower"
-    )
     rows = [
         {
-            k: v if isinstance(v, str) else Fraction(str(medians[k] if pd.isna(v) else v))
+            k: v if isinstance(v, str) else None if pd.isna(v) else Fraction(str(v))
             for k, v in row.items()
         }
         for row in new.to_dict("records")
@@ -112,7 +107,7 @@ def test_a_damaged_or_newer_model_is_refused(fitted, tmp_path):
     saved = json.loads((fitted[1].out / "seed-000/model.json").read_text())
     unknown = [saved["rules"][0] | {"condition": "nothing > 1"}, *saved["rules"]]
     for change, message in [
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
         ({"rules": saved["rules"][:1]}, "last rule"),
         ({"rules": unknown}, "unknown input"),
     ]:
@@ -165,9 +160,8 @@ def test_noisy_labels_give_the_plain_rule():
 
 def test_a_large_table_is_sampled_without_losing_a_rare_class():
     labels = (np.arange(60_000) % 6000 == 0).astype(np.int64)
-    problem = TableProblem(
-        Table({"x": np.arange(60_000.0)}, labels, ["common", "rare"], "y"), seed=0
-    )
+    frame = pd.DataFrame({"x": np.arange(60_000.0), "y": labels})
+    problem = TableProblem(xcsgp.read_table(frame).table, seed=0)
     assert (len(problem.rows), problem.table.labels.sum()) == (16_384, 10)
 
 

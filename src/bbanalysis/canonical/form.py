@@ -1,11 +1,12 @@
 """The four steps together, with the paper's memo of atoms (M_s, section 2.2)."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Any, NamedTuple
 
 from bbanalysis.canonical import dnf
+from bbanalysis.canonical.cells import CellColumns, Presence
 from bbanalysis.canonical.dnf import Term
-from bbanalysis.canonical.normalize import CategoryColumn, Polynomial, primitive_part, solve_for
+from bbanalysis.canonical.normalize import Polynomial, primitive_part, solve_for
 from bbanalysis.canonical.printed import PrintedArithmetic
 from bbanalysis.canonical.ranges import solutions
 from bbanalysis.canonical.simplify import Sum, TooLarge, expand_difference, is_quotient
@@ -14,7 +15,7 @@ from xcsgp.errors import ConditionError, DomainError, did_you_mean
 from xcsgp.language import Condition, InputRange, input_names, parse, to_text
 from xcsgp.language.parser import MAX_LENGTH
 from xcsgp.language.printer import name_text
-from xcsgp.language.syntax import OPPOSITE, Truth, category_test, natural_order
+from xcsgp.language.syntax import OPPOSITE, Comparison, Missing, Truth, cell_test, natural_order
 
 Atom = tuple[list[Term], list[Term]]
 """The normal forms of a comparison and of its negation."""
@@ -36,7 +37,7 @@ class Canonicalizer:
     """Puts conditions into canonical form, and remembers the atoms that it has normalized.
 
     `integers` are the inputs known to be integers in a range; any other is a rational number.
-    If `names` is given, an input outside it is an error.
+    If `names` is given, an input outside it is an error. Only `gappy` inputs can be missing.
 
     >>> Canonicalizer().form("X1 > 3 AND NOT(X0 = 0) OR 2(X1 + X0) > 9").blocks
     ('X0 != 0 AND X1 > 3', 'X0 + X1 > 4.5')
@@ -45,15 +46,19 @@ class Canonicalizer:
     """
 
     def __init__(
-        self, integers: tuple[InputRange, ...] = (), names: list[str] | None = None
+        self,
+        integers: tuple[InputRange, ...] = (),
+        names: list[str] | None = None,
+        gappy: Collection[str] = (),
     ) -> None:
         self._bounds = {name_text(name): (low, high) for name, low, high in integers}
         self._names = None if names is None else set(names)
         self._polynomials: dict[Sum, Polynomial] = {}
-        self._categories: dict[str, CategoryColumn] = {}
+        self._cells, self._gappy = CellColumns(), gappy
         self._atoms: dict[Hashable, Atom] = {}
         self._primitives: dict[int, tuple[Polynomial | None, int]] = {}
-        self._printed = PrintedArithmetic(names or [each.name for each in integers])
+        known = names or [each.name for each in integers]
+        self._printed = PrintedArithmetic([name for name in known if name not in gappy])
 
     def __len__(self) -> int:
         """Count the atoms in the memo."""
@@ -88,15 +93,32 @@ class Canonicalizer:
         if isinstance(leaf, Truth):
             return _constant(leaf.value)
         if leaf not in self._atoms:
-            self._check_names(input_names(leaf))
-            if test := category_test(leaf):
-                column = self._categories.setdefault(test[0], CategoryColumn(test[0]))
-                return _atom(column, 1, -column.code(test[1]), leaf.operator)
-            difference, constant = expand_difference(leaf.left, leaf.right), 0
-            if difference and not difference[-1][0]:
-                difference, constant = difference[:-1], difference[-1][1]
-            self._atoms[leaf] = _atom(*self._primitive(difference), constant, leaf.operator)
+            names = input_names(leaf)
+            self._check_names(names)
+            atom = self._normalized(leaf)
+            # Neither a comparison nor its negation holds where a cell that it reads is missing.
+            for name in () if isinstance(leaf.right, Missing) else names:
+                if name in self._gappy:
+                    _, there = self._presence(name, "=")
+                    atom = dnf.conjunction([atom[0], there]), dnf.conjunction([atom[1], there])
+            self._atoms[leaf] = atom
         return self._atoms[leaf]
+
+    def _normalized(self, leaf: Comparison) -> Atom:
+        if test := cell_test(leaf):
+            if isinstance(leaf.right, Missing):
+                return self._presence(test[0], leaf.operator)
+            column, value = self._cells.as_number(*test, leaf.operator)
+            return _atom(column, 1, -value, leaf.operator)
+        difference, constant = expand_difference(leaf.left, leaf.right), 0
+        if difference and not difference[-1][0]:
+            difference, constant = difference[:-1], difference[-1][1]
+        return _atom(*self._primitive(difference), constant, leaf.operator)
+
+    def _presence(self, name: str, operator: str) -> Atom:
+        if name not in self._gappy:
+            return _constant(operator == "!=")
+        return _atom(self._cells.as_number(name, Missing(), operator)[0], 1, 0, operator)
 
     def _atom_of_text(self, text: str) -> Atom | None:
         if key := self._printed.compare(text):
@@ -142,6 +164,9 @@ def _check_quotients(polynomial: Polynomial) -> None:
 def term_text(term: Term) -> str:
     """Print a term, with its atoms sorted."""
     order = sorted(term, key=lambda polynomial: polynomial.rank) if len(term) > 1 else term
+    if Presence in map(type, order):  # a comparison already says that its cells are there
+        read = {name for each in order if type(each) is not Presence for name in each.inputs}
+        order = [each for each in order if type(each) is not Presence or each.name not in read]
     return " AND ".join([polynomial.text(term[polynomial]) for polynomial in order]) or "TRUE"
 
 

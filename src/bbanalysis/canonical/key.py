@@ -19,7 +19,7 @@ from xcsgp.language import (
     resolve_domain,
     to_text,
 )
-from xcsgp.language.syntax import category_test, walk
+from xcsgp.language.syntax import Missing, cell_test, walk
 
 MAX_TABLE_ROWS = 2**20
 
@@ -49,12 +49,17 @@ def canon(condition: str, domain: str | Sequence[str] = ()) -> Canonical:
     ternary = is_ternary(condition.strip())
     if ternary:
         condition, specs = to_text(parse_ternary(condition.strip())), specs or ["0..1"]
-    if not specs:
-        return _by_form(Canonicalizer().form(condition))
     tree = parse(condition)
+    tests = list(filter(None, map(cell_test, walk(tree))))
+    if not specs:
+        gappy = {name for name, cell in tests if isinstance(cell, Missing)}
+        return _by_form(Canonicalizer(gappy=gappy).form(condition))
     inputs = _domain_of(input_names(tree), specs)
-    if any(map(category_test, walk(tree))):
-        raise DomainError("a domain is of integers, so leave it out for a condition on categories")
+    if tests:
+        raise DomainError(
+            "a domain is of integers, so leave it out for a condition on categories, "
+            "dates or missing cells"
+        )
     form = Canonicalizer(inputs.inputs).form(condition)
     simplified = parse(form.text)
     names = input_names(simplified)

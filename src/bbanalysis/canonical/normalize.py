@@ -10,15 +10,14 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from bbanalysis.canonical.ranges import ABOVE, BELOW, EVERY_VALUE, Range, Value
+from bbanalysis.canonical.ranges import ABOVE, BELOW, EVERY_VALUE, Range, Value, solutions
 from bbanalysis.canonical.simplify import Sum, sum_text
-from xcsgp.language.printer import name_text, number_text, to_text
-from xcsgp.language.syntax import Category, natural_order
+from xcsgp.language import input_names, parse
+from xcsgp.language.printer import number_text
+from xcsgp.language.syntax import MIRRORED, natural_order
 
 Bounds = Mapping[str, tuple[int, int]]
 """The range of each integer input, by its printed name."""
-
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
 def primitive_part(monomials: Sum) -> tuple[Sum, int]:
@@ -32,7 +31,7 @@ def primitive_part(monomials: Sum) -> tuple[Sum, int]:
 def solve_for(factor: int, constant: int, operator: str) -> tuple[str, Value]:
     """Turn `factor * x + constant operator 0` into `x operator value`."""
     value = Fraction(-constant, factor) if constant % factor else -constant // factor
-    return operator if factor > 0 else _MIRRORED[operator], value
+    return operator if factor > 0 else MIRRORED[operator], value
 
 
 class Polynomial:
@@ -53,6 +52,11 @@ class Polynomial:
         """The variable, if the polynomial is nothing else."""
         (name, power), *others = self.monomials[0][0]
         return name if len(self.monomials) == 1 and power == 1 and not others else None
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The inputs that it reads."""
+        return input_names(parse(self.text(solutions("=", 0, whole=False))))
 
     @cached_property
     def rank(self) -> Any:
@@ -88,24 +92,6 @@ class Polynomial:
         elif value:
             right += f" {'+' if value > 0 else '-'} {number_text(abs(value))}"
         return f"{left} {operator} {right}"
-
-
-class CategoryColumn(Polynomial):
-    """A column of categories. Each word gets a number, which can only be equal or unequal."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(((((name_text(name), 1),), 1),), {})
-        self.words: list[str] = []
-
-    def code(self, word: str) -> int:
-        if word not in self.words:
-            self.words.append(word)
-        return self.words.index(word)
-
-    def text(self, allowed: Range) -> str:
-        operator, codes = ("!=", allowed.holes) if allowed.holes else ("=", [allowed.low[0]])
-        words = [to_text(Category(w)) for w in sorted(self.words) if self.code(w) in codes]
-        return " AND ".join(f"{self._sides[0]} {operator} {word}" for word in words)
 
 
 def _span(monomials: Sum, bounds: Bounds) -> Range:

@@ -37,9 +37,9 @@ def save_run_figures(run: RunAnalysis, folder: Path, formats: Sequence[str]) -> 
     return drawings
 
 
-def save_overview(analysis: Analysis, workers: Workers) -> Drawings:
+def save_overview(analysis: Analysis, folder: Path, workers: Workers) -> Drawings:
     """Draw the figures of all the runs in the workers, which have matplotlib loaded by now."""
-    folder, formats = analysis.out.resolve() / "figures", analysis.options.formats
+    formats = analysis.options.formats
     runs = [replace(run, blocks=run.building_blocks) for run in analysis.runs]
     wanted = {
         "learning": any(len(run.curves) > 1 or run.metrics is not None for run in runs),

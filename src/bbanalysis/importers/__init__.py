@@ -1,9 +1,7 @@
 """Turn other tools' populations into a run folder. See docs/importing.md."""
 
-import gzip
 import math
 import re
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,11 +9,15 @@ from typing import Any, NamedTuple
 from bbanalysis.importers.inputs import settle_inputs
 from bbanalysis.importers.plain import read_plain
 from bbanalysis.importers.population import Population, PopulationError
+from bbanalysis.importers.rule_table import RuleTable, number_in
 from bbanalysis.importers.scikit import is_scikit, read_scikit
-from bbanalysis.importers.sheets import read_number, read_sheet
 from bbanalysis.importers.xcsf import read_xcsf
 from bbanalysis.space import InputSpace
 from xcsgp import __version__
+from xcsgp.data.column import Mark
+from xcsgp.data.grid import BINARY_TYPES
+from xcsgp.data.reader import check_options
+from xcsgp.data.text import file_type, read_text
 from xcsgp.errors import DomainError
 from xcsgp.language import Domain, input_names, is_ternary, parse, to_text
 from xcsgp.language.syntax import natural_order
@@ -40,10 +42,13 @@ def import_populations(
     steps: Sequence[int] | None = None,
     target: str | None = None,
     payoffs: Sequence[float] | None = None,
+    decimal: Mark | None = None,
+    sheet: str | None = None,
 ) -> Imported:
     """Write one run, with a snapshot per file. Rules keep their order, and are not merged."""
     paths = [Path(files)] if isinstance(files, Path | str) else list(map(Path, files))
-    populations = list(map(read_population, paths))
+    check_options(decimal, None)
+    populations = [read_population(path, decimal, sheet) for path in paths]
     steps = _check_steps(paths, steps_from_names(paths) if steps is None else list(steps))
     first = populations[0]
     for path, population in zip(paths, populations, strict=True):
@@ -94,23 +99,17 @@ def import_populations(
     return Imported(Path(out), steps, notes)
 
 
-def read_population(path: Path) -> Population:
-    try:
-        content = path.read_bytes()
-        text = (gzip.decompress(content) if path.suffix == ".gz" else content).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise PopulationError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8'") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise PopulationError(
-            f"cannot read {path}: {getattr(error, 'strerror', None) or error}"
-        ) from None
-    if text.lstrip().startswith("{") or path.suffix.lower() == ".json":
+def read_population(
+    path: Path, decimal: Mark | None = None, sheet: str | None = None
+) -> Population:
+    text = "" if file_type(path) in BINARY_TYPES else read_text(path)[0]
+    if text.lstrip().startswith("{") or file_type(path) == ".json":
         population = read_xcsf(path, text)
     else:
-        sheet = read_sheet(path, text)
-        population = read_scikit(sheet) if is_scikit(sheet) else read_plain(sheet)
+        table = RuleTable(path, decimal, sheet)
+        population = read_scikit(table) if is_scikit(table) else read_plain(table)
     labels = population.columns["action"]
-    words = [label for label in labels if read_number(label) is None]
+    words = [label for label in labels if number_in(label) is None]
     if 0 < len(words) < len(labels):
         place = f"{path}, rule {labels.index(words[0]) + 1}"
         raise PopulationError(f"{place}: the action '{words[0]}' is a word, but others are numbers")
@@ -169,7 +168,7 @@ def _kind(population: Population) -> tuple[str, int, set[str]]:
 def _number_actions(populations: Sequence[Population]) -> tuple[str, ...]:
     """Number the actions in place. Return their names, unless they are small whole numbers."""
     labels = {label for population in populations for label in population.columns["action"]}
-    values = {label: read_number(label) for label in labels}
+    values = {label: number_in(label) for label in labels}
     whole = {label: int(v) for label, v in values.items() if v is not None and v % 1 == 0}
     names: list[str] = []
     if len(whole) < len(labels) or not all(0 <= v <= MAX_NUMBERED_ACTION for v in whole.values()):

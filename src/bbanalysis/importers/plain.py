@@ -4,27 +4,21 @@ from collections import Counter
 from typing import Any
 
 from bbanalysis.importers.population import Attribute, Population, PopulationError
-from bbanalysis.importers.sheets import Sheet
+from bbanalysis.importers.rule_table import ANCHOR, RuleTable
 from xcsgp.errors import ConditionError
 from xcsgp.language import input_names, is_ternary, parse, parse_ternary, to_text
-from xcsgp.language.syntax import natural_order
+from xcsgp.language.syntax import cell_test, natural_order, walk
 from xcsgp.rundir import SNAPSHOT_COLUMNS
 
 
-def read_plain(sheet: Sheet) -> Population:
-    for key, times in Counter(sheet.keys).items():
+def read_plain(table: RuleTable) -> Population:
+    for key, times in Counter(table.keys).items():
         if times > 1 and key in SNAPSHOT_COLUMNS:
-            raise PopulationError(f"{sheet.path} has {times} columns called '{key}'")
-    texts = sheet.texts(sheet.place("condition"))
-    columns: dict[str, list[Any]] = {"action": sheet.texts(sheet.place("action")), "condition": []}
-    for name, kind in SNAPSHOT_COLUMNS.items():
-        if (
-            name not in columns
-            and name in sheet.keys
-            and any(row[sheet.place(name)] for row in sheet.rows)
-        ):
-            columns[name] = sheet.numbers(name, whole=kind is int)
-    columns["numerosity"] = sheet.numbers("numerosity", whole=True)
+            raise PopulationError(f"{table.path} has {times} columns called '{key}'")
+    texts = table.texts(table.place("condition"))
+    columns: dict[str, list[Any]] = {"action": table.texts(table.place("action")), "condition": []}
+    given = [name for name in table.keys if name in SNAPSHOT_COLUMNS and name not in columns]
+    columns |= table.numbers(n for n in given if n == ANCHOR or any(table.cells(table.place(n))))
 
     length = max((len(text) for text in texts if is_ternary(text)), default=0)
     all_ternary = all(map(is_ternary, texts))
@@ -32,12 +26,16 @@ def read_plain(sheet: Sheet) -> Population:
     for row, text in enumerate(texts):
         if is_ternary(text) and len(text) < length:
             hint = "; a spreadsheet may have dropped its leading zeros" * text.isdigit()
-            raise sheet.error(row, f"'{text}' is shorter than the other strings, of {length}{hint}")
+            raise table.error(row, f"'{text}' is shorter than the other strings, of {length}{hint}")
         if not all_ternary:
             try:
                 condition = parse_ternary(text) if is_ternary(text) else parse(text)
             except ConditionError as error:
-                raise sheet.error(row, error) from None
+                raise table.error(row, error) from None
+            if test := next(filter(cell_test, walk(condition)), None):
+                raise table.error(
+                    row, f"imported inputs are numbers, so {to_text(test)} is no test"
+                )
             for name in input_names(condition):
                 attributes.setdefault(name, Attribute())
             text = to_text(condition)

@@ -3,7 +3,7 @@
 import re
 
 from bbanalysis.importers.population import Attribute, Population, PopulationError, decimal
-from bbanalysis.importers.sheets import Sheet, read_number
+from bbanalysis.importers.rule_table import RuleTable, number_in
 from xcsgp.language import Condition, to_text
 from xcsgp.language.syntax import Comparison, Input, all_of
 
@@ -27,30 +27,31 @@ _EXSTRACS_COLUMNS = {
 _COMPACT_COLUMNS = "specified_values", "specified_attribute_names"
 
 
-def is_scikit(sheet: Sheet) -> bool:
-    return "timestamp_ga" in sheet.keys
+def is_scikit(table: RuleTable) -> bool:
+    return "timestamp_ga" in table.keys
 
 
-def read_scikit(sheet: Sheet) -> Population:
+def read_scikit(table: RuleTable) -> Population:
     """Both put the attributes first, then the action under any name, then `Fitness`."""
-    is_xcs = "prediction_error" in sheet.keys
+    is_xcs = "prediction_error" in table.keys
     names = _XCS_COLUMNS if is_xcs else _EXSTRACS_COLUMNS
-    columns: dict[str, list] = {ours: sheet.numbers(theirs) for ours, theirs in names.items()}
+    numbers = table.numbers(names.values())
+    columns: dict[str, list] = {ours: numbers[theirs] for ours, theirs in names.items()}
     if not is_xcs:
         columns["error"] = [1 - accuracy for accuracy in columns["error"]]
-    action = sheet.place("fitness") - 1
-    if action < 1 or any(sheet.place(theirs) <= action for theirs in names.values()):
+    action = table.place("fitness") - 1
+    if action < 1 or any(table.place(theirs) <= action for theirs in names.values()):
         raise PopulationError(
-            f"{sheet.path}: the columns must start with the attributes, the action and 'Fitness'"
+            f"{table.path}: the columns must start with the attributes, the action and 'Fitness'"
         )
-    compact = "specified_values" in sheet.keys
-    places = [sheet.place(key) for key in _COMPACT_COLUMNS if compact]
-    inputs = [] if compact else sheet.header[:action]
+    compact = "specified_values" in table.keys
+    places = [table.place(key) for key in _COMPACT_COLUMNS if compact]
+    inputs = [] if compact else table.grid.names[:action]
     if len(set(inputs)) < len(inputs):
-        raise PopulationError(f"{sheet.path}: two attributes have the same name")
+        raise PopulationError(f"{table.path}: two attributes have the same name")
     attributes = {name: Attribute() for name in inputs}
-    columns["action"], columns["condition"] = sheet.texts(action), []
-    for number, row in enumerate(sheet.rows):
+    columns["action"], columns["condition"] = table.texts(action), []
+    for number, row in enumerate(zip(*map(table.cells, range(len(table.keys))), strict=True)):
         try:
             cells = (
                 _compact_cells(*(row[p] for p in places))
@@ -59,7 +60,7 @@ def read_scikit(sheet: Sheet) -> Population:
             )
             tests = [test for name, cell in cells for test in _tests(name, cell, attributes)]
         except ValueError as error:
-            raise sheet.error(number, error) from None
+            raise table.error(number, error) from None
         columns["condition"].append(to_text(all_of(tests)))
     return Population("scikit-XCS" if is_xcs else "scikit-ExSTraCS", columns, attributes)
 
@@ -78,7 +79,7 @@ def _tests(name: str, cell: str, attributes: dict[str, Attribute]) -> list[Condi
     if cell == "#":
         return []
     parts = cell.strip("[]").split(",")
-    values = [value for value in map(read_number, parts) if value is not None]
+    values = [value for value in map(number_in, parts) if value is not None]
     if len(values) != len(parts) or len(values) > 2:
         raise ValueError(f"'{cell}' under '{name}' is not #, a number or an interval")
     if len(values) == 2 and not re.search("[.eE]", cell):

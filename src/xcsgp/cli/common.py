@@ -11,7 +11,8 @@ from typing import Annotated, Any, ParamSpec
 import typer
 
 from xcsgp import __version__
-from xcsgp.errors import InputError, RunsFailedError, WorkerDiedError
+from xcsgp.errors import OUT_OF_MEMORY, InputError, RunsFailedError, WorkerDiedError
+from xcsgp.interrupts import interruptible
 
 P = ParamSpec("P")
 
@@ -57,6 +58,14 @@ BlocksOption = Annotated[
         help="Start from an analysis's blocks.csv, or a condition per line.",
     ),
 ]
+DecimalOption = Annotated[
+    str | None,
+    typer.Option("--decimal", metavar=".|,", help="Needed only for numbers such as 1,234."),
+]
+SheetOption = Annotated[
+    str | None,
+    typer.Option("--sheet", metavar="NAME", help="A workbook's sheet; by default the first shown."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
@@ -97,7 +106,8 @@ def reports_errors(command: Callable[P, None]) -> Callable[P, None]:
     @functools.wraps(command)
     def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
-            command(*args, **kwargs)
+            with interruptible():
+                command(*args, **kwargs)
         except BrokenPipeError:
             raise
         except (InputError, OSError) as error:
@@ -106,11 +116,20 @@ def reports_errors(command: Callable[P, None]) -> Callable[P, None]:
         except (RunsFailedError, WorkerDiedError) as error:
             typer.echo(f"error: {error}", err=True)
             raise typer.Exit(1) from None
+        except MemoryError:
+            typer.echo(f"error: {OUT_OF_MEMORY}", err=True)
+            raise typer.Exit(1) from None
         except KeyboardInterrupt as interruption:
             typer.echo(str(interruption) or "Interrupted.", err=True)
             raise typer.Exit(130) from None
 
     return guarded
+
+
+def print_utf8(text: str) -> None:
+    """Print what a program will read, whatever the terminal's encoding."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
 
 
 def print_json(result: Any) -> None:

@@ -1,33 +1,31 @@
 """How `fit` tells what it understood, and what it found."""
 
 import shlex
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 
+from xcsgp.data.column import Column
+from xcsgp.data.reader import Reading
+from xcsgp.data.table import Table, missing_in
+from xcsgp.language.printer import date_text
 from xcsgp.plain_text import format_table, one_line, percent
-from xcsgp.rundir.schema import TableColumn
-from xcsgp.tables.encoding import describe_columns
 from xcsgp.tables.fitting import Fit
-from xcsgp.tables.reader import Reading
-from xcsgp.tables.table import Table
 
 MOST_LISTED = 6
 
 
-def describe_reading(file: Path, reading: Reading) -> str:
+def describe_reading(reading: Reading) -> str:
     table = reading.table
     classes = [
         f"{label} ({count:,})"
         for label, count in zip(table.classes, np.bincount(table.labels), strict=True)
     ]
-    rows = [
-        [column.name, column.kind, _values(column, table)]
-        for column in describe_columns(table.cells)
-    ]
+    rows = [[column.name, column.kind, _values(column, table)] for column in table.columns]
     rows += [[name, "left out", why] for name, why in reading.left_out.items()]
     lines = [
-        f"{file}: {len(table):,} rows, {reading.layout}",
+        f"{reading.name}: {len(table):,} rows, {reading.layout}",
         *(f"note: {note}" for note in reading.notes),
     ]
     lines.append(f"label: {table.label_name}, with {len(classes)} classes: {_some(classes)}")
@@ -51,16 +49,20 @@ def describe_fit(fit: Fit, test: Path | None) -> str:
     )
 
 
-def _values(column: TableColumn, table: Table) -> str:
+def _values(column: Column, table: Table) -> str:
     cells = table.cells[column.name]
-    if column.missing is None:
-        shown, missing = _some([word for word in column.categories if word]), np.sum(cells == "")
-        meaning = 'the category ""'
+    missing = missing_in(cells)
+    if column.holds_words:
+        shown = ("in order: " if column.ordered else "") + _some(column.categories)
     else:
-        missing, meaning = np.isnan(cells).sum(), f"{column.missing:.10g}"
-        given = np.where(np.isnan(cells), column.missing, cells)
-        shown = f"{given.min():.10g} to {given.max():.10g}"
-    return shown + (f"; {missing:,} missing, which count as {meaning}" if missing else "")
+        ends = np.sort(cells[~missing])[[0, -1]].tolist()
+        spell = date_text if column.kind == "date" else str if column.long else "{:.10g}".format
+        shown = " to ".join(map(spell, ends))
+    if column.date_format:
+        shown += f", written like {date(2021, 1, 31):{column.date_format}}"
+    if column.largest_percent is not None:
+        shown += f", where 100% is {column.percent}"
+    return shown + f"; {missing.sum():,} missing" * bool(missing.any())
 
 
 def _some(words: list[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -12,20 +12,17 @@ from xcsgp.cli import common
 from xcsgp.errors import InputError
 from xcsgp.plain_text import one_line
 
-if TYPE_CHECKING:
-    from xcsgp.tables.numbers import Mark
-
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
-File = Annotated[Path, typer.Argument(metavar="FILE", help="Delimited text, or xlsx.")]
+File = Annotated[
+    Path, typer.Argument(metavar="FILE", help="Delimited text, xlsx, parquet or ARFF.")
+]
 Header = Annotated[
     bool | None,
     typer.Option("--header/--no-header", help="Needed only if the first row could be either."),
 ]
-Decimal = Annotated[
-    str | None, typer.Option(metavar=".|,", help="Needed only for numbers such as 1,234.")
-]
-Sheet = Annotated[
-    str | None, typer.Option(metavar="NAME", help="A workbook's sheet; by default the first.")
+Dates = Annotated[
+    str | None,
+    typer.Option(metavar="day-first|month-first", help="Needed only if all are like 01/02/2024."),
 ]
 
 
@@ -40,7 +37,18 @@ def rules(
         int | None,
         typer.Option(metavar="S", help="One run; code is for the first unless this is given."),
     ] = None,
-    limit: Annotated[int, typer.Option(metavar="K", help="The most rules to give.")] = 256,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            metavar="K", help="The most rules to give; by default 256, or all of a fit's."
+        ),
+    ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="sqlite|duckdb|postgres", help="By default, SQL that suits all three."
+        ),
+    ] = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Print a small rule set that gives each run's answers."""
@@ -52,11 +60,11 @@ def rules(
         raise InputError(f"{folder} has no run with seed {seed}")
     if as_json:
         common.print_json({"runs": [rules_of(run, limit).as_json() for run in runs]})
-    elif form.lower() == "text":
+    elif form.lower() == "text" and dialect is None:
         for number, run in enumerate(runs):
             print(f"{chr(10) * (number > 0)}Seed {run.seed}\n\n{rules_of(run, limit)}")
     else:
-        print(rules_of(runs[0], limit).export(form))
+        common.print_utf8(rules_of(runs[0], limit).export(form, dialect) + "\n")
         if len(runs) > 1:
             print(
                 f"These are the rules of seed {runs[0].seed}; --seed picks another.",
@@ -75,8 +83,9 @@ def fit(
     ] = None,
     category: Annotated[list[str] | None, _columns("Take a column's numbers as codes.")] = None,
     header: Header = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    decimal: common.DecimalOption = None,
+    dates: Dates = None,
+    sheet: common.SheetOption = None,
     test: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Rows to measure accuracy on.")
     ] = None,
@@ -91,10 +100,12 @@ def fit(
 ) -> None:
     """Learn exact, readable rules from a table."""
     from xcsgp.cli.fit_summaries import describe_fit, describe_reading
+    from xcsgp.data.new_rows import read_test_table
+    from xcsgp.data.reader import read_table
     from xcsgp.parallel import Workers
     from xcsgp.settings import parse_assignments
-    from xcsgp.tables.reader import read_table
 
+    options: Any = {"decimal": decimal, "dates": dates}
     reading = read_table(
         file,
         label=label,
@@ -102,11 +113,12 @@ def fit(
         keep=keep or (),
         category=category or (),
         header=header,
-        decimal=_mark(decimal),
         sheet=sheet,
+        **options,
     )
+    held_out = read_test_table(test, reading.table, reading.notes, **options) if test else None
     print(
-        describe_reading(file, reading),
+        describe_reading(reading),
         end="\n\n",
         file=sys.stderr if as_json else sys.stdout,
         flush=True,
@@ -116,7 +128,7 @@ def fit(
 
     changes = {"seed": seed} | parse_assignments(assignments or [])
     result = fit_table(
-        reading.table, changes, test, folds, out, file.stem, Workers(jobs), progress=True
+        reading.table, changes, held_out, folds, out, file.stem, Workers(jobs), progress=True
     )
     if as_json:
         columns = [column.model_dump() for column in result.model.columns]
@@ -135,15 +147,17 @@ def predict(
     folder: Folder,
     file: File,
     header: Header = None,
-    decimal: Decimal = None,
-    sheet: Sheet = None,
+    decimal: common.DecimalOption = None,
+    dates: Dates = None,
+    sheet: common.SheetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Print a table as CSV, with a fit's prediction for each row."""
-    from xcsgp.spreadsheet import to_csv
-    from xcsgp.tables import new_rows
+    from xcsgp.data.csv_writer import frame_text
+    from xcsgp.tables import prediction
 
-    frame = new_rows.predict(folder, file, header=header, decimal=_mark(decimal), sheet=sheet)
+    options: Any = {"decimal": decimal, "dates": dates}
+    frame = prediction.predict(folder, file, header=header, sheet=sheet, **options)
     for note in frame.attrs["notes"]:
         print(f"note: {one_line(note)}", file=sys.stderr)
     if as_json:
@@ -151,11 +165,4 @@ def predict(
             {"predictions": frame["prediction"].tolist(), "rules": frame["rule"].tolist()}
         )
     else:
-        sys.stdout.buffer.write(to_csv(frame).encode())
-
-
-def _mark(decimal: str | None) -> Mark | None:
-    marks: dict[str | None, Literal[".", ","] | None] = {".": ".", ",": ",", None: None}
-    if decimal not in marks:
-        raise InputError(f"--decimal is . or , and not '{decimal}'")
-    return marks[decimal]
+        common.print_utf8(frame_text(frame))

@@ -84,6 +84,8 @@ def print_batch(batch: Batch) -> None:
     print(
         f"\n{solved} of {len(batch.runs)} runs end right on {inputs} inputs. Saved in {batch.out}"
     )
+    if batch.report:
+        print(f"The report is {batch.report}")
 
 
 def print_sweep(sweep: Sweep) -> None:

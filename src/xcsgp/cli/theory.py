@@ -31,10 +31,13 @@ def advise(
     advice = theory.advise(length, order, population, actions, probability)
 
     from xcsgp.figures import save_figure
-    from xcsgp.rundir import output_folder
+    from xcsgp.rundir import Output, output_folder
     from xcsgp.theory.plots import plot_challenges
 
-    plots = save_figure(plot_challenges(advice), output_folder(out, "advice") / "challenges")
+    folder = output_folder(out, "advice")
+    with Output(folder, "challenges").drafting() as drafts:
+        saved = save_figure(plot_challenges(advice), drafts / "challenges")
+    plots = [folder / path.name for path in saved]
     if as_json:
         common.print_json(asdict(advice) | {"plots": plots})
         return

@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 from xcsgp.comparison import anova, per_run
 from xcsgp.comparison.groups import find_groups
 from xcsgp.curves import draw_mean, margin, new_axes, read_curves, side_legend
+from xcsgp.data.csv_writer import frame_text
 from xcsgp.errors import RunFolderError, SettingsError, did_you_mean
 from xcsgp.figures import figure_style, line_style, save_figure
-from xcsgp.rundir import METRIC_COLUMNS, write_atomically
-from xcsgp.spreadsheet import to_csv
+from xcsgp.rundir import METRIC_COLUMNS, Output
 
 ANOVA_POINTS = 10  # on each curve, as in the paper
 MAX_GROUPS_FOR_PAIRS = 20
@@ -66,9 +66,10 @@ class Comparison:
         return {"metric": self.metric, "test": self.test and self.test._asdict(), **tables}
 
     def save(self, folder: Path) -> None:
-        save_figure(self.figure(), folder / self.metric)
-        for name, table in self.tables().items():
-            write_atomically(folder / f"{self.metric}-{name}.csv", to_csv(table))
+        with Output(Path(folder), self.metric).drafting() as drafts:
+            save_figure(self.figure(), drafts / self.metric)
+            for name, table in self.tables().items():
+                (drafts / f"{self.metric}-{name}.csv").write_bytes(frame_text(table).encode())
 
 
 def compare(*folders: Path | str, metric: str = "accuracy", solved: float = 1.0) -> Comparison:

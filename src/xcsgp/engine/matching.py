@@ -32,8 +32,9 @@ def match_or_cover(
     population.totals[0].covered_steps += action != NO_ACTION
     while action != NO_ACTION:
         slot = cover(population, conditions, situation, action, parameters, rng, step)
-        match_set[slot >> 6] |= bit(slot)
-        delete_excess(population, parameters, rng)
+        if slot != NO_SLOT:
+            match_set[slot >> 6] |= bit(slot)
+            delete_excess(population, parameters, rng)
         action = _missing_action(population, match_set)
 
 

@@ -34,13 +34,14 @@ def run_batch(
     out: str | Path | None,
     workers: Workers,
     progress: bool,
+    sequels: Mapping[str, dict[str, Any]] | None = None,
 ) -> Batch:
     if isinstance(source, str | Path):
         settings, name, problem = load_settings(source, **changes), source_name(source), None
     else:
         settings, name = Settings.of({**changes, "problem": CUSTOM}), CUSTOM
         problem = as_problem(source, settings)
-    plan = Plan(batches={HERE: settings})
+    plan = Plan(batches={HERE: settings}, sequels=dict(sequels or {}))
     prepare(plan, workers, problem)
     with new_folder(out, name) as folder:
         return execute(plan, folder, workers, progress, problem)[0]

@@ -39,6 +39,14 @@ def load_checkpoint(folder: Path, experiment: Experiment) -> list[Measurement] |
     return [Measurement(int(a), b, c, int(d), e) for a, b, c, d, e in state["metrics"].tolist()]
 
 
+def recorded_seconds(folder: Path) -> float:
+    """Return the time that a run spent learning, whichever release wrote it, or 0 if unknown."""
+    try:
+        return float(load_arrays(folder / CHECKPOINT_FILE).get("learn_seconds", 0))
+    except RunFolderError:
+        return 0.0
+
+
 def _identity(experiment: Experiment) -> str:
     settings = experiment.settings.model_dump_json(exclude={"problems", "runs", "seed"})
     return f"{__version__} {experiment.seed} {settings}"

@@ -8,12 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from xcsgp.errors import InputError, Interrupted, RunsFailedError, WorkerDiedError
+from xcsgp.errors import OUT_OF_MEMORY, InputError, Interrupted, RunsFailedError, WorkerDiedError
 from xcsgp.experiments.plan import Plan
 from xcsgp.experiments.progress import progress_bar
 from xcsgp.experiments.results import Batch, RunResult
+from xcsgp.interrupts import interruptible
 from xcsgp.parallel import Workers
 from xcsgp.problems import Problem, build_problem
+from xcsgp.rundir.schema import PLAN_FILE
 from xcsgp.settings import Settings
 
 MAX_RUNS = 1_000_000
@@ -38,6 +40,8 @@ def execute(
 ) -> list[Batch]:
     """Make or finish a plan's runs, in a folder that the caller holds."""
     workers.check_folder(folder)
+    if not (folder / PLAN_FILE).exists() or plan != Plan.find(folder):
+        plan.save(folder)
     tasks = [
         (folder / name, settings, seed)
         for name, settings in plan.batches.items()
@@ -46,7 +50,6 @@ def execute(
     command = f"xcsgp resume {shlex.quote(str(folder))}"
     if workers.scheduler is not None:
         command += f" --scheduler {shlex.quote(workers.scheduler)}"
-    plan.save(folder)
     with _resumable(command):
         if workers.scheduler is None:
             for settings in {
@@ -76,10 +79,9 @@ def execute(
                     errors[task] = error
     if errors:
         task, first = min(errors.items())
-        cause = first if isinstance(first, OSError | InputError | WorkerDiedError) else repr(first)
         place = f"seed {tasks[task][2]} in {tasks[task][0]}"
         raise RunsFailedError(
-            f"{len(errors)} of {len(tasks)} runs failed, the first being {place}: {cause}\n"
+            f"{len(errors)} of {len(tasks)} runs failed, the first being {place}: {_cause(first)}\n"
             f"What was finished is kept. To go on: {command}"
         ) from first
     ordered = (results[task] for task in range(len(tasks)))
@@ -87,6 +89,12 @@ def execute(
         Batch(folder / name, settings, [next(ordered) for _ in settings.seeds])
         for name, settings in plan.batches.items()
     ]
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
+    return str(error) if isinstance(error, OSError | InputError | WorkerDiedError) else repr(error)
 
 
 def compile_engine(settings: Settings, announce: bool) -> None:
@@ -114,6 +122,7 @@ def _record_run(*arguments: Any) -> RunResult:
 @contextmanager
 def _resumable(command: str) -> Iterator[None]:
     try:
-        yield
+        with interruptible():
+            yield
     except KeyboardInterrupt:
         raise Interrupted(f"Interrupted. To go on: {command}") from None

@@ -27,6 +27,8 @@ class Plan(BaseModel):
     """The settings that a sweep varies."""
     figures: list[int] = []
     """The figures that a reproduction draws."""
+    sequels: dict[str, dict[str, Any]] = {}
+    """What follows the runs, with its options: a study has an `analysis`."""
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / PLAN_FILE, self.model_dump_json(indent=1) + "\n")

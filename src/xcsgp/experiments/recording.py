@@ -9,15 +9,17 @@ import numba
 import numpy as np
 
 from xcsgp import __version__
-from xcsgp.experiments.checkpoint import load_checkpoint, save_checkpoint
+from xcsgp.experiments.checkpoint import load_checkpoint, recorded_seconds, save_checkpoint
 from xcsgp.experiments.cycle import CycleWatch
 from xcsgp.experiments.experiment import BATCH, Experiment, Measurement
+from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_another_release
 from xcsgp.experiments.results import RunResult
 from xcsgp.language import to_text
 from xcsgp.problems import Problem
-from xcsgp.rundir import RunInfo, RunWriter
+from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.locks import locked
-from xcsgp.rundir.schema import CHECKPOINT_FILE
+from xcsgp.rundir.schema import CHECKPOINT_FILE, seed_folder_name
+from xcsgp.rundir.writer import saved_snapshot, saved_steps, snapshot_text
 from xcsgp.settings import Settings
 
 METRICS_SECONDS = 2.0
@@ -36,11 +38,19 @@ def record_run(
     """Bring one seed's folder up to date, reporting progress. It is safe to repeat."""
     Experiment.warm_up(settings)
     experiment = Experiment(settings, seed, problem)
+    path = parent / seed_folder_name(seed)
+    if (earlier := run_of_another_release(path)) and is_finished(earlier, settings):
+        rows = earlier.metrics()[list(Measurement._fields)].to_dict("records")
+        experiment.learn_seconds = recorded_seconds(path)
+        return _result(experiment, path, [Measurement(**row) for row in rows], None)
     writer = RunWriter(parent, describe_run(experiment), reopen=True)
     with locked(writer.path, LOCK_SECONDS):
         metrics: list[Measurement] = []
         warning = None
         if not writer.is_new:
+            # Another release's checkpoint is no use, and must not be taken for a damaged one.
+            if earlier:
+                (path / CHECKPOINT_FILE).unlink(missing_ok=True)
             writer.take_over()
             restored = load_checkpoint(writer.path, experiment)
             if restored is not None and _has_its_snapshots(experiment, writer):
@@ -52,17 +62,35 @@ def record_run(
                 )
         cycle = _continue(experiment, writer, metrics, report)
         experiment.problem.conclude(experiment, writer.path)
+    return _result(
+        experiment, path, metrics, cycle.warning or warning or experiment.learner.warning
+    )
+
+
+def check_replay(run: Run, settings: Settings, problem: Problem | None) -> None:
+    """Raise an error unless this engine repeats every snapshot of another release's run."""
+    experiment = Experiment(settings, run.seed, problem)
+    for step in saved_steps(run.path):
+        experiment.learn_until(step)
+        ours = snapshot_text(run.info.snapshot_columns, experiment.learner.snapshot())
+        if saved_snapshot(run.snapshot_path(step)) not in (None, ours):
+            raise cannot_continue(run.path, run.info.versions.get("xcsgp"))
+
+
+def _result(
+    experiment: Experiment, path: Path, metrics: list[Measurement], warning: str | None
+) -> RunResult:
     return RunResult(
-        seed=seed,
-        path=writer.path,
-        problems=settings.problems,
+        seed=experiment.seed,
+        path=path,
+        problems=experiment.settings.problems,
         accuracy=metrics[-1].accuracy,
         solved_at=next((row.step for row in metrics if row.accuracy == 1), None),
         macroclassifiers=metrics[-1].macroclassifiers,
         learn_seconds=experiment.learn_seconds,
         test_inputs=len(experiment.test_points),
         exact=experiment.test_points is experiment.problem.all_points,
-        warning=cycle.warning or warning or experiment.learner.warning,
+        warning=warning,
     )
 
 

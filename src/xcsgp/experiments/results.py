@@ -37,10 +37,13 @@ class Batch:
     out: Path
     settings: Settings
     runs: list[RunResult]
+    report: Path | None = None
+    """What `resume` wrote after the runs, as the command that began them would have."""
 
     def as_json(self) -> dict[str, Any]:
         return {
             "out": str(self.out),
+            **({"report": str(self.report)} if self.report else {}),
             "runs": [asdict(run) | {"path": str(run.path)} for run in self.runs],
         }
 

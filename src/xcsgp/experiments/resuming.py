@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import HERE, Plan
+from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_another_release
 from xcsgp.experiments.results import Batch, Sweep
 from xcsgp.parallel import Workers
 from xcsgp.problems import Problem
 from xcsgp.problems.function import as_problem
-from xcsgp.rundir import Run
 from xcsgp.rundir.locks import locked
-from xcsgp.rundir.schema import ROWS_FILE, RUN_FILE
+from xcsgp.rundir.schema import ROWS_FILE, seed_folder_name
 from xcsgp.settings import Settings
 
 if TYPE_CHECKING:
@@ -42,17 +44,47 @@ def resume(
         first = plan.batches.get(HERE, Settings())
         problem = None if source is None else as_problem(source, first)
         if HERE in plan.batches and first.target is None and first.problem is None:  # a fit
-            from xcsgp.tables.problem import TableProblem
-            from xcsgp.tables.storage import load_table
-
-            problem = TableProblem(load_table(folder / ROWS_FILE), first.seed)
-        for name in plan.batches:
-            for path in (folder / name).glob(f"seed-*/{RUN_FILE}"):
-                Run.open(path.parent)  # a newer release's run is refused, not rewritten
+            problem = _table_problem(plan, folder)
         prepare(plan, workers, problem)
+        _check_other_releases(plan, folder, workers, problem)
         batches = execute(plan, folder, workers, progress, problem)
         if plan.figures:
             from xcsgp.reproduction.runner import draw_figures
 
             return draw_figures(plan, folder)
-    return batches[0] if HERE in plan.batches else Sweep(folder, plan.varied, batches)
+    if HERE not in plan.batches:
+        return Sweep(folder, plan.varied, batches)
+    batch = batches[0]
+    for sequel in entry_points(group="xcsgp.sequels"):
+        if (options := plan.sequels.get(sequel.name)) is not None:
+            batch = replace(batch, report=sequel.load()(folder, workers, **options))
+    return batch
+
+
+def _table_problem(plan: Plan, folder: Path) -> Problem:
+    from xcsgp.tables.problem import TableProblem
+    from xcsgp.tables.storage import load_table
+
+    settings = plan.batches[HERE]
+    run = run_of_another_release(folder / seed_folder_name(settings.seed))
+    if plan.format_version == 1 and not (run and is_finished(run, settings)):
+        raise cannot_continue(folder, "0.1.0")  # its learner saw rounded numbers, and medians
+    columns = run.info.table.columns if run and run.info.table else None
+    return TableProblem(load_table(folder / ROWS_FILE, columns), settings.seed)
+
+
+def _check_other_releases(
+    plan: Plan, folder: Path, workers: Workers, problem: Problem | None
+) -> None:
+    """Refuse, before anything is written, unless this engine can go on from where theirs ended."""
+    unfinished = [
+        (run, settings, problem)
+        for name, settings in plan.batches.items()
+        for seed in settings.seeds
+        if (run := run_of_another_release((folder / name / seed_folder_name(seed)).absolute()))
+        and not is_finished(run, settings)
+    ]
+    if unfinished:
+        from xcsgp.experiments.recording import check_replay
+
+        list(workers.map(check_replay, unfinished))

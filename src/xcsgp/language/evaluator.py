@@ -1,62 +1,32 @@
 """Decide exactly which inputs a condition matches, for many inputs at once."""
 
-import math
 import operator
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from decimal import Decimal
-from functools import cached_property
+from collections.abc import Callable
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.errors import ConditionError, DomainError, did_you_mean
+from xcsgp.language.columns import Columns, Dates, Decimals, Known, Words, typed
 from xcsgp.language.syntax import (
+    OPPOSITE,
     Arithmetic,
+    Cell,
     Comparison,
     Condition,
+    Date,
     Expression,
     Input,
     Junction,
     Minus,
+    Missing,
     Not,
     Number,
     Power,
-    category_test,
+    cell_test,
 )
-
-
-@dataclass(frozen=True)
-class Decimals:
-    """A column of exact decimal numbers."""
-
-    numerators: NDArray[Any]  # int64, or Python's integers where those are too small
-    denominator: int
-
-    @classmethod
-    def of(cls, floats: NDArray[np.float64]) -> "Decimals":
-        """Take each float for the shortest decimal that it prints as, so that 0.1 + 0.2 = 0.3."""
-        for places in range(16):
-            scaled = np.round(floats * 10.0**places)
-            if abs(scaled).max(initial=0) >= 1e15:
-                break
-            if np.array_equal(scaled / 10.0**places, floats):
-                return cls(scaled.astype(np.int64), 10**places)
-        ratios = [Decimal(repr(value)).as_integer_ratio() for value in floats.tolist()]
-        common = math.lcm(*{under for _, under in ratios})
-        return cls(np.array([above * (common // under) for above, under in ratios], object), common)
-
-    @cached_property
-    def bound(self) -> int:
-        return max(int(self.numerators.max(initial=0)), -int(self.numerators.min(initial=0)))
-
-    def __len__(self) -> int:
-        return len(self.numerators)
-
-
-Columns = Mapping[str, NDArray[Any] | Decimals]
-"""Each column holds integers, decimals, or the words of a category as Python strings."""
 
 MAX_BITS = 16_384
 
@@ -70,15 +40,18 @@ _COMPARE: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def matches(condition: Condition, columns: Columns) -> NDArray[np.bool_]:
+def matches(condition: Condition, columns: Columns, rows: int | None = None) -> NDArray[np.bool_]:
     """Evaluate a condition on every row of some columns.
+
+    As in SQL, a comparison that reads a missing cell does not hold, and nor does its negation.
 
     >>> from xcsgp.language import parse
     >>> matches(parse("X0^40 > 0 AND 6/X0 != 2"), {"X0": np.arange(5)}).tolist()
     [False, True, True, False, True]
     """
-    rows = len(next(iter(columns.values()))) if columns else 1
-    return np.full(rows, _truth(condition, columns), dtype=np.bool_)
+    if rows is None:
+        rows = len(next(iter(columns.values()))) if columns else 1
+    return np.full(rows, _truth(condition, columns, False), dtype=np.bool_)
 
 
 class _Integers(NamedTuple):
@@ -115,36 +88,53 @@ class _Integers(NamedTuple):
 _ONE = _Integers(1, 1)
 
 
-def _truth(condition: Condition, columns: Columns) -> Any:
+def _truth(condition: Condition, columns: Columns, negated: bool) -> Any:
     match condition:
         case Comparison():
-            if test := category_test(condition):
-                return _COMPARE[condition.operator](_column(test[0], columns, words=True), test[1])
-            a, b = _fraction(condition.left, columns)
-            c, d = _fraction(condition.right, columns)
+            operator = OPPOSITE[condition.operator] if negated else condition.operator
+            if test := cell_test(condition):
+                return _test_cell(operator, *test, columns)
+            known: list[Known] = []
+            a, b = _fraction(condition.left, columns, known)
+            c, d = _fraction(condition.right, columns, known)
             left, right = a.times(d), c.times(b)
             bound = max(left.bound, right.bound)
-            return _COMPARE[condition.operator](left.widened(bound), right.widened(bound))
+            truth = _COMPARE[operator](left.widened(bound), right.widened(bound))
+            return reduce(np.logical_and, [rows for rows in known if rows is not True], truth)
         case Junction():
-            join = np.logical_and if condition.operator == "AND" else np.logical_or
-            truth = _truth(condition.operands[0], columns)
+            join = np.logical_and if (condition.operator == "AND") != negated else np.logical_or
+            truth = _truth(condition.operands[0], columns, negated)
             for operand in condition.operands[1:]:
-                truth = join(truth, _truth(operand, columns))
+                truth = join(truth, _truth(operand, columns, negated))
             return truth
         case Not():
-            return np.logical_not(_truth(condition.operand, columns))
-    return condition.value
+            return _truth(condition.operand, columns, not negated)
+    return condition.value != negated
 
 
-def _fraction(expression: Expression, columns: Columns) -> tuple[_Integers, _Integers]:
-    """Return an expression's numerator and its positive denominator."""
+def _test_cell(operator: str, name: str, cell: Cell, columns: Columns) -> Any:
+    compare = _COMPARE[operator]
+    if isinstance(cell, Missing):
+        return compare(_column(name, columns).known, False)
+    if isinstance(cell, Date):
+        dates = _column(name, columns, Dates)
+        return compare(dates.values, np.datetime64(cell.moment)) & dates.known
+    words = _column(name, columns, Words)
+    if operator in ("=", "!="):
+        return compare(words.values, cell.text) & words.known
+    if cell.text not in words.order:
+        raise DomainError(f"the input '{name}' has no order in which \"{cell.text}\" has a place")
+    return compare(words.ranks, words.order.index(cell.text))
+
+
+def _fraction(
+    expression: Expression, columns: Columns, known: list[Known]
+) -> tuple[_Integers, _Integers]:
+    """Return an expression's numerator and its positive denominator, and add to `known`."""
     match expression:
         case Input(name):
-            column = _column(name, columns, words=False)
-            if not isinstance(column, Decimals):
-                column = Decimals(
-                    np.asarray(column).astype(np.int64, casting="safe", copy=False), 1
-                )
+            column = _column(name, columns, Decimals)
+            known.append(column.known)
             values, under = column.numerators, column.denominator
             return _Integers(values, column.bound), _ONE if under == 1 else _Integers(under, under)
         case Number(value):
@@ -153,30 +143,29 @@ def _fraction(expression: Expression, columns: Columns) -> tuple[_Integers, _Int
             )
             return _Integers(value.numerator, abs(value.numerator)), below
         case Minus(operand):
-            a, b = _fraction(operand, columns)
+            a, b = _fraction(operand, columns, known)
             return a.negated(), b
         case Power(base, exponent):
-            a, b = _fraction(base, columns)
+            a, b = _fraction(base, columns, known)
             return a.power(exponent), b.power(exponent)
     assert isinstance(expression, Arithmetic)
-    return _combine(expression, columns)
+    return _combine(expression, columns, known)
 
 
-def _column(name: str, columns: Columns, words: bool) -> Any:
+def _column(name: str, columns: Columns, kind: Any = None) -> Any:
     if name not in columns:
         raise DomainError(f"unknown input '{name}'.{did_you_mean(name, columns)}")
-    column = columns[name]
-    if words != (not isinstance(column, Decimals) and np.asarray(column).dtype.kind in "OU"):
-        raise DomainError(
-            f"the input '{name}' holds "
-            f"{'numbers, not categories' if words else 'categories, not numbers'}"
-        )
+    column = typed(columns[name])
+    if kind is not None and not isinstance(column, kind):
+        raise DomainError(f"the input '{name}' holds {column.holds}, not {kind.holds}")
     return column
 
 
-def _combine(expression: Arithmetic, columns: Columns) -> tuple[_Integers, _Integers]:
-    a, b = _fraction(expression.left, columns)
-    c, d = _fraction(expression.right, columns)
+def _combine(
+    expression: Arithmetic, columns: Columns, known: list[Known]
+) -> tuple[_Integers, _Integers]:
+    a, b = _fraction(expression.left, columns, known)
+    c, d = _fraction(expression.right, columns, known)
     if expression.operator == "*":
         return a.times(c), b.times(d)
     if expression.operator == "/":

@@ -3,6 +3,7 @@
 The analyzer parses every distinct condition of a study, so this is a hot path.
 """
 
+from datetime import datetime
 from fractions import Fraction
 from typing import Any
 
@@ -14,6 +15,7 @@ from xcsgp.language.syntax import (
     Category,
     Comparison,
     Condition,
+    Date,
     Input,
     Junction,
     Minus,
@@ -32,6 +34,7 @@ MAX_DIGITS = 400
 
 _QUOTES = ("`", '"')
 _CATEGORY_FORM = 'a category is compared as colour = "red" or colour != "red"'
+_DATE_FORM = 'a date is compared with a column, as in day >= DATE "2021-01-13"'
 _CONDITIONS = frozenset({Comparison, Junction, Not, Truth})
 
 
@@ -45,7 +48,11 @@ def parse(text: str) -> Condition:
         raise ConditionError(
             f"a condition has {len(text):,} characters; the limit is {MAX_LENGTH:,}"
         )
-    return _Parser(text).whole()
+    parser = _Parser(text)
+    try:
+        return parser.whole()
+    except RecursionError:
+        raise parser.error("nesting that is too deep to read", parser.at) from None
 
 
 class _Parser:
@@ -66,9 +73,11 @@ class _Parser:
 
     def subtree(self, loosest: int) -> Any:
         """Read an operand and every following operator that binds at least as tightly."""
-        self.nesting += 1
-        self.check_depth(self.nesting)
         start = self.at
+        level = self.kinds[start] != "("  # a bracket is counted inside, so `NOT(` is one level
+        level |= start > 0 and self.kinds[start - 1] == "("
+        self.check_depth(self.nesting)
+        self.nesting += level
         node = self.operand()
         while True:
             operator = self.kinds[self.at]
@@ -79,7 +88,7 @@ class _Parser:
             if binding <= syntax.AND:
                 node = self.junction(self.condition(node, self.at), operator)
             elif binding == syntax.COMPARISON:
-                node = self.comparisons(self.number(node, start))
+                node = self.comparisons(self.side(node, start))
             elif binding == syntax.POWER:
                 node = self.power(self.number(node, start))
             else:
@@ -88,7 +97,7 @@ class _Parser:
                 node = Arithmetic("*" if implied else operator, left, self.right_side(binding))
             self.height += 1
             self.check_depth(self.height)
-        self.nesting -= 1
+        self.nesting -= level
         return node
 
     def operand(self) -> Any:
@@ -99,7 +108,10 @@ class _Parser:
             if self.kinds[self.at] == "(":
                 cause = f"there is no function '{spelling}' (to multiply, write '*')"
                 raise self.error(cause, self.at - 1)
-            return Input(spelling[1:-1].replace("``", "`") if spelling[0] == "`" else spelling)
+            if self.kinds[self.at] == WORD and spelling.upper() == "DATE":
+                return self.date()
+            column = Input(spelling[1:-1].replace("``", "`") if spelling[0] == "`" else spelling)
+            return self.missing_test(column) if self.kinds[self.at] == NAME else column
         if kind == NUMBER:
             return Number(self.literal(spelling))
         if kind == "(":
@@ -121,9 +133,31 @@ class _Parser:
         self.at -= 1
         raise self.unexpected("a number, an input or '('")
 
+    def date(self) -> Date:
+        try:
+            moment = datetime.fromisoformat(self.spellings[self.at][1:-1])
+        except ValueError:
+            moment = None
+        if moment is None or moment.tzinfo is not None:
+            raise self.error('write a date as "2021-01-13" or "2021-01-13 14:30:00"', self.at)
+        self.at += 1
+        return Date(moment)
+
+    def missing_test(self, column: Input) -> Any:
+        """Read `IS MISSING`. These are no keywords, so that a column may still be called so."""
+        if self.spellings[self.at].upper() != "IS":
+            return column
+        negated = self.kinds[self.at + 1] == "NOT"
+        self.at += 1 + negated
+        if self.spellings[self.at].upper() != "MISSING":
+            raise self.unexpected("MISSING")
+        self.at += 1
+        return syntax.is_missing(column.name, not negated)
+
     def right_side(self, binding: int) -> Any:
         start, height = self.at, self.height
-        node = self.number(self.subtree(binding + 1), start)
+        check = self.side if binding == syntax.COMPARISON else self.number
+        node = check(self.subtree(binding + 1), start)
         self.height = max(self.height, height)
         return node
 
@@ -143,13 +177,18 @@ class _Parser:
             self.at += 1
             if self.kinds[self.at] == WORD and not links:
                 return self.category_test(left, operator)
-            right = self.right_side(syntax.COMPARISON)
-            links.append(Comparison(operator, left, right))
+            start, right = self.at, self.right_side(syntax.COMPARISON)
+            link = Comparison(operator, left, right)
+            if type(left) is Date:
+                link = Comparison(syntax.MIRRORED[operator], right, left)
+            if type(link.right) is Date and type(link.left) is not Input:
+                raise self.error(_DATE_FORM, start)
+            links.append(link)
             left = right
         return syntax.all_of(links)
 
     def category_test(self, column: Any, operator: str) -> Comparison:
-        if type(column) is not Input or operator not in ("=", "!="):
+        if type(column) is not Input:
             raise self.error(_CATEGORY_FORM, self.at)
         self.at += 1
         return Comparison(
@@ -179,6 +218,11 @@ class _Parser:
         return value.numerator if value.denominator == 1 else value
 
     def number(self, node: Any, start: int) -> Any:
+        if type(node) is Date:
+            raise self.error(_DATE_FORM, start)
+        return self.side(node, start)
+
+    def side(self, node: Any, start: int) -> Any:
         if type(node) in _CONDITIONS:
             raise self.error("expected a number but found a condition", start)
         return node

@@ -1,6 +1,7 @@
 """Print syntax trees with the fewest brackets that keep their shape."""
 
 import re
+from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
 
@@ -10,9 +11,11 @@ from xcsgp.language.syntax import (
     Arithmetic,
     Category,
     Comparison,
+    Date,
     Input,
     Junction,
     Minus,
+    Missing,
     Node,
     Not,
     Number,
@@ -48,6 +51,11 @@ def number_text(value: int | Fraction) -> str:
     return f"{'-' * (value < 0)}{whole}.{decimals:0{places}d}".rstrip("0")
 
 
+def date_text(moment: datetime) -> str:
+    """Print a date in ISO 8601, with its time unless that is midnight."""
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
 def _print(node: Node, needed: int) -> str:
     """Print a node, in brackets if it binds more loosely than its place needs."""
     match node:
@@ -56,6 +64,9 @@ def _print(node: Node, needed: int) -> str:
         case Number():
             text = number_text(node.value)
             binding = syntax.PRODUCT if "/" in text else syntax.SIGN if "-" in text else syntax.ATOM
+        case Comparison(operator, Input(name), Missing()):
+            text = f"{name_text(name)} IS {'NOT ' * (operator == '!=')}MISSING"
+            binding = syntax.COMPARISON
         case Arithmetic() | Comparison():
             binding = BINDING[node.operator]
             gap = "" if binding == syntax.PRODUCT else " "
@@ -72,6 +83,9 @@ def _print(node: Node, needed: int) -> str:
             text, binding = f"{_print(node.base, syntax.ATOM)}^{node.exponent}", syntax.POWER
         case Category():
             return '"' + node.text.replace('"', '""') + '"'
+        case Date():
+            return f'DATE "{date_text(node.moment)}"'
         case _:
+            assert isinstance(node, syntax.Truth)
             return node.name
     return text if binding >= needed else f"({text})"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
@@ -13,6 +14,7 @@ PLAIN_WORD = r"[^\W\d]\w*"
 # How tightly each operator binds; the parser and the printer share this table.
 OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(1, 10)
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 BINDING = {
     "OR": OR,
     "AND": AND,
@@ -38,6 +40,18 @@ class Category:
     """A word that a column is compared with. As a tuple it would equal the input of that name."""
 
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Date:
+    """A day, or a moment of one, that a column is compared with."""
+
+    moment: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Missing:
+    """What a column equals in `age IS MISSING`, and does not equal in `age IS NOT MISSING`."""
 
 
 class Minus(NamedTuple):
@@ -75,7 +89,8 @@ class Truth(Enum):
     TRUE = True
 
 
-Expression: TypeAlias = Number | Input | Category | Minus | Power | Arithmetic
+Cell: TypeAlias = Category | Date | Missing
+Expression: TypeAlias = Number | Input | Cell | Minus | Power | Arithmetic
 Condition: TypeAlias = Comparison | Not | Junction | Truth
 Node: TypeAlias = Expression | Condition
 
@@ -147,12 +162,29 @@ def natural_order(name: str) -> tuple[list[str | int], str]:
     return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
 
 
-def category_test(condition: Node) -> tuple[str, str] | None:
-    """Return the column and the word of a comparison such as `colour = "red"`, if it is one."""
-    if type(condition) is Comparison and type(condition.right) is Category:
+def cell_test(condition: Node) -> tuple[str, Cell] | None:
+    """Return the two sides of a test for a category, a date or a missing cell, if it is one."""
+    if type(condition) is Comparison and isinstance(condition.right, Cell):
         assert type(condition.left) is Input
-        return condition.left.name, condition.right.text
+        return condition.left.name, condition.right
     return None
+
+
+def is_missing(name: str, missing: bool = True) -> Comparison:
+    return Comparison("=" if missing else "!=", Input(name), Missing())
+
+
+def without_not(condition: Condition, negated: bool = False) -> Condition:
+    """Move every NOT into the comparisons below it."""
+    match condition:
+        case Not(operand):
+            return without_not(operand, not negated)
+        case Junction(operator, operands):
+            join = all_of if (operator == "AND") != negated else any_of
+            return join(without_not(operand, negated) for operand in operands)
+        case Comparison(operator, left, right):
+            return Comparison(OPPOSITE[operator], left, right) if negated else condition
+    return Truth(condition.value != negated)
 
 
 def operands_of(condition: Condition, operator: str) -> tuple[Condition, ...]:

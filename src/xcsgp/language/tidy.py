@@ -9,7 +9,6 @@ from typing import Any
 
 from xcsgp.language import syntax
 from xcsgp.language.syntax import (
-    OPPOSITE,
     Arithmetic,
     Comparison,
     Condition,
@@ -17,7 +16,6 @@ from xcsgp.language.syntax import (
     Input,
     Junction,
     Minus,
-    Not,
     Number,
     Power,
     Truth,
@@ -29,42 +27,47 @@ Monomial = tuple[str, ...]  # X0^2*X1 is ("X0", "X0", "X1")
 Polynomial = dict[Monomial, Fraction]
 
 MAX_TERMS = 40
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 
 
 class _NotAPolynomialError(Exception):
     """The expression divides by an input, or expands too far."""
 
 
-def tidy(condition: Condition, integers: Container[str], negated: bool = False) -> Condition:
+def tidy(condition: Condition, integers: Container[str], gappy: Container[str] = ()) -> Condition:
     """Move NOT into the comparisons, flatten AND and OR, and collect terms where that is shorter.
 
-    `integers` names the inputs that are known to be whole.
+    `integers` names the inputs that are known to be whole, and `gappy` those with missing cells.
 
     >>> from xcsgp.language import parse, to_text
     >>> to_text(tidy(parse("NOT(2 - a*b + d*c <= 1 OR 9 < x + x)"), "abcdx"))
     'a*b <= c*d AND x <= 4'
     """
-    match condition:
-        case Not(operand):
-            return tidy(operand, integers, not negated)
-        case Junction(operator, operands):
-            both = (operator == "AND") != negated
-            parts = dict.fromkeys(
-                part
-                for operand in operands
-                for part in syntax.operands_of(
-                    tidy(operand, integers, negated), "AND" if both else "OR"
-                )
-                if part is not Truth(both)
-            )
-            if Truth(not both) in parts:
-                return Truth(not both)
-            return (syntax.all_of if both else syntax.any_of)(sorted(parts, key=_reading_order))
-        case Comparison(operator, left, right):
-            plain = Comparison(OPPOSITE[operator] if negated else operator, left, right)
-            return plain if syntax.category_test(plain) else _tidy_comparison(plain, integers)
-    return Truth(condition.value != negated)
+    return _tidy(syntax.without_not(condition), integers, gappy)
+
+
+def _tidy(condition: Condition, integers: Container[str], gappy: Container[str]) -> Condition:
+    if isinstance(condition, Junction):
+        return _joined(condition.operator, [_tidy(c, integers, gappy) for c in condition.operands])
+    if not isinstance(condition, Comparison) or syntax.cell_test(condition):
+        return condition
+    collected = _tidy_comparison(condition, integers)
+    kept = syntax.input_names(collected)
+    # An input that cancels out must still be there.
+    cancelled = [n for n in syntax.input_names(condition) if n in gappy and n not in kept]
+    return _joined("AND", [collected, *(syntax.is_missing(name, False) for name in cancelled)])
+
+
+def _joined(operator: str, operands: list[Condition]) -> Condition:
+    both = operator == "AND"
+    parts = dict.fromkeys(
+        part
+        for operand in operands
+        for part in syntax.operands_of(operand, operator)
+        if part is not Truth(both)
+    )
+    if Truth(not both) in parts:
+        return Truth(not both)
+    return (syntax.all_of if both else syntax.any_of)(sorted(parts, key=_reading_order))
 
 
 def _reading_order(condition: Condition) -> tuple[bool, list[Any]]:
@@ -97,7 +100,7 @@ def _tidy_comparison(comparison: Comparison, integers: Container[str]) -> Condit
         math.lcm(*(c.denominator for c in terms.values())),
     )
     if next(iter(terms.values())) < 0:
-        unit, operator = -unit, _MIRRORED[operator]
+        unit, operator = -unit, syntax.MIRRORED[operator]
     terms, bound = {monomial: c / unit for monomial, c in terms.items()}, bound / unit
     left = [_term(c, monomial) for monomial, c in terms.items() if c > 0]
     right = [_term(-c, monomial) for monomial, c in terms.items() if c < 0]

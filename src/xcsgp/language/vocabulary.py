@@ -1,32 +1,68 @@
 """What the columns of a learner's inputs mean."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
+from typing import Protocol
 
 from xcsgp.language.domain import Domain
-from xcsgp.language.syntax import Arithmetic, Condition, Expression, Input, Number, substitute
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Comparison,
+    Condition,
+    Expression,
+    Input,
+    Number,
+)
 from xcsgp.language.tidy import tidy
 
 
+class Ladder(Protocol):
+    """A column that the learner sees by rank alone. Rung r holds from rank r upward."""
+
+    name: str
+    rungs: int
+
+    def condition(self, rung: int) -> Condition:
+        """Spell a rung, from 1 to `rungs`."""
+
+    def rung_of(self, comparison: Comparison) -> tuple[int, bool] | None:
+        """Return the rung that a comparison is, and whether it is negated, if it is one."""
+
+
+@dataclass(frozen=True)
 class Vocabulary:
-    """A learner sees integers: first the numbers, then a 0 or 1 for each flag."""
+    """A learner sees the numbers, then a 0 or 1 for each flag, then a rank for each ladder."""
 
-    def __init__(
-        self,
-        numbers: Domain,
-        flags: Sequence[Condition] = (),
-        scales: Mapping[str, int | Fraction] | None = None,
-    ) -> None:
-        """A number with a scale reaches the learner multiplied by it, as cents do for dollars."""
-        self.scales = {name: scale for name, scale in (scales or {}).items() if scale != 1}
-        self.numbers, self.flags = numbers, flags
-        self.names = numbers.names
-        self.width = len(self.names) + len(flags)
+    numbers: Domain
+    flags: Sequence[Condition] = ()
+    ladders: Sequence[Ladder] = ()
+    scales: Mapping[str, Fraction] = field(default_factory=dict)
+    """A number with a scale reaches the learner multiplied by it, as cents do for dollars."""
+    of_a_table: bool = False
+    """Whether the inputs are floats, with NaN for a missing cell, rather than integers."""
+    gappy: Collection[str] = ()
+    """The columns that have missing cells."""
 
-    def spell(self, condition: Condition) -> Condition:
-        """Turn a condition on the learner's integers into one on the user's values."""
-        return tidy(substitute(condition, self._scaled), integers=()) if self.scales else condition
+    @cached_property
+    def names(self) -> list[str]:
+        return self.numbers.names
 
-    def _scaled(self, leaf: Input) -> Expression:
-        scale = self.scales.get(leaf.name)
-        return Arithmetic("*", Number(scale), leaf) if scale else leaf
+    @property
+    def width(self) -> int:
+        return len(self.names) + len(self.flags) + len(self.ladders)
+
+    def test(self, column: int, rung: int) -> Condition:
+        """Spell the flag, or the rung of the ladder, that is in a column of the inputs."""
+        place = column - len(self.names)
+        return self.ladders[place - len(self.flags)].condition(rung) if rung else self.flags[place]
+
+    def spell(self, condition: Condition, integers: Collection[str] = ()) -> Condition:
+        """Turn a condition on the learner's inputs into one on the user's values."""
+        return tidy(condition, integers, self.gappy) if self.of_a_table else condition
+
+    def unscaled(self, name: str) -> Expression:
+        """Spell what the learner sees of a number."""
+        scale = self.scales.get(name, 1)
+        return Input(name) if scale == 1 else Arithmetic("*", Number(scale), Input(name))

@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from xcsgp.curves import read_curves
+from xcsgp.data.csv_writer import frame_text
 from xcsgp.errors import SettingsError
 from xcsgp.experiments.execution import compile_engine, execute, prepare
 from xcsgp.experiments.experiment import Experiment
@@ -17,9 +18,8 @@ from xcsgp.experiments.plan import Plan, new_folder
 from xcsgp.figures import figure_style, save_figure
 from xcsgp.parallel import Workers
 from xcsgp.reproduction import equations, multiplexers, specificity
-from xcsgp.rundir import find_runs, write_atomically
+from xcsgp.rundir import Output, find_runs
 from xcsgp.settings import Settings, load_settings
-from xcsgp.spreadsheet import to_csv
 
 RECIPES = dict(sorted((equations.RECIPES | specificity.RECIPES | multiplexers.RECIPES).items()))
 SECONDS_TO_RECORD = 0.05  # one run's files
@@ -61,6 +61,7 @@ def reproduce(
     plan, workers = Plan(batches=arms, figures=numbers), Workers(jobs, scheduler)
     prepare(plan, workers)
     with new_folder(out, "butz2004") as folder:
+        Output(folder, "figures").check_free(_file_names(numbers))
         if progress and arms:
             total = sum(settings.runs for settings in arms.values())
             cores = 1 if scheduler else workers.count(total)
@@ -82,12 +83,21 @@ def draw_figures(plan: Plan, folder: Path) -> Reproduction:
     for number in numbers:
         with figure_style():
             drawn[number], claims = RECIPES[number].make(curves)
-        save_figure(drawn[number], folder / f"figure-{number:02d}")
         count = max((arms[name].runs for name in RECIPES[number].arms), default=0)
         rows += [(number, *claim[:3], count, bool(claim.holds)) for claim in claims]
     table = pd.DataFrame(rows, columns=["figure", "claim", "paper", "ours", "runs", "holds"])
-    write_atomically(folder / "claims.csv", to_csv(table))
+    output = Output(folder, "figures")
+    if plan.format_version == 1:
+        output.adopt(path for name in _file_names(numbers) for path in folder.glob(name))
+    with output.drafting() as drafts:
+        for number, figure in drawn.items():
+            save_figure(figure, drafts / f"figure-{number:02d}")
+        (drafts / "claims.csv").write_bytes(frame_text(table).encode())
     return Reproduction(folder, drawn, table)
+
+
+def _file_names(numbers: list[int]) -> list[str]:
+    return ["claims.csv", *(f"figure-{n:02d}.{kind}" for n in numbers for kind in ("svg", "png"))]
 
 
 def estimate_seconds(arms: Iterable[Settings]) -> float:

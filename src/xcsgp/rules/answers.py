@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xcsgp.language import Condition, Domain, matches
 from xcsgp.language.bitsets import to_bits, to_flags
-from xcsgp.language.evaluator import Decimals
+from xcsgp.language.columns import Decimals
 from xcsgp.language.syntax import Junction, Not
 
 UNDECIDED = -1

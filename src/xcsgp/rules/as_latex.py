@@ -1,26 +1,18 @@
 """Rules as a LaTeX table that needs no packages."""
 
 import re
+from datetime import datetime
 from fractions import Fraction
 from typing import ClassVar
 
 from xcsgp.language import is_ternary, syntax
-from xcsgp.language.printer import number_text
+from xcsgp.language.printer import date_text, number_text
 from xcsgp.language.syntax import Arithmetic, Comparison, Node
-from xcsgp.plain_text import one_line, percent
+from xcsgp.plain_text import percent
 from xcsgp.rules.as_text import remarks
 from xcsgp.rules.dialect import Dialect, Spelt
+from xcsgp.rules.latex_text import escape
 from xcsgp.rules.ruleset import RuleSet
-
-_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-)
-
-
-def escape(value: object) -> str:
-    return one_line(value).translate(_ESCAPES)
 
 
 class Latex(Dialect):
@@ -36,6 +28,21 @@ class Latex(Dialect):
 
     def category(self, text: str) -> str:
         return rf"\textrm{{``{escape(text)}''}}"
+
+    def missing(self, name: str, missing: bool) -> Spelt:
+        return (
+            rf"{self.name(name)}\textrm{{ is {'' if missing else 'not '}missing}}",
+            syntax.COMPARISON,
+        )
+
+    def date_test(self, name: str, operator: str, moment: datetime) -> Spelt:
+        return self._test(name, operator, rf"\textrm{{{date_text(moment)}}}")
+
+    def level_test(self, name: str, operator: str, word: str) -> Spelt:
+        return self._test(name, operator, self.category(word))
+
+    def _test(self, name: str, operator: str, value: str) -> Spelt:
+        return f"{self.name(name)} {self.words.get(operator, operator)} {value}", syntax.COMPARISON
 
     def number(self, value: int | Fraction) -> str:
         text = number_text(value)
@@ -56,7 +63,7 @@ def write(rule_set: RuleSet) -> str:
         condition = (
             rf"\texttt{{{escape(rule.text)}}}"
             if is_ternary(rule.text)
-            else f"${Latex().text(rule.condition)}$"
+            else f"${Latex(rule_set.inputs).text(rule.condition)}$"
         )
         figures = map(escape, (rule.action, percent(rule.coverage), percent(rule.accuracy)))
         rows.append(" & ".join([condition, *figures]) + r" \\")

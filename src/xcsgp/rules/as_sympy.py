@@ -4,17 +4,21 @@ from typing import Any
 
 import sympy
 
+from xcsgp.language import to_text
 from xcsgp.language.syntax import (
     Arithmetic,
     Category,
     Comparison,
+    Date,
     Input,
     Junction,
     Minus,
+    Missing,
     Node,
     Not,
     Number,
     Power,
+    Truth,
 )
 
 _RELATIONS = {
@@ -28,12 +32,16 @@ _RELATIONS = {
 
 
 def to_sympy(node: Node) -> Any:
-    """Inputs become symbols, and a category becomes a symbol named by its word in double quotes."""
+    """Inputs become symbols. So do categories, dates and MISSING, each named as it is printed."""
     match node:
         case Input(name):
             return sympy.Symbol(name)
         case Category(text):
             return sympy.Symbol(f'"{text}"')
+        case Date():
+            return sympy.Symbol(to_text(node))
+        case Missing():
+            return sympy.Symbol("MISSING")
         case Number(value):
             return sympy.Rational(value.numerator, value.denominator)
         case Minus(operand):
@@ -51,4 +59,5 @@ def to_sympy(node: Node) -> Any:
             return (sympy.And if operator == "AND" else sympy.Or)(*map(to_sympy, operands))
         case Not(operand):
             return sympy.Not(to_sympy(operand))
+    assert isinstance(node, Truth)
     return sympy.true if node.value else sympy.false

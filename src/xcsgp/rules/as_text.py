@@ -1,10 +1,11 @@
 """Rules as plain text, and the remarks that go with every format."""
 
+from xcsgp.data.column import Column
 from xcsgp.language import input_names
 from xcsgp.language.printer import name_text
 from xcsgp.language.syntax import Arithmetic, walk
 from xcsgp.plain_text import format_table, one_line, percent
-from xcsgp.rules.ruleset import Column, RuleSet
+from xcsgp.rules.ruleset import RuleSet
 
 SHOWN_DIFFERENCES = 10
 

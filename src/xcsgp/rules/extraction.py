@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.data.column import Column
 from xcsgp.errors import ConditionError, DomainError, RunFolderError, SettingsError
 from xcsgp.language import Condition, count_nodes, is_ternary, parse, parse_ternary, to_text
 from xcsgp.language.bitsets import to_bits, to_flags
@@ -15,7 +16,7 @@ from xcsgp.language.ternary import ternary_text
 from xcsgp.language.tidy import tidy
 from xcsgp.rules.answers import UNDECIDED, Inputs, greedy_actions, prediction_array
 from xcsgp.rules.cover import Piece, cover
-from xcsgp.rules.ruleset import Column, Rule, RuleSet
+from xcsgp.rules.ruleset import Rule, RuleSet
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import MODEL_FILE
 
@@ -27,7 +28,7 @@ QUICK_MACROCLASSIFIERS = 2000
 MOST_DIFFERENCES = 1000
 
 
-def extract_rules(folder: Path | str, limit: int = MOST_RULES) -> list[RuleSet]:
+def extract_rules(folder: Path | str, limit: int | None = None) -> list[RuleSet]:
     """Return a rule set for each run in a folder, as `xcsgp rules` does."""
     return [rules_of(run, limit) for run in find_runs(folder)]
 
@@ -49,20 +50,20 @@ def _lacks_what_rules_need(run: Run) -> bool:
     return bool(run.info.real_inputs or {"prediction", "fitness"} & set(run.info.missing_columns))
 
 
-def rules_of(run: Run, limit: int = MOST_RULES) -> RuleSet:
+def rules_of(run: Run, limit: int | None = None) -> RuleSet:
     """Return at most `limit` rules. Those of a run that was fitted to a table are its model."""
-    if limit < 1:
+    if limit is not None and limit < 1:
         raise SettingsError(f"the limit must be at least 1 rule, not {limit}")
     if run.info.table is not None:
         from xcsgp.tables.model import Model
 
-        return Model.load(run.path / MODEL_FILE).rule_set()
+        return Model.load(run.path / MODEL_FILE).rule_set(limit)
     if _lacks_what_rules_need(run):
         raise RunFolderError(
             f"{run.path}: rules need integer inputs, "
             "and classifiers with a prediction and a fitness"
         )
-    return _Extraction(run).rule_set(limit)
+    return _Extraction(run).rule_set(limit or MOST_RULES)
 
 
 class _Extraction:
@@ -202,7 +203,7 @@ class _Extraction:
         ]
         return RuleSet(
             seed=self.info.seed,
-            inputs=[Column(name) for name in self.names],
+            inputs=[Column(name=name) for name in self.names],
             rules=rules,
             otherwise=self.label(otherwise),
             accuracy=None if right is None else float(np.mean(ours == right)),

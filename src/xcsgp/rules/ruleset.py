@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from xcsgp.data.column import Column
+from xcsgp.data.table import Label
 from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.language import Condition, count_nodes
 from xcsgp.language.syntax import Truth
@@ -12,7 +14,6 @@ from xcsgp.language.syntax import Truth
 if TYPE_CHECKING:
     import pandas as pd
 
-Label = str | int | float | bool
 FORMATS = ("text", "python", "latex", "sql")
 
 
@@ -24,14 +25,6 @@ class Rule(NamedTuple):
     """The share of inputs, or of training rows, that this rule answers."""
     accuracy: float | None
     """The share of those that it gets right, if the right answers are known."""
-
-
-class Column(NamedTuple):
-    """An input of the rules."""
-
-    name: str
-    kind: str = "integer"  # or decimal, category or yes/no
-    missing: str | None = None  # the number that a missing cell counts as
 
 
 @dataclass(frozen=True)
@@ -51,6 +44,8 @@ class RuleSet:
     differences: list[dict[str, Any]] = field(default_factory=list)
     """The first of those inputs, each with both answers."""
     notes: list[str] = field(default_factory=list)
+    from_a_table: bool = False
+    """Whether the inputs are cells, to be read as their columns record, or plain integers."""
 
     @property
     def nodes(self) -> int:
@@ -62,8 +57,8 @@ class RuleSet:
         repeats = self.rules and self.rules[-1][1:3] == (Truth.TRUE, self.otherwise)
         return self.rules[:-1] if repeats else self.rules
 
-    def export(self, form: str = "text") -> str:
-        """Write the rules as text, LaTeX, SQL or a stand-alone Python function."""
+    def export(self, form: str = "text", dialect: str | None = None) -> str:
+        """Write the rules as text, LaTeX, a stand-alone Python function, or SQL in a dialect."""
         from xcsgp.rules import as_latex, as_python, as_sql, as_text
 
         writers = dict(zip(FORMATS, (as_text, as_python, as_latex, as_sql), strict=True))
@@ -72,6 +67,10 @@ class RuleSet:
                 f"the format is one of {', '.join(FORMATS)}, "
                 f"not '{form}'.{did_you_mean(form, FORMATS)}"
             )
+        if dialect is not None:
+            if form.lower() != "sql":
+                raise SettingsError(f"a dialect goes with the format sql, not with {form}")
+            return as_sql.write(self, dialect)
         return str(writers[form.lower()].write(self))
 
     def table(self) -> pd.DataFrame:

@@ -1,19 +1,16 @@
 """Run folders: what they hold, and how they are written and read. See docs/formats.md."""
 
+from xcsgp.rundir.atomic import atomic_path, write_atomically
+from xcsgp.rundir.outputs import Output
 from xcsgp.rundir.reader import Run, find_runs
 from xcsgp.rundir.schema import FORMAT_VERSION, METRIC_COLUMNS, SNAPSHOT_COLUMNS, RunInfo
-from xcsgp.rundir.writer import (
-    RunWriter,
-    atomic_path,
-    claim_folder,
-    output_folder,
-    write_atomically,
-)
+from xcsgp.rundir.writer import RunWriter, claim_folder, output_folder
 
 __all__ = [
     "FORMAT_VERSION",
     "METRIC_COLUMNS",
     "SNAPSHOT_COLUMNS",
+    "Output",
     "Run",
     "RunInfo",
     "RunWriter",

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.errors import RunFolderError
-from xcsgp.rundir.writer import atomic_path
+from xcsgp.rundir.atomic import atomic_path
 
 MAX_UNPACKED_BYTES = 4 * 2**30
 

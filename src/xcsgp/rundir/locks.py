@@ -10,11 +10,11 @@ LOCK_FILE = ".lock"
 
 
 @contextmanager
-def locked(folder: Path, patience: float = 0) -> Iterator[None]:
+def locked(folder: Path, patience: float = 0, name: str = LOCK_FILE) -> Iterator[None]:
     """Hold a folder, after waiting for it for at most `patience` seconds."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / LOCK_FILE, timeout=patience)
+    lock = FileLock(folder / name, timeout=patience)
     try:
         lock.acquire()
     except Timeout:

@@ -2,11 +2,13 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, field_serializer, field_validator
+from pydantic import BaseModel, ConfigDict, field_serializer, field_validator, model_validator
 
+from xcsgp.data.column import Column
+from xcsgp.data.format1 import upgraded_column
 from xcsgp.language import Domain, InputRange
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 RUN_FILE = "run.json"
 MODEL_FILE = "model.json"
@@ -46,18 +48,6 @@ def snapshot_name(step: int) -> str:
     return f"{step:09d}{SNAPSHOT_SUFFIX}"
 
 
-class TableColumn(BaseModel):
-    """An input column of a table."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    name: str
-    kind: Literal["integer", "decimal", "yes/no", "category"]
-    missing: float | None = None
-    """The number that a missing cell counts as, in a column of numbers."""
-    categories: list[str] = []
-
-
 class TableInfo(BaseModel):
     """The table that a run was fitted to. The rows that it learned from are saved beside it."""
 
@@ -65,7 +55,7 @@ class TableInfo(BaseModel):
 
     label: str
     rows: int
-    columns: list[TableColumn]
+    columns: list[Column]
 
 
 class RunInfo(BaseModel):
@@ -111,6 +101,15 @@ class RunInfo(BaseModel):
     @property
     def domain(self) -> Domain:
         return Domain(self.inputs)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, fields: Any) -> Any:
+        match fields:
+            case {"format_version": 1, "table": {"columns": list(columns)} as table}:
+                columns = [upgraded_column(c, {}) if isinstance(c, dict) else c for c in columns]
+                return fields | {"table": table | {"columns": columns}}
+        return fields
 
     @field_validator("inputs")
     @classmethod

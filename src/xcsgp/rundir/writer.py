@@ -2,35 +2,20 @@
 
 import gzip
 import itertools
-import os
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from xcsgp.data.csv_writer import csv_text
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
+from xcsgp.rundir.atomic import make_folder, put_in_place, write_atomically
 from xcsgp.rundir.reader import unpack
 
 DEFAULT_PARENT = Path("runs")
-
-
-@contextmanager
-def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a hidden path to write to, which takes the place of `path` if all goes well."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def write_atomically(path: Path, content: bytes | str) -> None:
-    with atomic_path(path) as partial:
-        partial.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def claim_folder(out: Path | str | None, name: str) -> Path:
@@ -45,9 +30,14 @@ def claim_folder(out: Path | str | None, name: str) -> Path:
                 f"{out} already holds runs, which are never overwritten; name a new folder, "
                 "or go on with `xcsgp resume`"
             )
-        out.mkdir(parents=True, exist_ok=True)
+        ours = schema.ROWS_FILE, "seed-[0-9]*", "*/seed-[0-9]*"
+        if taken := next((path for pattern in ours for path in out.glob(pattern)), None):
+            raise RunFolderError(
+                f"{taken} is in the way, and is never overwritten; name a new folder"
+            )
+        make_folder(out)
         return out
-    DEFAULT_PARENT.mkdir(exist_ok=True)
+    make_folder(DEFAULT_PARENT)
     for attempt in itertools.count(1):
         folder = DEFAULT_PARENT / (name if attempt == 1 else f"{name}-{attempt}")
         with suppress(FileExistsError):
@@ -57,11 +47,8 @@ def claim_folder(out: Path | str | None, name: str) -> Path:
 
 
 def output_folder(out: Path | str | None, name: str) -> Path:
-    """Make the folder for figures and tables, which unlike runs can be made again."""
-    if out is None:
-        return claim_folder(None, name)
-    Path(out).mkdir(parents=True, exist_ok=True)
-    return Path(out)
+    """Choose the folder for figures and tables, which unlike runs can be made again."""
+    return claim_folder(None, name) if out is None else Path(out)
 
 
 class RunWriter:
@@ -77,9 +64,9 @@ class RunWriter:
         if self.is_new:  # a reader never meets the folder without its run.json
             partial = parent / f".{self.path.name}.partial"
             shutil.rmtree(partial, ignore_errors=True)
-            (partial / schema.SNAPSHOT_FOLDER).mkdir(parents=True)
+            make_folder(partial / schema.SNAPSHOT_FOLDER)
             self._write_info(partial)
-            partial.rename(self.path)
+            put_in_place(partial, self.path)
 
     def take_over(self) -> None:
         """Clear away what a killed writer left, and record the run's present length."""
@@ -89,16 +76,14 @@ class RunWriter:
         self._write_info(self.path)
 
     def steps(self) -> list[int]:
-        names = (path.name for path in self.snapshots.glob("[0-9]" * 9 + "*"))
-        stems = (name.removesuffix(schema.SNAPSHOT_SUFFIX) for name in names)
-        return sorted(int(stem) for stem in stems if stem.isdecimal())
+        return saved_steps(self.path)
 
     def has_snapshot(self, step: int) -> bool:
         return self._saved(step) is not None
 
     def write_snapshot(self, step: int, columns: Mapping[str, Sequence[Any]]) -> None:
         """Save a population. If that step's is already saved and whole, it must be the same."""
-        text = _csv(self.columns, [list(columns[name]) for name in self.columns])
+        text = snapshot_text(self.columns, columns)
         path = self.snapshots / schema.snapshot_name(step)
         saved = None if self.is_new else self._saved(step)
         if saved is None:
@@ -107,39 +92,39 @@ class RunWriter:
         elif saved != text:
             raise RunFolderError(
                 f"{path} is not what the run's seed and settings now give, and is left as it is; "
-                "it was edited, or made by another version or from another function"
+                "it was edited, or made from another function or with another numpy or numba"
             )
 
     def set_aside(self, step: int) -> None:
         """Move away a snapshot that was taken only because the run once ended there."""
         folder, name = self.path / schema.SET_ASIDE_FOLDER, schema.snapshot_name(step)
-        folder.mkdir(exist_ok=True)
-        (self.snapshots / name).replace(folder / name)
+        make_folder(folder)
+        put_in_place(self.snapshots / name, folder / name)
 
     def _saved(self, step: int) -> bytes | None:
-        try:
-            return unpack(self.snapshots / schema.snapshot_name(step)) or None
-        except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error):
-            return None
+        return saved_snapshot(self.snapshots / schema.snapshot_name(step))
 
     def _write_info(self, folder: Path) -> None:
         write_atomically(folder / schema.RUN_FILE, self.info.model_dump_json(indent=2) + "\n")
 
     def write_metrics(self, rows: Iterable[Sequence[Any]]) -> None:
-        write_atomically(
-            self.path / schema.METRICS_FILE, _csv(schema.METRIC_COLUMNS, zip(*rows, strict=True))
-        )
+        text = csv_text(schema.METRIC_COLUMNS, zip(*rows, strict=True))
+        write_atomically(self.path / schema.METRICS_FILE, text)
 
 
-def _csv(header: Iterable[str], columns: Iterable[Sequence[Any]]) -> bytes:
-    """Print columns. Going a column at a time takes half as long as the csv module does."""
-    cells = [
-        list(map(_quoted, column)) if column and isinstance(column[0], str) else map(str, column)
-        for column in columns
-    ]
-    return "\n".join([",".join(header), *map(",".join, zip(*cells, strict=True)), ""]).encode()
+def saved_steps(run: Path) -> list[int]:
+    names = (path.name for path in run.glob(f"{schema.SNAPSHOT_FOLDER}/{'[0-9]' * 9}*"))
+    stems = (name.removesuffix(schema.SNAPSHOT_SUFFIX) for name in names)
+    return sorted(int(stem) for stem in stems if stem.isdecimal())
 
 
-def _quoted(text: str) -> str:
-    plain = "`" not in text and '"' not in text  # only names and words hold commas or line breaks
-    return text if plain else '"' + text.replace('"', '""') + '"'
+def saved_snapshot(path: Path) -> bytes | None:
+    """Return a snapshot's text, or None unless it is there and whole."""
+    try:
+        return unpack(path) or None
+    except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error):
+        return None
+
+
+def snapshot_text(names: Iterable[str], columns: Mapping[str, Sequence[Any]]) -> bytes:
+    return csv_text(names, [list(columns[name]) for name in names], verbatim=True).encode()

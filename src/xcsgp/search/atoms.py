@@ -6,6 +6,7 @@ from xcsgp.conditions.rng import Rng, pick, uniform
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.evaluation import cannot_overflow, evaluate
 from xcsgp.conditions.tree.genome import CONSTANT, ROOT, Tree, append, assign, end, extend, size
+from xcsgp.conditions.tree.lanes import is_for_a_table
 from xcsgp.jit import kernel
 from xcsgp.search.bench import Bench
 from xcsgp.search.edits import edit
@@ -15,7 +16,7 @@ CURRENT, TRIAL, BEST = 0, 1, 2  # rows of bench.trees
 TEMPERATURE = 1.0  # in nodes' worth of weight
 CUT_NODES = 3  # the complexity that a comparison with a constant adds
 CUT_WORK = 12  # finding a cut takes about as long as this many nodes
-FLAG_WORK = 8  # and sampling and weighing a flag, as this many
+FARTHEST = 2.0**60  # a table's outliers are cut as if they lay here
 
 
 @kernel
@@ -88,30 +89,56 @@ def anneal(
 @kernel
 def _cut(bench: Bench, expression: Tree, rows: int, price: float) -> tuple[Cut, bool]:
     """Return an expression's best cut on the sample, and whether that needs no constant."""
-    sample, stack, divides = bench.sample, bench.stack, False
-    for position in range(ROOT, end(expression)):
-        divides |= expression[position].symbol == genome.DIVIDE
-    words = (rows + 63) >> 6
-    for word in range(words):
-        evaluate(expression, ROOT, end(expression), sample.lanes[word], stack)
-        values, above, under = (
-            sample.values[64 * word : 64 * word + 64],
-            stack.numerators[0],
-            stack.denominators[0],
-        )
-        for lane in range(64):
-            values[lane] = above[lane]
-        if divides:  # a fraction exceeds an integer exactly when its ceiling does
-            for lane in range(64):
-                values[lane] = -(-above[lane] // under[lane])
-    bench.work[0] += words * (size(expression) + CUT_WORK)
-    values, weights = sample.values[:rows], sample.weights[:rows]
-    cut = best_cut(values, weights, sample.buckets, not divides)
+    sample = bench.sample
+    if is_for_a_table(bench.stack):
+        whole, weights = _sample_table(bench, expression, rows), sample.usable[:rows]
+    else:
+        whole, weights = _sample_integers(bench, expression, rows), sample.weights[:rows]
+    bench.work[0] += ((rows + 63) >> 6) * (size(expression) + CUT_WORK)
+    values = sample.values[:rows]
+    cut = best_cut(values, weights, sample.buckets, whole)
     if expression[ROOT].symbol == genome.SUBTRACT:
-        plain = best_cut_at_zero(values, weights, not divides)
+        plain = best_cut_at_zero(values, weights, whole)
         if plain.gain >= cut.gain - CUT_NODES * price:
             return plain, True
     return cut, False
+
+
+@kernel
+def _sample_integers(bench: Bench, expression: Tree, rows: int) -> bool:
+    """Fill the sample's values, and tell whether they were whole.
+
+    A fraction is rounded up, since it exceeds an integer exactly when its ceiling does.
+    """
+    sample, stack, divides = bench.sample, bench.stack, False
+    for position in range(ROOT, end(expression)):
+        divides |= expression[position].symbol == genome.DIVIDE
+    for word in range((rows + 63) >> 6):
+        evaluate(expression, ROOT, end(expression), sample.lanes[word], stack)
+        values = sample.values[64 * word : 64 * word + 64]
+        above, under = stack.numerators[0], stack.denominators[0]
+        for lane in range(64):
+            values[lane] = above[lane]
+        if divides:
+            for lane in range(64):
+                values[lane] = -(-above[lane] // under[lane])
+    return not divides
+
+
+@kernel
+def _sample_table(bench: Bench, expression: Tree, rows: int) -> bool:
+    """Do the same with a table's floats. A row that lacks a cell is 0, and weighs nothing."""
+    sample, floats, fractions = bench.sample, bench.stack.table.values[0], 0
+    for word in range((rows + 63) >> 6):
+        evaluate(expression, ROOT, end(expression), sample.lanes[word], bench.stack)
+        values, usable = sample.values[64 * word : rows], sample.usable[64 * word : rows]
+        weights = sample.weights[64 * word : rows]
+        for lane in range(min(64, len(values))):
+            value = floats[lane]
+            ceiling = min(max(np.ceil(value if value == value else 0.0), -FARTHEST), FARTHEST)
+            values[lane], usable[lane] = int(ceiling), weights[lane] * (value == value)
+            fractions += ceiling > value
+    return fractions == 0
 
 
 @kernel
@@ -138,26 +165,3 @@ def _write(
     append(atom, symbol, 0)
     extend(atom, expression, ROOT, end(expression))
     append(atom, CONSTANT, constant)
-
-
-@kernel
-def best_flag(atom: Tree, bench: Bench, rows: int) -> float:
-    """Write the best flag or negated flag, and return its gain."""
-    sample, numbers = bench.sample, len(bench.grammar.magnitudes)
-    total, best_gain = 0, -np.inf
-    for row in range(rows):
-        total += sample.weights[row]
-    for flag in range(numbers, numbers + bench.grammar.flags):
-        gain = 0
-        for word in range((rows + 63) >> 6):
-            weights, holds = sample.weights[64 * word : rows], sample.lanes[word, flag]
-            for lane in range(min(64, len(weights))):
-                gain += weights[lane] & -holds[lane]
-        if max(gain, total - gain) > best_gain:
-            best_gain = max(gain, total - gain)
-            genome.clear(atom)
-            if 2 * gain < total:
-                append(atom, genome.NOT, 0)
-            append(atom, genome.FLAG, flag)
-    bench.work[0] += FLAG_WORK * bench.grammar.flags * ((rows + 63) >> 6)
-    return best_gain

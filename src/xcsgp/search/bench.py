@@ -6,9 +6,9 @@ import numpy as np
 
 from xcsgp.conditions.bits import Words
 from xcsgp.conditions.tree import genome
-from xcsgp.conditions.tree.evaluation import Lanes, Stack, new_stack
 from xcsgp.conditions.tree.genome import ROOT, Tree
 from xcsgp.conditions.tree.grammar import Grammar
+from xcsgp.conditions.tree.lanes import Lanes, Stack, new_stack
 from xcsgp.search.edits import LONGEST_EDIT
 from xcsgp.search.thresholds import BUCKETS, Integers
 
@@ -32,6 +32,7 @@ class Sample(NamedTuple):
     lanes: Lanes
     weights: Integers
     values: Integers  # of the expression being tried
+    usable: Integers  # the weights, but 0 where that expression reads a missing cell
     buckets: Integers
 
 
@@ -44,13 +45,13 @@ class Bench(NamedTuple):
     work: Integers  # nodes evaluated on 64 rows each: a clock that reads the same on any machine
 
 
-def new_bench(grammar: Grammar, width: int, max_nodes: int) -> Bench:
-    weights, values = np.zeros((2, SAMPLE_ROWS), np.int64)
+def new_bench(grammar: Grammar, width: int, max_nodes: int, of_a_table: bool) -> Bench:
+    weights, values, usable = np.zeros((3, SAMPLE_ROWS), np.int64)
     lanes = np.zeros((SAMPLE_ROWS // 64, width, 64), np.int64)
     return Bench(
         grammar=grammar,
-        stack=new_stack(max_nodes),
-        sample=Sample(lanes, weights, values, np.zeros(BUCKETS + 2, np.int64)),
+        stack=new_stack(max_nodes, of_a_table),
+        sample=Sample(lanes, weights, values, usable, np.zeros(BUCKETS + 2, np.int64)),
         trees=np.zeros((5, ROOT + max_nodes), genome.NODE),
         branch=np.zeros(ROOT + 2 * max_nodes + LONGEST_EDIT, genome.NODE),
         work=np.zeros(1, np.int64),

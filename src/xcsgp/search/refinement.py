@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.bits import Words, count_bits
+from xcsgp.conditions.bits import NONE, Words, count_bits
 from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.blocks import Blocks, has_blocks, join_block, pick_block
@@ -16,6 +16,7 @@ from xcsgp.conditions.tree.variation import random_node
 from xcsgp.jit import entry_point, kernel
 from xcsgp.search import atoms
 from xcsgp.search.bench import Bench, Goal
+from xcsgp.search.flags import best_flag
 from xcsgp.search.sampling import REPLACE, UNIT, draw_sample, sort_rows
 
 ATOM, CANDIDATE = 3, 4  # rows of bench.trees
@@ -39,7 +40,7 @@ def refine(
     rng: Rng,
     patience: int,
     steps: int,
-) -> Outcome:
+) -> tuple[int, int, int]:
     """Improve a tree in place, until `patience` tries in a row fail. A try anneals for `steps`."""
     candidate, outcome = bench.trees[CANDIDATE], judge(tree, goal, bench)
     failures, pruned_to = 0, ROOT  # the next place to try to cut away
@@ -61,13 +62,14 @@ def refine(
                     candidate, tree, at, way, rows, UNIT * price, steps, bench, blocks, rng
                 )
         if made and cannot_overflow(candidate, bench.grammar.magnitudes, bench.stack.bounds):
+            bench.stack.table.doubts[0] = NONE
             new = judge(candidate, goal, bench)
-            if cost(new, goal) <= cost(outcome, goal):
+            if cost(new, goal) <= cost(outcome, goal) and not bench.stack.table.doubts[0]:
                 if cost(new, goal) < cost(outcome, goal):
                     failures, pruned_to = 0, ROOT
                 outcome = new
                 assign(tree, candidate)
-    return outcome
+    return outcome.missed, outcome.intruding, outcome.nodes
 
 
 @kernel
@@ -144,7 +146,7 @@ def _with_new_atom(
         if atoms.anneal(atom, bench, rows, nodes, price, steps >> 2 * pick(rng, 2), rng) == -np.inf:
             return False
     else:
-        atoms.best_flag(atom, bench, rows)
+        best_flag(atom, bench, rows, price)
     branch = bench.branch
     genome.clear(branch)
     if way != REPLACE:

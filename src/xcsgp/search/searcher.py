@@ -7,8 +7,9 @@ from xcsgp.conditions.rng import Rng
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.blocks import Blocks
 from xcsgp.conditions.tree.classic import Trees
-from xcsgp.conditions.tree.evaluation import Lanes, evaluate
+from xcsgp.conditions.tree.evaluation import evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree
+from xcsgp.conditions.tree.lanes import Lanes, is_for_a_table
 from xcsgp.jit import entry_point
 from xcsgp.search.bench import Bench, Goal, new_bench
 from xcsgp.search.refinement import Outcome, refine
@@ -21,7 +22,8 @@ class Searcher:
     def __init__(self, trees: Trees, blocks: Blocks, rng: Rng) -> None:
         self.blocks, self.rng = blocks, rng
         self.max_nodes = trees.nodes.shape[1] - ROOT
-        self.bench = new_bench(trees.workshop.grammar, trees.lanes.shape[1], self.max_nodes)
+        grammar, of_a_table = trees.workshop.grammar, is_for_a_table(trees.workshop.stack)
+        self.bench = new_bench(grammar, trees.lanes.shape[1], self.max_nodes, of_a_table)
 
     @property
     def work(self) -> int:
@@ -31,9 +33,8 @@ class Searcher:
     def refine(self, tree: Tree, goal: Goal, patience: int) -> Outcome:
         """Improve a tree in place, until `patience` tries in a row fail. With 0, only prune it."""
         kinds, counts = np.empty((KINDS, len(goal.wanted)), np.uint64), np.empty(KINDS, np.int64)
-        return refine(
-            self.bench, tree, goal, self.blocks, kinds, counts, self.rng, patience, ANNEALING_STEPS
-        )
+        state = self.bench, tree, goal, self.blocks, kinds, counts, self.rng
+        return Outcome(*refine(*state, patience, ANNEALING_STEPS))
 
     def matched(self, tree: Tree, lanes: Lanes) -> Words:
         """Return the rows that a tree matches, with the padding of the last word left in."""

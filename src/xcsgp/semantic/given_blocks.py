@@ -1,9 +1,10 @@
 """Blocks that a run starts from."""
 
 from xcsgp.conditions.tree import genome
-from xcsgp.conditions.tree.evaluation import cannot_overflow, new_stack
+from xcsgp.conditions.tree.building import to_tree
+from xcsgp.conditions.tree.evaluation import cannot_overflow
 from xcsgp.conditions.tree.grammar import new_grammar
-from xcsgp.conditions.tree.text import to_tree
+from xcsgp.conditions.tree.lanes import new_stack
 from xcsgp.errors import ConditionError, DomainError, SettingsError
 from xcsgp.language import is_ternary, parse, parse_ternary
 from xcsgp.language.vocabulary import Vocabulary
@@ -14,7 +15,7 @@ def given_blocks(
     settings: Settings, vocabulary: Vocabulary
 ) -> tuple[list[genome.Tree], str | None]:
     """Turn the setting `blocks` into trees. Also return a warning, if some do not fit."""
-    magnitudes = new_grammar(settings, vocabulary.numbers, 0).magnitudes
+    magnitudes = new_grammar(settings, vocabulary).magnitudes
     trees, causes = [], []
     for text in settings.blocks:
         try:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from xcsgp.conditions.bits import Words
-from xcsgp.conditions.tree.evaluation import Lanes
 from xcsgp.conditions.tree.genome import Tree
+from xcsgp.conditions.tree.lanes import Lanes
 from xcsgp.search.bench import Goal
 from xcsgp.search.refinement import cost
 from xcsgp.search.searcher import Searcher, negation

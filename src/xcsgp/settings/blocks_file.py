@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from xcsgp.errors import SettingsError, TableError
-from xcsgp.tables.grid import read_grid
+from xcsgp.data.grid import read_grid
+from xcsgp.data.records import Expected
+from xcsgp.data.text import file_type, read_text
+from xcsgp.errors import SettingsError
 
 
 def read_blocks(path: Path | str) -> list[str]:
@@ -15,20 +17,14 @@ def read_blocks(path: Path | str) -> list[str]:
             if (path / "blocks.csv").exists()
             else path / "analysis" / "blocks.csv"
         )
-    try:
-        if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
-            grid = read_grid(path, header=True)
-            blocks, flags = list(grid.columns[grid.place("block")]), grid.find("building_block")
-            if flags is not None:
-                blocks = [
-                    b
-                    for b, flag in zip(blocks, grid.columns[flags], strict=True)
-                    if flag.lower() == "true"
-                ]
-        else:
-            blocks = [line.strip() for line in path.read_text("utf-8-sig").splitlines()]
-    except UnicodeDecodeError:
-        raise TableError(f"{path} is not UTF-8 text") from None
+    if file_type(path) in (".csv", ".tsv", ".xlsx"):
+        grid = read_grid(path, header=True, expected=Expected(required=["block"]))
+        blocks, flags = grid.columns[grid.place("block")].shown(), grid.find("building_block")
+        if flags is not None:
+            pairs = zip(blocks, grid.columns[flags].shown(), strict=True)
+            blocks = [block for block, flag in pairs if flag.lower() == "true"]
+    else:
+        blocks = [line.strip() for line in read_text(path)[0].splitlines()]
     if not any(blocks):
         raise SettingsError(f"{path} holds no building blocks")
     return list(dict.fromkeys(filter(None, blocks)))

@@ -1,7 +1,9 @@
 """Every setting, with its default, limits and meaning. docs/settings.md is made from this."""
 
 import re
+import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -48,7 +50,19 @@ def _whole(value: Any) -> Any:
 
 
 def _listed(value: Any) -> Any:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+    """Accept `X0,X1` for a list, and also a list as TOML, JSON or Python write it.
+
+    >>> _listed('["X0", "a,b"]'), _listed("[X0, X1]"), _listed('c = "a,b",x > 1')
+    (['X0', 'a,b'], ['X0', 'X1'], ['c = "a,b"', 'x > 1'])
+    """
+    if not isinstance(value, str):
+        return value
+    if bracketed := re.fullmatch(r"\s*\[(.*)\]\s*", value, re.DOTALL):
+        with suppress(ValueError, RecursionError):
+            return tomllib.loads(f"list = {value}")["list"]
+        value = bracketed[1]
+    parts = re.findall(r"""(?:"[^"]*"|`[^`]*`|[^,])+""", value)
+    return [part.strip() for part in parts]
 
 
 def _lower_case(value: Any) -> Any:

@@ -7,7 +7,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from xcsgp.errors import SettingsError, did_you_mean
+from xcsgp.data.text import read_text
+from xcsgp.errors import SettingsError, TableError, did_you_mean
 from xcsgp.settings.model import Settings
 
 DEFAULT_PRESET = "lanzi2007"
@@ -105,11 +106,11 @@ def _read_file(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise SettingsError(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-        written = tomllib.loads(path.read_text("utf-8-sig"))
+        written = tomllib.loads(read_text(path)[0])
     except OSError as error:
         raise SettingsError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise SettingsError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except TableError as error:
+        raise SettingsError(str(error)) from None
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path}: {error}") from None
     values = {_key(key): value for key, value in written.items()}

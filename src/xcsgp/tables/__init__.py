@@ -1,1 +1,1 @@
-"""Rules from a table: reading it, learning from it, and the model that results."""
+"""Rules from a table: learning from it, and the model that results."""

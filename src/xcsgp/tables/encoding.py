@@ -1,94 +1,116 @@
-"""Turn a table's cells into the integers that a learner sees."""
+"""Turn a table's cells into the inputs that a learner sees."""
 
 import math
-from collections import Counter
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.data.table import Table, missing_in
 from xcsgp.errors import TableError
-from xcsgp.language import Domain, InputRange
-from xcsgp.language.syntax import Category, Comparison, Input
+from xcsgp.language import Condition, Domain, InputRange
+from xcsgp.language.syntax import Category, Comparison, Input, Truth, is_missing
 from xcsgp.language.vocabulary import Vocabulary
-from xcsgp.rundir.schema import TableColumn
-from xcsgp.tables.columns import is_yes_no
-from xcsgp.tables.table import Cells, holds_words
+from xcsgp.tables.ladders import ColumnLadder, DateLadder, LevelLadder, NumberLadder
 
-MAX_CATEGORIES = 100  # of one column; rarer ones are told from the rest, but not from each other
 MAX_WIDTH = 4000
-_LARGEST_EXACT = 10**5  # decimals are scaled to integers without rounding up to this magnitude
-_STEPS = 1000  # otherwise, at least this many integers span the middle of a column
+_USUAL_SIZE = 10**5  # decimals are scaled up to this, since a tree's constants are whole
+_STEPS = 1000  # or further, until this many integers span the middle of a column
+_OUTLYING = 100  # times the usual size; constants are not drawn from beyond
+_WIDEST_EXACT_CUT = 256  # the search finds the best cut among this many integers, without ranks
+_MOST_PLACES = 30  # a column that needs a larger scale gets thresholds, but no arithmetic
+
+Floats = NDArray[np.float64]
 
 
-def describe_columns(cells: Cells) -> list[TableColumn]:
-    """Find each column's kind, and its categories or what a missing number counts as."""
-    described = []
-    for name, column in cells.items():
-        if holds_words(column):
-            counts = Counter(column.tolist())
-            words = sorted(sorted(counts, key=lambda word: (-counts[word], word))[:MAX_CATEGORIES])
-            described.append(
-                TableColumn(
-                    name=name, kind="yes/no" if is_yes_no(words) else "category", categories=words
-                )
-            )
-        else:
-            given = column[~np.isnan(column)]
-            median = float(np.quantile(given, 0.5, method="lower")) if len(given) else 0.0
-            whole = bool((given == np.round(given)).all())
-            described.append(
-                TableColumn(name=name, kind="integer" if whole else "decimal", missing=median)
-            )
-    return described
-
-
-def encode(cells: Cells, described: list[TableColumn]) -> tuple[NDArray[np.int64], Vocabulary]:
-    numbers = {
-        c.name: np.where(np.isnan(cells[c.name]), c.missing, cells[c.name])
-        for c in described
-        if c.missing is not None
-    }
-    tests = [(column.name, word) for column in described for word in column.categories]
-    if len(numbers) + len(tests) > MAX_WIDTH:
+def encode(table: Table, gappy: list[str]) -> tuple[NDArray[np.int64], Vocabulary]:
+    """Return the rows as the bits of floats, and what their columns mean."""
+    width = sum(1 if c.ordered else len(c.categories) or 1 for c in table.columns)
+    if width > MAX_WIDTH:
         raise TableError(
-            f"the table has {len(numbers) + len(tests):,} number columns and categories; "
-            f"the limit is {MAX_WIDTH:,}"
+            f"the table has {width:,} number columns and categories; the limit is {MAX_WIDTH:,}"
         )
-    scales = {name: Fraction(10) ** places for name, places in _decimal_places(numbers).items()}
-    scaled = [np.round(column * float(scales[name])) for name, column in numbers.items()]
-    ranges = tuple(
-        InputRange(name, int(column.min()), int(column.max()))
-        for name, column in zip(numbers, scaled, strict=True)
+    floats = {c.name: table.cells[c.name].astype(float) for c in table.columns if c.holds_numbers}
+    places = _decimal_places({name: x[~np.isnan(x)] for name, x in floats.items()})
+    numbers = {name: _scaled(floats[name], places[name]) for name in floats if name in places}
+
+    flags: dict[Condition, NDArray[Any]] = {}
+    ladders: list[ColumnLadder] = []
+    for column in table.columns:
+        name, cells = column.name, table.cells[column.name]
+        missing = missing_in(cells)
+        if missing.any():
+            flags[is_missing(name)] = missing
+        if column.kind == "date" or column.ordered:
+            ladders.append((LevelLadder if column.ordered else DateLadder)(column, cells))
+        elif column.holds_words:
+            for word in column.categories:
+                test = Comparison("=", Input(name), Category(word))
+                flags[test] = np.where(missing, np.nan, cells == word)
+        elif name not in numbers or not _is_narrow(numbers[name][~missing]):
+            ladders.append(NumberLadder(column, cells))
+    ladders = [ladder for ladder in ladders if ladder.rungs > 0]
+    if not (numbers or flags or ladders):  # a tree needs some leaf
+        flags[Truth.TRUE] = np.ones(len(table))
+
+    inputs = np.column_stack([*numbers.values(), *flags.values(), *(x.ranks for x in ladders)])
+    vocabulary = Vocabulary(
+        Domain(tuple(_usual_range(name, column) for name, column in numbers.items())),
+        list(flags),
+        ladders,
+        {name: Fraction(10) ** places[name] for name in numbers},
+        of_a_table=True,
+        gappy=gappy,
     )
-    flags = [Comparison("=", Input(name), Category(word)) for name, word in tests]
-    inputs = np.column_stack(scaled + [cells[name] == word for name, word in tests]).astype(
-        np.int64
-    )
-    return inputs, Vocabulary(Domain(ranges), flags, scales)
+    return inputs.astype(float).view(np.int64), vocabulary
 
 
-def _decimal_places(numbers: dict[str, NDArray[np.float64]]) -> dict[str, int]:
-    """Choose the decimal places to keep. Similar columns share theirs, so that sums stay sums."""
-    places, exact = {}, set()
-    for name, column in numbers.items():
-        largest = max(float(abs(column).max()), 1e-100)
-        low, high = np.quantile(column, [0.1, 0.9])
-        spread = max(high - low or float(np.ptp(column)) or largest, 1e-100)
+def _usual_size(given: Floats) -> float:
+    sizes = abs(given[given != 0])
+    return float(np.quantile(sizes, 0.9, method="lower")) if len(sizes) else 1.0
+
+
+def _decimal_places(numbers: dict[str, Floats]) -> dict[str, int]:
+    """Choose each column's scale. Similar columns share theirs, so that sums stay sums."""
+    places, sizes, exact = {}, {}, set()
+    for name, given in numbers.items():
+        size = sizes[name] = _usual_size(given)
+        if not len(given) or abs(math.log10(size)) > _MOST_PLACES:
+            continue
+        low, high = np.quantile(given, [0.1, 0.9], method="nearest").tolist()
+        spread = max(min(high - low, 2 * size) or size, size * 1e-15)
         enough = max(
-            math.ceil(math.log10(_STEPS / spread)),
-            math.floor(math.log10(_LARGEST_EXACT / largest)),
-            0,
+            math.ceil(math.log10(_STEPS / spread)), math.floor(math.log10(_USUAL_SIZE / size)), 0
         )
-        whole = [p for p in range(min(enough, 15) + 1) if (np.round(column, p) == column).all()]
-        places[name] = min(*whole[:1], enough, math.floor(math.log10(1e15 / largest)))
+        small = given[abs(given) < 1e15]  # the others are whole
+        whole = [p for p in range(min(enough, 15) + 1) if (np.round(small, p) == small).all()]
+        places[name] = min(*whole[:1], enough, math.floor(math.log10(1e15 / size)))
         exact.update([name] if whole else [])
-    for group in (exact, set(numbers) - exact):
+    for group in (exact, set(places) - exact):
         decimals = [name for name in group if places[name] > 0]
         shared = max((places[name] for name in decimals), default=0)
-        if all(
-            shared - places[name] <= 2 and abs(numbers[name]).max() * 10.0**shared < 1e9
-            for name in decimals
-        ):
+        if all(shared - places[n] <= 2 and sizes[n] * 10.0**shared < 1e9 for n in decimals):
             places.update(dict.fromkeys(decimals, shared))
     return places
+
+
+@np.errstate(over="ignore", under="ignore", invalid="ignore")
+def _scaled(column: Floats, places: int) -> Floats:
+    """Multiply by a power of ten. A result is a whole number only where the true product is."""
+    scaled = column * 10.0**places
+    nearest = np.round(scaled)
+    exact = (nearest / 10.0**places == column) & ((0 <= places <= 22) | (column == 0))
+    nudged = np.where(scaled == nearest, np.nextafter(scaled, np.copysign(np.inf, column)), scaled)
+    return np.where(exact, nearest, nudged)
+
+
+def _is_narrow(scaled: Floats) -> bool:
+    whole = (scaled == np.round(scaled)).all() and abs(scaled).max() < 1e12
+    return bool(whole and np.ptp(scaled) < _WIDEST_EXACT_CUT)
+
+
+def _usual_range(name: str, scaled: Floats) -> InputRange:
+    given = scaled[~np.isnan(scaled)]
+    given = np.clip(given, *np.array([-1, 1]) * _OUTLYING * _usual_size(given))
+    return InputRange(name, math.floor(given.min()), math.ceil(given.max()))

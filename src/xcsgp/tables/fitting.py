@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.data.new_rows import read_test_table
+from xcsgp.data.reader import Reading, read_table
+from xcsgp.data.table import Table
 from xcsgp.errors import TableError
 from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import HERE, Plan, new_folder
+from xcsgp.interrupts import interruptible
 from xcsgp.parallel import Workers
-from xcsgp.rundir.schema import ROWS_FILE
+from xcsgp.rundir.schema import PLAN_FILE, ROWS_FILE
 from xcsgp.settings import Settings
 from xcsgp.tables.learning import fit_model, table_settings
 from xcsgp.tables.model import Model
-from xcsgp.tables.new_rows import read_test_table
 from xcsgp.tables.problem import TableProblem
-from xcsgp.tables.reader import read_table
 from xcsgp.tables.storage import save_table
-from xcsgp.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -54,40 +55,51 @@ class Fit:
 
 
 def fit(
-    table: Table | Path | str,
+    table: Any,
     *,
-    test: Path | str | None = None,
+    test: Any = None,
     folds: int | None = None,
     out: Path | str | None = None,
     jobs: int | None = None,
     progress: bool = False,
     **settings: Any,
 ) -> Fit:
-    """Learn rules from a file, or from `read_table(...).table`. Other keywords are settings."""
-    name = "fit" if isinstance(table, Table) else Path(table).stem
-    table = table if isinstance(table, Table) else read_table(table).table
-    return fit_table(table, settings, test, folds, out, name, Workers(jobs), progress)
+    """Learn rules from a file, a data frame or a `read_table`. Other keywords are settings."""
+    name = Path(table).stem if isinstance(table, str | Path) else "fit"
+    table = table if isinstance(table, Table | Reading) else read_table(table)
+    table = table.table if isinstance(table, Reading) else table
+    notes: list[str] = []
+    held_out = None if test is None else read_test_table(test, table, notes)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return fit_table(table, settings, held_out, folds, out, name, Workers(jobs), progress)
 
 
+@interruptible()
 def fit_table(
     table: Table,
     changes: Mapping[str, Any],
-    test: Path | str | None,
+    held_out: Table | None,
     folds: int | None,
     out: Path | str | None,
     name: str,
     workers: Workers,
     progress: bool,
 ) -> Fit:
-    if test is not None and folds is not None:
+    if held_out is not None and folds is not None:
         raise TableError("give a test file or a number of folds, not both")
     settings = table_settings(table, dict(changes))
-    held_out = None if test is None else read_test_table(test, table)
     splits = [] if folds is None else _split(table, folds, settings.seed)
     plan, problem = Plan(batches={HERE: settings}), TableProblem(table, settings.seed)
     prepare(plan, workers, problem)
     with new_folder(out, name) as folder:
-        save_table(table, folder / ROWS_FILE)
+        try:
+            save_table(table, folder / ROWS_FILE)
+            plan.save(folder)
+        except BaseException:  # without a plan, the rows could not be resumed, only be in the way
+            if not (folder / PLAN_FILE).exists():
+                (folder / ROWS_FILE).unlink(missing_ok=True)
+            raise
         execute(plan, folder, workers, progress, problem)
     model = Model.load(folder)
     scores = [] if held_out is None else [_score(model, held_out)]
@@ -119,6 +131,5 @@ def _score_fold(
 
 def _score(model: Model, table: Table) -> tuple[float, float]:
     """Return the model's accuracy, and that of the commonest class of its training rows."""
-    return float(np.mean(model.predict(table.cells) == table.labels)), float(
-        np.mean(table.labels == model.majority)
-    )
+    right = model.predict(table.cells, len(table)) == table.labels
+    return float(right.mean()), float(np.mean(table.labels == model.majority))

@@ -4,28 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from xcsgp.conditions.tree.text import to_condition
+from xcsgp.data.table import Table
 from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
-from xcsgp.language import Condition, to_text
-from xcsgp.language.syntax import (
-    Category,
-    Comparison,
-    Input,
-    Junction,
-    Truth,
-    category_test,
-    operands_of,
-)
-from xcsgp.language.tidy import tidy
+from xcsgp.language import to_text
 from xcsgp.problems.base import MAX_ENUMERATED
-from xcsgp.rundir.schema import TableColumn
 from xcsgp.semantic.learner import SemanticLearner
 from xcsgp.settings import Settings
 from xcsgp.tables.distillation import Distiller
 from xcsgp.tables.model import Model, SavedRule, first_matches
 from xcsgp.tables.problem import TableProblem
-from xcsgp.tables.table import Table
+from xcsgp.tables.wording import Listed, worded
 
 SNAPSHOTS = 20
 _NOT_FOR_TABLES = (
@@ -74,56 +63,23 @@ def distil_model(experiment: Experiment) -> Model:
     rules = Distiller(
         learner, problem.table.labels, np.random.default_rng(experiment.seed)
     ).distil()
-    integers = {column.name for column in problem.columns if column.kind == "integer"}
-    listed: list[tuple[Condition, int]] = []
-    for entry in rules.entries:
-        condition = tidy(
-            problem.vocabulary.spell(to_condition(entry.tree, problem.vocabulary)), integers
-        )
-        listed += [
-            (part, entry.action)
-            for part in operands_of(_affirmed(condition, problem.columns), "OR")
-        ]
     table = problem.whole_table
     return Model(
         seed=experiment.seed,
         label=table.label_name,
         classes=table.classes,
-        columns=problem.columns,
-        rules=_counted([*listed, (Truth.TRUE, rules.default)], table, problem.columns),
+        columns=table.columns,
+        rules=_counted(worded(rules, problem), table),
         source=table.source,
     )
 
 
-def _affirmed(condition: Condition, columns: list[TableColumn]) -> Condition:
-    """Write `smoker != "no"` as `smoker = "yes"`, in a column that has just the two."""
-    if isinstance(condition, Junction):
-        return condition._replace(
-            operands=tuple(_affirmed(part, columns) for part in condition.operands)
-        )
-    if (
-        isinstance(condition, Comparison)
-        and condition.operator == "!="
-        and (test := category_test(condition))
-    ):
-        others = [
-            word for c in columns if c.name == test[0] for word in c.categories if word != test[1]
-        ]
-        if len(others) == 1 and others[0]:
-            return Comparison("=", Input(test[0]), Category(others[0]))
-    return condition
-
-
-def _counted(
-    listed: list[tuple[Condition, int]], table: Table, columns: list[TableColumn]
-) -> list[SavedRule]:
+def _counted(listed: Listed, table: Table) -> list[SavedRule]:
     """Apply the rules as printed. Give each the commonest class of its rows; drop idle ones."""
     counts = np.zeros((len(listed), len(table.classes)), np.int64)
-    np.add.at(
-        counts,
-        (first_matches([condition for condition, _ in listed], table.cells, columns), table.labels),
-        1,
-    )
+    conditions = [condition for condition, _ in listed]
+    deciding = first_matches(conditions, table.cells, table.columns, len(table))
+    np.add.at(counts, (deciding, table.labels), 1)
     actions = [
         a if counts[i, a] == counts[i].max() else int(counts[i].argmax())
         for i, (_, a) in enumerate(listed)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.data.table import Table
 from xcsgp.problems.base import MAX_ENUMERATED, Points, Problem
 from xcsgp.rundir.schema import MODEL_FILE, TableInfo
-from xcsgp.tables.encoding import describe_columns, encode
-from xcsgp.tables.table import Table
+from xcsgp.tables.encoding import encode
 
 FEWEST_OF_A_CLASS = 50  # in a sample, if the table has that many
 
@@ -18,9 +18,9 @@ class TableProblem(Problem):
     """Rows may repeat with different classes, so a payoff belongs to a row, not its values."""
 
     def __init__(self, table: Table, seed: int) -> None:
-        self.whole_table, self.columns = table, describe_columns(table.cells)
+        self.whole_table = table
         self.table = table.take(_sample(table.labels, np.random.default_rng(seed)))
-        self.rows, vocabulary = encode(self.table.cells, self.columns)
+        self.rows, vocabulary = encode(self.table, table.gappy)
         super().__init__(vocabulary.numbers)
         self.vocabulary, self.actions = vocabulary, len(table.classes)
 
@@ -40,7 +40,7 @@ class TableProblem(Problem):
     @property
     def description(self) -> dict[str, Any]:
         table = TableInfo(
-            label=self.table.label_name, rows=len(self.whole_table), columns=self.columns
+            label=self.table.label_name, rows=len(self.whole_table), columns=self.table.columns
         )
         return {"table": table, "action_names": tuple(map(str, self.table.classes)), "inputs": ()}
 

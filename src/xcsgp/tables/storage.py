@@ -2,39 +2,50 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from xcsgp.data.column import Column, Source
+from xcsgp.data.format1 import upgraded_source
+from xcsgp.data.table import Table, missing_in
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir.archives import load_arrays, save_arrays
-from xcsgp.tables.table import Table, holds_words
 
 
 def save_table(table: Table, path: Path) -> None:
     arrays, words = {"labels": table.labels}, {}
-    for number, (name, column) in enumerate(table.cells.items()):
-        if holds_words(column):
-            codes = {word: code for code, word in enumerate(dict.fromkeys(column.tolist()))}
-            words[name], column = list(codes), np.array([codes[word] for word in column.tolist()])
-        arrays[f"column{number}"] = column
+    for number, (name, cells) in enumerate(table.cells.items()):
+        if cells.dtype == object:  # words, or long numbers
+            values = np.where(missing_in(cells), np.array(None), cells).tolist()
+            codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
+            words[name], cells = list(codes), np.array([codes[value] for value in values])
+        arrays[f"column{number}"] = cells
     about = {
-        "names": list(table.cells),
+        "columns": [column.model_dump() for column in table.columns],
         "words": words,
         "classes": table.classes,
         "label": table.label_name,
-        "source": table.source,
+        "source": table.source.model_dump(),
     }
     save_arrays(path, arrays | {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)})
 
 
-def load_table(path: Path) -> Table:
+def load_table(path: Path, columns: list[Column] | None = None) -> Table:
+    """Read a saved table. Format 1 kept its `columns` in run.json alone, so it needs them."""
     try:
         arrays = load_arrays(path)
         about = json.loads(arrays["about"].tobytes())
-        cells = {name: arrays[f"column{number}"] for number, name in enumerate(about["names"])}
-        cells |= {
-            name: np.array(words, object)[cells[name]] for name, words in about["words"].items()
-        }
-        return Table(cells, arrays["labels"], about["classes"], about["label"], about["source"])
+        columns = columns or [Column(**column) for column in about["columns"]]
+        cells = {}
+        for number, column in enumerate(columns):
+            values: Any = arrays[f"column{number}"]
+            if column.name in about["words"]:
+                values = np.array(about["words"][column.name], object)[values]
+            if column.holds_numbers:
+                values[missing_in(values)] = np.nan if column.missing is None else column.missing
+            cells[column.name] = values
+        source = Source(**upgraded_source(about["source"]))
+        return Table(columns, cells, arrays["labels"], about["classes"], about["label"], source)
     except (KeyError, IndexError) as error:
         raise RunFolderError(f"damaged {path}: it lacks {error}") from None

@@ -1,6 +1,8 @@
 """Workers on a Dask cluster. This process only ever connects to the scheduler that it is given."""
 
 import secrets
+import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +13,6 @@ from xcsgp.errors import ClusterError
 from xcsgp.workers import Outcome
 
 CONNECT_SECONDS = 10
-WAIT_FOR_WORKERS_SECONDS = 60
 
 
 def check_version(address: str) -> None:
@@ -25,13 +26,10 @@ def check_version(address: str) -> None:
         return f"xcsgp {theirs}"
 
     with _connected(address) as client:
-        try:
-            client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
-        except TimeoutError:
-            raise ClusterError(
-                f"the scheduler at {address} has had no worker for {WAIT_FOR_WORKERS_SECONDS} "
-                "seconds"
-            ) from None
+        if not client.nthreads():  # a batch system may queue the workers' jobs for hours
+            print(f"Waiting for a worker to join {address}; Ctrl-C stops.", file=sys.stderr)
+        while not client.nthreads():
+            time.sleep(0.5)
         for worker, found in client.run(version).items():
             if found != f"xcsgp {__version__}":
                 raise ClusterError(

@@ -13,7 +13,8 @@ from concurrent.futures import BrokenExecutor
 from importlib import import_module
 from typing import Any
 
-from xcsgp.errors import WorkerDiedError
+from xcsgp.errors import OUT_OF_MEMORY, WorkerDiedError
+from xcsgp.interrupts import check_interrupt
 from xcsgp.workers import Outcome
 
 ATTEMPTS = 3
@@ -77,7 +78,10 @@ def _attempt_in_processes(
     try:
         hand_out()
         while busy:
-            future = finished.get()
+            try:
+                future = finished.get(timeout=0.2)  # on Windows, Ctrl-C cannot end an endless wait
+            except queue.Empty:
+                continue
             executor, task, tries = busy.pop(future)
             error = future.exception()
             if not isinstance(error, BrokenExecutor):
@@ -88,7 +92,7 @@ def _attempt_in_processes(
                 continue
             else:
                 error = WorkerDiedError(
-                    f"its worker process died {ATTEMPTS} times; is memory short?"
+                    f"its worker process died {ATTEMPTS} times, perhaps {OUT_OF_MEMORY}"
                 )
             hand_out()
             yield Outcome(task, None if error else future.result(), error)
@@ -101,6 +105,7 @@ def _call(task: int, function: Callable[..., Any], arguments: tuple[Any, ...]) -
     try:
         return Outcome(task, function(*arguments), None)
     except Exception as error:
+        check_interrupt()
         return Outcome(task, None, error)
 
 

@@ -12,9 +12,10 @@ from xcsgp.conditions import interface
 from xcsgp.conditions.bits import NONE, ONE, Words, below, bit, count_bits, mix
 from xcsgp.conditions.rng import Rng
 from xcsgp.conditions.tree import genome, variation
-from xcsgp.conditions.tree.evaluation import Lanes, as_lanes, evaluate
+from xcsgp.conditions.tree.evaluation import evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.conditions.tree.grammar import new_grammar
+from xcsgp.conditions.tree.lanes import Lanes, as_lanes
 from xcsgp.conditions.tree.text import print_tree, to_condition
 from xcsgp.jit import entry_point, implements, kernel
 from xcsgp.language import to_text
@@ -41,14 +42,14 @@ class TreeRepresentation(interface.Representation):
 
     def allocate(self, slots: int) -> Trees:
         max_nodes = self.settings.max_nodes
-        grammar = new_grammar(self.settings, self.vocabulary.numbers, len(self.vocabulary.flags))
+        grammar = new_grammar(self.settings, self.vocabulary)
         return Trees(
             nodes=np.zeros((slots, ROOT + max_nodes), genome.NODE),
             rows=0,
             lanes=np.zeros((0, self.vocabulary.width, 64), np.int64),
             matched=np.zeros((0, slots), np.uint64),
             match_counts=np.zeros(slots, np.int64),
-            workshop=variation.new_workshop(grammar, max_nodes),
+            workshop=variation.new_workshop(grammar, max_nodes, self.vocabulary.of_a_table),
             mutation_rate=self.settings.mutation_rate,
         )
 
@@ -65,16 +66,13 @@ class TreeRepresentation(interface.Representation):
 
     def texts(self, conditions: Trees, slots: NDArray[np.intp]) -> list[str]:
         vocabulary, trees = self.vocabulary, conditions.nodes[slots]
-        names, plain = (
-            list(map(name_text, vocabulary.names)),
-            not (vocabulary.flags or vocabulary.scales),
-        )
+        names = list(map(name_text, vocabulary.names))
         numbers = trees.view(np.int64)
         numbers *= np.arange(numbers.shape[1]) < 2 * numbers[:, 1:2]  # what lies past a tree's end
         keys = numbers.view(f"V{trees[0].nbytes}").ravel().tolist() if len(trees) else []
 
         def printed(row: int) -> str:
-            if plain:
+            if not vocabulary.of_a_table:
                 return print_tree(numbers[row].tolist(), names)
             return to_text(vocabulary.spell(to_condition(trees[row], vocabulary)))
 
@@ -87,14 +85,15 @@ class TreeRepresentation(interface.Representation):
 
 @kernel
 def tabulate(trees: Trees, slot: int) -> None:
-    """Record which rows a tree matches."""
-    tree, count = trees.nodes[slot], 0
+    """Record which rows a tree matches. It counts as matching none if any is in doubt."""
+    tree, count, doubts = trees.nodes[slot], 0, trees.workshop.stack.table.doubts
+    doubts[0] = NONE
     for word in range(len(trees.lanes)):
         matched = evaluate(tree, ROOT, end(tree), trees.lanes[word], trees.workshop.stack)
         matched &= below(trees.rows - 64 * word)
         trees.matched[word, slot] = matched
         count += count_bits(matched)
-    trees.match_counts[slot] = count
+    trees.match_counts[slot] = 0 if doubts[0] else count
 
 
 @entry_point

@@ -1,40 +1,17 @@
 """Exact evaluation of a tree on 64 inputs at once, into one word of a bitset."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.bits import NONE, Words, words_for
+from xcsgp.conditions.bits import NONE
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
+from xcsgp.conditions.tree.lanes import Lanes, Stack, calculate, is_for_a_table
+from xcsgp.conditions.tree.table_evaluation import evaluate_on_table
 from xcsgp.jit import kernel
-
-Lanes = NDArray[np.int64]
 
 # Half the range of int64, which leaves room for the rounding of the bounds themselves.
 LARGEST = 2.0**62
-
-
-class Stack(NamedTuple):
-    """Working space, indexed by depth."""
-
-    numerators: Lanes  # [depth, lane]
-    denominators: Lanes  # [depth, lane], positive; used only by trees that divide
-    truths: Words
-    bounds: NDArray[np.float64]  # [depth, 2]: on the magnitudes of numerator and denominator
-
-
-def new_stack(max_nodes: int) -> Stack:
-    depth = max_nodes // 2 + 2
-    numerators, denominators = np.zeros((2, depth, 64), np.int64)
-    return Stack(numerators, denominators, np.zeros(depth, np.uint64), np.zeros((depth, 2)))
-
-
-def as_lanes(inputs: NDArray[np.int64]) -> Lanes:
-    """Arrange a table as [word, input, lane]. Rows from its start pad the last word."""
-    padded = np.resize(inputs, (words_for(len(inputs)), 64, inputs.shape[1]))
-    return np.ascontiguousarray(padded.transpose(0, 2, 1))
 
 
 @kernel
@@ -75,6 +52,8 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
 
     A condition's truths are returned. A number's values are left at the bottom of the stack.
     """
+    if is_for_a_table(stack):
+        return evaluate_on_table(tree, start, stop, lanes, stack.truths, stack.table)
     values, truths = stack.numerators, stack.truths
     divides = False
     for position in range(start, stop):
@@ -94,12 +73,8 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
                 truths[truth] = _compare(symbol, values[top - 1], values[top - 2])
                 top, truth = top - 2, truth + 1
             else:
-                _calculate(symbol, values[top - 1], values[top - 2])
+                calculate(symbol, values[top - 1], values[top - 2])
                 top -= 1
-        elif symbol == genome.FLAG:
-            _push(values[top], genome.CONSTANT, 0, lanes)
-            truths[truth] = _compare(genome.UNEQUAL, lanes[value], values[top])
-            truth += 1
         elif symbol == genome.NOT:
             truths[truth - 1] = ~truths[truth - 1]
         else:
@@ -118,20 +93,6 @@ def _push(result: Lanes, symbol: int, value: int, lanes: Lanes) -> None:
     else:
         for lane in range(64):
             result[lane] = value
-
-
-@kernel
-def _calculate(symbol: int, left: Lanes, right: Lanes) -> None:
-    """Leave the result in `right`. A loop per operator lets each become vector instructions."""
-    if symbol == genome.ADD:
-        for lane in range(len(left)):
-            right[lane] = left[lane] + right[lane]
-    elif symbol == genome.SUBTRACT:
-        for lane in range(len(left)):
-            right[lane] = left[lane] - right[lane]
-    else:
-        for lane in range(len(left)):
-            right[lane] = left[lane] * right[lane]
 
 
 @kernel

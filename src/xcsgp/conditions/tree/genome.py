@@ -14,10 +14,11 @@ from xcsgp.jit import kernel
 # Numbers come first and conditions after them, so that a symbol's type is a comparison away.
 INPUT, CONSTANT, ADD, SUBTRACT, MULTIPLY, DIVIDE = range(6)
 LESS, AT_MOST, GREATER, AT_LEAST, EQUAL, UNEQUAL, AND, OR, NOT = range(6, 15)
-FLAG = 15  # a yes/no input, such as whether a table's colour is red
+FLAG = 15  # a test of one of a table's columns: whether it is red, say, or above some rank
 SPELLINGS = ("", "", "+", "-", "*", "/", "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT", "")
 
 ROOT = 1
+RUNG_NODES = 2  # what a rung costs beyond a flag, which makes it as dear as `x > 4`
 NODE = np.dtype((np.record, np.dtype([("symbol", np.int64), ("value", np.int64)], align=True)))
 Tree = NDArray[Any]
 
@@ -38,6 +39,22 @@ def is_comparison(symbol: int) -> bool:
 
 
 @kernel
+def flag_value(column: int, rung: int) -> int:
+    """Pack a FLAG node's input and its rung, which is 0 unless that input is a ladder."""
+    return column | rung << 16
+
+
+@kernel
+def column_of(value: int) -> int:
+    return value & 0xFFFF
+
+
+@kernel
+def rung_of(value: int) -> int:
+    return value >> 16
+
+
+@kernel
 def end(tree: Tree) -> int:
     return tree[0].value
 
@@ -54,6 +71,7 @@ def complexity(tree: Tree) -> int:
     for position in range(ROOT, end(tree)):
         symbol = tree[position].symbol
         count += (symbol == CONSTANT) + (symbol == FLAG) - (symbol == NOT)
+        count += RUNG_NODES * (symbol == FLAG and rung_of(tree[position].value) > 0)
     return count
 
 

@@ -9,7 +9,7 @@ from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import Tree, append
 from xcsgp.jit import kernel
-from xcsgp.language import Domain
+from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import Settings
 
 P_INPUT = 0.6  # that a leaf is an input
@@ -24,11 +24,11 @@ class Grammar(NamedTuple):
     magnitudes: NDArray[np.float64]  # [input]: the largest absolute value
     constants: NDArray[np.int64]  # [range, 2]: a constant comes from one of these ranges
     operators: int  # 3, or 4 with division
-    flags: int  # yes/no inputs, which follow the numbers in a table
+    rungs: NDArray[np.int64]  # of each input after the numbers: 0 for a flag, or a ladder's
 
 
-def new_grammar(settings: Settings, domain: Domain, flags: int) -> Grammar:
-    ranges = [(low, high) for _, low, high in domain.inputs]
+def new_grammar(settings: Settings, vocabulary: Vocabulary) -> Grammar:
+    ranges = [(low, high) for _, low, high in vocabulary.numbers.inputs]
     digits = (0, min(LARGEST_DIGIT, max(high - low for low, high in ranges or [(0, 0)])))
     return Grammar(
         magnitudes=np.array([max(-low, high) for low, high in ranges], np.float64),
@@ -36,14 +36,16 @@ def new_grammar(settings: Settings, domain: Domain, flags: int) -> Grammar:
             settings.constant_ranges or ranges + [digits] * max(len(ranges), 1), np.int64
         ),
         operators=3 + settings.division,
-        flags=flags,
+        rungs=np.array(
+            [0] * len(vocabulary.flags) + [x.rungs for x in vocabulary.ladders], np.int64
+        ),
     )
 
 
 @kernel
 def share_of_numbers(grammar: Grammar) -> float:
     """Return the chance that a new atom compares numbers. A few flags make up one column."""
-    return len(grammar.magnitudes) / (len(grammar.magnitudes) + grammar.flags / 3)
+    return len(grammar.magnitudes) / (len(grammar.magnitudes) + len(grammar.rungs) / 3)
 
 
 @kernel
@@ -54,7 +56,7 @@ def random_constant(grammar: Grammar, rng: Rng) -> int:
 
 @kernel
 def append_leaf(tree: Tree, grammar: Grammar, rng: Rng) -> None:
-    if chance(rng, P_INPUT):
+    if len(grammar.magnitudes) and chance(rng, P_INPUT):
         append(tree, genome.INPUT, pick(rng, len(grammar.magnitudes)))
     else:
         append(tree, genome.CONSTANT, random_constant(grammar, rng))
@@ -84,8 +86,10 @@ def append_condition(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None
         elif spare >= 1 and chance(rng, P_NOT):
             append(tree, genome.NOT, 0)
             spare -= 1
-        elif grammar.flags and not chance(rng, share_of_numbers(grammar)):
-            append(tree, genome.FLAG, len(grammar.magnitudes) + pick(rng, grammar.flags))
+        elif len(grammar.rungs) and not chance(rng, share_of_numbers(grammar)):
+            flag = pick(rng, len(grammar.rungs))
+            rung = 1 + pick(rng, grammar.rungs[flag]) if grammar.rungs[flag] else 0
+            append(tree, genome.FLAG, genome.flag_value(len(grammar.magnitudes) + flag, rung))
             wanted -= 1
         else:
             append(tree, genome.LESS + pick(rng, 6), 0)

@@ -7,9 +7,10 @@ import numpy as np
 from xcsgp.conditions.bits import bit
 from xcsgp.conditions.rng import Rng, failures_before_success, pick
 from xcsgp.conditions.tree import genome
-from xcsgp.conditions.tree.evaluation import Lanes, Stack, cannot_overflow, evaluate, new_stack
+from xcsgp.conditions.tree.evaluation import cannot_overflow, evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree, assign, end, graft, is_condition, size
 from xcsgp.conditions.tree.grammar import NEW_TREE_NODES, Grammar, append_condition, append_number
+from xcsgp.conditions.tree.lanes import Lanes, Stack, new_stack
 from xcsgp.jit import kernel
 
 CROSSOVER_TRIES = 5
@@ -23,8 +24,10 @@ class Workshop(NamedTuple):
     drafts: Tree  # [2, node]
 
 
-def new_workshop(grammar: Grammar, max_nodes: int) -> Workshop:
-    return Workshop(grammar, new_stack(max_nodes), np.zeros((2, ROOT + max_nodes), genome.NODE))
+def new_workshop(grammar: Grammar, max_nodes: int, of_a_table: bool) -> Workshop:
+    return Workshop(
+        grammar, new_stack(max_nodes, of_a_table), np.zeros((2, ROOT + max_nodes), genome.NODE)
+    )
 
 
 @kernel

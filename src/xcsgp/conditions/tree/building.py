@@ -1,0 +1,160 @@
+"""Build a tree from a condition that a user gave."""
+
+import math
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from xcsgp.conditions.tree import genome
+from xcsgp.errors import ConditionError, did_you_mean
+from xcsgp.language import input_names, to_text
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Comparison,
+    Condition,
+    Expression,
+    Input,
+    Junction,
+    Minus,
+    Node,
+    Not,
+    Number,
+    Power,
+    Truth,
+    cell_test,
+    walk,
+)
+from xcsgp.language.vocabulary import Vocabulary
+
+Nodes = list[tuple[int, int]]
+_LARGEST = 2**62
+
+
+def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> genome.Tree | None:
+    """Write a condition with the operators that trees have. Return None if it does not fit."""
+    try:
+        nodes = _Builder(vocabulary, max_nodes).nodes(condition)
+    except OverflowError:
+        return None
+    tree = np.zeros(genome.ROOT + max_nodes, genome.NODE)
+    tree[: genome.ROOT + len(nodes)] = [(0, genome.ROOT + len(nodes)), *nodes]
+    return tree
+
+
+class _Builder:
+    def __init__(self, vocabulary: Vocabulary, max_nodes: int) -> None:
+        self.vocabulary, self.max_nodes = vocabulary, max_nodes
+
+    def nodes(self, node: Node) -> Nodes:
+        names = self.vocabulary.names
+        match node:
+            case Input(name):
+                if name not in names:
+                    raise ConditionError(
+                        f"it has the unknown input '{name}'.{did_you_mean(name, names)}"
+                    )
+                return [(genome.INPUT, names.index(name))]
+            case Number(value):
+                if value.denominator != 1:
+                    return self.apply("/", Number(value.numerator), Number(value.denominator))
+                if abs(value.numerator) >= _LARGEST:
+                    raise ConditionError("it has a number too large for 64 bits")
+                return [(genome.CONSTANT, int(value))]
+            case Minus(operand):
+                return self.apply("-", Number(0), operand)
+            case Power(base, exponent):
+                return self.chain("*", [base] * exponent or [Number(1)])
+            case Arithmetic(operator, left, right):
+                return self.apply(operator, left, right)
+            case Comparison():
+                return self.comparison(node)
+            case Junction(operator, operands):
+                return self.chain(operator, list(operands))
+            case Not(operand):
+                return self.apply("NOT", operand)
+        assert isinstance(node, Truth)
+        return self.apply("=" if node.value else "!=", Number(0), Number(0))
+
+    def comparison(self, node: Comparison) -> Nodes:
+        vocabulary = self.vocabulary
+        if cell_test(node):
+            nodes = self.flag(node) or self.rung(node)
+            if nodes is None:
+                raise ConditionError(f"{to_text(node)} is no test that splits the rows")
+            return nodes
+        if vocabulary.of_a_table:
+            left, right, _ = self.in_one_unit(node.left, node.right)
+            scaled = Comparison(node.operator, left, right)
+            fits = set(input_names(node)) <= set(vocabulary.names) and all(
+                -1e9 < part.value < 1e9 for part in walk(scaled) if isinstance(part, Number)
+            )
+            if not fits and (nodes := self.rung(node)):
+                return nodes
+            node = scaled
+        return self.apply(*node)
+
+    def flag(self, test: Comparison) -> Nodes | None:
+        flags, equality = self.vocabulary.flags, test._replace(operator="=")
+        if test.operator not in ("=", "!=") or equality not in flags:
+            return None
+        nodes = [(genome.FLAG, len(self.vocabulary.names) + flags.index(equality))]
+        return nodes if test.operator == "=" else self.apply("NOT", nodes)
+
+    def rung(self, test: Comparison) -> Nodes | None:
+        ladders = self.vocabulary.ladders
+        for column, ladder in enumerate(ladders, self.vocabulary.width - len(ladders)):
+            if input_names(test) == [ladder.name] and (found := ladder.rung_of(test)):
+                nodes = [(genome.FLAG, genome.flag_value(column, found[0]))]
+                return self.apply("NOT", nodes) if found[1] else nodes
+        return None
+
+    def scaled(self, node: Expression) -> tuple[Expression, Fraction]:
+        """Rewrite a number for the learner's units, and say by what factor it has grown."""
+        match node:
+            case Input(name):
+                return node, self.vocabulary.scales.get(name, Fraction(1))
+            case Number(value):
+                return Number(value.numerator), Fraction(value.denominator)
+            case Minus(operand):
+                operand, factor = self.scaled(operand)
+                return Minus(operand), factor
+            case Power(base, exponent):
+                base, factor = self.scaled(base)
+                return Power(base, exponent), factor**exponent
+            case Arithmetic("*", left, right):
+                (left, a), (right, b) = self.scaled(left), self.scaled(right)
+                return Arithmetic("*", left, right), a * b
+        assert isinstance(node, Arithmetic)
+        left, right, factor = self.in_one_unit(node.left, node.right)
+        return Arithmetic(node.operator, left, right), Fraction(
+            1
+        ) if node.operator == "/" else factor
+
+    def in_one_unit(
+        self, left: Expression, right: Expression
+    ) -> tuple[Expression, Expression, Fraction]:
+        (left, a), (right, b) = self.scaled(left), self.scaled(right)
+        common = Fraction(
+            math.lcm(a.numerator, b.numerator), math.gcd(a.denominator, b.denominator)
+        )
+        return _times(int(common / a), left), _times(int(common / b), right), common
+
+    def apply(self, operator: str, *operands: Node | Nodes) -> Nodes:
+        nodes = [(genome.SPELLINGS.index(operator), 0)]
+        for operand in operands:
+            nodes += operand if isinstance(operand, list) else self.nodes(operand)
+        if len(nodes) > self.max_nodes:
+            raise OverflowError
+        return nodes
+
+    def chain(self, operator: str, operands: list[Any]) -> Nodes:
+        first = self.nodes(operands[0])
+        return reduce(lambda left, right: self.apply(operator, left, right), operands[1:], first)
+
+
+def _times(factor: int, node: Expression) -> Expression:
+    if isinstance(node, Number):
+        return Number(factor * node.value)
+    return node if factor == 1 else Arithmetic("*", Number(factor), node)

@@ -1,0 +1,67 @@
+"""Inputs side by side, 64 at a time, and the steps that evaluating a tree is made of."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions.bits import Words, words_for
+from xcsgp.conditions.tree import genome
+from xcsgp.jit import kernel
+
+Lanes = NDArray[np.int64]
+"""A table's floats travel as their bits, so that one compiled engine serves every problem."""
+Floats = NDArray[np.float64]
+
+
+class TableStack(NamedTuple):
+    """The further working space that a table needs. It is empty for other problems."""
+
+    values: Floats  # [depth, lane]
+    sizes: Floats  # [depth, lane]: what a value would be if nothing cancelled
+    falsities: Words
+    doubts: Words  # [1]: the lanes, so far, that rounding could have decided
+
+
+class Stack(NamedTuple):
+    """Working space, indexed by depth."""
+
+    numerators: Lanes  # [depth, lane]
+    denominators: Lanes  # [depth, lane], positive; used only by trees that divide
+    truths: Words
+    bounds: Floats  # [depth, 2]: on the magnitudes of numerator and denominator
+    table: TableStack
+
+
+def new_stack(max_nodes: int, of_a_table: bool = False) -> Stack:
+    depth = max_nodes // 2 + 2
+    numerators, denominators = np.zeros((2, depth, 64), np.int64)
+    values, sizes = np.zeros((2, depth * of_a_table, 64))
+    truths, falsities = np.zeros((2, depth), np.uint64)
+    table = TableStack(values, sizes, falsities, np.zeros(1, np.uint64))
+    return Stack(numerators, denominators, truths, np.zeros((depth, 2)), table)
+
+
+def as_lanes(inputs: NDArray[np.int64]) -> Lanes:
+    """Arrange a table as [word, input, lane]. Rows from its start pad the last word."""
+    padded = np.resize(inputs, (words_for(len(inputs)), 64, inputs.shape[1]))
+    return np.ascontiguousarray(padded.transpose(0, 2, 1))
+
+
+@kernel
+def is_for_a_table(stack: Stack) -> bool:
+    return len(stack.table.values) > 0
+
+
+@kernel
+def calculate(symbol: int, left: NDArray[Any], right: NDArray[Any]) -> None:
+    """Leave the result in `right`. A loop per operator lets each become vector instructions."""
+    if symbol == genome.ADD:
+        for lane in range(len(left)):
+            right[lane] = left[lane] + right[lane]
+    elif symbol == genome.SUBTRACT:
+        for lane in range(len(left)):
+            right[lane] = left[lane] - right[lane]
+    else:
+        for lane in range(len(left)):
+            right[lane] = left[lane] * right[lane]

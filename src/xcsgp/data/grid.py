@@ -1,0 +1,199 @@
+"""Open a table of any format, and find its title, its header and its body."""
+
+from collections import Counter
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.data.cells import text_of
+from xcsgp.data.column import MISSING_MARKS
+from xcsgp.data.dates import looks_like_a_date
+from xcsgp.data.delimited import read_delimited
+from xcsgp.data.frames import frame_grid, read_arff, read_parquet
+from xcsgp.data.numbers import is_number
+from xcsgp.data.raw import Grid, Origin, RawColumn
+from xcsgp.data.records import Expected, Records, used_width, usual_width
+from xcsgp.data.text import file_type
+from xcsgp.data.workbook import read_workbook
+from xcsgp.errors import TableError
+
+_PARQUET, _WORKBOOKS, _UNREAD = (
+    (".parquet", ".pq"),
+    (".xlsx", ".xlsm"),
+    (".xls", ".ods", ".numbers"),
+)
+BINARY_TYPES = _PARQUET + _WORKBOOKS + _UNREAD
+_PROBED_CELLS = 50_000
+_MOST_TITLES = 50
+_NOTHING = Expected()
+
+Row = list[str]
+
+
+def read_grid(
+    source: Any, header: bool | None = None, sheet: str | None = None, expected: Expected = _NOTHING
+) -> Grid:
+    """Read a file or a data frame. With `header=None`, a file's first rows decide."""
+    if not isinstance(source, str | PathLike):
+        return frame_grid(source)
+    path = Path(source)
+    kind = file_type(path)
+    if kind in _PARQUET:
+        return read_parquet(path)
+    if kind == ".arff":
+        return read_arff(path)
+    if kind in _UNREAD:
+        raise TableError(f"{path} is a kind of workbook that is not read; save it as xlsx")
+    records = read_workbook(path, sheet) if kind in _WORKBOOKS else read_delimited(path, expected)
+    return _Layout(path, records, expected).grid(header)
+
+
+class _Layout:
+    def __init__(self, path: Path, records: Records, expected: Expected) -> None:
+        self.path, self.records, self.expected = path, records, expected
+        self.notes = list(records.notes)
+        self.used = np.zeros(len(records.lines), np.int64)  # up to each row's last filled cell
+        for place, cells in enumerate(records.columns, 1):
+            self.used[(cells != "").to_numpy(bool)] = place
+        # The first rows that are not blank, and their places among all.
+        self.places = np.flatnonzero(self.used)[
+            : 100 + _PROBED_CELLS // max(len(records.columns), 1)
+        ]
+        columns = [map(text_of, cells.iloc[self.places].tolist()) for cells in records.columns]
+        rows = zip(zip(*columns, strict=True), records.widths[self.places], strict=True)
+        self.head = [list(row[:width]) for row, width in rows]
+
+    def grid(self, header: bool | None) -> Grid:
+        if not self.head and (header is not False or not self.expected.every_row):
+            raise TableError(f"{self.path} is empty")
+        start, header = self.first_row(header)
+        titles = self.places[:start]
+        self.notes += [f"line {n} is a title, and is skipped" for n in self.records.lines[titles]]
+        above = self.places[: start + header]
+        rows = self.body(above[-1] + 1 if len(above) else 0, self.head[start] if header else None)
+        if not len(rows):
+            raise TableError(f"{self.path} has {'a header but ' * header}no rows")
+        width = self.width(rows, self.places[start : start + header])
+        origin = Origin(str(self.path))
+        columns: list[RawColumn] = []
+        names = self.head[start] if header else [""] * width
+        for name, cells in zip(names[:width], self.records.columns, strict=False):
+            cells = cells.iloc[rows[0] :] if rows[0] + len(rows) == len(cells) else cells.iloc[rows]
+            if name or not header or (cells != "").any():
+                name = " ".join(name.split()) or f"column{len(columns) + 1}"
+                columns.append(RawColumn(name, cells, self.records.lines[rows], origin))
+        return Grid(
+            origin, columns, header, self.records.layout, self.records.separator, self.notes
+        )
+
+    def first_row(self, header: bool | None) -> tuple[int, bool]:
+        """Return the table's first row among those of the head, and whether it is a header."""
+        head, width = self.head, usual_width(self.head)
+        if header is not False or self.expected.required:
+            found = [i for i, row in enumerate(head[:_MOST_TITLES]) if self.expected.is_header(row)]
+            if found:  # a title may be no more than the name of a column
+                return next((i for i in found if _filled(head[i]) > 1), found[0]), True
+        start = next((i for i, row in enumerate(head) if not _could_be_title(row, width)), 0)
+        if header is not False:
+            start = _below_sparse_rows(head, start, width)
+        if header is None:
+            header = _is_header(head[start], head[start + 1 :])
+        if header is None:
+            raise TableError(
+                f"{self.path}, line {self.records.lines[self.places[start]]} could be a header "
+                "or a row of data; say which, with --header or --no-header"
+            )
+        # Above data, as opposed to a header, a short row of several cells or a number is data too.
+        for i, row in enumerate([] if header else head[:start]):
+            whole = self.expected.every_row and len(row) >= width
+            if whole or _filled(row) > 1 or _is_value(max(row)):
+                return i, header
+        return start, header
+
+    def body(self, first: int, header: Row | None) -> NDArray[np.intp]:
+        records = self.records
+        kept = self.used > 0
+        if self.expected.every_row:  # a blank line is a row only in a table of one column
+            kept |= (records.widths > 1) | (len(records.columns) == 1)
+        kept[:first] = False
+        if header is not None and _filled(header) > 1:
+            repeats = np.flatnonzero(kept)
+            for name, cells in zip(header, records.columns, strict=False):
+                repeats = repeats[(cells.iloc[repeats] == name).to_numpy(bool)]
+            if len(repeats):
+                lines = ", ".join(map(str, records.lines[repeats[:10]]))
+                self.notes.append(f"the header is repeated, and skipped, on line {lines}")
+                kept[repeats] = False
+        return np.flatnonzero(kept)
+
+    def width(self, rows: NDArray[np.intp], header: NDArray[np.intp]) -> int:
+        """Return the number of columns, which every row must have."""
+        written, used = self.records.widths, self.used
+        usual = int(
+            np.argmax(np.bincount(written[rows]) + np.arange(written[rows].max() + 1) / 1e4)
+        )
+        width = max(used[header].max(initial=1), min(usual, used[rows].max()))
+        if not len(header):  # its last columns may just be empty
+            fitting = [each for each in self.expected.widths if width <= each <= usual]
+            width = max(fitting, default=width)
+        rows = np.concatenate([header, rows])
+        short = (written[rows] < width) & (used[rows] > 0) & (not self.expected.short_rows)
+        if len(ragged := rows[short | (used[rows] > width)]):
+            raise TableError(
+                f"{self.path}, line {self.records.lines[ragged[0]]}: a ragged row, "
+                f"with {written[ragged[0]]} cells where the table has {width}"
+            )
+        return int(width)
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or looks_like_a_date(cell)
+
+
+def _could_be_title(row: Row, width: int) -> bool:
+    if len(row) < width:  # a header that is one name short is ragged instead
+        return len(row) == 1 or len(row) < width - 1
+    return width > 1 and used_width(row) == 1
+
+
+def _below_sparse_rows(head: list[Row], start: int, width: int) -> int:
+    """Pass over details of an export, or names of groups of columns, if a header follows them."""
+    for place, row in enumerate(head[start:_MOST_TITLES], start):
+        if 2 * _filled(row) > width + 1 or _filled(row) == width:
+            named = not any(map(_is_value, row)) and place + 1 < len(head)
+            return (
+                place if place > start and named and _is_header(row, head[place + 1 :]) else start
+            )
+    return start
+
+
+def _is_header(first: Row, body: list[Row]) -> bool | None:
+    """A header has a word above numbers or dates, or words that do not recur below them."""
+    if not body and not any(map(_is_value, first)):
+        return True
+    recurs = []
+    for place, cell in enumerate(first):
+        below = [row[place].casefold() for row in body if place < len(row) and row != first]
+        below = [each for each in below if each not in MISSING_MARKS]
+        if cell.lower() in MISSING_MARKS or not below:
+            continue
+        if 2 * sum(map(_is_value, below[:100])) > len(below[:100]):
+            if not _is_value(cell) and cell.casefold() not in below:
+                return True
+        elif 2 * len(Counter(below)) <= len(below):  # a column of ids tells nothing
+            recurs.append(cell.casefold() in below)
+    counted = [[str(n) for n in range(low, low + len(first))] for low in (0, 1)]
+    if recurs and all(recurs):
+        return False
+    if not recurs and (len(first) < 3 or first not in counted):
+        return False if any(map(_is_value, first)) else None
+    if recurs and not any(recurs) and (len(recurs) > 1 or not any(map(_is_value, first))):
+        return True
+    return None

@@ -1,0 +1,233 @@
+"""Columns of numbers, as people write them: decimal commas, thousands marks, currency, percent."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from xcsgp.data.cells import digits_of, read_number, text_of
+from xcsgp.data.column import MISSING_MARKS, Column, Mark
+from xcsgp.data.raw import RawColumn
+from xcsgp.data.table import missing_in
+from xcsgp.data.workbook import Percent
+
+MAX_LONG = 1e29  # whole numbers keep all their digits up to here, as they can in SQL
+MOST_CODES = 20  # different numbers; with more, a column is taken for a measurement
+
+_PLAIN = r"^-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?$"
+_WITH_A_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^\W\d_]{1,8}|°\w?|\w{1,3}/\w{1,3})\.?").fullmatch
+_NAMES = {".": "point", ",": "comma"}
+
+
+class Marks(NamedTuple):
+    """What a file shows of its decimal mark."""
+
+    sure: Mark | None = None
+    doubt: tuple[RawColumn, str] | None = None
+    """A cell such as 1,234, which has a different value each way."""
+
+
+def is_number(cell: Any) -> bool:
+    if not isinstance(cell, str):
+        return isinstance(cell, int | float | Decimal | np.number | timedelta) and not isinstance(
+            cell, bool
+        )
+    return any(digits_of(text_of(cell), mark) for mark in ".,")
+
+
+def looks_like_numbers(raw: RawColumn) -> bool:
+    if isinstance(raw.cells.dtype, pd.CategoricalDtype):
+        return False
+    return 5 * sum(map(is_number, raw.probe)) >= 2 * len(raw.probe)
+
+
+def find_marks(columns: Iterable[RawColumn], points_in_doubt: Callable[[RawColumn], bool]) -> Marks:
+    """Look for a cell that can be read one way only. 1,234 is always in doubt, and 1.234 may be."""
+    doubt = None
+    for raw in filter(looks_like_numbers, columns):
+        for cell in _with_marks(raw):
+            point, comma = digits_of(cell, "."), digits_of(cell, ",")
+            if bool(point) != bool(comma):
+                return Marks("." if point else ",")
+            if point and doubt is None and ("," in cell or points_in_doubt(raw)):
+                doubt = raw, cell
+    return Marks(None, doubt)
+
+
+def decimal_mark(
+    columns: Iterable[RawColumn], points_in_doubt: Callable[[RawColumn], bool]
+) -> Mark:
+    """Work out whether a file has decimal points or decimal commas."""
+    sure, doubt = find_marks(columns, points_in_doubt)
+    if doubt:
+        raw, cell = doubt
+        remedy = raw.origin.advice("give the decimal mark, as --decimal . or --decimal ,")
+        raise raw.error(cell, f"'{cell}' could be decimals or thousands; {remedy}")
+    return sure or "."
+
+
+def describe_numbers(raw: RawColumn, mark: Mark) -> tuple[Column, NDArray[Any]] | None:
+    """Read a column for the first time. Return None for words, but raise if only a few stray in."""
+    if not looks_like_numbers(raw):
+        _check_for_units(raw)
+        return None
+    plain, rest = _split(raw, mark)
+    others = [cell for cell in rest.distinct[1] if text_of(cell).lower() not in MISSING_MARKS]
+    if _holds_words(raw, plain, rest, [text_of(c) for c in others if not is_number(c)]):
+        return None
+    written = "".join({c for cell in others if isinstance(cell, str) for c in text_of(cell)})
+    in_a_sheet = any(isinstance(cell, Percent) for cell in others)
+    column = Column(
+        name=raw.name,
+        decimal=mark,
+        symbols="".join(sorted(set(written + "%" * in_a_sheet) - set(f"0123456789+-eE{mark}"))),
+        percent=1 if in_a_sheet else 100,
+        duration=raw.cells.dtype.kind == "m" or any(hasattr(c, "total_seconds") for c in others),
+    )
+    numbers = _join(plain, rest, column, True)
+    given = numbers[~np.isnan(numbers)]
+    largest = float(abs(given).max(initial=0))
+    whole = bool((given == np.round(given)).all())
+    found: dict[str, Any] = {"kind": "integer" if whole else "decimal"}
+    if "%" in column.symbols:
+        found["largest_percent"] = largest
+    elif largest <= 1:
+        found["percent"] = 1
+    if whole and 2**53 <= largest < MAX_LONG:
+        exact = read_numbers(raw, column.model_copy(update={"long": True}))
+        pairs = zip(exact[~missing_in(exact)].tolist(), given.tolist(), strict=True)
+        if any(digits != Decimal(repr(nearest)) for digits, nearest in pairs):
+            found["long"], numbers = True, exact
+    return column.model_copy(update=found), numbers
+
+
+def read_numbers(raw: RawColumn, column: Column, sure: Mark | None = None) -> NDArray[Any]:
+    """Read cells as a column's record says, but with the mark that their file is `sure` to have."""
+    if sure is not None:
+        column = column.model_copy(update={"decimal": sure})
+    if column.long:
+        numbers = _one_by_one(raw, column, bool(sure)).astype(object)
+    else:
+        numbers = _join(*_split(raw, column.decimal), column, bool(sure))
+    if column.largest_percent:
+        _check_percent(raw, column, numbers.astype(float))
+    return numbers
+
+
+def _split(raw: RawColumn, mark: Mark) -> tuple[NDArray[np.float64], RawColumn]:
+    """Read the plain numbers, all at once. Return NaN for the other cells, and those cells."""
+    cells, text = raw.cells, raw.text
+    if text is not None:
+        if mark == ",":
+            text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
+        try:
+            numbers = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
+        except pa.ArrowInvalid:
+            numbers = pc.if_else(pc.match_substring_regex(text, _PLAIN), text, None).cast(
+                pa.float64()
+            )
+        plain = numbers.to_numpy(zero_copy_only=False)
+    elif cells.dtype == np.float32:  # by way of its digits, 0.1 stays 0.1
+        plain = cells.to_numpy().astype(str).astype(float)
+    elif cells.dtype.kind in "iufb":
+        plain = cells.to_numpy(float, na_value=np.nan)
+    else:
+        plain = np.full(len(raw), np.nan)
+    finite = np.isfinite(plain)
+    return np.where(finite, plain, np.nan), raw.take(np.flatnonzero(~finite))
+
+
+def _join(plain: NDArray[np.float64], rest: RawColumn, column: Column, sure: bool) -> NDArray[Any]:
+    plain[np.isnan(plain)] = _one_by_one(rest, column, sure)
+    return plain
+
+
+def _one_by_one(raw: RawColumn, column: Column, sure: bool) -> NDArray[Any]:
+    reading: dict[str, Any] = column.reading | ({"thousands": True} if sure else {})
+    mark = column.decimal
+
+    def meaning(cell: Any) -> Any:
+        if isinstance(cell, Percent) and column.percent == 100:
+            cell = cell.shown
+        try:
+            number = read_number(cell, **reading)
+        except ValueError:
+            if not is_number(text := text_of(cell)) or digits_of(text, mark, reading["thousands"]):
+                raise
+            if digits_of(text, mark):
+                remedy = raw.origin.advice("give the decimal mark, as --decimal . or --decimal ,")
+                raise ValueError(f"'{text}' could be decimals or thousands; {remedy}") from None
+            other = _NAMES[".,".replace(mark, "")]
+            cause = (
+                f"'{text}' has a decimal {other}, but other numbers have a decimal {_NAMES[mark]}"
+            )
+            raise ValueError(cause) from None
+        return np.nan if number is None else number
+
+    return raw.read(meaning, object if column.long else float)
+
+
+def _with_marks(raw: RawColumn) -> Iterable[str]:
+    if raw.text is None:
+        cells = raw.distinct[1] if raw.cells.dtype == object else []
+        yield from (text_of(c) for c in cells if isinstance(c, str) and re.search("[.,]", c))
+        return
+    for start in range(0, len(raw), 2**14):  # the first cell usually settles it
+        part = raw.text[start : start + 2**14]
+        marked = pc.or_(pc.match_substring(part, "."), pc.match_substring(part, ","))
+        yield from map(text_of, part.filter(marked).unique().to_pylist())
+
+
+def _holds_words(
+    raw: RawColumn, plain: NDArray[np.float64], rest: RawColumn, words: list[str]
+) -> bool:
+    """Tell codes and categories, some of which are numbers, from numbers with a few slips."""
+    if not words:
+        if not raw.probe:  # all is missing, unless the marks are words such as None
+            return any(text.isalpha() for text in raw.counts)
+        digits = all(isinstance(cell, str) and cell.strip().isdecimal() for cell in raw.probe)
+        return raw.origin.typed and digits and all(t.isdecimal() or not t for t in raw.counts)
+    strays = sum(rest.counts[word] for word in set(words))
+    others = [text for text in rest.counts if is_number(text)]
+    total = np.sum(~np.isnan(plain)) + sum(rest.counts[text] for text in others)
+    measured = len(np.unique(plain[~np.isnan(plain)])) + len(others) > MOST_CODES
+    lettered = sum(bool(re.match(r"[^\W\d].*\d", word)) for word in words)
+    if lettered >= 3 and 2 * lettered >= len(words) and not others and not (plain % 1 > 0).any():
+        return True  # such as tickets 347082 and PC 17599
+    rare = (strays == 1 and total >= 10) or 50 * strays <= total
+    if (measured and strays <= total) or (rare and not raw.origin.is_frame):
+        remedy = raw.origin.advice("make the column a category with --category")
+        raise rest.error(words[0], f"'{words[0]}' is not a number; correct it, or {remedy}")
+    return True
+
+
+def _check_for_units(raw: RawColumn) -> None:
+    """Refuse measurements such as 12.5 kg, which would pass for categories or ids."""
+    found = [_WITH_A_UNIT(text) for text in set(map(text_of, raw.probe))]
+    if len(found) > MOST_CODES // 2 and all(found) and len({m[1] for m in found if m}) == 1:
+        cell = text_of(raw.probe[0])
+        remedy = raw.origin.advice("make the column a category with --category")
+        raise raw.error(cell, f"'{cell}' is a number with a unit; remove the units, or {remedy}")
+
+
+def _check_percent(raw: RawColumn, column: Column, numbers: NDArray[np.float64]) -> None:
+    """Refuse bare numbers in a column of percentages, if they seem to be in the other unit."""
+    assert column.largest_percent is not None
+    sizes = np.nan_to_num(abs(numbers))
+    row, ratio = int(sizes.argmax()), sizes.max() / column.largest_percent
+    fractions = 0 < ratio <= 0.02 and (sizes % 1).any()
+    if (fractions if column.percent == 100 else ratio > 10) and not any(
+        "%" in cell for cell in raw.shown()
+    ):
+        raise raw.error(
+            row,
+            f"the model was fitted to percentages, and {numbers[row]:g} could be "
+            f"{numbers[row]:g}% or {100 * numbers[row]:g}%; write the percent sign",
+        )

@@ -1,0 +1,158 @@
+"""Columns as a file or a data frame holds them, before their cells have a meaning."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
+
+from xcsgp.data.cells import text_of
+from xcsgp.data.column import MISSING_MARKS
+from xcsgp.data.records import loose
+from xcsgp.data.workbook import Percent
+from xcsgp.errors import TableError, did_you_mean
+from xcsgp.language.printer import date_text
+
+_PROBED_CELLS = 200
+
+
+@dataclass(frozen=True)
+class Origin:
+    name: str
+    unit: str = "line"  # or row
+    typed: bool = False
+    """Whether it has types of its own, so that digits held as text are meant as codes."""
+    is_frame: bool = False
+
+    def advice(self, with_an_option: str) -> str:
+        return "convert the column to the type that you mean" if self.is_frame else with_an_option
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    name: str
+    cells: pd.Series
+    lines: NDArray[np.int64]
+    origin: Origin
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @cached_property
+    def text(self) -> Any:
+        """The cells as an Arrow array, if all of them are text."""
+        is_text = self.cells.dtype != object and pd.api.types.is_string_dtype(self.cells.dtype)
+        return pa.array(self.cells).cast(pa.string()).fill_null("") if is_text else None
+
+    @cached_property
+    def distinct(self) -> tuple[NDArray[np.intp], list[Any]]:
+        """Each row's place among the different cells, and those cells in order of appearance."""
+        try:
+            codes, values = pd.factorize(self.cells, use_na_sentinel=False)
+        except (TypeError, pa.ArrowException) as error:
+            raise TypeError(
+                f"{self.origin.name}, column '{self.name}': "
+                f"each argument must be a string, a date or a number ({error})"
+            ) from None
+        return codes, list(values.to_numpy()) if values.dtype == np.float32 else values.tolist()
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """How often each text occurs."""
+        codes, values = self.distinct
+        counts: Counter[str] = Counter()
+        for value, count in zip(values, np.bincount(codes).tolist(), strict=True):
+            counts[text_of(value)] += count
+        return counts
+
+    @cached_property
+    def probe(self) -> list[Any]:
+        """Some cells from all over the column, none of them missing."""
+        spread = self.cells.iloc[:: 1 + len(self) // _PROBED_CELLS].tolist()
+        found = list(filter(_is_there, spread))
+        if len(found) < min(len(self), _PROBED_CELLS) // 4:
+            return list(filter(_is_there, self.distinct[1]))[:_PROBED_CELLS]
+        return found
+
+    def read(self, meaning: Callable[[Any], Any], dtype: DTypeLike) -> NDArray[Any]:
+        """Apply a function to each different cell. Its ValueError is given the cell's place."""
+        codes, values = self.distinct
+        meanings = []
+        for code, value in enumerate(values):
+            try:
+                meanings.append(meaning(value))
+            except ValueError as error:
+                raise self.error(int(np.argmax(codes == code)), error) from None
+        return np.array(meanings, dtype)[codes]
+
+    def shown(self) -> list[str]:
+        """Return the cells as text."""
+        return self.read(_shown, object).tolist() if self.text is None else self.text.to_pylist()
+
+    def take(self, rows: NDArray[Any]) -> "RawColumn":
+        return replace(self, cells=self.cells.iloc[rows], lines=self.lines[rows])
+
+    def error(self, cell: int | str, cause: object) -> TableError:
+        """Blame a row, given its number or its text."""
+        row = (
+            cell if isinstance(cell, int) else int(self.read(text_of, object).tolist().index(cell))
+        )
+        place = f"{self.origin.name}, {self.origin.unit} {self.lines[row]}, column '{self.name}'"
+        return TableError(f"{place}: {cause}")
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table's columns, and what was seen on the way to them."""
+
+    origin: Origin
+    columns: list[RawColumn]
+    has_header: bool
+    layout: str
+    separator: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def place(self, column: str | int) -> int:
+        """Find a column by its name, however cased or spaced, or by its position from 1."""
+        column = str(column).strip()
+        found = self.find(column)
+        if found is not None:
+            return found
+        if column.isdecimal() and 1 <= int(column[:9]) <= len(self.columns):
+            return int(column) - 1
+        raise TableError(
+            f"{self.origin.name} has no column '{column}'; "
+            f"it has {len(self.columns)}.{did_you_mean(column, self.names)}"
+        )
+
+    def find(self, name: str) -> int | None:
+        alike = [place for place, each in enumerate(self.names) if each == name] or [
+            place for place, each in enumerate(self.names) if loose(each) == loose(name)
+        ]
+        if len(alike) > 1:
+            raise TableError(f"{self.origin.name}: duplicate column name '{name}'")
+        return alike[0] if alike else None
+
+    def renamed(self, names: list[str]) -> "Grid":
+        pairs = zip(self.columns, names, strict=True)
+        return replace(self, columns=[replace(column, name=name) for column, name in pairs])
+
+
+def _is_there(cell: Any) -> bool:
+    return text_of(cell).lower() not in MISSING_MARKS
+
+
+def _shown(cell: Any) -> str:
+    if isinstance(cell, Percent):
+        return f"{cell.shown:f}%"
+    return date_text(cell) if isinstance(cell, datetime) and cell == cell else text_of(cell)

@@ -1,0 +1,124 @@
+"""Read a table to learn from: decide what each column holds, and say what was understood."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.data.column import Column, Mark, Source
+from xcsgp.data.dates import Order, describe_dates
+from xcsgp.data.grid import read_grid
+from xcsgp.data.ids import why_id_like
+from xcsgp.data.labels import UNKNOWN, read_labels
+from xcsgp.data.numbers import decimal_mark, describe_numbers
+from xcsgp.data.raw import Grid, RawColumn
+from xcsgp.data.table import Cells, Table, missing_in
+from xcsgp.data.words import describe_words
+from xcsgp.errors import TableError
+
+Described = tuple[Column, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    name: str
+    layout: str
+    left_out: dict[str, str]
+    """The columns that are not inputs, and why."""
+    notes: list[str]
+
+
+def read_table(
+    path: Any,
+    *,
+    label: str | int | None = None,
+    ignore: Sequence[str | int] = (),
+    keep: Sequence[str | int] = (),
+    category: Sequence[str | int] = (),
+    header: bool | None = None,
+    decimal: Mark | None = None,
+    dates: Order | None = None,
+    sheet: str | None = None,
+) -> Reading:
+    """Read a file or a data frame. A column is given by name, or by position counted from 1."""
+    check_options(decimal, dates)
+    grid = read_grid(path, header, sheet)
+    _check_names(grid)
+    source, names, notes = grid.origin.name, grid.names, list(grid.notes)
+    ignored, kept, categories = (
+        {grid.place(each) for each in ([given] if isinstance(given, str | int) else given)}
+        for given in (ignore, keep, category)
+    )
+    rest = [place for place in range(len(names)) if place not in ignored]
+    target = grid.place(label) if label is not None else max(rest, default=0)
+    places = [place for place in rest if place != target]
+    if target in ignored:
+        raise TableError(f"{source}: the label '{names[target]}' cannot also be ignored")
+    if not places:
+        raise TableError(
+            f"{source} has no column but the label ({grid.layout}), so there are no inputs"
+        )
+    mark = decimal or _mark(grid, [grid.columns[p] for p in places if p not in categories])
+    labels, classes = read_labels(grid.columns[target], mark, target in categories, notes)
+    rows = np.flatnonzero(labels != UNKNOWN)
+
+    described, left_out = [], {names[place]: "ignored" for place in sorted(ignored)}
+    for place in places:
+        raw = grid.columns[place] if len(rows) == len(labels) else grid.columns[place].take(rows)
+        column, cells = (
+            describe_words(raw, notes)
+            if place in categories
+            else _describe(raw, mark, dates, notes)
+        )
+        given = cells[~missing_in(cells)]
+        why = None if len(given) else "it is empty"
+        if why is None and place not in kept | categories and len(places) > 1:
+            why = why_id_like(column, given, unnamed_first=place == 0 and not grid.has_header)
+        if why:
+            left_out[raw.name] = why
+        else:
+            described.append((column, cells))
+    if not described:
+        causes = "; ".join(f"'{name}' ({why})" for name, why in left_out.items())
+        raise TableError(f"{source} has no input left: {causes}")
+    layout = Source(names=names, has_header=grid.has_header, separator=grid.separator)
+    table = Table(*_unzipped(described), labels[rows], classes, names[target], layout)
+    header_text = f"{'with a' if grid.has_header else 'no'} header"
+    summary = f"{grid.layout}, {header_text}" + ", decimal commas" * (mark == ",")
+    return Reading(table, source, summary, left_out, notes)
+
+
+def read_inputs(grid: Grid) -> tuple[list[Column], Cells]:
+    """Read every column as an input, and leave none out."""
+    _check_names(grid)
+    mark = _mark(grid, grid.columns)
+    return _unzipped([_describe(raw, mark, None, []) for raw in grid.columns])
+
+
+def check_options(decimal: str | None, dates: str | None) -> None:
+    for name, value, kind in (("decimal", decimal, Mark), ("dates", dates, Order)):
+        if value is not None and value not in get_args(kind):
+            raise TableError(f"--{name} is {' or '.join(get_args(kind))} and not '{value}'")
+
+
+def _describe(raw: RawColumn, mark: Mark, order: Order | None, notes: list[str]) -> Described:
+    return describe_dates(raw, order) or describe_numbers(raw, mark) or describe_words(raw, notes)
+
+
+def _mark(grid: Grid, columns: list[RawColumn]) -> Mark:
+    """Semicolons go with decimal commas, so beside them 1.234 is in doubt too."""
+    return decimal_mark(columns, lambda _: grid.separator == ";")
+
+
+def _check_names(grid: Grid) -> None:
+    for name, count in Counter(grid.names).items():
+        if count > 1:
+            raise TableError(f"{grid.origin.name}: duplicate column name '{name}'")
+
+
+def _unzipped(described: list[Described]) -> tuple[list[Column], Cells]:
+    return [column for column, _ in described], {column.name: cells for column, cells in described}

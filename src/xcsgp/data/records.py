@@ -1,0 +1,70 @@
+"""A file's rows, before any of them is known to be a title, a header or data."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from xcsgp.data.cells import text_of
+from xcsgp.errors import TableError
+
+MAX_CELLS = 20_000_000
+MAX_COLUMNS = 2000
+
+
+@dataclass(frozen=True)
+class Records:
+    columns: list[pd.Series]  # a short row is padded with ""
+    widths: NDArray[np.int64]  # of each row as it is written
+    lines: NDArray[np.int64]  # where each row starts in the file
+    layout: str
+    separator: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What is known of a file before it is read. Where that settles a choice, none is guessed."""
+
+    required: Sequence[str] = ()
+    """Names that its header has."""
+    optional: Sequence[str] = ()
+    widths: Sequence[int] = ()
+    """How many columns it may have, if it has no header."""
+    separators: str = ""
+    """Those that it may then have, the likeliest first."""
+    every_row: bool = False
+    """Whether a row of empty cells is a row."""
+    short_rows: bool = False
+    """Whether a row may leave out its last cells."""
+
+    def is_header(self, cells: Iterable[str]) -> bool:
+        names = set(map(loose, cells))
+        return all(loose(name) in names for name in self.required) and any(
+            loose(name) in names for name in (*self.required, *self.optional)
+        )
+
+
+def loose(name: str) -> str:
+    """Return what a column's name is, however it is cased or spaced."""
+    return " ".join(text_of(name).casefold().replace("_", " ").split())
+
+
+def usual_width(rows: Iterable[Sequence[str]]) -> int:
+    widths = Counter(map(len, rows))
+    return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def used_width(cells: Sequence[str]) -> int:
+    return max((place for place, cell in enumerate(cells, 1) if cell), default=0)
+
+
+def check_size(source: Path | str, rows: int, columns: int) -> None:
+    if columns > MAX_COLUMNS:
+        raise TableError(f"{source} has {columns:,} columns; the limit is {MAX_COLUMNS:,}")
+    if rows * max(columns, 1) > MAX_CELLS:
+        raise TableError(f"{source} has more than the limit of {MAX_CELLS:,} cells")

@@ -1,0 +1,156 @@
+"""The rows of an xlsx sheet, as its user sees them."""
+
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from decimal import Decimal
+from pathlib import Path
+from typing import IO, Any
+from xml.etree.ElementTree import iterparse
+
+import numpy as np
+import pandas as pd
+
+from xcsgp.data.records import MAX_COLUMNS, Records, check_size, used_width
+from xcsgp.data.text import MAX_BYTES, read_bytes
+from xcsgp.errors import TableError, did_you_mean
+
+_LITERALS = re.compile(r'"[^"]*"|\\.')  # of a number format
+
+
+class Percent(float):
+    """A fraction that a sheet shows as a percentage."""
+
+    @property
+    def shown(self) -> Decimal:
+        return Decimal(repr(float(self))).scaleb(2)
+
+
+@dataclass
+class _Looks:
+    """What openpyxl's streaming reader leaves out."""
+
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    merged: list[str] = field(default_factory=list)
+    formulas: dict[str | None, str] = field(default_factory=dict)
+    """The first formula that is saved with no value (None), with "0", and with any "other"."""
+
+
+def read_workbook(path: Path, name: str | None) -> Records:
+    from openpyxl import load_workbook
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        with zipfile.ZipFile(content) as archive, warnings.catch_warnings(action="ignore"):
+            if sum(member.file_size for member in archive.infolist()) > 2 * MAX_BYTES:
+                raise TableError(
+                    f"{path} unpacks to more than the limit of {2 * MAX_BYTES:,} bytes"
+                )
+            sheets = load_workbook(content, read_only=True, data_only=True).worksheets
+            visible = [each for each in sheets if each.sheet_state == "visible"]
+            sheet = _choose(path, sheets, name) if name else (visible or sheets)[0]
+            rows = _rows(path, sheet)
+            looks = _looks(archive.open(sheet._worksheet_path))
+            _check_formulas(path, looks, archive.read("xl/workbook.xml"))
+    except TableError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, LookupError, SyntaxError, ValueError, OSError) as error:
+        raise TableError(f"{path} is not an xlsx workbook: {error}") from None
+    _fill_merged(rows, looks.merged)
+    lines = [line for line in range(1, len(rows) + 1) if line not in looks.hidden_rows]
+    places = [p for p in range(len(rows[0]) if rows else 0) if p + 1 not in looks.hidden_columns]
+    hidden = {"rows": len(rows) - len(lines), "columns": len(rows and rows[0]) - len(places)}
+    return Records(
+        [pd.Series([rows[line - 1][p] for line in lines], dtype=object) for p in places],
+        np.full(len(lines), len(places)),
+        np.array(lines, np.int64),
+        f"sheet '{sheet.title}'"
+        + f" of {len(visible)} (--sheet picks another)" * (len(visible) > 1),
+        notes=[f"hidden {what} are left out: {count:,}" for what, count in hidden.items() if count],
+    )
+
+
+def _choose(path: Path, sheets: list[Any], name: str) -> Any:
+    by_title = {sheet.title: sheet for sheet in sheets}
+    if name not in by_title:
+        raise TableError(f"{path} has no sheet '{name}'.{did_you_mean(name, by_title)}")
+    return by_title[name]
+
+
+def _rows(path: Path, sheet: Any) -> list[list[Any]]:
+    """Read up to the last row and column that hold anything."""
+    sheet.reset_dimensions()  # the size that a file declares is often wrong
+    rows, width, height = [], 0, 0
+    for cells in sheet.iter_rows():
+        values = list(map(_value, cells))
+        rows.append(values[: used_width(["x" * (value != "") for value in values])])
+        if rows[-1]:
+            width, height = max(width, len(rows[-1])), len(rows)
+            check_size(path, height, width)
+    return [row + [""] * (width - len(row)) for row in rows[:height]]
+
+
+def _value(cell: Any) -> Any:
+    value = cell.value
+    if value is None or isinstance(value, str):
+        return (value or "").strip()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        value = float(f"{value:.15g}")  # the digits that a spreadsheet keeps
+    if isinstance(value, int | float) and "%" in _LITERALS.sub("", cell.number_format):
+        return Percent(value)
+    return value
+
+
+def _looks(xml: IO[bytes]) -> _Looks:
+    looks, line = _Looks(), 0
+    for _, element in iterparse(xml):
+        space, _, tag = element.tag.rpartition("}")
+        hidden = element.get("hidden") in ("1", "true")
+        if tag == "row":
+            line = int(element.get("r", line + 1))
+            looks.hidden_rows.update([line] * hidden)
+            element.clear()
+        elif tag == "col" and hidden:
+            last = min(int(element.attrib["max"]), MAX_COLUMNS)
+            looks.hidden_columns.update(range(int(element.attrib["min"]), last + 1))
+        elif tag == "mergeCell":
+            looks.merged.append(element.attrib["ref"])
+        elif tag == "c" and element.find(space + "}f") is not None:
+            value = element.findtext(space + "}v") or (
+                "other" if element.get("t") == "str" else None
+            )
+            looks.formulas.setdefault(
+                value if value in (None, "0") else "other", element.get("r", "")
+            )
+    return looks
+
+
+def _check_formulas(path: Path, looks: _Looks, workbook: bytes) -> None:
+    """A program that writes formulas leaves their values out, or puts 0 for all of them."""
+    cell = looks.formulas.get(None)
+    if b"fullCalcOnLoad" in workbook and "other" not in looks.formulas:
+        cell = cell or looks.formulas.get("0")
+    if cell is not None:
+        raise TableError(
+            f"{path}, cell {cell}: a formula has no saved value; "
+            "open the workbook in a spreadsheet and save it again"
+        )
+
+
+def _fill_merged(rows: list[list[Any]], ranges: list[str]) -> None:
+    """Give every cell of a merged range its value. A title or a group's name does not spread."""
+    from openpyxl.utils import range_boundaries
+
+    first = next((line for line, row in enumerate(rows, 1) if any(c != "" for c in row)), 0)
+    for left, top, right, bottom in sorted(map(range_boundaries, ranges)):
+        if top <= len(rows) and left <= len(rows[0]):
+            if right > left and (top == first or sum(cell != "" for cell in rows[top - 1]) == 1):
+                continue
+            for row in rows[top - 1 : bottom]:
+                row[left - 1 : right] = [rows[top - 1][left - 1]] * len(row[left - 1 : right])

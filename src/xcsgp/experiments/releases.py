@@ -1,0 +1,33 @@
+"""Runs that another release wrote. Its engine may have learned something else from each seed."""
+
+from pathlib import Path
+
+from xcsgp import __version__
+from xcsgp.errors import RunFolderError
+from xcsgp.rundir import Run
+from xcsgp.rundir.schema import METRICS_FILE, MODEL_FILE, RUN_FILE
+from xcsgp.settings import Settings
+
+
+def run_of_another_release(path: Path) -> Run | None:
+    """Open a seed's folder, if another release wrote it. A newer format is an error."""
+    if not (path / RUN_FILE).exists() or not (path / RUN_FILE).stat().st_size:
+        return None  # an empty one, as a power cut may leave, is written again from the plan
+    run = Run.open(path)
+    return None if run.info.versions.get("xcsgp") == __version__ else run
+
+
+def is_finished(run: Run, settings: Settings) -> bool:
+    last_files = [run.snapshot_path(settings.problems), run.path / METRICS_FILE]
+    last_files += [run.path / MODEL_FILE] * (run.info.table is not None)
+    return all(path.exists() and path.stat().st_size for path in last_files) and (
+        run.metrics()["step"].max() == settings.problems
+    )
+
+
+def cannot_continue(path: Path, release: str | None) -> RunFolderError:
+    return RunFolderError(
+        f"{path} was written by another release, xcsgp {release}, and this one ({__version__}) "
+        "would not learn the same from its seed. Nothing was changed, and its results still open. "
+        "Resume it with that release, or start a new run"
+    )

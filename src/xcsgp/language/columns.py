@@ -1,0 +1,103 @@
+"""The columns that conditions are evaluated on. Any of their cells may be missing."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Known = NDArray[np.bool_] | bool
+"""The rows whose cell is not missing; True stands for all of them."""
+
+
+@dataclass(frozen=True)
+class Decimals:
+    """Exact decimal numbers."""
+
+    holds: ClassVar[str] = "numbers"
+
+    numerators: NDArray[Any]  # int64, or Python's integers where those are too small
+    denominator: int
+    known: Known = True
+
+    @classmethod
+    def of(cls, numbers: NDArray[Any]) -> "Decimals":
+        """Take each float for the shortest decimal that it prints as, so that 0.1 + 0.2 = 0.3."""
+        known = numbers == numbers
+        numbers = np.where(known, numbers, 0)
+        for places in range(16 if numbers.dtype != object else 0):
+            if abs(numbers).max(initial=0) >= 10.0 ** (15 - places):
+                break
+            scaled = np.round(numbers * 10.0**places)
+            if np.array_equal(scaled / 10.0**places, numbers):
+                return cls(scaled.astype(np.int64), 10**places, known)
+        ratios = [Decimal(repr(value)).as_integer_ratio() for value in numbers.tolist()]
+        common = math.lcm(*{under for _, under in ratios})
+        numerators = np.array([above * (common // under) for above, under in ratios], object)
+        return cls(numerators, common, known)
+
+    @cached_property
+    def bound(self) -> int:
+        return max(int(self.numerators.max(initial=0)), -int(self.numerators.min(initial=0)))
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+
+@dataclass(frozen=True)
+class Words:
+    """Categories, with None for a missing one."""
+
+    holds: ClassVar[str] = "categories"
+
+    values: NDArray[Any]
+    order: Sequence[str] = ()  # lowest first, if they have one
+
+    @cached_property
+    def known(self) -> Known:
+        return np.array([word is not None for word in self.values.tolist()], np.bool_)
+
+    @cached_property
+    def ranks(self) -> NDArray[np.float64]:
+        """Each cell's place in the order, or NaN if it has none."""
+        places = {word: place for place, word in enumerate(self.order)}
+        return np.array([places.get(word, np.nan) for word in self.values.tolist()], float)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+@dataclass(frozen=True)
+class Dates:
+    holds: ClassVar[str] = "dates"
+
+    values: NDArray[np.datetime64]
+
+    @cached_property
+    def known(self) -> Known:
+        return ~np.isnat(self.values)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+
+Typed = Decimals | Words | Dates
+Columns = Mapping[str, NDArray[Any] | Typed]
+
+
+def typed(column: NDArray[Any] | Typed) -> Typed:
+    """Take a plain array for what its dtype says."""
+    if isinstance(column, Typed):
+        return column
+    column = np.asarray(column)
+    if column.dtype.kind in "OU":
+        return Words(column)
+    if column.dtype.kind == "M":
+        return Dates(column)
+    if column.dtype.kind == "f":
+        return Decimals.of(column)
+    return Decimals(column.astype(np.int64, casting="safe", copy=False), 1)

@@ -1,0 +1,52 @@
+"""The few things that SQL cannot say in one way for every database."""
+
+from typing import NamedTuple
+
+from xcsgp.errors import SettingsError, did_you_mean
+
+FLOAT = "DOUBLE PRECISION"
+_IN_UTC = "CAST(CAST({0} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' AS TEXT)"
+
+
+class Database(NamedTuple):
+    number: str
+    """A number. SQLite's text has too few digits; elsewhere a 32-bit float needs its text."""
+    exact: bool = False
+    """Whether that number is an exact decimal."""
+    is_text: str = "LOWER(TYPEOF({0})) IN ('text', 'varchar')"
+    in_utc: str | None = None
+
+    @property
+    def number_type(self) -> str:
+        return "NUMERIC" if self.exact else FLOAT
+
+
+# Only SQLite prints TRUE as 1.
+ANY = Database(
+    f"CASE WHEN CAST(TRUE AS TEXT) = '1' THEN CAST({{cell}} AS {FLOAT}) "
+    f"ELSE CAST({{text}} AS {FLOAT}) END"
+)
+DATABASES = {
+    "sqlite": Database(
+        f"CAST({{cell}} AS {FLOAT})", in_utc="STRFTIME('%Y-%m-%d %H:%M', {0}) || SUBSTR({0}, 17)"
+    ),
+    "duckdb": Database(f"CAST({{text}} AS {FLOAT})", in_utc=_IN_UTC),
+    "postgres": Database(
+        "CAST({text} AS NUMERIC)",
+        exact=True,
+        is_text="CAST(PG_TYPEOF({0}) AS TEXT) IN ('text', 'character varying', 'character')",
+        in_utc=_IN_UTC,
+    ),
+}
+
+
+def database(dialect: str | None) -> Database:
+    if dialect is None:
+        return ANY
+    name = dialect.lower().replace("postgresql", "postgres")
+    if name not in DATABASES:
+        raise SettingsError(
+            f"the dialect is one of {', '.join(DATABASES)}, "
+            f"not '{dialect}'.{did_you_mean(dialect, DATABASES)}"
+        )
+    return DATABASES[name]
