@@ -20,6 +20,11 @@ from xcsgp.language import matches, parse
         ('c = "a" AND c = "b" OR d = "x OR y"', 'd = "x OR y"'),
         ('c = "b" OR c = "a"', 'c = "a" OR c = "b"'),
         ('c != "a" OR c != "b"', "TRUE"),
+        ("x IS MISSING OR NOT(x IS MISSING)", "TRUE"),
+        ("x IS MISSING AND x > 1 OR x IS NOT MISSING AND NOT(x > 1)", "x <= 1"),
+        ("x + y > y OR y IS MISSING AND FALSE", "x > 0 AND y IS NOT MISSING"),
+        ('d >= DATE "2021-01-13" AND NOT(d < DATE "2021-02-01")', 'd >= DATE "2021-02-01"'),
+        ('NOT(size < "large" OR size < "large")', 'size >= "large"'),
     ],
 )
 def test_categories_in_canonical_form(condition, canonical):

@@ -10,9 +10,10 @@ import pytest
 import bbanalysis
 import xcsgp
 from tests.conftest import results
+from tests.databases import in_sqlite
 
 HERE = Path(__file__).parent
-KINDS = ["v1/tree", "v1/ternary", "v1/table"]
+KINDS = ["v1/tree", "v1/ternary", "v1/table", "v2/table"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -28,9 +29,48 @@ def test_a_released_folder_opens(kind, tmp_path):
     assert len(bbanalysis.analyze(folder, formats=()).blocks) > 3
     assert xcsgp.extract_rules(folder)[0].rules
 
-    before = {name: content for name, content in results(folder).items() if "snapshots" in name}
-    assert xcsgp.resume(folder, problems=1500).runs[0].warning is None
-    assert before.items() < results(folder).items()
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_resuming_a_released_folder_loses_nothing(kind, tmp_path):
+    folder = shutil.copytree(HERE / kind, tmp_path / "run")
+    before = results(folder)
+    rules = xcsgp.extract_rules(folder)
+    assert xcsgp.resume(folder).runs[0].warning is None
+    assert (results(folder), xcsgp.extract_rules(folder)) == (before, rules)
+    try:
+        assert xcsgp.resume(folder, problems=1500).runs[0].warning is None
+        assert {k: v for k, v in before.items() if "snapshots" in k}.items() < results(
+            folder
+        ).items()
+    except xcsgp.InputError as error:
+        assert "written by another release" in str(error) and results(folder) == before
+        assert (folder / "plan.json").read_bytes() == (HERE / kind / "plan.json").read_bytes()
+
+
+@pytest.mark.parametrize(("name", "separator"), [("from-a-file", ";"), ("from-a-frame", ",")])
+def test_a_model_of_format_1_answers_as_its_release_did(name, separator, tmp_path):
+    """That release wrote the answers. They rest on medians, blank categories and letter case."""
+    rows = HERE / f"v1/models/{name}.csv"
+    frame = pd.read_csv(rows, sep=separator, keep_default_na=False, na_values=[""])
+    xcsgp.XCSGPClassifier.load(rows.with_suffix(".json")).save(tmp_path / "again.json")
+    for path in (rows.with_suffix(".json"), tmp_path / "again.json"):
+        model, namespace = xcsgp.XCSGPClassifier.load(path), {}
+        exec(model.rules_.export("python"), namespace)
+        assert (
+            frame["answer"].tolist()
+            == xcsgp.predict(path, rows)["prediction"].tolist()
+            == model.predict(frame).tolist()
+            == [namespace["predict"](*row) for row in frame.iloc[:, :-1].to_numpy()]
+        )
+        plain = frame[frame.ne("true").all(axis=1)]  # which SQL cannot tell from a truth value
+        assert in_sqlite(model.rules_.export("sql"), plain) == plain["answer"].tolist()
+
+
+def test_a_model_of_format_2_predicts():
+    new = pd.DataFrame(
+        {"day": ["01/03/2021", "03/01/2021", "01/03/2021"], "lab": ["1,5", "1,5", "?"]}
+    )
+    assert xcsgp.predict(HERE / "v2/table", new)["prediction"].tolist() == ["late", "early", "lost"]
 
 
 def test_a_released_model_predicts(tmp_path):

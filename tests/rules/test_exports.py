@@ -1,6 +1,9 @@
 """Each export means what the rule means."""
 
+import itertools
+import shutil
 import sqlite3
+import subprocess
 from fractions import Fraction
 
 import numpy as np
@@ -9,11 +12,13 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bbanalysis.canonical import Canonicalizer
 from tests import naive
 from tests.strategies import NAMES, conditions
 from xcsgp.data.column import Column
-from xcsgp.language import parse, to_text
-from xcsgp.language.syntax import Category, Comparison, Input, Number, all_of
+from xcsgp.language import matches, parse, to_text
+from xcsgp.language.syntax import Category, Comparison, Input, Number, all_of, any_of
+from xcsgp.language.tidy import tidy
 from xcsgp.rules import Rule, RuleSet
 from xcsgp.rules.as_sympy import to_sympy
 
@@ -116,6 +121,32 @@ def test_awkward_names_and_words_stay_text():
         and r"\textless{}b\textgreater{}" in latex
         and r"blood\_pressure" in latex
     )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_latex_compiles(tmp_path):
+    names = [*AWKWARD, "β ≥ 5 µm", "Ω°", "Łódź €", "日本", "x₂ ą"]
+    tests = [Comparison("=", Input(name), Category(name)) for name in names]
+    condition = all_of([*tests, parse('a IS MISSING AND d > DATE "2021-01-13" AND s <= "≤"')])
+    table = rule_set(condition, action="≥ β").export("latex")
+    page = f"\\documentclass{{article}}\\begin{{document}}\n{table}\n\\end{{document}}"
+    (tmp_path / "rules.tex").write_text(page, "utf-8")
+    subprocess.run(["pdflatex", "-halt-on-error", "rules.tex"], cwd=tmp_path, check=True)
+
+
+@settings(max_examples=150)
+@given(conditions(numbers=st.integers(-3, 3) | st.sampled_from([Fraction(3, 10), Fraction(1, 3)])))
+def test_ties_and_missing_cells_mean_one_thing_everywhere(condition):
+    condition = any_of([condition, parse("X0 IS MISSING AND X1 IS MISSING")])
+    points = list(itertools.product([None, 0.0, 0.1, 0.2, -0.3, 3.0], repeat=2))
+    rows = [{n: c and Fraction(str(c)) for n, c in zip(NAMES, p, strict=True)} for p in points]
+    expected = [int(bool(naive.value(condition, row))) for row in rows]
+    rules = rule_set(condition, [Column(name=name, kind="decimal") for name in NAMES])
+    assert in_python(rules, points) == in_sql(rules, points) == expected
+    columns = dict(zip(NAMES, np.array(points, float).T, strict=True))
+    canonical = parse(Canonicalizer(gappy=NAMES).form(to_text(condition)).text)
+    for same in (condition, tidy(condition, (), NAMES), canonical):
+        assert matches(same, columns).tolist() == expected
 
 
 def test_latex():

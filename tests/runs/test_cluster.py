@@ -72,5 +72,20 @@ def test_a_cluster_gives_local_results_though_a_worker_is_killed(cluster, workdi
     assert not (workdir / "outdated").exists()
 
 
+def test_a_command_waits_for_its_first_worker(capsys):
+    from xcsgp.workers.cluster import check_version
+
+    options = {
+        "n_workers": 0,
+        "processes": False,
+        "dashboard_address": None,
+        "protocol": "inproc://",
+    }
+    with distributed.LocalCluster(**options) as queued:
+        threading.Timer(1, queued.scale, [1]).start()
+        check_version(queued.scheduler_address)
+    assert "Waiting for a worker" in capsys.readouterr().err
+
+
 def test_an_empty_address_starts_no_cluster(xcsgp_cli):
     assert "address is empty" in xcsgp_cli("run", "mux6", "--scheduler", "", status=2)

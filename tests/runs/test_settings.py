@@ -2,7 +2,7 @@ import pytest
 
 from xcsgp.errors import InputError
 from xcsgp.problems import build_problem
-from xcsgp.settings import Settings, load_settings, preset_names
+from xcsgp.settings import Settings, load_settings, parse_assignments, preset_names
 from xcsgp.settings.blocks_file import read_blocks
 
 
@@ -110,3 +110,11 @@ def test_blocks_come_from_an_analysis_or_from_lines(tmp_path):
     (tmp_path / "mine.txt").write_text("X0 > 1\n\n X1 < 2 \n")
     assert read_blocks(tmp_path) == ["X0 > 4"]
     assert load_settings("X0 > X1", blocks=tmp_path / "mine.txt").blocks == ("X0 > 1", "X1 < 2")
+
+
+@pytest.mark.parametrize(
+    "written", ["X0,X1,X2", '["X0","X1","X2"]', "['X0', 'X1', 'X2']", "[X0,X1,X2]"]
+)
+def test_a_list_as_users_write_it(written):
+    changes = parse_assignments([f"inputs={written}"])
+    assert load_settings("X0 > 1", **changes).inputs == ("X0", "X1", "X2")

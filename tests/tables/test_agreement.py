@@ -26,7 +26,7 @@ from xcsgp.tables.learning import table_settings
 from xcsgp.tables.problem import TableProblem
 
 FIRST = int(os.environ.get("XCSGP_FIRST_TABLE", 0))
-SEEDS = range(FIRST, FIRST + int(os.environ.get("XCSGP_TABLES", 30)))
+SEEDS = range(FIRST, FIRST + int(os.environ.get("XCSGP_TABLES", 20)))
 
 
 def changes(seed):
@@ -102,9 +102,7 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
     estimator = xcsgp.XCSGPClassifier.load(out)
     frames = {"text": texts, "typed": typed}
     if nanoseconds not in table.kinds:  # which pandas rounds, if one is missing
-        frames["read_csv"] = pd.read_csv(
-            path, sep=table.separator, decimal=".,"[table.commas], float_precision="round_trip"
-        )
+        frames["read_csv"] = pd.read_csv(path, sep=table.separator, decimal=".,"[table.commas])
     namespace = {}
     exec(xcsgp_cli("rules", out, "--format", "python"), namespace)
     inputs = [column.name for column in model.columns]

@@ -51,7 +51,7 @@ def test_data_frames(frame):
     assert sympy.Symbol("age") in set().union(
         *(condition.free_symbols for condition, _ in model.to_sympy())
     )
-    with pytest.raises(ValueError, match="held numbers"):
+    with pytest.raises(ValueError, match="row 1, column 'age': 'old' is not a number"):
         model.predict(x.assign(age="old"))
 
 

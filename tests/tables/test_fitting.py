@@ -64,7 +64,7 @@ def test_rules_use_the_tables_own_names_values_and_units(fitted):
 
 
 def test_the_printed_rules_are_the_model(fitted, xcsgp_cli):
-    folder, fit = fitted
+    _, fit = fitted
     new = mixed(200, 2)
     new.loc[:20, NAMES[2]], new.loc[10:40, NAMES[0]] = "violet", np.nan
     new.drop(columns="N").iloc[:, ::-1].to_csv("new.csv", index=False, sep=";", decimal=",")

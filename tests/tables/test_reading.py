@@ -2,9 +2,18 @@
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from xcsgp import read_table
+from xcsgp.data.cells import read_date, read_number
+from xcsgp.data.column import Column
+from xcsgp.data.dates import read_dates
+from xcsgp.data.delimited import split_any, split_plain
+from xcsgp.data.numbers import read_numbers
+from xcsgp.data.raw import Origin, RawColumn
 from xcsgp.errors import TableError
 
 HEADER = ["size", "weight", "colour", "smoker", "class"]
@@ -62,6 +71,9 @@ VARIANTS = {
     "title with a comma": "Survey, 2024\n" + text(),
     "padded title": "Survey;;;;\n;;;;\n" + text(";"),
     "no-break space": text().replace("dark blue", "dark\u00a0blue", 1),
+    "UTF-16": text("\t").encode("utf-16"),
+    "quotes after spaces": text(", ", rows=[[f'"{cell}"' for cell in row] for row in ROWS]),
+    "title of details": "Exported,2024-05-01,,,\n,Body,,Habits,\n" + text(),
     "sep line": "sep=;\n" + text(";"),
     "spaces": text(" , "),
     "trailing separator": text(end=",\n"),
@@ -112,7 +124,8 @@ def test_missing_cells_labels_and_ids(tmp_path):
     reading = read(tmp_path, content)
     assert list(reading.left_out) == ["name", "patient_id"] and "on line 6" in reading.notes[0]
     assert (
-        np.isnan(reading.table.cells["size"]).sum() == 2 and reading.table.cells["colour"][3] == ""
+        np.isnan(reading.table.cells["size"]).sum() == 2
+        and reading.table.cells["colour"][3] is None
     )
     chosen = read(
         tmp_path, content, label="SMOKER", ignore=[8], keep=["patient_id"], category=["size"]
@@ -158,13 +171,72 @@ def changed(row, place, cell):
         ("0,1,2\n5,3,1\n2,2,0\n", {}, "--header or --no-header"),
         (text(), {"label": "clas"}, "Did you mean 'class'"),
         ("y\na\nb\na\n", {"header": True}, "no inputs"),
-        (text().replace("red", "grün").encode("cp1252"), {}, "not UTF-8"),
-        (text().encode("utf-16"), {}, "not UTF-8"),
+        (text().encode("utf-16-le"), {}, "line 1 holds a NUL"),
+        (text(rows=changed(5, 4, "A.")), {}, "line 7.*full stop"),
+        (text(rows=[[r[0], r[1] + " kg", *r[2:]] for r in ROWS]), {}, "line 2.*with a unit"),
+        ("d,y\n01/02/2021,a\n03/04/2021,b\n", {}, "line 2.*day-first or month-first"),
+        ("d,y\n13/02/2021,a\n14/02/2021,a\n02/15/2021,b\n", {}, "line 4.*like 31/01/2021"),
+        ("d,y\n2021-02-27,a\n2021-02-28,a\n2021-02-29,b\n", {}, "line 4.*not a date"),
     ],
 )
 def test_a_message_names_the_cause(content, options, message, tmp_path):
     with pytest.raises(TableError, match=f"table.csv.*{message}"):
         read(tmp_path, content, **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "order", "second"),
+    [
+        ("13/01/2021|01/02/2021", None, "2021-02-01"),
+        ("1/13/21|1/2/21 2:30 PM", None, "2021-01-02T14:30"),
+        ("03.01.2021|01.02.2021", None, "2021-02-01"),
+        ("03/01/2021|01/02/2021", "month-first", "2021-01-02"),
+        ("03/01/2021|01/02/2021", "day-first", "2021-02-01"),
+        ("3 JAN 2021|1 Feb 2021", None, "2021-02-01"),
+        ("2021-01-03T00:00Z|2021-02-01T01:00+02:00", None, "2021-01-31T23:00"),
+    ],
+)
+def test_the_column_settles_a_dates_format(cells, order, second, tmp_path):
+    content = "day,y\n{},a\n{},b\n".format(*cells.split("|"))
+    assert read(tmp_path, content, dates=order).table.cells["day"][1] == np.datetime64(second)
+
+
+@settings(max_examples=400)
+@given(st.lists(st.lists(st.text('a1 ",\n\r', max_size=3), min_size=2, max_size=2), max_size=4))
+def test_the_quick_split_agrees_with_the_csv_module(rows):
+    for content in ("".join(",".join(row) + "\n" for row in rows), pd.DataFrame(rows).to_csv()):
+        if quick := split_plain("t.csv", content, ","):
+            slow = split_any("t.csv", content.rstrip("\r\n"), ",")
+            assert [[c.strip() for c in column.to_pylist()] for column in quick[0]] == [
+                [c.strip() for c in column.to_pylist()] for column in slow[0]
+            ]
+            assert (quick[2] == slow[2]).all()
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.text("0123456789.,e-+%n", max_size=6), min_size=1, max_size=3)
+    | st.lists(
+        st.from_regex(
+            r"20[0-2]1-[01][0-3]-[0-3]1([T ][0-2]4(:30(:05(\.5)?)?)?Z?)?", fullmatch=True
+        ),
+        min_size=1,
+        max_size=2,
+    ),
+    st.sampled_from(
+        [Column(name="x"), Column(name="x", decimal=","), Column(name="x", kind="date")]
+    ),
+)
+def test_a_whole_column_is_read_as_its_cells_are(cells, column):
+    raw = RawColumn("x", pd.Series(cells, dtype="string"), np.arange(len(cells)), Origin("t"))
+    whole, one = (read_numbers, read_number) if column.holds_numbers else (read_dates, read_date)
+    try:
+        expected = [one(cell, **column.reading) for cell in cells]
+    except ValueError:
+        with pytest.raises(TableError):
+            whole(raw, column)
+    else:
+        assert [None if c != c else c for c in whole(raw, column).tolist()] == expected
 
 
 def test_the_decimal_mark_settles_thousands(tmp_path):

@@ -29,7 +29,12 @@ def test_every_figure_has_a_recipe_with_the_papers_runs():
 
 
 @pytest.mark.parametrize(
-    ("figures", "runs"), [((1, 2, 12, 13, 14, 17, 19), None), (range(4, 12), 2), ((15, 16, 21), 3)]
+    ("figures", "runs"),
+    [
+        ((1, 2, 12, 13, 14, 17, 19), None),
+        pytest.param(range(4, 12), 2, marks=pytest.mark.slow),
+        ((15, 16, 21), 3),
+    ],
 )
 def test_the_claims_hold(figures, runs, tmp_path):
     result = xcsgp.reproduce(*figures, runs=runs, out=tmp_path, jobs=1)

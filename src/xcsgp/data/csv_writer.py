@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _NEEDS_QUOTES = '",`\r\n'  # the backtick keeps a snapshot's bytes as format 1 has them
 _SPECIAL = re.compile(f"[{_NEEDS_QUOTES}]").search
-_STARTS_A_FORMULA = re.compile(r"[=+@\t\r-]").match
+_FORMULA_STARTS = frozenset("=+-@\t\r")
 _IS_INERT = re.compile(r"[-+]+\w*|[-+][\d.,]+([eE][-+]?\d+)?%?").fullmatch
 
 
@@ -38,7 +38,7 @@ def csv_cells(column: Sequence[Any], verbatim: bool = False) -> Iterable[str]:
     if not column or not isinstance(column[0], str):
         return map(str, column)
     if not verbatim:
-        column = [f"'{c}" if _STARTS_A_FORMULA(c) and not _IS_INERT(c) else c for c in column]
+        column = [f"'{c}" if c[:1] in _FORMULA_STARTS and not _IS_INERT(c) else c for c in column]
     joined = "".join(column)
     if not any(character in joined for character in _NEEDS_QUOTES):
         return column
@@ -47,8 +47,11 @@ def csv_cells(column: Sequence[Any], verbatim: bool = False) -> Iterable[str]:
 
 def frame_text(frame: pd.DataFrame) -> str:
     """Print a data frame, with flags as `true` and `false`, and unknown values as empty cells."""
-    columns = (column.to_numpy(object, na_value="").tolist() for _, column in frame.items())
-    return csv_text(
-        map(str, frame.columns),
-        ([str(c).lower() if type(c) is bool else str(c) for c in column] for column in columns),
-    )
+    return csv_text(map(str, frame.columns), (_spelt(column) for _, column in frame.items()))
+
+
+def _spelt(column: pd.Series) -> list[Any]:
+    cells = column.to_numpy(object, na_value="").tolist()
+    if column.dtype.kind in "iuf" and not column.hasnans:
+        return cells
+    return [c if type(c) is str else str(c).lower() if type(c) is bool else str(c) for c in cells]

@@ -1,6 +1,5 @@
 """Open a table of any format, and find its title, its header and its body."""
 
-from collections import Counter
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -180,14 +179,15 @@ def _is_header(first: Row, body: list[Row]) -> bool | None:
         return True
     recurs = []
     for place, cell in enumerate(first):
-        below = [row[place].casefold() for row in body if place < len(row) and row != first]
-        below = [each for each in below if each not in MISSING_MARKS]
+        given = [row[place] for row in body if place < len(row) and row != first]
+        given = [each for each in given if each.lower() not in MISSING_MARKS]
+        below = list(map(str.casefold, given))
         if cell.lower() in MISSING_MARKS or not below:
             continue
-        if 2 * sum(map(_is_value, below[:100])) > len(below[:100]):
+        if 2 * sum(map(_is_value, given[:100])) > len(given[:100]):
             if not _is_value(cell) and cell.casefold() not in below:
                 return True
-        elif 2 * len(Counter(below)) <= len(below):  # a column of ids tells nothing
+        elif 2 * len(set(below)) <= len(below):  # a column of ids tells nothing
             recurs.append(cell.casefold() in below)
     counted = [[str(n) for n in range(low, low + len(first))] for low in (0, 1)]
     if recurs and all(recurs):

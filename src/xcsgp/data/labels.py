@@ -36,9 +36,9 @@ def read_labels(
         spelling.setdefault(key, text)
         counts[key] += raw.counts[text]
     _check_classes(counts, where, are_codes)
-    for key, text in spelling.items():
-        if isinstance(key, str) and key.endswith(".") and key[:-1] in spelling and not are_codes:
-            raise raw.error(text, f"'{text}' and '{spelling[key[:-1]]}' differ only by a full stop")
+    for text in [] if are_codes else spelling.values():
+        if text.endswith(".") and (plain := spelling.get(folded(text[:-1]))):
+            raise raw.error(text, f"'{text}' and '{plain}' differ only by a full stop")
     if respelt := [f"'{t}' as '{spelling[k]}'" for t, k in keys.items() if t != spelling[k]]:
         notes.append(f"in '{raw.name}', letter case is ignored: {', '.join(respelt[:5])}")
 

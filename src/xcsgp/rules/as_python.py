@@ -111,7 +111,7 @@ def write(rule_set: RuleSet) -> str:
 def _records(columns: list[Column]) -> str:
     kinds = ["number" if c.holds_numbers else "word" if c.holds_words else "date" for c in columns]
     rows = [
-        f"    {c.name!r}: {(kind, c.reading)!r}," for c, kind in zip(columns, kinds, strict=True)
+        f"    {c.name!r}: {(kind, c.reading)!a}," for c, kind in zip(columns, kinds, strict=True)
     ]
     return "\n".join(["COLUMNS = {", *rows, "}"])
 
