@@ -1,26 +1,31 @@
 """Rules from public tables, beside a tree, a forest and ExSTraCS. docs/tables.md has the results.
 
-uv run --group benchmark python -m benchmarks.tables DATA_FOLDER [--parts accuracy exstracs size]
+uv run --group benchmark python -m benchmarks.tables DATA_FOLDER [--parts accuracy exstracs size reading]
 """
 
 import argparse
+import json
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
+from typer.testing import CliRunner
 
 import xcsgp
 from benchmarks.measuring import SCRIPTS, measure, print_table
+from xcsgp.cli.main import app
+from xcsgp.data.new_rows import read_test_table
+from xcsgp.data.table import Table
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.parallel import Workers
-from xcsgp.tables.learning import fit_model, table_settings
-from xcsgp.tables.table import Table
 
 SETS = {
     "balance-scale": ("balance-scale.data", 1),
@@ -32,33 +37,59 @@ SETS = {
     "car": ("car.data", None),
 }
 SEEDS = range(5)  # defaults were tuned on seeds, and splits, from 100 up
+TIMED = """
+import json, re, time, pandas, xcsgp.data.reader
+started = time.perf_counter()
+{}
+seconds = time.perf_counter() - started
+peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
+print(json.dumps(dict(seconds=seconds, mebibytes=int(peak) / 1024)))
+"""
 Score = tuple[float, int, int, float]  # accuracy, rules, nodes, CPU seconds
 
 
-def splits(folder: Path, name: str) -> list[tuple[Table, Table]]:
+class Split(NamedTuple):
+    """Training rows and test rows, each in a file laid out as the set's own is."""
+
+    train: Path
+    test: Path
+    label: int | None
+
+    def tables(self) -> tuple[Table, Table]:
+        train = xcsgp.read_table(self.train, label=self.label).table
+        return train, read_test_table(self.test, train, [])
+
+
+def splits(folder: Path, name: str, scratch: Path) -> list[Split]:
     file, label = SETS[name]
-    table = xcsgp.read_table(folder / file, label=label).table
     if file.endswith(".train"):
-        return [(table, xcsgp.read_table((folder / file).with_suffix(".test"), label=label).table)]
-    folds = StratifiedKFold(5, shuffle=True, random_state=0).split(table.labels, table.labels)
-    return [(table.take(train), table.take(test)) for train, test in folds]
+        return [Split(folder / file, (folder / file).with_suffix(".test"), label)]
+    labels = xcsgp.read_table(folder / file, label=label).table.labels
+    lines, made = np.array((folder / file).read_text().split()), []
+    for fold, parts in enumerate(
+        StratifiedKFold(5, shuffle=True, random_state=0).split(labels, labels)
+    ):
+        made.append(Split(scratch / f"{name}-{fold}.train", scratch / f"{name}-{fold}.test", label))
+        for path, rows in zip(made[-1], parts, strict=False):
+            path.write_text("\n".join(lines[rows]) + "\n")
+    return made
 
 
-def ours(train: Table, test: Table, seed: int) -> Score:
-    settings = table_settings(train, {"seed": seed})
-    Experiment.warm_up(settings)
-    started = time.process_time()
-    model = fit_model(train, settings)
-    seconds = time.process_time() - started
-    return (
-        np.mean(model.predict(test.cells) == test.labels),
-        len(model.rules),
-        model.rule_set().nodes,
-        seconds,
-    )
+def ours(split: Split, seed: int) -> Score:
+    """Run the command itself, in this process so that starting Python is not timed."""
+    Experiment.warm_up(xcsgp.Settings())
+    with tempfile.TemporaryDirectory() as out:
+        arguments = ["fit", split.train, "--test", split.test, "--seed", seed, "--out", out]
+        arguments += ["--jobs=1", "--json"] + [f"--label={split.label}"] * bool(split.label)
+        started = time.process_time()
+        printed = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        seconds = time.process_time() - started
+    fit = json.loads(printed.stdout)
+    return fit["test_accuracy"], len(fit["rules"]), fit["nodes"], seconds
 
 
-def scikit(kind: type, train: Table, test: Table, seed: int) -> Score:
+def scikit(kind: type, split: Split, seed: int) -> Score:
+    train, test = split.tables()
     both = pd.get_dummies(
         pd.concat([pd.DataFrame(train.cells), pd.DataFrame(test.cells)])
     ).to_numpy(float)
@@ -75,9 +106,10 @@ def scikit(kind: type, train: Table, test: Table, seed: int) -> Score:
     )
 
 
-def exstracs(train: Table, test: Table) -> Score:
+def exstracs(split: Split) -> Score:
     from skExSTraCS import ExSTraCS
 
+    train, test = split.tables()
     frame = pd.concat([pd.DataFrame(train.cells), pd.DataFrame(test.cells)])
     both = np.column_stack(
         [
@@ -105,15 +137,17 @@ def cells(scores: list[Score]) -> list[str]:
     return [f"{100 * accuracy:.1f}{spread}", f"{rules:,.1f}", f"{nodes:,.0f}", f"{seconds:.3g}"]
 
 
-def accuracy_rows(folder: Path, workers: Workers, with_exstracs: bool) -> Iterator[list[str]]:
-    parts = {name: splits(folder, name) for name in SETS}
+def accuracy_rows(
+    folder: Path, scratch: Path, workers: Workers, with_exstracs: bool
+) -> Iterator[list[str]]:
+    parts = {name: splits(folder, name, scratch) for name in SETS}
     slow = (
-        dict(zip(SETS, workers.map(exstracs, [each[0] for each in parts.values()]), strict=True))
+        dict(zip(SETS, workers.map(exstracs, [each[:1] for each in parts.values()]), strict=True))
         if with_exstracs
         else {}
     )
     for name in SETS:
-        tasks = [(train, test, seed) for seed in SEEDS for train, test in parts[name]]
+        tasks = [(split, seed) for seed in SEEDS for split in parts[name]]
         scores = list(workers.map(ours, tasks))
         yield [name, "**xcsgp**", *cells(scores)]
         for label, kind in (
@@ -163,18 +197,66 @@ def size_rows() -> Iterator[list[str]]:
             ]
 
 
+def large_files() -> Iterator[tuple[str, pd.DataFrame, dict[str, str]]]:
+    """Make tables of 500,000 rows by 20 columns, each with how it is written."""
+    rng, rows = np.random.default_rng(0), 500_000
+    label = {"label": rng.choice(["a", "b"], rows)}
+    integers = {f"n{i}": rng.integers(0, 100, rows) for i in range(19)}
+    yield "integers", pd.DataFrame(integers | label), {}
+    yield (
+        "17-digit floats",
+        pd.DataFrame({f"d{i}": rng.normal(size=rows) for i in range(19)} | label),
+        {},
+    )
+    mixed = pd.DataFrame(
+        {f"d{i}": rng.normal(size=rows).round(3) for i in range(7)}
+        | dict(list(integers.items())[:5])
+        | {f"c{i}": rng.choice(["red", "green", "dark blue"], rows) for i in range(5)}
+        | {"day": pd.Timestamp("2020") + pd.to_timedelta(rng.integers(0, 10**8, rows), "s")}
+        | {"id": [f"P{row}" for row in range(rows)]}
+        | label
+    )
+    mixed.loc[::20, "d0"] = None
+    yield "numbers, gaps, words, times and ids", mixed, {}
+    german = {"sep": ";", "decimal": ",", "date_format": "%d.%m.%Y %H:%M", "na_rep": "NA"}
+    yield "the same, as saved in Germany", mixed, german
+
+
+def reading_rows(scratch: Path) -> Iterator[list[str]]:
+    """Time both readers in turn, three times, each in a new process."""
+    for name, frame, written in large_files():
+        frame.to_csv(scratch / "large.csv", index=False, **written)
+        options = {key: written[key] for key in ("sep", "decimal") if key in written}
+        calls = f"pandas.read_csv('large.csv', **{options})", "xcsgp.read_table('large.csv')"
+        pairs = [
+            [measure(sys.executable, "-c", TIMED.format(call), cwd=scratch).json for call in calls]
+            for _ in range(3)
+        ]
+        yield [
+            name,
+            ", ".join(f"{theirs['seconds']:.2f}" for theirs, _ in pairs),
+            ", ".join(f"{ours['seconds'] / theirs['seconds']:.1f}" for theirs, ours in pairs),
+            f"{max(ours['mebibytes'] for _, ours in pairs):,.0f} MiB",
+        ]
+
+
 def main() -> None:
-    parts = ["accuracy", "exstracs", "size"]
+    parts = ["accuracy", "exstracs", "size", "reading"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="holds the UCI files, such as car.data")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    if "accuracy" in options.parts:
-        rows = accuracy_rows(options.data, Workers(options.jobs), "exstracs" in options.parts)
-        print_table(
-            ["set", "learner", "test accuracy (%)", "rules", "nodes", "CPU seconds a fit"], rows
-        )
+    with tempfile.TemporaryDirectory() as scratch:
+        if "accuracy" in options.parts:
+            workers, slow = Workers(options.jobs), "exstracs" in options.parts
+            header = ["set", "learner", "test accuracy (%)", "rules", "nodes", "CPU seconds a fit"]
+            print_table(
+                header, accuracy_rows(options.data.absolute(), Path(scratch), workers, slow)
+            )
+        if "reading" in options.parts:
+            header = ["cells", "pandas, seconds", "our time over pandas'", "our peak memory"]
+            print_table(header, reading_rows(Path(scratch)))
     if "size" in options.parts:
         print_table(["rows", "wall time", "ratio", "peak memory", "fit"], size_rows())
 

@@ -201,16 +201,17 @@ def test_the_column_settles_a_dates_format(cells, order, second, tmp_path):
     assert read(tmp_path, content, dates=order).table.cells["day"][1] == np.datetime64(second)
 
 
+def filled(columns, widths, lines):
+    rows = zip(lines, widths, *(column.to_pylist() for column in columns), strict=True)
+    return [(line, [cell.strip() for cell in cells]) for line, width, *cells in rows if width]
+
+
 @settings(max_examples=400)
-@given(st.lists(st.lists(st.text('a1 ",\n\r', max_size=3), min_size=2, max_size=2), max_size=4))
+@given(st.lists(st.lists(st.text('a1 ",\n\r', max_size=3), max_size=2), max_size=5))
 def test_the_quick_split_agrees_with_the_csv_module(rows):
     for content in ("".join(",".join(row) + "\n" for row in rows), pd.DataFrame(rows).to_csv()):
-        if quick := split_plain("t.csv", content, ","):
-            slow = split_any("t.csv", content.rstrip("\r\n"), ",")
-            assert [[c.strip() for c in column.to_pylist()] for column in quick[0]] == [
-                [c.strip() for c in column.to_pylist()] for column in slow[0]
-            ]
-            assert (quick[2] == slow[2]).all()
+        if quick := split_plain("t.csv", content.encode(), ","):
+            assert filled(*quick) == filled(*split_any("t.csv", content, ","))
 
 
 @settings(max_examples=300)

@@ -102,7 +102,7 @@ def import_populations(
 def read_population(
     path: Path, decimal: Mark | None = None, sheet: str | None = None
 ) -> Population:
-    text = "" if file_type(path) in BINARY_TYPES else read_text(path)[0]
+    text = "" if file_type(path) in BINARY_TYPES else read_text(path)
     if text.lstrip().startswith("{") or file_type(path) == ".json":
         population = read_xcsf(path, text)
     else:

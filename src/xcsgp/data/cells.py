@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Container, Mapping
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import Enum
 from functools import cache, lru_cache
@@ -19,6 +19,8 @@ _SIGNS = re.compile(r"^([-+]?)[$€£¥] ?| ?[%€$£]$")
 
 def text_of(cell: Any) -> str:
     """Spell a cell of any type. None, NaN and the like are blank."""
+    if type(cell) is str and cell.isascii():
+        return cell.strip()
     if isinstance(cell, Enum):
         cell = cell.value
     if cell is None or type(cell).__name__ == "NAType" or cell != cell:
@@ -107,17 +109,22 @@ def read_date(
             moment = datetime.fromisoformat(text.replace(" UTC", "Z"))
             moment = moment.astimezone(UTC) if zoned and moment.tzinfo else moment
             return moment.replace(tzinfo=None)
-        if not (clock := CLOCK.search(text)):
-            return _day(text, date_format)
-        hour, minute, second = (int(part or 0) for part in clock.groups()[:3])
-        if clock[4]:
-            hour = hour % 12 + 12 * (clock[4].lower() == "pm")
-        return datetime.combine(
-            _day(text[: clock.start()], date_format), time(hour, minute, second)
-        )
+        return _day(CLOCK.sub("", text), date_format) + time_of_day(text)
     except (ValueError, OverflowError):
         example = datetime(2021, 1, 31).strftime(date_format or "%Y-%m-%d")
         raise ValueError(f"'{text}' is not a date like {example}") from None
+
+
+def time_of_day(text: str) -> timedelta:
+    """Read the time that ends a date, if one does."""
+    if not (clock := CLOCK.search(text)):
+        return timedelta()
+    hour, minute, second = int(clock[1]), int(clock[2]), int(clock[3] or 0)
+    if hour > (12 if clock[4] else 23) or minute > 59 or second > 59:
+        raise ValueError(f"'{text.strip()}' is not a time")
+    if clock[4]:
+        hour = hour % 12 + 12 * (clock[4].lower() == "pm")
+    return timedelta(0, 3600 * hour + 60 * minute + second)
 
 
 @lru_cache(maxsize=2**16)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from xcsgp.data.cells import CLOCK, ISO_DATE, read_date, text_of
+from xcsgp.data.cells import CLOCK, ISO_DATE, read_date, text_of, time_of_day
 from xcsgp.data.column import MISSING_MARKS, Column
 from xcsgp.data.raw import RawColumn
 from xcsgp.data.table import DATES
@@ -30,6 +31,8 @@ _UNAMBIGUOUS = [
 ]
 _FORMATS = [*_UNAMBIGUOUS, *_DAY_FIRST, *_MONTH_FIRST]
 _SHAPE = re.compile(r"(?!\d\.\d\d?\.\d\d$)\w{1,9}[-/. ]\w{1,9}(?:[-/. ]|, )\d{1,4}").fullmatch
+_DAY_AND_CLOCK = re.compile(r"[^\s,]+" + CLOCK.pattern).fullmatch
+_MANY_ROWS = 200
 _ZONE = re.compile(r":[0-9]{2}(\.[0-9]+)? ?(Z|UTC|[-+][0-9:]+)$").search
 
 
@@ -50,21 +53,45 @@ def describe_dates(raw: RawColumn, order: Order | None) -> tuple[Column, NDArray
     column = Column(name=raw.name, kind="date", zoned=any(_ZONE(text_of(c)) for c in raw.probe))
     if (moments := _all_at_once(raw, column)) is not None:
         return column, moments
-    zoned = any(map(_ZONE, raw.counts))
-    column = column.model_copy(update={"date_format": _format(raw, order), "zoned": zoned})
-    return column, raw.read(partial(read_date, **column.reading), DATES)
+    days, clocks = _days_and_clocks(raw)
+    zoned = any(map(_ZONE, days.counts))
+    column = column.model_copy(update={"date_format": _format(days, order), "zoned": zoned})
+    return column, _one_by_one(days, clocks, column)
 
 
 def read_dates(raw: RawColumn, column: Column, order: Order | None = None) -> NDArray[Any]:
     """Read cells as a column's record says, unless they are plainly in another format."""
     if (moments := _all_at_once(raw, column)) is not None:
         return moments
-    recorded = column.date_format
-    if order is not None or not _fits(_days(raw), recorded):
+    (days, clocks), recorded = _days_and_clocks(raw), column.date_format
+    if order is not None or not _fits(_days(days), recorded):
         if order is None and recorded in _DAY_FIRST + _MONTH_FIRST:
             order = "day-first" if recorded in _DAY_FIRST else "month-first"
-        column = column.model_copy(update={"date_format": _format(raw, order) or recorded})
-    return raw.read(partial(read_date, **column.reading), DATES)
+        column = column.model_copy(update={"date_format": _format(days, order) or recorded})
+    return _one_by_one(days, clocks, column)
+
+
+def _days_and_clocks(raw: RawColumn) -> tuple[RawColumn, RawColumn | None]:
+    """Part `31/01/2021 10:30` at its space, since the two halves repeat far more than the whole."""
+    usual = (_DAY_AND_CLOCK(text_of(cell)) for cell in raw.probe)
+    if raw.text is None or len(raw) < _MANY_ROWS or not all(usual):
+        return raw, None
+    spaced = pc.binary_join_element_wise(pc.utf8_trim_whitespace(raw.text), "", " ")
+    parts = pc.split_pattern(spaced, " ", max_splits=1)
+    days, clocks = (
+        replace(raw, cells=pd.Series(pd.arrays.ArrowExtensionArray(pc.list_element(parts, place))))
+        for place in (0, 1)
+    )
+    plain = all(not text or CLOCK.fullmatch(" " + text) for text in clocks.counts)
+    return (days, clocks) if plain else (raw, None)
+
+
+def _one_by_one(days: RawColumn, clocks: RawColumn | None, column: Column) -> NDArray[Any]:
+    moments = days.read(partial(read_date, **column.reading), DATES)
+    if clocks is None:
+        return moments
+    seconds = clocks.read(lambda cell: time_of_day(" " + text_of(cell)).seconds, np.int64)
+    return moments + seconds.astype("timedelta64[s]")
 
 
 def _all_at_once(raw: RawColumn, column: Column) -> NDArray[Any] | None:

@@ -5,36 +5,36 @@ import io
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
 from xcsgp.data.records import Expected, Records, check_size, used_width, usual_width
-from xcsgp.data.text import read_text
+from xcsgp.data.text import read_utf8
 from xcsgp.errors import TableError
 
 NO_SEPARATOR = "\x1f"
 # Where two separators fit equally well, the commas are decimal commas.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _PROBED_ROWS = 200
+_PROBED_BYTES = 1_000_000
 _CHUNK_CELLS = 200_000
 
 Split = tuple[list[pa.Array], NDArray[np.int64], NDArray[np.int64]]  # columns, widths, lines
 
 
 def read_delimited(path: Path, expected: Expected) -> Records:
-    text, encoding = read_text(path)
-    separator = _separator(path, text[:1_000_000], expected)
-    columns, widths, lines = split_plain(path, text, separator) or split_any(path, text, separator)
+    content, encoding = read_utf8(path)
+    separator = _separator(path, _start_of(content), expected)
+    quick = split_plain(path, content, separator)
+    columns, widths, lines = quick or split_any(path, content.decode(), separator)
     layout = f"separated by {SEPARATORS[separator]}" if len(columns) > 1 else "one column"
     return Records(
-        [pd.Series(pd.arrays.ArrowExtensionArray(pc.utf8_trim_whitespace(c))) for c in columns],
+        [pd.Series(pd.arrays.ArrowExtensionArray(column)) for column in columns],
         widths,
         lines,
         layout if encoding == "UTF-8" else f"{encoding}, {layout}",
@@ -42,34 +42,64 @@ def read_delimited(path: Path, expected: Expected) -> Records:
     )
 
 
-def split_plain(path: Path, text: str, separator: str) -> Split | None:
-    """Split a file in which every line is a row of one width, or else return None.
+def split_plain(path: Path, content: bytes, separator: str) -> Split | None:
+    """Split a file in which, below any title, each line is blank or a row of one width.
 
-    It is a short cut, several times as fast as `split_any`.
+    This is a short cut, several times as fast as `split_any`. For any other file it returns None.
     """
-    width = len(next(_rows(path, text[:1_000_000], separator, check=False), (0, []))[1])
-    spaced_quotes = '"' in text and (f'{separator} "' in text or f"{separator}  " in text)
-    if separator == " " or width < 2 or spaced_quotes:
+    start, quoted = _start_of(content), b'"' in content
+    head = list(itertools.islice(_rows(path, start, separator, check=False), _PROBED_ROWS))
+    width = usual_width(cells for _, cells in head if cells)
+    if separator == " " or width < 2 or (quoted and _has_odd_quotes(content, separator)):
         return None
-    content = text.rstrip("\r\n").encode()
-    lines = content.count(b"\n") + 1
-    if b"\r" in content:
-        lines += content.count(b"\r") - content.count(b"\r\n")
-    check_size(path, 1, width)
-    if content.rpartition(b"\n")[2].count(b'"') % 2 or b'\n "' in content:
+    first = next(line for line, cells in head if len(cells) == width)
+    title = "".join(itertools.islice(io.StringIO(start, newline=""), first - 1))
+    above, widths, lines = split_any(path, title, separator)
+    offset = len(title.encode())
+    below = _filled_lines(content, offset)
+    if below is None or len(above) > width:
         return None
-    check_size(path, min(lines, content.count(separator.encode()) // (width - 1)), width)
+    check_size(path, len(below), width)
     names = list(map(str, range(width)))
-    with suppress(pa.ArrowInvalid):
+    try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
-            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pa.BufferReader(pa.py_buffer(content)[offset:]),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=len(content) > _PROBED_BYTES),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=quoted),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
-        if len(table) == lines:
-            return table.columns, np.full(lines, width), np.arange(1, lines + 1)
-    return None
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != len(below):  # a cell spans lines, or a quote is left open
+        return None
+    above += [pa.array([""] * len(lines), pa.string())] * (width - len(above))
+    columns = [pa.chunked_array([a, *b.chunks]) for a, b in zip(above, table.columns, strict=True)]
+    return columns, np.append(widths, np.full(len(below), width)), np.append(lines, first + below)
+
+
+def _start_of(content: bytes) -> str:
+    return content[:_PROBED_BYTES].decode(errors="ignore")  # the last character may be cut
+
+
+def _has_odd_quotes(content: bytes, separator: str) -> bool:
+    """Look for a quote that follows a cell's leading spaces, or is left open on the last line."""
+    last = content[-_PROBED_BYTES:].rstrip(b"\r\n").splitlines()[-1:]
+    if any(line.count(b'"') % 2 for line in last):
+        return True
+    starts = separator.encode() + b" ", b"\n ", b"\r "
+    return b' "' in content and (content.startswith(b" ") or any(s in content for s in starts))
+
+
+def _filled_lines(content: bytes, offset: int) -> NDArray[np.int64] | None:
+    """Number from 0 the lines that are not blank, unless one ends in a bare carriage return."""
+    codes = np.frombuffer(content, np.uint8, offset=offset)
+    blocks = range(0, len(codes), 2**18)  # which spares a mask as large as the file
+    ends = [start + np.flatnonzero(codes[start : start + 2**18] == ord("\n")) for start in blocks]
+    edges = np.concatenate([[-1], *ends, [len(codes)]])
+    returns = codes[np.maximum(edges[1:] - 1, 0)] == ord("\r")
+    if b"\r" in content and content.count(b"\r", offset) != returns.sum():
+        return None
+    return np.flatnonzero(np.diff(edges) > 1 + returns)
 
 
 def split_any(path: Path, text: str, separator: str) -> Split:

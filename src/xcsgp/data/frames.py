@@ -54,7 +54,7 @@ def read_arff(path: Path) -> Grid:
     import arff
 
     # The library lacks dates, and would cut 2.5 in an integer attribute down to 2.
-    text, dates = read_text(path)[0], {}
+    text, dates = read_text(path), {}
 
     def retyped(found: re.Match[str]) -> str:
         if found[3] is not None:

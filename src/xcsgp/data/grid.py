@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from xcsgp.data.cells import text_of
@@ -14,7 +15,7 @@ from xcsgp.data.delimited import read_delimited
 from xcsgp.data.frames import frame_grid, read_arff, read_parquet
 from xcsgp.data.numbers import is_number
 from xcsgp.data.raw import Grid, Origin, RawColumn
-from xcsgp.data.records import Expected, Records, used_width, usual_width
+from xcsgp.data.records import Expected, Records, listed, used_width, usual_width
 from xcsgp.data.text import file_type
 from xcsgp.data.workbook import read_workbook
 from xcsgp.errors import TableError
@@ -25,7 +26,7 @@ _PARQUET, _WORKBOOKS, _UNREAD = (
     (".xls", ".ods", ".numbers"),
 )
 BINARY_TYPES = _PARQUET + _WORKBOOKS + _UNREAD
-_PROBED_CELLS = 50_000
+_PROBED_CELLS = 20_000
 _MOST_TITLES = 50
 _NOTHING = Expected()
 
@@ -55,13 +56,14 @@ class _Layout:
         self.path, self.records, self.expected = path, records, expected
         self.notes = list(records.notes)
         self.used = np.zeros(len(records.lines), np.int64)  # up to each row's last filled cell
-        for place, cells in enumerate(records.columns, 1):
-            self.used[(cells != "").to_numpy(bool)] = place
+        for place, cells in reversed(list(enumerate(records.columns, 1))):
+            if len(unknown := np.flatnonzero(self.used == 0)):
+                self.used[unknown[~_equal(_rows(cells, unknown), "")]] = place
         # The first rows that are not blank, and their places among all.
         self.places = np.flatnonzero(self.used)[
             : 100 + _PROBED_CELLS // max(len(records.columns), 1)
         ]
-        columns = [map(text_of, cells.iloc[self.places].tolist()) for cells in records.columns]
+        columns = [map(text_of, listed(_rows(cells, self.places))) for cells in records.columns]
         rows = zip(zip(*columns, strict=True), records.widths[self.places], strict=True)
         self.head = [list(row[:width]) for row, width in rows]
 
@@ -76,14 +78,14 @@ class _Layout:
         if not len(rows):
             raise TableError(f"{self.path} has {'a header but ' * header}no rows")
         width = self.width(rows, self.places[start : start + header])
-        origin = Origin(str(self.path))
+        origin, lines = Origin(str(self.path)), self.records.lines[rows]
         columns: list[RawColumn] = []
         names = self.head[start] if header else [""] * width
         for name, cells in zip(names[:width], self.records.columns, strict=False):
-            cells = cells.iloc[rows[0] :] if rows[0] + len(rows) == len(cells) else cells.iloc[rows]
-            if name or not header or (cells != "").any():
+            cells = _rows(cells, rows)
+            if name or not header or not _equal(cells, "").all():
                 name = " ".join(name.split()) or f"column{len(columns) + 1}"
-                columns.append(RawColumn(name, cells, self.records.lines[rows], origin))
+                columns.append(RawColumn(name, cells, lines, origin))
         return Grid(
             origin, columns, header, self.records.layout, self.records.separator, self.notes
         )
@@ -121,7 +123,7 @@ class _Layout:
         if header is not None and _filled(header) > 1:
             repeats = np.flatnonzero(kept)
             for name, cells in zip(header, records.columns, strict=False):
-                repeats = repeats[(cells.iloc[repeats] == name).to_numpy(bool)]
+                repeats = repeats[_equal(_rows(cells, repeats), name)]
             if len(repeats):
                 lines = ", ".join(map(str, records.lines[repeats[:10]]))
                 self.notes.append(f"the header is repeated, and skipped, on line {lines}")
@@ -146,6 +148,17 @@ class _Layout:
                 f"with {written[ragged[0]]} cells where the table has {width}"
             )
         return int(width)
+
+
+def _rows(cells: pd.Series, rows: NDArray[np.intp]) -> pd.Series:
+    """Pick rows, which are in order. Slicing first spares a copy of all the others."""
+    span = cells.iloc[rows[0] : rows[-1] + 1] if len(rows) else cells.iloc[:0]
+    return span if len(span) == len(rows) else span.iloc[rows - rows[0]]
+
+
+def _equal(cells: pd.Series, text: str) -> NDArray[np.bool_]:
+    stripped = cells if cells.dtype == object else cells.str.strip()
+    return np.asarray((stripped == text).to_numpy(bool))
 
 
 def _filled(row: Row) -> int:
@@ -184,7 +197,7 @@ def _is_header(first: Row, body: list[Row]) -> bool | None:
         below = list(map(str.casefold, given))
         if cell.lower() in MISSING_MARKS or not below:
             continue
-        if 2 * sum(map(_is_value, given[:100])) > len(given[:100]):
+        if 2 * sum(map(_is_value, given[:50])) > len(given[:50]):
             if not _is_value(cell) and cell.casefold() not in below:
                 return True
         elif 2 * len(set(below)) <= len(below):  # a column of ids tells nothing

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from xcsgp.data.workbook import Percent
 MAX_LONG = 1e29  # whole numbers keep all their digits up to here, as they can in SQL
 MOST_CODES = 20  # different numbers; with more, a column is taken for a measurement
 
+_PROBED_ROWS = 1000
 _PLAIN = r"^-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?$"
 _WITH_A_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^\W\d_]{1,8}|°\w?|\w{1,3}/\w{1,3})\.?").fullmatch
 _NAMES = {".": "point", ",": "comma"}
@@ -39,7 +41,9 @@ def is_number(cell: Any) -> bool:
         return isinstance(cell, int | float | Decimal | np.number | timedelta) and not isinstance(
             cell, bool
         )
-    return any(digits_of(text_of(cell), mark) for mark in ".,")
+    return (cell.isdecimal() and cell.isascii()) or any(
+        digits_of(text_of(cell), mark) for mark in ".,"
+    )
 
 
 def looks_like_numbers(raw: RawColumn) -> bool:
@@ -92,9 +96,9 @@ def describe_numbers(raw: RawColumn, mark: Mark) -> tuple[Column, NDArray[Any]] 
         duration=raw.cells.dtype.kind == "m" or any(hasattr(c, "total_seconds") for c in others),
     )
     numbers = _join(plain, rest, column, True)
-    given = numbers[~np.isnan(numbers)]
-    largest = float(abs(given).max(initial=0))
-    whole = bool((given == np.round(given)).all())
+    given = numbers[~np.isnan(numbers)] if len(rest) else numbers
+    largest = float(max(given.max(initial=0), -given.min(initial=0)))
+    whole = bool((given == np.floor(given)).all())
     found: dict[str, Any] = {"kind": "integer" if whole else "decimal"}
     if "%" in column.symbols:
         found["largest_percent"] = largest
@@ -125,15 +129,7 @@ def _split(raw: RawColumn, mark: Mark) -> tuple[NDArray[np.float64], RawColumn]:
     """Read the plain numbers, all at once. Return NaN for the other cells, and those cells."""
     cells, text = raw.cells, raw.text
     if text is not None:
-        if mark == ",":
-            text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
-        try:
-            numbers = pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
-        except pa.ArrowInvalid:
-            numbers = pc.if_else(pc.match_substring_regex(text, _PLAIN), text, None).cast(
-                pa.float64()
-            )
-        plain = numbers.to_numpy(zero_copy_only=False)
+        plain = _plain_numbers(_swapped_marks(text) if mark == "," else text).to_numpy()
     elif cells.dtype == np.float32:  # by way of its digits, 0.1 stays 0.1
         plain = cells.to_numpy().astype(str).astype(float)
     elif cells.dtype.kind in "iufb":
@@ -141,11 +137,37 @@ def _split(raw: RawColumn, mark: Mark) -> tuple[NDArray[np.float64], RawColumn]:
     else:
         plain = np.full(len(raw), np.nan)
     finite = np.isfinite(plain)
-    return np.where(finite, plain, np.nan), raw.take(np.flatnonzero(~finite))
+    return plain if finite.all() else np.where(finite, plain, np.nan), raw.take(~finite)
+
+
+def _plain_numbers(text: Any) -> Any:
+    """Convert Arrow text. Each way is slower than the last, and copes with more."""
+    with suppress(pa.ArrowInvalid):
+        text[:_PROBED_ROWS].cast(pa.float64())  # a cast takes long to fail
+        return text.cast(pa.float64())
+    with suppress(pa.ArrowInvalid):
+        text = pc.utf8_trim_whitespace(text)
+        given = pc.if_else(pc.is_in(text, pa.array(["", "NA", "?"])), None, text)
+        given[:_PROBED_ROWS].cast(pa.float64())
+        return given.cast(pa.float64())
+    return pc.if_else(pc.match_substring_regex(text, _PLAIN), text, None).cast(pa.float64())
+
+
+def _swapped_marks(text: Any) -> Any:
+    """Exchange points and commas, in the bytes themselves."""
+    chunks = []
+    for chunk in filter(len, text.chunks):
+        *rest, data = chunk.buffers()
+        swapped = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b".,", b",.")))
+        chunks.append(
+            pa.Array.from_buffers(pa.string(), len(chunk), [*rest, swapped], 0, chunk.offset)
+        )
+    return pa.chunked_array(chunks, pa.string())
 
 
 def _join(plain: NDArray[np.float64], rest: RawColumn, column: Column, sure: bool) -> NDArray[Any]:
-    plain[np.isnan(plain)] = _one_by_one(rest, column, sure)
+    if len(rest):
+        plain[np.isnan(plain)] = _one_by_one(rest, column, sure)
     return plain
 
 
@@ -179,10 +201,10 @@ def _with_marks(raw: RawColumn) -> Iterable[str]:
         cells = raw.distinct[1] if raw.cells.dtype == object else []
         yield from (text_of(c) for c in cells if isinstance(c, str) and re.search("[.,]", c))
         return
-    for start in range(0, len(raw), 2**14):  # the first cell usually settles it
-        part = raw.text[start : start + 2**14]
-        marked = pc.or_(pc.match_substring(part, "."), pc.match_substring(part, ","))
-        yield from map(text_of, part.filter(marked).unique().to_pylist())
+    for chunk in filter(len, raw.text.chunks):  # the first cell usually settles it
+        if any(map(chunk.buffers()[-1].to_pybytes().__contains__, b".,")):
+            marked = pc.or_(pc.match_substring(chunk, "."), pc.match_substring(chunk, ","))
+            yield from map(text_of, chunk.filter(marked).unique().to_pylist())
 
 
 def _holds_words(

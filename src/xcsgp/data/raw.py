@@ -10,16 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from xcsgp.data.cells import text_of
 from xcsgp.data.column import MISSING_MARKS
-from xcsgp.data.records import loose
+from xcsgp.data.records import listed, loose
 from xcsgp.data.workbook import Percent
 from xcsgp.errors import TableError, did_you_mean
 from xcsgp.language.printer import date_text
 
-_PROBED_CELLS = 200
+_PROBED_CELLS = 100
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,19 @@ class RawColumn:
     def text(self) -> Any:
         """The cells as an Arrow array, if all of them are text."""
         is_text = self.cells.dtype != object and pd.api.types.is_string_dtype(self.cells.dtype)
-        return pa.array(self.cells).cast(pa.string()).fill_null("") if is_text else None
+        if not is_text:
+            return None
+        text = pa.table({"text": self.cells})[0]
+        return text.cast(pa.string()).fill_null("")
 
     @cached_property
     def distinct(self) -> tuple[NDArray[np.intp], list[Any]]:
         """Each row's place among the different cells, and those cells in order of appearance."""
+        codes, values = self.factorized
+        return codes, listed(values)
+
+    @cached_property
+    def factorized(self) -> tuple[NDArray[np.intp], pd.Index]:
         try:
             codes, values = pd.factorize(self.cells, use_na_sentinel=False)
         except (TypeError, pa.ArrowException) as error:
@@ -60,7 +69,7 @@ class RawColumn:
                 f"{self.origin.name}, column '{self.name}': "
                 f"each argument must be a string, a date or a number ({error})"
             ) from None
-        return codes, list(values.to_numpy()) if values.dtype == np.float32 else values.tolist()
+        return codes, values
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -74,7 +83,7 @@ class RawColumn:
     @cached_property
     def probe(self) -> list[Any]:
         """Some cells from all over the column, none of them missing."""
-        spread = self.cells.iloc[:: 1 + len(self) // _PROBED_CELLS].tolist()
+        spread = listed(self.cells.iloc[:: 1 + len(self) // _PROBED_CELLS])
         found = list(filter(_is_there, spread))
         if len(found) < min(len(self), _PROBED_CELLS) // 4:
             return list(filter(_is_there, self.distinct[1]))[:_PROBED_CELLS]
@@ -93,9 +102,13 @@ class RawColumn:
 
     def shown(self) -> list[str]:
         """Return the cells as text."""
-        return self.read(_shown, object).tolist() if self.text is None else self.text.to_pylist()
+        return (
+            self.read(_shown, object).tolist()
+            if self.text is None
+            else pc.utf8_trim_whitespace(self.text).to_pylist()
+        )
 
-    def take(self, rows: NDArray[Any]) -> "RawColumn":
+    def take(self, rows: NDArray[np.bool_]) -> "RawColumn":
         return replace(self, cells=self.cells.iloc[rows], lines=self.lines[rows])
 
     def error(self, cell: int | str, cause: object) -> TableError:

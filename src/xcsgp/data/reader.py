@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
-import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.column import Column, Mark, Source
 from xcsgp.data.dates import Order, describe_dates
 from xcsgp.data.grid import read_grid
-from xcsgp.data.ids import why_id_like
+from xcsgp.data.ids import why_numbers_are_ids, why_words_are_ids
 from xcsgp.data.labels import UNKNOWN, read_labels
 from xcsgp.data.numbers import decimal_mark, describe_numbers
 from xcsgp.data.raw import Grid, RawColumn
@@ -64,20 +63,20 @@ def read_table(
         )
     mark = decimal or _mark(grid, [grid.columns[p] for p in places if p not in categories])
     labels, classes = read_labels(grid.columns[target], mark, target in categories, notes)
-    rows = np.flatnonzero(labels != UNKNOWN)
+    rows = labels != UNKNOWN
 
     described, left_out = [], {names[place]: "ignored" for place in sorted(ignored)}
     for place in places:
-        raw = grid.columns[place] if len(rows) == len(labels) else grid.columns[place].take(rows)
-        column, cells = (
-            describe_words(raw, notes)
-            if place in categories
-            else _describe(raw, mark, dates, notes)
-        )
-        given = cells[~missing_in(cells)]
-        why = None if len(given) else "it is empty"
-        if why is None and place not in kept | categories and len(places) > 1:
-            why = why_id_like(column, given, unnamed_first=place == 0 and not grid.has_header)
+        raw = grid.columns[place] if rows.all() else grid.columns[place].take(rows)
+        found = None if place in categories else _describe_values(raw, mark, dates)
+        why = None
+        if place not in kept | categories and len(places) > 1:
+            unnamed_first = place == 0 and not grid.has_header
+            why = why_numbers_are_ids(*found, unnamed_first) if found else why_words_are_ids(raw)
+        if not why:
+            column, cells = found or describe_words(raw, notes)
+            empty = not column.categories if column.holds_words else missing_in(cells).all()
+            why = "it is empty" if empty else None
         if why:
             left_out[raw.name] = why
         else:
@@ -96,7 +95,9 @@ def read_inputs(grid: Grid) -> tuple[list[Column], Cells]:
     """Read every column as an input, and leave none out."""
     _check_names(grid)
     mark = _mark(grid, grid.columns)
-    return _unzipped([_describe(raw, mark, None, []) for raw in grid.columns])
+    return _unzipped(
+        [_describe_values(raw, mark, None) or describe_words(raw, []) for raw in grid.columns]
+    )
 
 
 def check_options(decimal: str | None, dates: str | None) -> None:
@@ -105,8 +106,8 @@ def check_options(decimal: str | None, dates: str | None) -> None:
             raise TableError(f"--{name} is {' or '.join(get_args(kind))} and not '{value}'")
 
 
-def _describe(raw: RawColumn, mark: Mark, order: Order | None, notes: list[str]) -> Described:
-    return describe_dates(raw, order) or describe_numbers(raw, mark) or describe_words(raw, notes)
+def _describe_values(raw: RawColumn, mark: Mark, order: Order | None) -> Described | None:
+    return describe_dates(raw, order) or describe_numbers(raw, mark)
 
 
 def _mark(grid: Grid, columns: list[RawColumn]) -> Mark:

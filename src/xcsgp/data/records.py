@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from xcsgp.data.cells import text_of
@@ -18,7 +20,7 @@ MAX_COLUMNS = 2000
 
 @dataclass(frozen=True)
 class Records:
-    columns: list[pd.Series]  # a short row is padded with ""
+    columns: list[pd.Series]  # a short row is padded with "", and cells keep their spaces
     widths: NDArray[np.int64]  # of each row as it is written
     lines: NDArray[np.int64]  # where each row starts in the file
     layout: str
@@ -47,6 +49,13 @@ class Expected:
         return all(loose(name) in names for name in self.required) and any(
             loose(name) in names for name in (*self.required, *self.optional)
         )
+
+
+def listed(cells: pd.Series | pd.Index) -> list[Any]:
+    """Return cells as Python's values. A float32 stays one, since it prints as it was meant."""
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return list(pa.array(cells).to_pylist())
+    return list(cells.to_numpy()) if cells.dtype == np.float32 else list(cells.tolist())
 
 
 def loose(name: str) -> str:

@@ -17,21 +17,29 @@ def file_type(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
+    content = b""
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            chunks: list[bytes] = []
-            while (chunk := file.read(MAX_BYTES // 100)) and len(chunks) < 100:
-                chunks.append(chunk)
+        size = path.stat().st_size
+        if path.suffix.lower() == ".gz":
+            with gzip.open(path) as file:
+                size = file.seek(MAX_BYTES + 1)
+        if size <= MAX_BYTES:
+            content = path.read_bytes()
+            content = gzip.decompress(content) if path.suffix.lower() == ".gz" else content
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise TableError(f"cannot read {path}: {cause}") from None
-    if chunk:
+    if size > MAX_BYTES:
         raise TableError(f"{path} holds more than the limit of {MAX_BYTES:,} bytes")
-    return b"".join(chunks)
+    return content
 
 
-def read_text(path: Path) -> tuple[str, str]:
-    """Return a file's text, and the name of its encoding."""
+def read_text(path: Path) -> str:
+    return read_utf8(path)[0].decode()
+
+
+def read_utf8(path: Path) -> tuple[bytes, str]:
+    """Return a file's text in UTF-8, and the name of the encoding that it had."""
     from charset_normalizer import from_bytes
 
     # No text is too messy to be a table, hence the threshold.
@@ -42,10 +50,11 @@ def read_text(path: Path) -> tuple[str, str]:
     encoding = next((each for each in _ENCODINGS if each in texts), None)
     if encoding is None:
         raise TableError(f"{path} is not text in {', '.join(_ENCODINGS.values())}")
-    text = str(texts[encoding])
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
+    fit = texts[encoding]
+    content = fit.raw if encoding == "utf_8" and not fit.bom else str(fit).encode()
+    if b"\0" in content:
+        line = content.count(b"\n", 0, content.index(b"\0")) + 1
         raise TableError(
             f"{path}, line {line} holds a NUL, so it is not plain text; save it as CSV UTF-8"
         )
-    return text, _ENCODINGS[encoding]
+    return bytes(content), _ENCODINGS[encoding]

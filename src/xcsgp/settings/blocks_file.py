@@ -24,7 +24,7 @@ def read_blocks(path: Path | str) -> list[str]:
             pairs = zip(blocks, grid.columns[flags].shown(), strict=True)
             blocks = [block for block, flag in pairs if flag.lower() == "true"]
     else:
-        blocks = [line.strip() for line in read_text(path)[0].splitlines()]
+        blocks = [line.strip() for line in read_text(path).splitlines()]
     if not any(blocks):
         raise SettingsError(f"{path} holds no building blocks")
     return list(dict.fromkeys(filter(None, blocks)))

@@ -106,7 +106,7 @@ def _read_file(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise SettingsError(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-        written = tomllib.loads(read_text(path)[0])
+        written = tomllib.loads(read_text(path))
     except OSError as error:
         raise SettingsError(f"cannot read {path}: {error.strerror}") from None
     except TableError as error:
