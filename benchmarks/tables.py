@@ -1,6 +1,6 @@
 """Rules from public tables, beside a tree, a forest and ExSTraCS. docs/tables.md has the results.
 
-uv run --group benchmark python -m benchmarks.tables DATA_FOLDER [--parts accuracy exstracs size reading]
+uv run --group benchmark python -m benchmarks.tables DATA_FOLDER [--parts accuracy ...]
 """
 
 import argparse

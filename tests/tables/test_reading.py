@@ -1,5 +1,9 @@
 """A file as users save it gives the clean file's table, or a message that names the cause."""
 
+import csv
+import io
+from contextlib import suppress
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -209,9 +213,16 @@ def filled(columns, widths, lines):
 @settings(max_examples=400)
 @given(st.lists(st.lists(st.text('a1 ",\n\r', max_size=3), max_size=2), max_size=5))
 def test_the_quick_split_agrees_with_the_csv_module(rows):
-    for content in ("".join(",".join(row) + "\n" for row in rows), pd.DataFrame(rows).to_csv()):
-        if quick := split_plain("t.csv", content.encode(), ","):
-            assert filled(*quick) == filled(*split_any("t.csv", content, ","))
+    csv.writer(quoted := io.StringIO()).writerows(rows)
+    for content in ("".join(",".join(row) + "\n" for row in rows), quoted.getvalue()):
+        try:
+            slow = filled(*split_any("t.csv", content, ","))
+        except TableError:
+            with suppress(TableError):
+                assert split_plain("t.csv", content.encode(), ",") is None
+        else:
+            quick = split_plain("t.csv", content.encode(), ",")
+            assert quick is None or filled(*quick) == slow
 
 
 @settings(max_examples=300)
@@ -238,6 +249,13 @@ def test_a_whole_column_is_read_as_its_cells_are(cells, column):
             whole(raw, column)
     else:
         assert [None if c != c else c for c in whole(raw, column).tolist()] == expected
+
+
+def test_many_dates_with_times_are_read_as_a_few_are(tmp_path):
+    moments = pd.date_range("2021-01-01", periods=400, freq="131min").to_series()
+    frame = pd.DataFrame({"t": moments.mask(np.arange(400) == 7), "y": ["a", "b"] * 200})
+    cells = read(tmp_path, frame.to_csv(index=False, date_format="%m/%d/%Y %I:%M %p")).table.cells
+    assert np.array_equal(cells["t"], frame["t"].to_numpy(), equal_nan=True)
 
 
 def test_the_decimal_mark_settles_thousands(tmp_path):

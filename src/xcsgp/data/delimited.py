@@ -83,8 +83,9 @@ def _start_of(content: bytes) -> str:
 
 def _has_odd_quotes(content: bytes, separator: str) -> bool:
     """Look for a quote that follows a cell's leading spaces, or is left open on the last line."""
-    last = content[-_PROBED_BYTES:].rstrip(b"\r\n").splitlines()[-1:]
-    if any(line.count(b'"') % 2 for line in last):
+    last = b"".join(content[-_PROBED_BYTES:].rstrip(b"\r\n").splitlines()[-1:])
+    rows = _rows(Path(), _start_of(last) + "\n", separator, check=False)
+    if any(cell.endswith("\n") for _, cells in rows for cell in cells):
         return True
     starts = separator.encode() + b" ", b"\n ", b"\r "
     return b' "' in content and (content.startswith(b" ") or any(s in content for s in starts))

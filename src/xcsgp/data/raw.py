@@ -109,7 +109,9 @@ class RawColumn:
         )
 
     def take(self, rows: NDArray[np.bool_]) -> "RawColumn":
-        return replace(self, cells=self.cells.iloc[rows], lines=self.lines[rows])
+        return replace(
+            self, cells=self.cells.iloc[rows if rows.any() else slice(0)], lines=self.lines[rows]
+        )
 
     def error(self, cell: int | str, cause: object) -> TableError:
         """Blame a row, given its number or its text."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -17,6 +18,8 @@ from xcsgp.data.raw import Grid, RawColumn
 from xcsgp.data.table import Cells, Table, missing_in
 from xcsgp.data.words import describe_words
 from xcsgp.errors import TableError
+
+_THREADS = 4
 
 Described = tuple[Column, NDArray[Any]]
 
@@ -66,21 +69,30 @@ def read_table(
     rows = labels != UNKNOWN
 
     described, left_out = [], {names[place]: "ignored" for place in sorted(ignored)}
-    for place in places:
+
+    def examine(place: int) -> tuple[Described | str, list[str]]:
         raw = grid.columns[place] if rows.all() else grid.columns[place].take(rows)
+        remarks: list[str] = []
         found = None if place in categories else _describe_values(raw, mark, dates)
-        why = None
         if place not in kept | categories and len(places) > 1:
             unnamed_first = place == 0 and not grid.has_header
-            why = why_numbers_are_ids(*found, unnamed_first) if found else why_words_are_ids(raw)
-        if not why:
-            column, cells = found or describe_words(raw, notes)
-            empty = not column.categories if column.holds_words else missing_in(cells).all()
-            why = "it is empty" if empty else None
-        if why:
-            left_out[raw.name] = why
-        else:
-            described.append((column, cells))
+            if (
+                why := why_numbers_are_ids(*found, unnamed_first)
+                if found
+                else why_words_are_ids(raw)
+            ):
+                return why, []
+        column, cells = found = found or describe_words(raw, remarks)
+        empty = not column.categories if column.holds_words else missing_in(cells).all()
+        return "it is empty" if empty else found, remarks
+
+    with ThreadPoolExecutor(_THREADS) as pool:  # Arrow converts text without the interpreter's lock
+        for place, (outcome, remarks) in zip(places, pool.map(examine, places), strict=True):
+            notes += remarks
+            if isinstance(outcome, str):
+                left_out[names[place]] = outcome
+            else:
+                described.append(outcome)
     if not described:
         causes = "; ".join(f"'{name}' ({why})" for name, why in left_out.items())
         raise TableError(f"{source} has no input left: {causes}")
