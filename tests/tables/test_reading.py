@@ -78,6 +78,7 @@ VARIANTS = {
     "UTF-16": text("\t").encode("utf-16"),
     "quotes after spaces": text(", ", rows=[[f'"{cell}"' for cell in row] for row in ROWS]),
     "title of details": "Exported,2024-05-01,,,\n,Body,,Habits,\n" + text(),
+    "total": text(rows=[*ROWS, ["Total", "543.75", "", "", "30"]]),
     "sep line": "sep=;\n" + text(";"),
     "spaces": text(" , "),
     "trailing separator": text(end=",\n"),
@@ -97,7 +98,7 @@ def test_variants_give_the_clean_table(name, tmp_path):
     assert list(reading.table.cells) == HEADER[:-1]
     assert contents(reading.table) == CLEAN
     assert bool(reading.notes) == any(
-        word in name for word in ("title", "sep line", "repeated", "case")
+        word in name for word in ("title", "sep line", "repeated", "case", "total")
     )
 
 

@@ -1,5 +1,6 @@
 """Open a table of any format, and find its title, its header and its body."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ _PARQUET, _WORKBOOKS, _UNREAD = (
 BINARY_TYPES = _PARQUET + _WORKBOOKS + _UNREAD
 _PROBED_CELLS = 20_000
 _MOST_TITLES = 50
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
 _NOTHING = Expected()
 
 Row = list[str]
@@ -128,7 +130,19 @@ class _Layout:
                 lines = ", ".join(map(str, records.lines[repeats[:10]]))
                 self.notes.append(f"the header is repeated, and skipped, on line {lines}")
                 kept[repeats] = False
-        return np.flatnonzero(kept)
+        rows = np.flatnonzero(kept)
+        return rows if self.expected.every_row else self.above_totals(rows)
+
+    def above_totals(self, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Leave out a last row that starts with a word such as Total, if no other row does."""
+        if len(rows) < 2:
+            return rows
+        last = ((cells, text_of(cells.iloc[rows[-1]])) for cells in self.records.columns)
+        cells, word = next((cells, text) for cells, text in last if text)
+        if not _TOTAL(word) or _equal(cells, word).sum() > 1:
+            return rows
+        self.notes.append(f"line {self.records.lines[rows[-1]]} is a total, and is skipped")
+        return rows[:-1]
 
     def width(self, rows: NDArray[np.intp], header: NDArray[np.intp]) -> int:
         """Return the number of columns, which every row must have."""
