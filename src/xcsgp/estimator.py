@@ -107,6 +107,18 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self.model_.probabilities(*self._cells(X))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy. A model of a file has text for classes, so there 1 counts as "1"."""
+        check_is_fitted(self)
+        if self.classes_.dtype.kind == "U":
+            spellings = {text_of(label).lower(): label for label in self.classes_}
+            cells = column_or_1d(_plain_labels(y), dtype=object).tolist()
+            y = [
+                c if isinstance(c, str) else spellings.get(text_of(c).lower(), str(c))
+                for c in cells
+            ]
+        return float(super().score(X, _plain_labels(y), sample_weight))
+
     @property
     def rules_(self) -> RuleSet:
         """The rules. `print` them, or `export` them as Python, SQL or LaTeX."""

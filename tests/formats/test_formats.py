@@ -66,6 +66,14 @@ def test_a_model_of_format_1_answers_as_its_release_did(name, separator, tmp_pat
         assert in_sqlite(model.rules_.export("sql"), plain) == plain["answer"].tolist()
 
 
+def test_format_1_could_tell_two_ways_of_storing_an_accent(tmp_path):
+    saved = (HERE / "v1/table/seed-000/model.json").read_text()
+    saved = saved.replace("red", "cafe\\u0301").replace("blue", "caf\\u00e9")
+    (tmp_path / "model.json").write_text(saved)
+    new = pd.DataFrame({"colour": ["cafe\u0301", "caf\u00e9"], "size": 2})
+    assert xcsgp.predict(tmp_path / "model.json", new)["prediction"].tolist() == ["yes", "no"]
+
+
 def test_a_model_of_format_2_predicts():
     new = pd.DataFrame(
         {"day": ["01/03/2021", "03/01/2021", "01/03/2021"], "lab": ["1,5", "1,5", "?"]}

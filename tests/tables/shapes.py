@@ -106,7 +106,7 @@ def yes_no(rng):
 
 def dates(rng):
     written = rng.choice(["%Y-%m-%d"] * 3 + DATE_FORMATS)
-    clock = rng.choice(["", "", " %H:%M:%S", " %H:%M"] + [" %I:%M %p"] * (written in DATE_FORMATS))
+    clock = rng.choice(["", "", " %H:%M:%S", " %H:%M", " %I:%M %p"])
     unpadded = written in DATE_FORMATS[:2] and rng.random() < 0.5
 
     def cell():

@@ -102,7 +102,11 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
     estimator = xcsgp.XCSGPClassifier.load(out)
     frames = {"text": texts, "typed": typed}
     if nanoseconds not in table.kinds:  # which pandas rounds, if one is missing
-        frames["read_csv"] = pd.read_csv(path, sep=table.separator, decimal=".,"[table.commas])
+        # Nor can it tell the category NA from a blank, unless it is told to keep it.
+        both = any("NA" in c.categories and c.missing is None for c in model.columns)
+        frames["read_csv"] = pd.read_csv(
+            path, sep=table.separator, decimal=".,"[table.commas], keep_default_na=not both
+        )
     namespace = {}
     exec(xcsgp_cli("rules", out, "--format", "python"), namespace)
     inputs = [column.name for column in model.columns]

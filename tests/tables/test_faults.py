@@ -220,11 +220,44 @@ def test_sql_on_truth_values_and_codes(postgres):
         assert postgres is None or in_postgres(query, frame, postgres) == y
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2021-01-13 9:00", "2021-01-13 13:00"],
+        ["2021-01-13 11:00 AM", "2021-01-13 01:00 PM"],
+        ["2021-01-13 14:00:00+0530", "2021-01-13 09:00:00-05"],
+        ["02 Sept 2021", "1 Oct 2021"],
+        ["($1,200.00)", "$5.00"],
+        ["red\t", "blue"],
+    ],
+)
+@pytest.mark.parametrize("rows", [20, 300])
+def test_sql_reads_what_the_reader_does(cells, rows, workdir, postgres):
+    frame = pd.DataFrame({"x": cells * rows, "y": ["lo", "hi"] * rows})
+    frame.to_csv("t.csv", index=False)
+    rules = xcsgp.fit("t.csv", **QUICK).model.rule_set()
+    assert in_sqlite(rules.export("sql", "sqlite"), frame) == frame["y"].tolist()
+    assert in_duckdb(rules.export("sql", "duckdb"), frame) == frame["y"].tolist()
+    if postgres:
+        assert in_postgres(rules.export("sql", "postgres"), frame, postgres) == frame["y"].tolist()
+
+
+def test_sql_on_categories_that_a_database_took_for_truth_values(workdir):
+    frame = pd.DataFrame({"x": ["Yes", "No", "Unknown"] * 20, "y": ["hi", "lo", "lo"] * 20})
+    frame[:2].to_csv("new.csv", index=False)
+    query = xcsgp.fit(frame, **QUICK).model.rule_set().export("sql")
+    assert in_duckdb(query, workdir / "new.csv") == ["hi", "lo"]
+
+
 def test_sqlite_gives_no_answer_rather_than_a_wrong_one(fit):
     query = fit("dash.csv").model.rule_set().export("sql")
     with pytest.raises(sqlite3.OperationalError, match="no such column"):
         in_sqlite(query, pd.DataFrame({"other": [1]}))
-    assert in_sqlite(query, pd.DataFrame({"x": ["9", "100", "many"]})) == ["b", "a", None]
+    assert in_sqlite(query, pd.DataFrame({"x": ["9", "1e2", "many", "10-20", "1.2.3", "+"]})) == [
+        "b",
+        "a",
+        *[None] * 4,
+    ]
 
 
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="SQLite's shell is not installed")

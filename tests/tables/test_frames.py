@@ -54,7 +54,7 @@ def test_ordered_categories_in_rules_sql_and_blocks(workdir):
     rules = fit.model.rule_set()
     assert rules.rules[0].text in ('size >= "medium"', 'size < "medium"')
     assert '"tiny" < "small" < "medium" < "large" < "huge"' in str(rules)
-    new, expected = pd.DataFrame({"size": sizes}), ["False", "False", "True", "True", "True"]
+    new, expected = pd.DataFrame({"size": sizes}), [False, False, True, True, True]
     assert xcsgp.predict(fit.out, new)["prediction"].tolist() == expected
     assert in_sqlite(rules.export("sql"), new) == in_duckdb(rules.export("sql"), new) == expected
     assert 'size >= "medium"' in set(bbanalysis.analyze(fit.out, formats=()).blocks["block"])
@@ -69,6 +69,26 @@ def test_truth_values_however_they_are_held():
     for same in (x.astype(int), x.astype(float), x.astype("boolean"), pl.from_pandas(x), words):
         assert model.score(same, x["member"]) == 1
     assert quick().fit(x.astype(int), x["member"]).score(x, x["member"]) == 1
+
+
+def test_no_bound_lies_on_a_float32():
+    x, y = pd.DataFrame({"x": (RANKS / 10).astype("float32")}), RANKS >= 33
+    model = quick().fit(x, y)
+    assert model.score(x.astype(float), y) == 1
+    assert in_sqlite(model.rules_.export("sql"), x) == y.tolist()
+
+
+def test_a_files_model_is_scored_on_typed_labels(workdir):
+    frame = pd.DataFrame({"x": RANKS % 9, "y": (RANKS % 9 > 4).astype(int)})
+    frame.to_csv("t.csv", index=False)
+    for source, classes in (("t.csv", ["0", "1"]), (frame, [0, 1])):
+        model = xcsgp.XCSGPClassifier.load(xcsgp.fit(source, search_effort=0.1).out)
+        assert model.classes_.tolist() == classes and model.score(frame, frame["y"]) == 1
+
+
+def test_lists_in_a_parquet_file_are_words(workdir):
+    pl.DataFrame({"x": [1, 9], "tags": [["a"], []], "y": ["a", "b"]}).write_parquet("t.parquet")
+    assert xcsgp.read_table("t.parquet").table.cells["tags"].tolist() == ["['a']", "[]"]
 
 
 def test_a_float32_is_the_number_that_it_prints_as():

@@ -148,6 +148,11 @@ def test_numeric_labels_are_one_class_however_spelt(tmp_path):
     assert (table.classes, table.labels.tolist()) == (["2", "10"], [1, 1, 0, 1])
 
 
+def test_labels_that_only_look_like_one_number_stay_apart(tmp_path):
+    table = read(tmp_path, "x,y\n1,3.1\n2,3.10\n3,01\n4,1\n").table
+    assert table.classes == ["01", "1", "3.1", "3.10"]
+
+
 def changed(row, place, cell):
     return [
         [cell if (i, j) == (row, place) else each for j, each in enumerate(r)]
@@ -177,6 +182,8 @@ def changed(row, place, cell):
         (text(), {"label": "clas"}, "Did you mean 'class'"),
         ("y\na\nb\na\n", {"header": True}, "no inputs"),
         (text().encode("utf-16-le"), {}, "line 1 holds a NUL"),
+        ("x,y\n3%,a\n0.06,b\n9%,a\n", {}, "line 3.*write the percent sign"),
+        ("x,y\n1,a\n#DIV/0!,b\n2,a\n1,b\n#DIV/0!,a\n", {}, "line 3.*not a number"),
         (text(rows=changed(5, 4, "A.")), {}, "line 7.*full stop"),
         (text(rows=[[r[0], r[1] + " kg", *r[2:]] for r in ROWS]), {}, "line 2.*with a unit"),
         ("d,y\n01/02/2021,a\n03/04/2021,b\n", {}, "line 2.*day-first or month-first"),

@@ -12,9 +12,10 @@ from enum import Enum
 from functools import cache, lru_cache
 from typing import Any
 
-ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}.*)?")
+ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}[^Mm]*)?")
 CLOCK = re.compile(r",? +([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))? ?([AaPp][Mm])?$")
-_SIGNS = re.compile(r"^([-+]?)[$€£¥] ?| ?[%€$£]$")
+_SIGNS = re.compile(r"^([-+]?)[$€£¥₹₩₽] ?| ?[%€$£₽]$")
+_DEBT = re.compile(r"^\((.*[^0-9].*)\)$")  # as accountants write it; (1) is more often a code
 
 
 def text_of(cell: Any) -> str:
@@ -44,13 +45,16 @@ def read_word(
     missing_marks: Container[str] = ("",),
     missing: Any = None,
 ) -> str | None:
+    if isinstance(cell, str) and cell in spellings:
+        return spellings[cell]
     text = text_of(cell)
     return missing if text.lower() in missing_marks else spellings.get(folded(text), text)
 
 
 def digits_of(text: str, decimal: str, thousands: bool = True) -> str | None:
     """Spell a number as Python does, or return None if the text is no number."""
-    text = _SIGNS.sub(lambda found: found[1] or "", text.replace("\N{MINUS SIGN}", "-"))
+    text = _DEBT.sub(r"-\1", text.replace("\N{MINUS SIGN}", "-"))
+    text = _SIGNS.sub(lambda found: found[1] or "", text)
     if not _number_pattern(decimal, thousands).fullmatch(text):
         return None
     return re.sub(f"[^-+eE0-9{decimal}]", "", text).replace(",", ".")
@@ -129,4 +133,4 @@ def time_of_day(text: str) -> timedelta:
 
 @lru_cache(maxsize=2**16)
 def _day(text: str, date_format: str | None) -> datetime:
-    return datetime.strptime(text, date_format or "%Y-%m-%d")
+    return datetime.strptime(re.sub(r"(?i)\bsept\b", "Sep", text), date_format or "%Y-%m-%d")

@@ -39,6 +39,8 @@ class Column(BaseModel):
     largest_percent: float | None = None
     long: bool = False
     """Whether whole numbers have more digits than a float keeps."""
+    single: bool = False
+    """Whether they were 32-bit floats, which other programs may widen to 3.2000000477."""
     duration: bool = False
 
     # Dates

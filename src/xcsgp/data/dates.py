@@ -55,7 +55,9 @@ def describe_dates(raw: RawColumn, order: Order | None) -> tuple[Column, NDArray
         return column, moments
     days, clocks = _days_and_clocks(raw)
     zoned = any(map(_ZONE, days.counts))
-    column = column.model_copy(update={"date_format": _format(days, order), "zoned": zoned})
+    loose = clocks is not None and not all(map(ISO_DATE.fullmatch, map(text_of, raw.probe)))
+    date_format = _format(days, order) or ("%Y-%m-%d" if loose else None)
+    column = column.model_copy(update={"date_format": date_format, "zoned": zoned})
     return column, _one_by_one(days, clocks, column)
 
 

@@ -18,6 +18,8 @@ def upgraded_column(column: dict[str, Any], source: dict[str, Any]) -> dict[str,
     for word in sorted(words, key=lambda word: text_of(word) == word):
         if (from_a_file and len(word) > 1) or text_of(word) != word:
             spellings[folded(text_of(word))] = word
+        if text_of(word) != word:  # its accents may have told it from another
+            spellings[word] = word
         if yes_no and word and len({each.lower() for each in words}) == len(words):
             spellings |= {folded(each): word for each in (word.lower(), word.upper())}
     return column | {"missing_marks": [""], "missing": "", "spellings": spellings}

@@ -84,7 +84,12 @@ def read_arff(path: Path) -> Grid:
 
 def _from_arrow(table: Any) -> pd.DataFrame:
     """Convert a table, without making floats of integers that stand beside missing cells."""
-    return pa.table(table).to_pandas(integer_object_nulls=True, use_threads=False)
+    table = pa.table(table)
+    for place, field in enumerate(table.schema):
+        if pa.types.is_nested(field.type):  # lists and records can only be words
+            texts = [cell if cell is None else str(cell) for cell in table[place].to_pylist()]
+            table = table.set_column(place, field.name, pa.array(texts, pa.string()))
+    return table.to_pandas(integer_object_nulls=True, use_threads=False)
 
 
 def _grid(frame: pd.DataFrame, origin: Origin, layout: str) -> Grid:

@@ -1,5 +1,6 @@
 """The column of classes."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -19,52 +20,52 @@ _FEW_CLASSES = 10
 _MOST_ODD_CODES = 20  # whole numbers that are taken for classes, however they are spaced
 _MOST_UNKNOWN = 0.05  # of the test rows
 
-Key = str | float
-
 
 def read_labels(
     raw: RawColumn, mark: Mark, are_codes: bool, notes: list[str]
 ) -> tuple[NDArray[np.int64], list[Label]]:
     """Return each row's class or UNKNOWN, and each class as it is usually spelt."""
-    keys = _keys([text for text, _ in raw.counts.most_common() if text not in NO_LABEL], mark)
+    keys = _keys([text for text, _ in raw.counts.most_common() if text not in NO_LABEL])
     where = f"{raw.origin.name}: the label '{raw.name}'"
     if not keys:
         raise TableError(f"{where} is empty")
-    spelling: dict[Key, str] = {}
-    counts: Counter[Key] = Counter()
+    spelling: dict[str, str] = {}
+    counts: Counter[str] = Counter()
     for text, key in keys.items():
         spelling.setdefault(key, text)
         counts[key] += raw.counts[text]
-    _check_classes(counts, where, are_codes)
+    numbers = {key: float(digits_of(key, mark) or "nan") for key in counts}
+    _check_classes(counts, sorted(numbers.values()), where, are_codes)
     for text in [] if are_codes else spelling.values():
         if text.endswith(".") and (plain := spelling.get(folded(text[:-1]))):
             raise raw.error(text, f"'{text}' and '{plain}' differ only by a full stop")
     if respelt := [f"'{t}' as '{spelling[k]}'" for t, k in keys.items() if t != spelling[k]]:
-        notes.append(f"in '{raw.name}', letter case is ignored: {', '.join(respelt[:5])}")
+        notes.append(f"in '{raw.name}', spellings are merged: {', '.join(respelt[:5])}")
 
     order = sorted(
-        spelling,
-        key=lambda key: (isinstance(key, str), spelling[key] if isinstance(key, str) else key),
+        spelling, key=lambda key: (np.nan_to_num(numbers[key], nan=np.inf), spelling[key])
     )
-    numbers = {text: order.index(key) for text, key in keys.items()}
-    labels = raw.read(lambda cell: numbers.get(text_of(cell), UNKNOWN), np.int64)
+    places = {text: order.index(key) for text, key in keys.items()}
+    labels = raw.read(lambda cell: places.get(text_of(cell), UNKNOWN), np.int64)
     if len(lines := raw.lines[labels == UNKNOWN]):
         notes.append(
             f"rows without a label are left out: {len(lines):,}, on {raw.origin.unit} "
             + ", ".join(map(str, lines[:10]))
             + ", ..." * (len(lines) > 10)
         )
-    return labels, [spelling[key] for key in order]
+    # A frame's labels keep their type. A file's are text.
+    typed = {
+        text_of(c): c for c in raw.distinct[1] if raw.origin.is_frame and isinstance(c, int | float)
+    }
+    return labels, [typed.get(spelling[key], spelling[key]) for key in order]
 
 
-def read_test_labels(
-    raw: RawColumn, classes: list[Label], mark: Mark, notes: list[str]
-) -> NDArray[np.int64]:
+def read_test_labels(raw: RawColumn, classes: list[Label], notes: list[str]) -> NDArray[np.int64]:
     """Return each row's class. One that training never saw is UNKNOWN, which is never right."""
     for text in NO_LABEL & raw.counts.keys():
         raise raw.error(text, "a test row has no label")
     names = list(map(text_of, classes))
-    keys = _keys([*names, *raw.counts], mark)
+    keys = _keys([*names, *raw.counts])
     known = {keys[name]: number for number, name in enumerate(names)}
     if unknown := [text for text, _ in raw.counts.most_common() if keys[text] not in known]:
         rows = sum(raw.counts[text] for text in unknown)
@@ -78,24 +79,21 @@ def read_test_labels(
     return raw.read(lambda cell: known.get(keys[text_of(cell)], UNKNOWN), np.int64)
 
 
-def _keys(texts: Sequence[str], mark: Mark) -> dict[str, Key]:
+def _keys(texts: Sequence[str]) -> dict[str, str]:
     """Return what each label is, whatever its spelling: 1.0 is 1, and Yes is yes."""
     yes_no = any({text.lower() for text in texts} == set(pair) for pair in ("yn", "tf"))
-    keys: dict[str, Key] = {}
-    for text in texts:
-        digits = digits_of(text, mark)
-        exact = digits is not None and len(digits) < 16
-        keys[text] = float(digits or 0) if exact else text.lower() if yes_no else folded(text)
-    return keys
+    return {
+        text: text.lower() if yes_no else folded(re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", text))
+        for text in texts
+    }
 
 
-def _check_classes(counts: Counter[Key], where: str, are_codes: bool) -> None:
+def _check_classes(counts: Counter[str], numbers: list[float], where: str, are_codes: bool) -> None:
     classes, rows = len(counts), counts.total()
     if classes == 1:
-        only = text_of(next(iter(counts)))
+        only = next(iter(counts))
         raise TableError(f"{where} has one class only, '{only}', so there is nothing to learn")
     scattered = classes > _FEW_CLASSES and 2 * classes > rows and not are_codes
-    numbers = sorted(float(digits_of(text_of(key), ".") or "nan") for key in counts)
     if not are_codes and classes > _FEW_CLASSES and not np.isnan(numbers).any():
         numbered = numbers[0] in (0, 1) and numbers[-1] - numbers[0] == classes - 1
         measured = classes > _MOST_ODD_CODES and not (numbered and min(counts.values()) > 1)

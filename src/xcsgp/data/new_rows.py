@@ -110,8 +110,7 @@ def read_test_table(
     wanted = Wanted(names, training.columns, training.label_name, training.source, labelled=True)
     grid = open_new_rows(source, wanted)
     cells = read_cells(grid, wanted, decimal, dates)
-    mark: Mark = next((column.decimal for column in training.columns if column.holds_numbers), ".")
-    labels = read_test_labels(_find(grid, wanted.label), training.classes, mark, notes)
+    labels = read_test_labels(_find(grid, wanted.label), training.classes, notes)
     return replace(training, cells=cells, labels=labels)
 
 

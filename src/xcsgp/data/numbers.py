@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from xcsgp.data.cells import digits_of, read_number, text_of
 from xcsgp.data.column import MISSING_MARKS, Column, Mark
-from xcsgp.data.raw import RawColumn
+from xcsgp.data.raw import RawColumn, shown
 from xcsgp.data.table import missing_in
 from xcsgp.data.workbook import Percent
 
@@ -91,6 +91,7 @@ def describe_numbers(raw: RawColumn, mark: Mark) -> tuple[Column, NDArray[Any]] 
     column = Column(
         name=raw.name,
         decimal=mark,
+        single=raw.cells.dtype == np.float32,
         symbols="".join(sorted(set(written + "%" * in_a_sheet) - set(f"0123456789+-eE{mark}"))),
         percent=1 if in_a_sheet else 100,
         duration=raw.cells.dtype.kind == "m" or any(hasattr(c, "total_seconds") for c in others),
@@ -102,6 +103,7 @@ def describe_numbers(raw: RawColumn, mark: Mark) -> tuple[Column, NDArray[Any]] 
     found: dict[str, Any] = {"kind": "integer" if whole else "decimal"}
     if "%" in column.symbols:
         found["largest_percent"] = largest
+        _check_percent(raw, column.model_copy(update=found), numbers)
     elif largest <= 1:
         found["percent"] = 1
     if whole and 2**53 <= largest < MAX_LONG:
@@ -224,7 +226,8 @@ def _holds_words(
     if lettered >= 3 and 2 * lettered >= len(words) and not others and not (plain % 1 > 0).any():
         return True  # such as tickets 347082 and PC 17599
     rare = (strays == 1 and total >= 10) or 50 * strays <= total
-    if (measured and strays <= total) or (rare and not raw.origin.is_frame):
+    failed = all(word.startswith("#") and word.isupper() for word in words)  # such as #DIV/0!
+    if failed or (measured and strays <= total) or (rare and not raw.origin.is_frame):
         remedy = raw.origin.advice("make the column a category with --category")
         raise rest.error(words[0], f"'{words[0]}' is not a number; correct it, or {remedy}")
     return True
@@ -242,14 +245,12 @@ def _check_for_units(raw: RawColumn) -> None:
 def _check_percent(raw: RawColumn, column: Column, numbers: NDArray[np.float64]) -> None:
     """Refuse bare numbers in a column of percentages, if they seem to be in the other unit."""
     assert column.largest_percent is not None
-    sizes = np.nan_to_num(abs(numbers))
-    row, ratio = int(sizes.argmax()), sizes.max() / column.largest_percent
-    fractions = 0 < ratio <= 0.02 and (sizes % 1).any()
-    if (fractions if column.percent == 100 else ratio > 10) and not any(
-        "%" in cell for cell in raw.shown()
-    ):
+    sizes = np.nan_to_num(abs(numbers)) * raw.read(lambda cell: "%" not in shown(cell), np.bool_)
+    row, largest = int(sizes.argmax()), column.largest_percent
+    fractions = sizes[row] <= 1 < largest and (sizes % 1).any()
+    if fractions if column.percent == 100 else sizes[row] > 10 * largest:
         raise raw.error(
             row,
-            f"the model was fitted to percentages, and {numbers[row]:g} could be "
+            f"the column holds percentages, and {numbers[row]:g} could be "
             f"{numbers[row]:g}% or {100 * numbers[row]:g}%; write the percent sign",
         )

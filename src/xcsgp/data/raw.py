@@ -103,7 +103,7 @@ class RawColumn:
     def shown(self) -> list[str]:
         """Return the cells as text."""
         return (
-            self.read(_shown, object).tolist()
+            self.read(shown, object).tolist()
             if self.text is None
             else pc.utf8_trim_whitespace(self.text).to_pylist()
         )
@@ -167,7 +167,7 @@ def _is_there(cell: Any) -> bool:
     return text_of(cell).lower() not in MISSING_MARKS
 
 
-def _shown(cell: Any) -> str:
+def shown(cell: Any) -> str:
     if isinstance(cell, Percent):
         return f"{cell.shown:f}%"
     return date_text(cell) if isinstance(cell, datetime) and cell == cell else text_of(cell)

@@ -93,6 +93,7 @@ def _number_spellings(categories: Iterable[str]) -> dict[str, str]:
     owners: dict[str, set[str]] = {}
     for word in categories:
         owners.setdefault(word, set()).add(word)
+        owners.setdefault(word.removesuffix(" 00:00:00"), set()).add(word)
         with suppress(ValueError):
             number = text_of(read_number(word, long=True))
             for each in (number, number + ".0" * number.lstrip("-").isdecimal()):

@@ -5,6 +5,11 @@ from typing import NamedTuple
 from xcsgp.errors import SettingsError, did_you_mean
 
 FLOAT = "DOUBLE PRECISION"
+_WITH_A_COLON = (
+    "CASE WHEN {0} LIKE '%:__%+__' OR {0} LIKE '%:__%-__' THEN {0} || ':00' "
+    "WHEN SUBSTR({0}, -5, 1) IN ('+', '-') AND LENGTH({0}) > 16 "
+    "THEN SUBSTR({0}, 1, LENGTH({0}) - 2) || ':' || SUBSTR({0}, -2) ELSE {0} END"
+)  # SQLite reads a time zone only as +05:30
 _IN_UTC = "CAST(CAST({0} AS TIMESTAMPTZ) AT TIME ZONE 'UTC' AS TEXT)"
 
 
@@ -28,7 +33,8 @@ ANY = Database(
 )
 DATABASES = {
     "sqlite": Database(
-        f"CAST({{cell}} AS {FLOAT})", in_utc="STRFTIME('%Y-%m-%d %H:%M', {0}) || SUBSTR({0}, 17)"
+        f"CAST({{cell}} AS {FLOAT})",
+        in_utc=f"STRFTIME('%Y-%m-%d %H:%M', {_WITH_A_COLON}) || SUBSTR({{0}}, 17)",
     ),
     "duckdb": Database(f"CAST({{text}} AS {FLOAT})", in_utc=_IN_UTC),
     "postgres": Database(

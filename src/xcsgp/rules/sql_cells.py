@@ -45,15 +45,18 @@ def cell_reader(column: Column, number: int, named: set[str], database: Database
     cell, shown, text = (f"{name}{number}" for name in ("cell", "shown", "text"))
     source = f"inputs.{quoted(column.name)}"  # unqualified, SQLite takes a lost column for a word
     spaced = _replaced(f"CAST({source} AS TEXT)", "\N{NO-BREAK SPACE}", " ")
-    first = [f"{source} AS {cell}", f"TRIM({spaced}) AS {shown}"]
+    first = [f"{source} AS {cell}", f"TRIM({spaced}, ' \t') AS {shown}"]
     written = _digits(column, cell, shown, database) if column.holds_numbers else shown
     given = f"CASE WHEN LOWER({shown}) NOT IN {listed(column.missing_marks)} THEN {written} END"
     stages = [first, [f"{given} AS {text}"], []]
     if column.holds_words:
         return CellReader(stages, _word(column, text, named))
     if column.holds_numbers:
-        # SQLite would take any word for 0.
-        unreadable = f"LTRIM({text}, '0123456789.eE+-') <> ''"
+        # SQLite would take any word for 0, and 10-20 for 10.
+        unreadable = (
+            f"LTRIM({text}, '0123456789.eE+-') <> '' OR RTRIM({text}, 'eE+-') <> {text} "
+            f"OR {text} LIKE '%.%.%' OR REPLACE(LOWER({text}), 'e-', '') LIKE '_%-%'"
+        )
         return CellReader(stages, _number(column, cell, text, database), unreadable)
     date, fields = f"date{number}", f"fields{number}"
     stages[1] += [f"{_spread(column, shown)} AS {fields}"] * bool(column.date_format)
@@ -69,7 +72,7 @@ def _replaced(text: str, olds: Iterable[str], new: str) -> str:
 
 
 def _digits(column: Column, cell: str, text: str, database: Database) -> str:
-    meant = {"\N{MINUS SIGN}": "-", "%": "e-2" if column.percent == 1 else ""}
+    meant = {"\N{MINUS SIGN}": "-", "(": "-", "%": "e-2" if column.percent == 1 else ""}
     for symbol in column.symbols.replace(".", "") + "\N{NARROW NO-BREAK SPACE}" * (
         " " in column.symbols
     ):
@@ -105,12 +108,14 @@ def _word(column: Column, text: str, named: set[str]) -> str:
     )
     for word in column.categories if column.ordered else sorted(named):
         keys = [key.lower() for key, meant in column.spellings.items() if meant == word]
-        if column.kind == "yes/no":  # a database may have made a truth value of it
-            keys += next((side for side in (YES, NO) if word.lower() in side), ())
+        for side, truth in ((YES, "true"), (NO, "false")):  # a database may have made one of it
+            if [each for each in column.categories if each.lower() in side] == [word]:
+                keys += side if column.kind == "yes/no" else [truth]
         # SQLite knows the cases of English letters alone, and no database joins accents unasked.
         cased = [word, word.lower(), word.upper(), word.title(), word.capitalize()]
         forms = [unicodedata.normalize(form, each) for each in cased for form in ("NFC", "NFD")]
         if keys:
+            forms = [each for each in forms if each == word or each not in column.categories]
             others = [f"LOWER({literal(each)})" for each in forms if not each.isascii()]
             spellings = ", ".join(dict.fromkeys([*map(literal, keys), *others]))
             cases.append(f"WHEN LOWER({text}) IN ({spellings}) THEN {literal(word)}")
@@ -136,8 +141,10 @@ def _date(column: Column, text: str, fields: str, database: Database) -> str:
                 "choose one with --dialect"
             )
         iso = database.in_utc.format(_replaced(text, [" UTC", "Z"], "+00:00"))
+    is_iso = f"{text} LIKE '____-__-__' OR {text} LIKE '____-__-_____:%'"
+    is_iso += f" AND LOWER({text}) NOT LIKE '%m'"
     if column.date_format is None:
-        return iso
+        return f"CASE WHEN {is_iso} THEN {iso} END"
     parts = [*re.findall("%(.)", column.date_format), "H", "M", "S"]
     field = {p: f"TRIM(SUBSTR({fields}, {1 + k * _FIELD}, {_FIELD}))" for k, p in enumerate(parts)}
     year = (
@@ -157,7 +164,7 @@ def _date(column: Column, text: str, fields: str, database: Database) -> str:
     day, minute, second = (_two_digits(field[part]) for part in "dMS")
     pieces = year, "'-'", month, "'-'", day, "' '", hour, "':'", minute, "':'", second
     joined = " || ".join(pieces)
-    return f"CASE WHEN {text} LIKE '____-__-__%' THEN {iso} WHEN {text} <> '' THEN {joined} END"
+    return f"CASE WHEN {is_iso} THEN {iso} WHEN {text} <> '' THEN {joined} END"
 
 
 def _two_digits(text: str) -> str:

@@ -33,7 +33,11 @@ def encode(table: Table, gappy: list[str]) -> tuple[NDArray[np.int64], Vocabular
         )
     floats = {c.name: table.cells[c.name].astype(float) for c in table.columns if c.holds_numbers}
     places = _decimal_places({name: x[~np.isnan(x)] for name, x in floats.items()})
-    numbers = {name: _scaled(floats[name], places[name]) for name in floats if name in places}
+    numbers = {
+        c.name: _scaled(floats[c.name], places[c.name], c.single and c.kind == "decimal")
+        for c in table.columns
+        if c.name in places
+    }
 
     flags: dict[Condition, NDArray[Any]] = {}
     ladders: list[ColumnLadder] = []
@@ -96,11 +100,16 @@ def _decimal_places(numbers: dict[str, Floats]) -> dict[str, int]:
 
 
 @np.errstate(over="ignore", under="ignore", invalid="ignore")
-def _scaled(column: Floats, places: int) -> Floats:
-    """Multiply by a power of ten. A result is a whole number only where the true product is."""
+def _scaled(column: Floats, places: int, blurred: bool) -> Floats:
+    """Multiply by a power of ten. A result is a whole number only where the true product is.
+
+    A `blurred` column has no exact values but 0, so that no bound is put on one of them.
+    """
     scaled = column * 10.0**places
     nearest = np.round(scaled)
-    exact = (nearest / 10.0**places == column) & ((0 <= places <= 22) | (column == 0))
+    exact = (nearest / 10.0**places == column) & (
+        (0 <= places <= 22 and not blurred) | (column == 0)
+    )
     nudged = np.where(scaled == nearest, np.nextafter(scaled, np.copysign(np.inf, column)), scaled)
     return np.where(exact, nearest, nudged)
 

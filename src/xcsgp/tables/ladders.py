@@ -50,7 +50,9 @@ class NumberLadder(ColumnLadder):
         """Keep clear of the two values unless they are short: programs differ in a last digit."""
         if under <= 0 <= over and (over or self.column.kind != "integer"):
             return Fraction(0)
-        margin = 0 if self.column.long else max(-under, over) / 10**14
+        margin = (
+            0 if self.column.long else max(-under, over) / 10 ** (7 if self.column.single else 14)
+        )
         first = math.floor(math.log10(max(-under, over)))
         for power in range(first, first - (40 if self.column.long else 15), -1):
             unit = Fraction(10) ** power
@@ -58,7 +60,13 @@ class NumberLadder(ColumnLadder):
             if under + margin < bound < over - margin:
                 return bound
             short = self.column.long or (first - power < 10 and abs(power) < 16)
-            ends = [under] if self.column.kind == "integer" else [under, over]
+            ends = (
+                [under]
+                if self.column.kind == "integer"
+                else []
+                if self.column.single
+                else [under, over]
+            )
             if short and (round_ends := [end for end in ends if not end % unit]):
                 return round_ends[0]
         return over
