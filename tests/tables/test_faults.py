@@ -162,6 +162,7 @@ def test_a_workbook_is_read_as_it_is_seen(workdir):
     assert "sheet 'data'" in xcsgp.read_table(FAULTS / "hidden-sheet.xlsx").layout
 
     def hide(sheet):
+        sheet.parent.create_sheet("Notes", 0).append(["Made in May"])
         sheet.merge_cells("A1:C1")
         sheet.row_dimensions[4].hidden = sheet.column_dimensions["C"].hidden = True
 

@@ -9,7 +9,8 @@ from bbanalysis.importers.population import PopulationError
 from xcsgp.data.cells import digits_of
 from xcsgp.data.column import Column, Mark
 from xcsgp.data.grid import read_grid
-from xcsgp.data.numbers import decimal_mark, read_numbers
+from xcsgp.data.marks import decimal_mark
+from xcsgp.data.numbers import read_numbers
 from xcsgp.data.records import Expected, loose
 from xcsgp.errors import did_you_mean
 from xcsgp.rundir import SNAPSHOT_COLUMNS

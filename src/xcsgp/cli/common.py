@@ -64,7 +64,7 @@ DecimalOption = Annotated[
 ]
 SheetOption = Annotated[
     str | None,
-    typer.Option("--sheet", metavar="NAME", help="A workbook's sheet; by default the first shown."),
+    typer.Option("--sheet", metavar="NAME", help="A workbook's sheet; by default the first table."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

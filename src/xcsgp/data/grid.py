@@ -10,13 +10,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from xcsgp.data.cells import text_of
-from xcsgp.data.column import MISSING_MARKS
-from xcsgp.data.dates import looks_like_a_date
 from xcsgp.data.delimited import read_delimited
 from xcsgp.data.frames import frame_grid, read_arff, read_parquet
-from xcsgp.data.numbers import is_number
+from xcsgp.data.headers import (
+    MOST_TITLES,
+    Row,
+    below_sparse_rows,
+    could_be_title,
+    filled,
+    is_header,
+    is_value,
+)
 from xcsgp.data.raw import Grid, Origin, RawColumn
-from xcsgp.data.records import Expected, Records, listed, used_width, usual_width
+from xcsgp.data.records import Expected, Records, listed, usual_width
 from xcsgp.data.text import file_type
 from xcsgp.data.workbook import read_workbook
 from xcsgp.errors import TableError
@@ -28,11 +34,8 @@ _PARQUET, _WORKBOOKS, _UNREAD = (
 )
 BINARY_TYPES = _PARQUET + _WORKBOOKS + _UNREAD
 _PROBED_CELLS = 20_000
-_MOST_TITLES = 50
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE).fullmatch
 _NOTHING = Expected()
-
-Row = list[str]
 
 
 def read_grid(
@@ -49,7 +52,11 @@ def read_grid(
         return read_arff(path)
     if kind in _UNREAD:
         raise TableError(f"{path} is a kind of workbook that is not read; save it as xlsx")
-    records = read_workbook(path, sheet) if kind in _WORKBOOKS else read_delimited(path, expected)
+    records = (
+        read_workbook(path, sheet, expected)
+        if kind in _WORKBOOKS
+        else read_delimited(path, expected)
+    )
     return _Layout(path, records, expected).grid(header)
 
 
@@ -96,14 +103,14 @@ class _Layout:
         """Return the table's first row among those of the head, and whether it is a header."""
         head, width = self.head, usual_width(self.head)
         if header is not False or self.expected.required:
-            found = [i for i, row in enumerate(head[:_MOST_TITLES]) if self.expected.is_header(row)]
+            found = [i for i, row in enumerate(head[:MOST_TITLES]) if self.expected.is_header(row)]
             if found:  # a title may be no more than the name of a column
-                return next((i for i in found if _filled(head[i]) > 1), found[0]), True
-        start = next((i for i, row in enumerate(head) if not _could_be_title(row, width)), 0)
+                return next((i for i in found if filled(head[i]) > 1), found[0]), True
+        start = next((i for i, row in enumerate(head) if not could_be_title(row, width)), 0)
         if header is not False:
-            start = _below_sparse_rows(head, start, width)
+            start = below_sparse_rows(head, start, width)
         if header is None:
-            header = _is_header(head[start], head[start + 1 :])
+            header = is_header(head[start], head[start + 1 :])
         if header is None:
             raise TableError(
                 f"{self.path}, line {self.records.lines[self.places[start]]} could be a header "
@@ -112,7 +119,7 @@ class _Layout:
         # Above data, as opposed to a header, a short row of several cells or a number is data too.
         for i, row in enumerate([] if header else head[:start]):
             whole = self.expected.every_row and len(row) >= width
-            if whole or _filled(row) > 1 or _is_value(max(row)):
+            if whole or filled(row) > 1 or is_value(max(row)):
                 return i, header
         return start, header
 
@@ -122,7 +129,7 @@ class _Layout:
         if self.expected.every_row:  # a blank line is a row only in a table of one column
             kept |= (records.widths > 1) | (len(records.columns) == 1)
         kept[:first] = False
-        if header is not None and _filled(header) > 1:
+        if header is not None and filled(header) > 1:
             repeats = np.flatnonzero(kept)
             for name, cells in zip(header, records.columns, strict=False):
                 repeats = repeats[_equal(_rows(cells, repeats), name)]
@@ -173,54 +180,3 @@ def _rows(cells: pd.Series, rows: NDArray[np.intp]) -> pd.Series:
 def _equal(cells: pd.Series, text: str) -> NDArray[np.bool_]:
     stripped = cells if cells.dtype == object else cells.str.strip()
     return np.asarray((stripped == text).to_numpy(bool))
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
-
-
-def _is_value(cell: str) -> bool:
-    return is_number(cell) or looks_like_a_date(cell)
-
-
-def _could_be_title(row: Row, width: int) -> bool:
-    if len(row) < width:  # a header that is one name short is ragged instead
-        return len(row) == 1 or len(row) < width - 1
-    return width > 1 and used_width(row) == 1
-
-
-def _below_sparse_rows(head: list[Row], start: int, width: int) -> int:
-    """Pass over details of an export, or names of groups of columns, if a header follows them."""
-    for place, row in enumerate(head[start:_MOST_TITLES], start):
-        if 2 * _filled(row) > width + 1 or _filled(row) == width:
-            named = not any(map(_is_value, row)) and place + 1 < len(head)
-            return (
-                place if place > start and named and _is_header(row, head[place + 1 :]) else start
-            )
-    return start
-
-
-def _is_header(first: Row, body: list[Row]) -> bool | None:
-    """A header has a word above numbers or dates, or words that do not recur below them."""
-    if not body and not any(map(_is_value, first)):
-        return True
-    recurs = []
-    for place, cell in enumerate(first):
-        given = [row[place] for row in body if place < len(row) and row != first]
-        given = [each for each in given if each.lower() not in MISSING_MARKS]
-        below = list(map(str.casefold, given))
-        if cell.lower() in MISSING_MARKS or not below:
-            continue
-        if 2 * sum(map(_is_value, given[:50])) > len(given[:50]):
-            if not _is_value(cell) and cell.casefold() not in below:
-                return True
-        elif 2 * len(set(below)) <= len(below):  # a column of ids tells nothing
-            recurs.append(cell.casefold() in below)
-    counted = [[str(n) for n in range(low, low + len(first))] for low in (0, 1)]
-    if recurs and all(recurs):
-        return False
-    if not recurs and (len(first) < 3 or first not in counted):
-        return False if any(map(_is_value, first)) else None
-    if recurs and not any(recurs) and (len(recurs) > 1 or not any(map(_is_value, first))):
-        return True
-    return None

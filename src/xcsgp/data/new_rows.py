@@ -11,7 +11,8 @@ from xcsgp.data.column import Column, Mark, Source
 from xcsgp.data.dates import Order, read_dates
 from xcsgp.data.grid import read_grid
 from xcsgp.data.labels import read_test_labels
-from xcsgp.data.numbers import find_marks, read_numbers
+from xcsgp.data.marks import find_marks
+from xcsgp.data.numbers import read_numbers
 from xcsgp.data.raw import Grid, RawColumn
 from xcsgp.data.reader import check_options
 from xcsgp.data.records import Expected, loose

@@ -1,20 +1,18 @@
 """Columns of numbers, as people write them: decimal commas, thousands marks, currency, percent."""
 
 import re
-from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import timedelta
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from xcsgp.data.cells import digits_of, read_number, text_of
 from xcsgp.data.column import MISSING_MARKS, Column, Mark
+from xcsgp.data.marks import doubt_about, is_number, looks_like_numbers
 from xcsgp.data.raw import RawColumn, shown
 from xcsgp.data.table import missing_in
 from xcsgp.data.workbook import Percent
@@ -26,55 +24,6 @@ _PROBED_ROWS = 1000
 _PLAIN = r"^-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?$"
 _WITH_A_UNIT = re.compile(r"[-+]?[0-9][0-9.,]* ?([^\W\d_]{1,8}|°\w?|\w{1,3}/\w{1,3})\.?").fullmatch
 _NAMES = {".": "point", ",": "comma"}
-
-
-class Marks(NamedTuple):
-    """What a file shows of its decimal mark."""
-
-    sure: Mark | None = None
-    doubt: tuple[RawColumn, str] | None = None
-    """A cell such as 1,234, which has a different value each way."""
-
-
-def is_number(cell: Any) -> bool:
-    if not isinstance(cell, str):
-        return isinstance(cell, int | float | Decimal | np.number | timedelta) and not isinstance(
-            cell, bool
-        )
-    return (cell.isdecimal() and cell.isascii()) or any(
-        digits_of(text_of(cell), mark) for mark in ".,"
-    )
-
-
-def looks_like_numbers(raw: RawColumn) -> bool:
-    if isinstance(raw.cells.dtype, pd.CategoricalDtype):
-        return False
-    return 5 * sum(map(is_number, raw.probe)) >= 2 * len(raw.probe)
-
-
-def find_marks(columns: Iterable[RawColumn], points_in_doubt: Callable[[RawColumn], bool]) -> Marks:
-    """Look for a cell that can be read one way only. 1,234 is always in doubt, and 1.234 may be."""
-    doubt = None
-    for raw in filter(looks_like_numbers, columns):
-        for cell in _with_marks(raw):
-            point, comma = digits_of(cell, "."), digits_of(cell, ",")
-            if bool(point) != bool(comma):
-                return Marks("." if point else ",")
-            if point and doubt is None and ("," in cell or points_in_doubt(raw)):
-                doubt = raw, cell
-    return Marks(None, doubt)
-
-
-def decimal_mark(
-    columns: Iterable[RawColumn], points_in_doubt: Callable[[RawColumn], bool]
-) -> Mark:
-    """Work out whether a file has decimal points or decimal commas."""
-    sure, doubt = find_marks(columns, points_in_doubt)
-    if doubt:
-        raw, cell = doubt
-        remedy = raw.origin.advice("give the decimal mark, as --decimal . or --decimal ,")
-        raise raw.error(cell, f"'{cell}' could be decimals or thousands; {remedy}")
-    return sure or "."
 
 
 def describe_numbers(raw: RawColumn, mark: Mark) -> tuple[Column, NDArray[Any]] | None:
@@ -186,8 +135,7 @@ def _one_by_one(raw: RawColumn, column: Column, sure: bool) -> NDArray[Any]:
             if not is_number(text := text_of(cell)) or digits_of(text, mark, reading["thousands"]):
                 raise
             if digits_of(text, mark):
-                remedy = raw.origin.advice("give the decimal mark, as --decimal . or --decimal ,")
-                raise ValueError(f"'{text}' could be decimals or thousands; {remedy}") from None
+                raise ValueError(doubt_about(text, raw)) from None
             other = _NAMES[".,".replace(mark, "")]
             cause = (
                 f"'{text}' has a decimal {other}, but other numbers have a decimal {_NAMES[mark]}"
@@ -196,17 +144,6 @@ def _one_by_one(raw: RawColumn, column: Column, sure: bool) -> NDArray[Any]:
         return np.nan if number is None else number
 
     return raw.read(meaning, object if column.long else float)
-
-
-def _with_marks(raw: RawColumn) -> Iterable[str]:
-    if raw.text is None:
-        cells = raw.distinct[1] if raw.cells.dtype == object else []
-        yield from (text_of(c) for c in cells if isinstance(c, str) and re.search("[.,]", c))
-        return
-    for chunk in filter(len, raw.text.chunks):  # the first cell usually settles it
-        if any(map(chunk.buffers()[-1].to_pybytes().__contains__, b".,")):
-            marked = pc.or_(pc.match_substring(chunk, "."), pc.match_substring(chunk, ","))
-            yield from map(text_of, chunk.filter(marked).unique().to_pylist())
 
 
 def _holds_words(

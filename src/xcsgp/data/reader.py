@@ -13,7 +13,8 @@ from xcsgp.data.dates import Order, describe_dates
 from xcsgp.data.grid import read_grid
 from xcsgp.data.ids import why_numbers_are_ids, why_words_are_ids
 from xcsgp.data.labels import UNKNOWN, read_labels
-from xcsgp.data.numbers import decimal_mark, describe_numbers
+from xcsgp.data.marks import decimal_mark
+from xcsgp.data.numbers import describe_numbers
 from xcsgp.data.raw import Grid, RawColumn
 from xcsgp.data.table import Cells, Table, missing_in
 from xcsgp.data.words import describe_words

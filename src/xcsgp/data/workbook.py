@@ -14,10 +14,11 @@ from xml.etree.ElementTree import iterparse
 import numpy as np
 import pandas as pd
 
-from xcsgp.data.records import MAX_COLUMNS, Records, check_size, used_width
+from xcsgp.data.records import MAX_COLUMNS, Expected, Records, check_size, used_width
 from xcsgp.data.text import MAX_BYTES, read_bytes
 from xcsgp.errors import TableError, did_you_mean
 
+_PROBED_ROWS = 50
 _LITERALS = re.compile(r'"[^"]*"|\\.')  # of a number format
 
 
@@ -40,7 +41,7 @@ class _Looks:
     """The first formula that is saved with no value (None), with "0", and with any "other"."""
 
 
-def read_workbook(path: Path, name: str | None) -> Records:
+def read_workbook(path: Path, name: str | None, expected: Expected) -> Records:
     from openpyxl import load_workbook
 
     content = io.BytesIO(read_bytes(path))
@@ -52,7 +53,9 @@ def read_workbook(path: Path, name: str | None) -> Records:
                 )
             sheets = load_workbook(content, read_only=True, data_only=True).worksheets
             visible = [each for each in sheets if each.sheet_state == "visible"]
-            sheet = _choose(path, sheets, name) if name else (visible or sheets)[0]
+            sheet = (
+                _choose(path, sheets, name) if name else _first_table(visible or sheets, expected)
+            )
             rows = _rows(path, sheet)
             looks = _looks(archive.open(sheet._worksheet_path))
             _check_formulas(path, looks, archive.read("xl/workbook.xml"))
@@ -79,6 +82,18 @@ def _choose(path: Path, sheets: list[Any], name: str) -> Any:
     if name not in by_title:
         raise TableError(f"{path} has no sheet '{name}'.{did_you_mean(name, by_title)}")
     return by_title[name]
+
+
+def _first_table(sheets: list[Any], expected: Expected) -> Any:
+    """Pass over a cover sheet or a page of notes."""
+    for sheet in sheets:
+        sheet.reset_dimensions()
+        head = sheet.iter_rows(max_row=_PROBED_ROWS, values_only=True)
+        rows = [[str(cell) for cell in row if cell is not None] for row in head]
+        wide = sum(len(row) > 1 for row in rows) > 1
+        if any(map(expected.is_header, rows)) if expected.required else wide:
+            return sheet
+    return sheets[0]
 
 
 def _rows(path: Path, sheet: Any) -> list[list[Any]]:
