@@ -6,6 +6,7 @@ XCSGP_TABLES sets how many are drawn, and XCSGP_FIRST_TABLE the first seed.
 import csv
 import io
 import os
+import re
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,8 @@ from xcsgp.tables.learning import table_settings
 from xcsgp.tables.problem import TableProblem
 
 FIRST = int(os.environ.get("XCSGP_FIRST_TABLE", 0))
-SEEDS = range(FIRST, FIRST + int(os.environ.get("XCSGP_TABLES", 20)))
+NEAR_TIES = [669, 775, 1235]  # new rows of these lie a hair from a round bound
+SEEDS = sorted({*range(FIRST, FIRST + int(os.environ.get("XCSGP_TABLES", 20))), *NEAR_TIES})
 
 
 def changes(seed):
@@ -151,6 +153,14 @@ def test_a_tree_matches_the_rows_that_its_text_does(seed, tmp_path):
     ):
         matched = as_rows(learner.conditions.trees.matched[:, slot], len(table))
         assert (matches(parse(text), columns) == matched).all(), text
+
+
+def test_arithmetic_on_drifted_numbers_has_a_bound_between_the_round_values():
+    tenths = np.random.default_rng(0).integers(0, 10, (300, 2))
+    x, y = pd.DataFrame(tenths * 0.1, columns=["a", "b"]), tenths.sum(axis=1) <= 8
+    rules = xcsgp.XCSGPClassifier(search_effort=0.2).fit(x, y).rules_
+    assert re.fullmatch(r"a \+ b [<>]=? 0\.8\d", rules.rules[0].text)
+    assert in_sqlite(rules.export("sql"), x) == y.tolist()
 
 
 @pytest.mark.parametrize("kind", [floats, drifted, p_values, outliers, nanoseconds])

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.data.column import Column
 from xcsgp.data.table import Table, missing_in
 from xcsgp.errors import TableError
 from xcsgp.language import Condition, Domain, InputRange
 from xcsgp.language.syntax import Category, Comparison, Input, Truth, is_missing
 from xcsgp.language.vocabulary import Vocabulary
+from xcsgp.tables.drift import grid_places, has_drifted
 from xcsgp.tables.ladders import ColumnLadder, DateLadder, LevelLadder, NumberLadder
 
 MAX_WIDTH = 4000
@@ -20,6 +22,7 @@ _STEPS = 1000  # or further, until this many integers span the middle of a colum
 _OUTLYING = 100  # times the usual size; constants are not drawn from beyond
 _WIDEST_EXACT_CUT = 256  # the search finds the best cut among this many integers, without ranks
 _MOST_PLACES = 30  # a column that needs a larger scale gets thresholds, but no arithmetic
+_LEAST_SPREAD = 1e-10  # and so does one whose values differ by less than this share
 
 Floats = NDArray[np.float64]
 
@@ -34,7 +37,7 @@ def encode(table: Table, gappy: list[str]) -> tuple[NDArray[np.int64], Vocabular
     floats = {c.name: table.cells[c.name].astype(float) for c in table.columns if c.holds_numbers}
     places = _decimal_places({name: x[~np.isnan(x)] for name, x in floats.items()})
     numbers = {
-        c.name: _scaled(floats[c.name], places[c.name], c.single and c.kind == "decimal")
+        c.name: _scaled(floats[c.name], places[c.name], _is_blurred(c, floats[c.name]))
         for c in table.columns
         if c.name in places
     }
@@ -70,6 +73,10 @@ def encode(table: Table, gappy: list[str]) -> tuple[NDArray[np.int64], Vocabular
     return inputs.astype(float).view(np.int64), vocabulary
 
 
+def _is_blurred(column: Column, cells: Floats) -> bool:
+    return column.kind == "decimal" and (column.single or has_drifted(cells))
+
+
 def _usual_size(given: Floats) -> float:
     sizes = abs(given[given != 0])
     return float(np.quantile(sizes, 0.9, method="lower")) if len(sizes) else 1.0
@@ -82,6 +89,8 @@ def _decimal_places(numbers: dict[str, Floats]) -> dict[str, int]:
         size = sizes[name] = _usual_size(given)
         if not len(given) or abs(math.log10(size)) > _MOST_PLACES:
             continue
+        if given.max() - size * _LEAST_SPREAD < given.min() < given.max():
+            continue  # floats could hardly tell its values apart
         low, high = np.quantile(given, [0.1, 0.9], method="nearest").tolist()
         spread = max(min(high - low, 2 * size) or size, size * 1e-15)
         enough = max(
@@ -89,6 +98,8 @@ def _decimal_places(numbers: dict[str, Floats]) -> dict[str, int]:
         )
         small = given[abs(given) < 1e15]  # the others are whole
         whole = [p for p in range(min(enough, 15) + 1) if (np.round(small, p) == small).all()]
+        if not whole and (grid := grid_places(given)) and grid[1]:
+            whole = [grid[0] + 1]  # so that a constant can lie between two points of the grid
         places[name] = min(*whole[:1], enough, math.floor(math.log10(1e15 / size)))
         exact.update([name] if whole else [])
     for group in (exact, set(places) - exact):

@@ -19,6 +19,7 @@ from xcsgp.language.syntax import (
     operands_of,
 )
 from xcsgp.tables.distillation import RuleList
+from xcsgp.tables.drift import off_the_grid
 from xcsgp.tables.ladders import ColumnLadder
 from xcsgp.tables.problem import TableProblem
 
@@ -34,6 +35,7 @@ def worded(rules: RuleList, problem: TableProblem) -> Listed:
     for entry in rules.entries:
         tree = _with_round_rungs(entry.tree, problem, columns, reaching)
         condition = vocabulary.spell(to_condition(tree, vocabulary), integers)
+        condition = vocabulary.spell(off_the_grid(condition, table, columns), integers)
         reaching &= ~matches(condition, columns, len(table))
         parts = operands_of(_affirmed(condition, table.columns), "OR")
         listed += [(part, entry.action) for part in parts]

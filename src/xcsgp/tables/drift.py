@@ -1,0 +1,76 @@
+"""Columns such as 0.1, 0.2, 0.30000000000000004, whose values have drifted off a round grid.
+
+Arithmetic on them ends a hair from a round constant, on a side that a database cannot tell.
+"""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.data.table import ExactColumns, Table
+from xcsgp.language import Condition, input_names, matches
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Comparison,
+    Input,
+    Junction,
+    Node,
+    Number,
+    Power,
+    children,
+    walk,
+)
+
+_MOST_PLACES = 8
+
+
+def grid_places(cells: NDArray[Any]) -> tuple[int, bool] | None:
+    """Return the decimal places of a column's grid, if any, and whether some cell is off it."""
+    given = cells[abs(cells.astype(float)) < 1e6].astype(float)
+    for places in range(_MOST_PLACES + 1):
+        rounded = np.round(given, places)
+        if np.allclose(given, rounded, rtol=1e-14, atol=0):
+            return places, bool((given != rounded).any())
+    return None
+
+
+def has_drifted(cells: NDArray[Any]) -> bool:
+    return (grid_places(cells) or (0, False))[1]
+
+
+def off_the_grid(condition: Condition, table: Table, columns: ExactColumns) -> Condition:
+    """Move each constant that drifted arithmetic could tie with, if no row's answer changes."""
+    if isinstance(condition, Junction):
+        parts = tuple(off_the_grid(part, table, columns) for part in condition.operands)
+        return condition._replace(operands=parts)
+    if not any(isinstance(node, Arithmetic | Power) for node in walk(condition)):
+        return condition
+    assert isinstance(condition, Comparison)
+    grids = {name: grid_places(table.cells[name]) for name in input_names(condition)}
+    places = {name: grid[0] for name, grid in grids.items() if grid}
+    if len(places) < len(grids) or not any(grid and grid[1] for grid in grids.values()):
+        return condition
+    grid = Fraction(1, 10 ** _places(condition, places))
+    if any(node.value % grid for node in walk(condition) if isinstance(node, Number)):
+        return condition
+    before, step = matches(condition, columns, len(table)), grid / 2
+    for shift in (step, -step):
+        moved = condition._replace(right=Arithmetic("+", condition.right, Number(shift)))
+        if (matches(moved, columns, len(table)) == before).all():
+            return moved
+    return condition
+
+
+def _places(node: Node, of_inputs: dict[str, int]) -> int:
+    if isinstance(node, Input):
+        return of_inputs[node.name]
+    parts = [_places(child, of_inputs) for child in children(node)]
+    if isinstance(node, Power):
+        return parts[0] * node.exponent
+    return (
+        sum(parts)
+        if isinstance(node, Arithmetic) and node.operator in "*/"
+        else max(parts, default=0)
+    )
