@@ -313,7 +313,7 @@ def test_every_format_gives_one_table(name, workdir):
     ("name", "content", "message"),
     [
         ("t.arff", b"@relation t\n@attribute x real\n@attribute y {a}\n@data\n1,a\n2%\n", "line 6"),
-        ("t.csv.gz", gzip.compress(b"x,y\n" * 999)[:-9], "cannot read"),
+        ("t.csv.gz", gzip.compress(b"x,y\n" * 999, mtime=0)[:-9], "cannot read"),
         ("t.parquet", b"x,y\n1,a\n", "not a parquet file"),
         ("t.xls", b"", "save it as xlsx"),
     ],
