@@ -1,23 +1,38 @@
 """Make Ctrl-C end as a KeyboardInterrupt, wherever it lands.
 
-Inside an import, a compiler's callback or a finalizer, Python either drops the exception or turns
-it into another.
+Inside a compiler's callback or a finalizer, Python drops the exception or turns it into another.
+Inside an import it leaves the library broken for good, so there it waits for the import to end.
 """
 
+import _thread
 import signal
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from importlib import import_module
+from types import FrameType
 from typing import Any
 
-_pressed: list[int] = []
+PATIENCE = 10.0  # seconds that an import may hold up Ctrl-C
+
+
+@dataclass
+class _Press:
+    time: float
+    waiting: bool = False
+
+
+_presses: list[_Press] = []  # at most one
 
 
 def check_interrupt() -> None:
-    """Raise an interrupt that was dropped on its way."""
-    if _pressed:
+    """Raise an interrupt that was put off, or dropped on its way."""
+    if _presses:
+        _presses[0].waiting = False
         raise KeyboardInterrupt
 
 
@@ -29,6 +44,15 @@ def interruptible() -> Iterator[None]:
         handler is signal.default_int_handler
         and threading.current_thread() is threading.main_thread()
     )
+    outer_imports = _imports_under_way(sys._getframe())
+
+    def on_signal(number: int, frame: FrameType | None) -> None:
+        _presses[:] = _presses or [_Press(time.monotonic())]
+        press = _presses[0]
+        if _imports_under_way(frame) <= outer_imports or time.monotonic() > press.time + PATIENCE:
+            check_interrupt()
+        press.waiting = True
+        _thread.start_new_thread(_press_again, (press,))
 
     def quiet_hook(event: Any) -> None:
         if not isinstance(event.exc_value, KeyboardInterrupt):
@@ -36,7 +60,7 @@ def interruptible() -> Iterator[None]:
 
     try:
         if in_charge:
-            signal.signal(signal.SIGINT, _note_and_raise)
+            signal.signal(signal.SIGINT, on_signal)
             sys.unraisablehook = quiet_hook
         yield
         check_interrupt()
@@ -45,7 +69,7 @@ def interruptible() -> Iterator[None]:
         raise
     finally:
         if in_charge:
-            _pressed.clear()
+            _presses.clear()
             sys.unraisablehook = hook
             signal.signal(signal.SIGINT, handler)
 
@@ -67,6 +91,12 @@ def run_command(module: str, name: str) -> None:
     sys.exit(status)
 
 
-def _note_and_raise(number: int, frame: Any) -> None:
-    _pressed.append(number)
-    raise KeyboardInterrupt
+def _imports_under_way(frame: FrameType | None) -> int:
+    frames = traceback.walk_stack(frame) if frame else ()
+    return sum(each.f_code.co_name == "_find_and_load" for each, _ in frames)
+
+
+def _press_again(press: _Press) -> None:
+    time.sleep(0.05)
+    if press.waiting and press in _presses:
+        _thread.interrupt_main()

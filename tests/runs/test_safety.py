@@ -85,6 +85,18 @@ def test_an_interrupt_that_is_dropped_or_disguised_still_counts():
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
+def test_an_import_is_never_left_half_done(tmp_path, monkeypatch):
+    from xcsgp.interrupts import interruptible
+
+    (tmp_path / "slow.py").write_text("import signal\nsignal.raise_signal(2)\nwhole = True")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(KeyboardInterrupt), interruptible():
+        __import__("slow")
+        while True:
+            time.sleep(0.01)
+    assert sys.modules.pop("slow").whole
+
+
 @pytest.mark.parametrize(
     ("name", "command"),
     [
