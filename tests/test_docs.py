@@ -20,6 +20,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 APPS = {"xcsgp": xcsgp.cli.main.app, "bbanalysis": bbanalysis.cli.app}
 # Commands that take long at their defaults are tried in a shorter form.
 SHORTER = {"study": ["--runs", "2", "--problems", "3000"], "reproduce": ["--runs", "1"]}
+MARKS = {"extending.md": pytest.mark.slow}  # it compiles engines of its own
 
 
 def blocks(page):
@@ -27,7 +28,9 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+    "page",
+    [pytest.param(page, marks=MARKS.get(page.name, ())) for page in PAGES if blocks(page)],
+    ids=lambda page: page.name,
 )
 def test_commands_and_examples_run(page, workdir):
     namespace = {"__name__": "example"}

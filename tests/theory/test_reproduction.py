@@ -33,7 +33,7 @@ def test_every_figure_has_a_recipe_with_the_papers_runs():
     [
         ((1, 2, 12, 13, 14, 17, 19), None),
         pytest.param(range(4, 12), 2, marks=pytest.mark.slow),
-        ((15, 16, 21), 3),
+        pytest.param((15, 16, 21), 3, marks=pytest.mark.slow),
     ],
 )
 def test_the_claims_hold(figures, runs, tmp_path):
