@@ -63,13 +63,12 @@ class RawColumn:
     @cached_property
     def factorized(self) -> tuple[NDArray[np.intp], pd.Index]:
         try:
-            codes, values = pd.factorize(self.cells, use_na_sentinel=False)
+            return pd.factorize(self.cells, use_na_sentinel=False)
         except (TypeError, pa.ArrowException) as error:
             raise TypeError(
                 f"{self.origin.name}, column '{self.name}': "
                 f"each argument must be a string, a date or a number ({error})"
             ) from None
-        return codes, values
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -133,7 +132,7 @@ class Grid:
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
@@ -151,9 +150,10 @@ class Grid:
         )
 
     def find(self, name: str) -> int | None:
-        alike = [place for place, each in enumerate(self.names) if each == name] or [
-            place for place, each in enumerate(self.names) if loose(each) == loose(name)
-        ]
+        alike = [place for place, each in enumerate(self.names) if each == name]
+        if not alike:
+            key = loose(name)
+            alike = [place for place, each in enumerate(self.names) if loose(each) == key]
         if len(alike) > 1:
             raise TableError(f"{self.origin.name}: duplicate column name '{name}'")
         return alike[0] if alike else None

@@ -1,6 +1,6 @@
 """Run folders: what they hold, and how they are written and read. See docs/formats.md."""
 
-from xcsgp.rundir.atomic import atomic_path, write_atomically
+from xcsgp.rundir.atomic import write_atomically
 from xcsgp.rundir.outputs import Output
 from xcsgp.rundir.reader import Run, find_runs
 from xcsgp.rundir.schema import FORMAT_VERSION, METRIC_COLUMNS, SNAPSHOT_COLUMNS, RunInfo
@@ -14,7 +14,6 @@ __all__ = [
     "Run",
     "RunInfo",
     "RunWriter",
-    "atomic_path",
     "claim_folder",
     "find_runs",
     "output_folder",

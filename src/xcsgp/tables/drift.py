@@ -4,7 +4,7 @@ Arithmetic on them ends a hair from a round constant, on a side that a database 
 """
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,18 +26,24 @@ from xcsgp.language.syntax import (
 _MOST_PLACES = 8
 
 
-def grid_places(cells: NDArray[Any]) -> tuple[int, bool] | None:
-    """Return the decimal places of a column's grid, if any, and whether some cell is off it."""
+class RoundGrid(NamedTuple):
+    places: int
+    drifted: bool
+    """Whether some cell is a hair off it."""
+
+
+def round_grid(cells: NDArray[Any]) -> RoundGrid | None:
+    """Find the decimal places that a column's values keep to, if they do."""
     given = cells[abs(cells.astype(float)) < 1e6].astype(float)
     for places in range(_MOST_PLACES + 1):
         rounded = np.round(given, places)
         if np.allclose(given, rounded, rtol=1e-14, atol=0):
-            return places, bool((given != rounded).any())
+            return RoundGrid(places, bool((given != rounded).any()))
     return None
 
 
 def has_drifted(cells: NDArray[Any]) -> bool:
-    return (grid_places(cells) or (0, False))[1]
+    return (grid := round_grid(cells)) is not None and grid.drifted
 
 
 def off_the_grid(condition: Condition, table: Table, columns: ExactColumns) -> Condition:
@@ -48,14 +54,14 @@ def off_the_grid(condition: Condition, table: Table, columns: ExactColumns) -> C
     if not any(isinstance(node, Arithmetic | Power) for node in walk(condition)):
         return condition
     assert isinstance(condition, Comparison)
-    grids = {name: grid_places(table.cells[name]) for name in input_names(condition)}
-    places = {name: grid[0] for name, grid in grids.items() if grid}
-    if len(places) < len(grids) or not any(grid and grid[1] for grid in grids.values()):
+    grids = {name: round_grid(table.cells[name]) for name in input_names(condition)}
+    places = {name: grid.places for name, grid in grids.items() if grid}
+    if len(places) < len(grids) or not any(grid and grid.drifted for grid in grids.values()):
         return condition
-    grid = Fraction(1, 10 ** _places(condition, places))
-    if any(node.value % grid for node in walk(condition) if isinstance(node, Number)):
+    spacing = Fraction(1, 10 ** _places(condition, places))
+    if any(node.value % spacing for node in walk(condition) if isinstance(node, Number)):
         return condition
-    before, step = matches(condition, columns, len(table)), grid / 2
+    before, step = matches(condition, columns, len(table)), spacing / 2
     for shift in (step, -step):
         moved = condition._replace(right=Arithmetic("+", condition.right, Number(shift)))
         if (matches(moved, columns, len(table)) == before).all():

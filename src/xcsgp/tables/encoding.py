@@ -13,7 +13,7 @@ from xcsgp.errors import TableError
 from xcsgp.language import Condition, Domain, InputRange
 from xcsgp.language.syntax import Category, Comparison, Input, Truth, is_missing
 from xcsgp.language.vocabulary import Vocabulary
-from xcsgp.tables.drift import grid_places, has_drifted
+from xcsgp.tables.drift import has_drifted, round_grid
 from xcsgp.tables.ladders import ColumnLadder, DateLadder, LevelLadder, NumberLadder
 
 MAX_WIDTH = 4000
@@ -70,7 +70,7 @@ def encode(table: Table, gappy: list[str]) -> tuple[NDArray[np.int64], Vocabular
         of_a_table=True,
         gappy=gappy,
     )
-    return inputs.astype(float).view(np.int64), vocabulary
+    return inputs.astype(float, copy=False).view(np.int64), vocabulary
 
 
 def _is_blurred(column: Column, cells: Floats) -> bool:
@@ -98,8 +98,8 @@ def _decimal_places(numbers: dict[str, Floats]) -> dict[str, int]:
         )
         small = given[abs(given) < 1e15]  # the others are whole
         whole = [p for p in range(min(enough, 15) + 1) if (np.round(small, p) == small).all()]
-        if not whole and (grid := grid_places(given)) and grid[1]:
-            whole = [grid[0] + 1]  # so that a constant can lie between two points of the grid
+        if not whole and (grid := round_grid(given)) and grid.drifted:
+            whole = [grid.places + 1]  # so that a constant can lie between two points of the grid
         places[name] = min(*whole[:1], enough, math.floor(math.log10(1e15 / size)))
         exact.update([name] if whole else [])
     for group in (exact, set(places) - exact):
