@@ -16,10 +16,10 @@ import bbanalysis
 import xcsgp
 from benchmarks.measuring import print_table
 from benchmarks.random_targets import random_targets
-from xcsgp.comparison.per_run import median_with_interval
+from xcsgp.experiments.comparison.per_run import median_with_interval
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.experiments.recording import describe_run
-from xcsgp.parallel import Workers
+from xcsgp.experiments.workers.pool import Workers
 from xcsgp.rules import rules_of
 from xcsgp.rundir import Run, RunWriter
 from xcsgp.settings.blocks_file import read_blocks

@@ -25,7 +25,7 @@ from xcsgp.cli.main import app
 from xcsgp.data.new_rows import read_test_table
 from xcsgp.data.table import Table
 from xcsgp.experiments.experiment import Experiment
-from xcsgp.parallel import Workers
+from xcsgp.experiments.workers.pool import Workers
 
 SETS = {
     "balance-scale": ("balance-scale.data", 1),

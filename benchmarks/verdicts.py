@@ -13,11 +13,11 @@ import pandas as pd
 
 import bbanalysis
 import xcsgp
-from bbanalysis.blocks import Splitter
-from bbanalysis.frequency import take_census
-from bbanalysis.proof import Prover
-from bbanalysis.space import InputSpace
-from bbanalysis.verdicts import judge
+from bbanalysis.counting.blocks import Splitter
+from bbanalysis.counting.census import take_census
+from bbanalysis.judging.proof import Prover
+from bbanalysis.judging.verdicts import judge
+from bbanalysis.spaces.space import InputSpace
 from xcsgp.language import matches, parse, resolve_domain
 from xcsgp.rundir import Run, RunInfo, RunWriter
 

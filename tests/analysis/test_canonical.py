@@ -8,9 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bbanalysis import canon
-from bbanalysis.blocks import Splitter
 from bbanalysis.canonical import Canonicalizer, term_text
-from bbanalysis.space import InputSpace
+from bbanalysis.counting.blocks import Splitter
+from bbanalysis.spaces.space import InputSpace
 from xcsgp.errors import ConditionError
 from xcsgp.language import matches, parse, parse_ranges, resolve_domain, to_text
 from xcsgp.language.syntax import OPPOSITE

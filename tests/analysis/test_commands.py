@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from bbanalysis.figures.trends import draw_trends
+from bbanalysis.output.figures.trends import draw_trends
 from xcsgp.figures import figure_style
 from xcsgp.rundir import Run
 

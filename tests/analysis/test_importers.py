@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from bbanalysis import analyze, import_populations
-from bbanalysis.space import InputSpace
+from bbanalysis.spaces.space import InputSpace
 from xcsgp import find_runs
 from xcsgp.errors import InputError
 

@@ -14,9 +14,9 @@ from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.language import matches, parse, to_text
 from xcsgp.problems import build_problem
-from xcsgp.search import sampling, thresholds
-from xcsgp.search.bench import Goal
 from xcsgp.semantic.memory import as_rows, as_words
+from xcsgp.semantic.search import sampling, thresholds
+from xcsgp.semantic.search.workspace import Goal
 from xcsgp.settings import load_settings
 
 
@@ -198,7 +198,7 @@ def test_a_place_decides_the_rows_that_forcing_it_would_flip():
     )
     at = tree["symbol"].tolist().index(genome.LESS)
     assert sampling.sort_rows(
-        kinds, tree, at, sampling.REPLACE, goal, experiment.learner.refiner.searcher.bench
+        kinds, tree, at, sampling.REPLACE, goal, experiment.learner.refiner.searcher.workspace
     )
     true, false, now = (
         matches(parse(shape.format(text)), columns) for text in ("TRUE", "FALSE", "X0 < X1")

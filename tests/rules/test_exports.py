@@ -20,7 +20,7 @@ from xcsgp.language import matches, parse, to_text
 from xcsgp.language.syntax import Category, Comparison, Input, Number, all_of, any_of
 from xcsgp.language.tidy import tidy
 from xcsgp.rules import Rule, RuleSet
-from xcsgp.rules.as_sympy import to_sympy
+from xcsgp.rules.exports.as_sympy import to_sympy
 
 POINTS = [(a, b) for a in (-3, 0, 1, 4) for b in (-2, 0, 1, 7)]
 AWKWARD = [

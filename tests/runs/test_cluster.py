@@ -73,7 +73,7 @@ def test_a_cluster_gives_local_results_though_a_worker_is_killed(cluster, workdi
 
 
 def test_a_command_waits_for_its_first_worker(capsys):
-    from xcsgp.workers.cluster import check_version
+    from xcsgp.experiments.workers.cluster import check_version
 
     options = {
         "n_workers": 0,

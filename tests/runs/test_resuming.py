@@ -238,7 +238,7 @@ def test_a_worker_that_dies_is_replaced(workdir, uninterrupted):
 
 
 def test_a_task_that_always_kills_its_worker_fails_alone():
-    from xcsgp.parallel import Workers
+    from xcsgp.experiments.workers.pool import Workers
 
     outcomes = sorted(Workers(2).attempt(lambda x: x or os._exit(1), [(1,), (0,), (2,)]))
     assert [outcome.result for outcome in outcomes] == [1, None, 2]
@@ -246,7 +246,7 @@ def test_a_task_that_always_kills_its_worker_fails_alone():
 
 
 def test_a_worker_that_grows_is_not_restarted():
-    from xcsgp.parallel import Workers
+    from xcsgp.experiments.workers.pool import Workers
 
     def grow(megabytes):
         os.ballast = b"x" * megabytes * 10**6

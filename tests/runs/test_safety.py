@@ -210,8 +210,8 @@ def test_another_releases_run_goes_on_or_is_left_alone(xcsgp_cli, workdir):
 def test_a_damaged_compile_cache_heals(tmp_path, monkeypatch):
     import numba
 
-    from xcsgp import compile_cache
     from xcsgp.conditions.bits import words_for
+    from xcsgp.jit import cache as compile_cache
 
     def compiles():
         function = compile_cache.CachedFunction(words_for, xcsgp.Settings, {})

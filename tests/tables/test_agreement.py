@@ -21,10 +21,10 @@ from xcsgp.data.cells import folded
 from xcsgp.data.table import ExactColumns
 from xcsgp.engine.population import living_slots
 from xcsgp.experiments.experiment import Experiment
+from xcsgp.fitting.learning import table_settings
+from xcsgp.fitting.problem import TableProblem
 from xcsgp.language import matches, parse
 from xcsgp.semantic.memory import as_rows
-from xcsgp.tables.learning import table_settings
-from xcsgp.tables.problem import TableProblem
 
 FIRST = int(os.environ.get("XCSGP_FIRST_TABLE", 0))
 NEAR_TIES = [669, 775, 1235]  # new rows of these lie a hair from a round bound

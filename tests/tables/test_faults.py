@@ -20,9 +20,9 @@ import xcsgp
 from tests.databases import in_duckdb, in_postgres, in_sqlite
 from xcsgp.conditions.tree.text import to_condition
 from xcsgp.errors import TableError
+from xcsgp.fitting.problem import TableProblem
 from xcsgp.language import to_text
 from xcsgp.semantic.given_blocks import given_blocks
-from xcsgp.tables.problem import TableProblem
 
 FAULTS = Path(__file__).parent / "faults"
 QUICK = {"problems": 2000, "search_effort": 0.1, "jobs": 1}

@@ -11,8 +11,8 @@ import pytest
 import xcsgp
 from tests import naive
 from tests.conftest import results
+from xcsgp.fitting.problem import TableProblem
 from xcsgp.language import parse
-from xcsgp.tables.problem import TableProblem
 
 NAMES = ["blood pressure", "größe", "=1+1", "<b>", "AND", "a$b$"]
 

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 import xcsgp
-from xcsgp.comparison import anova, per_run
+from xcsgp.experiments.comparison import anova, per_run
 
 RNG = np.random.default_rng(0)
 SAMPLES = {

@@ -1,0 +1,208 @@
+"""The `bbanalysis` command. It parses, calls the library and prints."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+
+from bbanalysis.options import Options
+from xcsgp.cli import common
+from xcsgp.errors import InputError
+from xcsgp.experiments.workers.pool import Workers
+
+if TYPE_CHECKING:
+    from bbanalysis.output.analysis import Analysis
+
+app = common.make_app("bbanalysis", "Find the building blocks in evolving classifier populations.")
+
+IdentityOption = Annotated[
+    str,
+    typer.Option(
+        "--identity",
+        metavar="meaning|form",
+        help="Two blocks are one if they match the same inputs, or, as in the paper, print alike.",
+    ),
+]
+GroupOption = Annotated[
+    str,
+    typer.Option(
+        "--group-by",
+        metavar="payoff|action",
+        help="Count by action and predicted payoff, or, as in the paper, by action alone.",
+    ),
+]
+PdfOption = Annotated[bool, typer.Option("--pdf", help="Also save the figures as PDF.")]
+
+
+@app.command(context_settings=common.TAKES_A_CONDITION)
+@common.reports_errors
+def study(
+    source: common.Source = "lanzi2007",
+    domain: common.DomainOption = None,
+    runs: common.RunsOption = None,
+    problems: common.ProblemsOption = None,
+    seed: common.SeedOption = None,
+    assignments: common.SetOption = None,
+    blocks: common.BlocksOption = None,
+    jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
+    out: common.OutOption = None,
+    identity: IdentityOption = "meaning",
+    group_by: GroupOption = "payoff",
+    pdf: PdfOption = False,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Run XCS, then analyze its populations. By default, the 2007 experiment."""
+    from xcsgp.cli.running import changes_from_options
+    from xcsgp.cli.summaries import print_batch, print_warnings
+    from xcsgp.experiments.batch import run_batch
+
+    options = _options(identity, group_by, pdf)
+    changes = changes_from_options(source, domain, runs, problems, seed, assignments, blocks)
+    workers = Workers(jobs, scheduler)
+    batch = run_batch(source, changes, out, workers, True, {"analysis": vars(options)})
+    print_warnings(batch)
+    if not as_json:
+        print_batch(batch)
+        print(flush=True)
+    _print(_analyze(batch.out, None, options, workers), batch.as_json() if as_json else None)
+
+
+@app.command()
+@common.reports_errors
+def analyze(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of runs.")],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="DIR", help="By default DIR/analysis.")
+    ] = None,
+    identity: IdentityOption = "meaning",
+    group_by: GroupOption = "payoff",
+    pdf: PdfOption = False,
+    jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Find the building blocks of saved runs, and write tables, figures and a report."""
+    analysis = _analyze(folder, out, _options(identity, group_by, pdf), Workers(jobs, scheduler))
+    _print(analysis, {"out": str(folder)} if as_json else None)
+
+
+@app.command(context_settings=common.TAKES_A_CONDITION)
+@common.reports_errors
+def canon(
+    condition: Annotated[
+        str, typer.Argument(metavar="CONDITION|-", help="With -, a condition per line of input.")
+    ],
+    domain: common.DomainOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Print a condition's canonical form. Without --domain, its inputs are any numbers."""
+    from bbanalysis.canonical.key import canon as canonical_form
+
+    lines = [condition]
+    if condition == "-":
+        lines = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").splitlines()
+    for number, line in enumerate(lines, 1):
+        if condition == "-" and not line.strip():
+            continue
+        place = f"line {number}: " if condition == "-" else ""
+        try:
+            result = canonical_form(line, domain or ())
+        except InputError as error:
+            raise type(error)(f"{place}{error}") from None
+        if result.kept_whole:
+            print(f"{place}kept whole, since {result.kept_whole}", file=sys.stderr)
+        if as_json:
+            common.print_json(result._asdict())
+        else:
+            print(result.canonical)
+
+
+@app.command("import")
+@common.reports_errors
+def import_(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One per snapshot.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The new run folder.")],
+    domain: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--domain",
+            metavar="[NAME=]LO..HI",
+            help="The range of every input, or of one: 0..9 for integers, 0.0..1.0 for reals.",
+        ),
+    ] = None,
+    steps: Annotated[
+        str | None,
+        typer.Option("--steps", metavar="S1,S2,...", help="By default read from the file names."),
+    ] = None,
+    target: Annotated[
+        str | None,
+        typer.Option("--target", metavar="CONDITION", help="Where action 1 is right, if known."),
+    ] = None,
+    payoffs: Annotated[
+        str | None,
+        typer.Option("--payoffs", metavar="LOW,HIGH", help="By default 0 and the top prediction."),
+    ] = None,
+    decimal: common.DecimalOption = None,
+    sheet: common.SheetOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Turn populations from xcsf, scikit-XCS, ExSTraCS or a plain CSV into a run folder."""
+    from bbanalysis.importers.importing import import_populations
+
+    result = import_populations(
+        files,
+        out,
+        domain=domain or (),
+        steps=_numbers(steps, int, "--steps"),
+        target=target,
+        payoffs=_numbers(payoffs, float, "--payoffs"),
+        decimal=cast(Any, decimal),
+        sheet=sheet,
+    )
+    if as_json:
+        common.print_json(result._asdict())
+    else:
+        print(*result.notes, f"Saved in {out}. Next: bbanalysis analyze {out}", sep="\n")
+
+
+def _numbers(text: str | None, kind: type, option: str) -> list[Any] | None:
+    try:
+        return None if text is None else [kind(part) for part in text.split(",")]
+    except ValueError:
+        wanted = "whole numbers" if kind is int else "numbers"
+        raise InputError(f"{option} takes {wanted} between commas, not '{text}'") from None
+
+
+def _options(identity: Any, group_by: Any, pdf: bool) -> Options:
+    return Options(identity, group_by, ("svg", "png", "pdf") if pdf else ("svg", "png"))
+
+
+def _analyze(folder: Path, out: Path | None, options: Options, workers: Workers) -> Analysis:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from bbanalysis.pipeline import analyze as analyze_folder
+
+    console = Console(stderr=True)
+    with Progress(console=console, auto_refresh=False, disable=not console.is_terminal) as bar:
+        task = bar.add_task("analyzing", total=1)
+        return analyze_folder(
+            folder,
+            out=out,
+            **workers._asdict(),
+            progress=lambda share: bar.update(task, completed=share, refresh=True),
+            **vars(options),
+        )
+
+
+def _print(analysis: Analysis, json_fields: dict[str, Any] | None) -> None:
+    from bbanalysis.output.summary import as_json, print_analysis
+
+    if json_fields is None:
+        print_analysis(analysis)
+    else:
+        common.print_json(json_fields | as_json(analysis))

@@ -1,0 +1,1 @@
+"""Split conditions into blocks, and count them in each snapshot."""

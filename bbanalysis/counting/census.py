@@ -1,0 +1,155 @@
+"""Count the blocks of a run, one snapshot at a time (Lanzi et al., section 3)."""
+
+import itertools
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bbanalysis.counting.blocks import Block, Splitter, brevity
+from bbanalysis.options import Grouping
+from bbanalysis.spaces.space import ALL, Group, payoff_names
+from xcsgp.errors import InputError, RunFolderError
+from xcsgp.language.bitsets import first_row
+from xcsgp.rundir import Run
+
+# What XCS itself asks of a classifier before it may subsume, unless the run records its own.
+DEFAULT_EXPERIENCE = 20
+DEFAULT_ERROR = 0.01  # of the range of payoffs
+
+
+@dataclass
+class Census:
+    """What a run's snapshots held. A series is one block in one group."""
+
+    steps: NDArray[np.int64]
+    population: NDArray[np.int64]
+    """Microclassifiers in each snapshot."""
+    series: pd.DataFrame
+    """action, payoff, block, key, and of the space's points: matched, right, first_wrong."""
+    counts: pd.DataFrame
+    """A row for each series in each snapshot that holds it: snapshot, series, frequency, and its
+    holders' mean action set size (niche) and numerosity if experienced and if accurate."""
+    kept_whole: pd.DataFrame
+    """block, reason, first_seen."""
+    spellings: dict[str, str]
+    """Each key's block, if blocks are identified by meaning and so have many spellings."""
+
+
+def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) -> Census:
+    """Count a run's blocks. Each row of `counts` adds a line to `holders`: its snapshot rows."""
+    steps = run.steps()
+    counter = _Counter(run, splitter, group_by)
+    counts, population = [], []
+    for index, step in enumerate(steps):
+        columns = run.snapshot_arrays(step)
+        population.append(columns["numerosity"].sum())
+        counts.append(counter.count(columns, step, holders))
+        counts[-1]["snapshot"] = np.full(len(counts[-1]["series"]), index)
+    series = counter.series_table()
+    by_meaning = splitter.by_meaning and run.info.representation == "tree"
+    return Census(
+        spellings=dict(series[["key", "block"]].to_numpy().tolist()) if by_meaning else {},
+        steps=np.array(steps),
+        population=np.array(population),
+        series=series,
+        counts=pd.DataFrame(
+            {name: np.concatenate([c[name] for c in counts]) for name in counts[0]}
+        ),
+        kept_whole=pd.DataFrame(
+            counter.kept_whole.values(), columns=["block", "reason", "first_seen"]
+        ),
+    )
+
+
+class _Counter:
+    def __init__(self, run: Run, splitter: Splitter, group_by: Grouping) -> None:
+        self.run, self.splitter = run, splitter
+        info = run.info
+        split = group_by == "payoff" and info.payoffs and "prediction" in info.snapshot_columns
+        self.levels = np.array(info.payoffs if split else ())
+        self.payoffs = payoff_names(info.payoffs) if split else [ALL]
+        spread = max(info.payoffs, default=1) - min(info.payoffs, default=0)
+        self.epsilon_0 = info.settings.get("epsilon_0", DEFAULT_ERROR * spread)
+        self.theta_sub = info.settings.get("theta_sub", DEFAULT_EXPERIENCE)
+        self.series: dict[tuple[int, Hashable], int] = {}
+        self.evidence: list[tuple[int, int, int]] = []
+        self.spellings: dict[Hashable, Block] = {}
+        self.kept_whole: dict[str, tuple[str, str, int]] = {}
+        # Most classifiers were also in the snapshot before; older ones seldom come back.
+        self.previous: dict[tuple[str, int], list[int]] = {}
+
+    def count(self, columns: dict[str, NDArray], step: int, holders: TextIO) -> dict[str, NDArray]:
+        groups = columns["action"] * len(self.payoffs)
+        if len(self.levels) > 1:
+            midpoints = (self.levels[1:] + self.levels[:-1]) / 2
+            groups = groups + np.searchsorted(midpoints, columns["prediction"])
+        held = self._series_of_rows(columns["condition"].tolist(), groups.tolist(), step)
+        pairs = np.fromiter(itertools.chain.from_iterable(held), dtype=np.int64)
+        rows = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), dtype=np.int64))
+        order = np.argsort(pairs, kind="stable")
+        pairs, rows = pairs[order], rows[order]
+        starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+
+        names = list(map(str, rows.tolist()))
+        ends = itertools.pairwise([*starts.tolist(), len(rows)])
+        holders.writelines([" ".join(names[start:stop]) + "\n" for start, stop in ends])
+
+        def total(weights: NDArray | float) -> NDArray:
+            return np.add.reduceat((columns["numerosity"] * weights)[rows], starts)
+
+        unknown = np.full(len(held), np.nan)
+        error = columns.get("error", unknown)
+        experienced = (columns.get("experience", np.inf) >= self.theta_sub) & ~np.isnan(error)
+        frequency = total(1)
+        return {
+            "series": pairs[starts],
+            "frequency": frequency,
+            "niche": total(columns.get("action_set_size", unknown)) / frequency,
+            "experienced": total(experienced),
+            "accurate": total(experienced & (error < self.epsilon_0)),
+        }
+
+    def _series_of_rows(self, texts: list[str], groups: list[int], step: int) -> list[list[int]]:
+        classifiers = list(zip(texts, groups, strict=True))
+        held: list[Any] = list(map(self.previous.get, classifiers))
+        for row in [row for row, series in enumerate(held) if series is None]:
+            try:
+                blocks = self.splitter.split(texts[row])
+                held[row] = [self._enrol(block, groups[row], step) for block in blocks]
+            except InputError as error:
+                path = self.run.snapshot_path(step)
+                raise RunFolderError(f"damaged snapshot {path}, row {row + 1}: {error}") from None
+        self.previous = dict(zip(classifiers, held, strict=True))
+        return held
+
+    def _enrol(self, block: Block, group: int, step: int) -> int:
+        known = self.spellings.setdefault(block.key, block)
+        if known is not block and brevity(block.text) < brevity(known.text):
+            self.spellings[block.key] = block
+        if block.kept_whole:
+            self.kept_whole.setdefault(block.text, (block.text, block.kept_whole, step))
+        number = self.series.setdefault((group, block.key), len(self.series))
+        if number == len(self.evidence):
+            space = self.splitter.space
+            bits = self.splitter.matched(block)
+            right = bits & space.expected(self._group(group)) if space.knows_answers else bits
+            self.evidence.append((bits.bit_count(), right.bit_count(), first_row(bits ^ right)))
+        return number
+
+    def _group(self, number: int) -> Group:
+        action, level = divmod(number, len(self.payoffs))
+        return Group(action, self.payoffs[level])
+
+    def series_table(self) -> pd.DataFrame:
+        texts = {key: self.splitter.shortest(block) for key, block in self.spellings.items()}
+        rows = [
+            (*self._group(group), texts[key], str(key), *evidence)
+            for (group, key), evidence in zip(self.series, self.evidence, strict=True)
+        ]
+        columns = {"action": int, "payoff": str, "block": str, "key": str}
+        columns |= dict.fromkeys(["matched", "right", "first_wrong"], int)
+        return pd.DataFrame(rows, columns=list(columns)).astype(columns)

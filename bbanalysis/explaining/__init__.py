@@ -1,0 +1,1 @@
+"""What the verdicts say of a run: containment, coverage and mistakes."""

@@ -1,0 +1,87 @@
+"""What a run's building blocks cover together, and which inputs they miss, over time."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bbanalysis.judging.proof import Prover
+from bbanalysis.spaces.regions import spell
+from bbanalysis.spaces.space import ALL, Group
+from xcsgp.language import to_text
+from xcsgp.language.syntax import Not, any_of
+
+MOST_BOXES = 24
+MAP_WIDTH = 128  # cells along an input, at most
+
+COLUMNS = ["step", "action", "payoff", "coverage", "missed", "missed_inputs", "certainty"]
+
+
+class CoverageMap(NamedTuple):
+    """A problem of two inputs, as arrays with an axis for each."""
+
+    values: tuple[NDArray[np.float64], NDArray[np.float64]]
+    covered_from: NDArray[np.float64]
+    """The step from which a building block has always matched the input, or NaN."""
+    answers: NDArray[np.int64] | None
+
+
+def cover(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> pd.DataFrame:
+    """Measure the building blocks that each snapshot holds.
+
+    A row without an action is for all of them on the whole domain. Where the answers are known,
+    each group also has a row, for its own blocks on the inputs that earn its payoff.
+    """
+    space = prover.space
+    groups: dict[Group | None, pd.DataFrame] = {None: flagged}
+    if space.knows_answers:
+        groups |= {Group(*key): part for key, part in flagged.groupby(["action", "payoff"])}
+    rows = []
+    for group, blocks in groups.items():
+        measure = functools.cache(functools.partial(_measure, prover, group))
+        for step, present in zip(curves.index, _present(blocks, curves), strict=True):
+            rows.append((step, *(group or (None, ALL)), *measure(present), space.certainty))
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"action": "Int64", "missed": "Int64"})
+
+
+def coverage_map(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> CoverageMap | None:
+    """Lay a grid over a domain of two inputs: every value of each, or evenly spaced ones."""
+    space = prover.space
+    if len(space.domain.inputs) != 2:
+        return None
+    axes = []
+    for _, low, high in space.grid.inputs:
+        cells = min(high - low + 1, MAP_WIDTH)
+        axes.append(np.array([low + (high - low) * k // max(cells - 1, 1) for k in range(cells)]))
+    shape = len(axes[0]), len(axes[1])
+    grid = Prover(space.at(np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)))
+    since = np.full(grid.space.size, np.nan)
+    for step, present in zip(curves.index, _present(flagged, curves), strict=True):
+        since = np.where(grid.space.flags(grid.union(present)), np.fmin(since, step), np.nan)
+    return CoverageMap(
+        (axes[0] / space.scales[0], axes[1] / space.scales[1]),
+        since.reshape(shape),
+        grid.space.answers().reshape(shape) if space.knows_answers else None,
+    )
+
+
+def _present(blocks: pd.DataFrame, curves: pd.DataFrame) -> list[tuple[str, ...]]:
+    texts = blocks["block"].to_numpy()
+    return [tuple(dict.fromkeys(texts[row])) for row in curves[blocks.index].to_numpy() > 0]
+
+
+def _measure(
+    prover: Prover, group: Group | None, blocks: tuple[str, ...]
+) -> tuple[float, int | None, str]:
+    """Return the share covered, the number missed, and a condition that matches just those."""
+    space = prover.space
+    wanted = space.everything if group is None else space.expected(group)
+    missed = wanted & ~prover.union(blocks)
+    share = 1 - missed.bit_count() / max(wanted.bit_count(), 1)
+    boxes = space.exhaustive and space.is_domain
+    text = spell(space.flags(missed), space.domain, MOST_BOXES) if boxes else None
+    if text is None and group is None and space.is_domain and len(blocks) <= MOST_BOXES:
+        text = to_text(Not(any_of(map(space.condition, blocks))))
+    return share, missed.bit_count() if space.exhaustive else None, text or ""

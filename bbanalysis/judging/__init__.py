@@ -1,0 +1,1 @@
+"""Decide which blocks are correct, and which are building blocks."""

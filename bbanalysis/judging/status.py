@@ -1,0 +1,84 @@
+"""When each block appeared, took off and peaked, and how it stands at the end.
+
+docs/verdicts.md gives the reasons for these constants, and their measured error rates.
+"""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bbanalysis.counting.census import Census
+from bbanalysis.counting.trends import total_by_series
+
+POPULATION_SHARE = 0.02
+NICHE_SHARE = 1 / 3
+LEAST_COPIES = 8
+CLOSING_SHARE = 0.2  # of the run's steps
+PERSISTENCE = 0.8  # of the closing snapshots
+RECENT = 3  # snapshots
+GROWTH = 1.5
+STEADY_SHARE, STEADY_COPIES = 0.005, 5
+FALLEN_TO = 0.5  # of its peak
+
+ESTABLISHED, RISING, DISPLACED, GONE, MINOR = "established", "rising", "displaced", "gone", "minor"
+
+
+def closing(steps: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Mark the snapshots in the last fifth of a run."""
+    return (steps > (1 - CLOSING_SHARE) * steps[-1]) | (steps == steps[-1])
+
+
+def holds_a_place(census: Census) -> NDArray[np.bool_]:
+    """Mark the counts in which a block has a real share of the population or of its own niche.
+
+    The second test serves problems with so many niches that none has 2% of the population.
+    """
+    counts = census.counts
+    frequency = counts["frequency"].to_numpy()
+    of_population = POPULATION_SHARE * census.population[counts["snapshot"]]
+    of_niche = np.maximum(NICHE_SHARE * counts["niche"].to_numpy(), LEAST_COPIES)
+    return frequency >= np.fmin(of_population, of_niche)
+
+
+def follow_series(census: Census) -> pd.DataFrame:
+    """Return each series' first_seen, took_off, peak_step, peak_frequency, last_seen and status.
+
+    `steady` marks those that keep a smaller share through every closing snapshot.
+    """
+    counts, steps = census.counts, census.steps
+    at = counts["snapshot"].to_numpy()
+    held, late, last = holds_a_place(census), closing(steps), at == len(steps) - 1
+    timed = counts.assign(step=steps[at])
+    by_series = timed.groupby("series")
+    peaks = timed.loc[by_series["frequency"].idxmax()].set_index("series")
+
+    present = total_by_series(census, last) > 0
+    persistence = total_by_series(census, held & late[at]) / late.sum()
+    established = present & (persistence >= PERSISTENCE)
+    share = counts["frequency"].to_numpy() / census.population[at]
+    recent = at >= len(steps) - RECENT
+    recent_mean = total_by_series(census, share * recent) / RECENT
+    earlier_mean = total_by_series(census, share * ~recent) / max(len(steps) - RECENT, 1)
+    closing_mean = total_by_series(census, share * late[at]) / late.sum()
+    rising = total_by_series(census, held & recent) == RECENT
+    rising &= (recent_mean >= GROWTH * earlier_mean) & (recent_mean > closing_mean)
+
+    closing_frequency = total_by_series(census, counts["frequency"] * late[at]) / late.sum()
+    steady = (total_by_series(census, late[at]) == late.sum()) & (closing_mean >= STEADY_SHARE)
+    steady &= closing_frequency >= np.maximum(
+        STEADY_COPIES, FALLEN_TO * peaks["frequency"].to_numpy()
+    )
+
+    return pd.DataFrame(
+        {
+            "first_seen": by_series["step"].min(),
+            "took_off": timed[held].groupby("series")["step"].min().astype("Int64"),
+            "peak_step": peaks["step"],
+            "peak_frequency": peaks["frequency"],
+            "last_seen": by_series["step"].max(),
+            "status": np.select([established, rising, present], [ESTABLISHED, RISING, MINOR], GONE),
+            "steady": steady,
+            "closing_frequency": closing_frequency,
+        },
+        index=census.series.index,
+    )

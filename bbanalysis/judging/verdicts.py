@@ -1,0 +1,115 @@
+"""Which blocks are correct, and which of those are building blocks. See docs/verdicts.md."""
+
+import numpy as np
+import pandas as pd
+
+from bbanalysis.counting.census import Census
+from bbanalysis.counting.trends import regress, total_by_series
+from bbanalysis.judging.proof import LEAST_WITNESSES, Prover
+from bbanalysis.judging.status import ESTABLISHED, RISING, closing, follow_series
+from bbanalysis.spaces.space import ESTIMATED, PROVED, Group
+
+BY_TARGET, BY_TABLE, BY_ERROR = "target", "table", "error"
+
+MOST_EXAMINED = 1000  # blocks of a run, where the domain is sampled
+ACCURATE_SHARE = 0.75  # of a block's experienced holders, where there is no target
+
+COLUMNS = [
+    *("action", "payoff", "block", "mean_frequency", "final_frequency", "slope", "intercept", "r2"),
+    *("trend", "correct", "building_block", "status", "first_seen", "took_off", "peak_step"),
+    *("peak_frequency", "last_seen", "correct_by", "certainty", "matches", "matched_share"),
+    *("precision", "coverage", "counterexample"),
+]
+
+
+def judge(census: Census, prover: Prover) -> pd.DataFrame:
+    """Return the table of a run's blocks, indexed by series, the most frequent of a group first."""
+    space, series = prover.space, census.series
+    blocks = pd.concat([series, regress(census), follow_series(census)], axis="columns")
+    blocks["matches"] = (
+        series["matched"].astype("Int64").where(np.full(len(series), space.exhaustive))
+    )
+    blocks["matched_share"] = series["matched"] / space.size
+    if space.knows_answers:
+        blocks = blocks.assign(**_by_target(census, prover))
+        if not space.exhaustive:
+            _examine_the_leaders(blocks, prover)
+    else:
+        blocks = blocks.assign(**_by_error(census))
+        if space.exhaustive:
+            blocks.loc[blocks["matched"] == 0, "correct"] = pd.NA
+    blocks.loc[blocks["correct"].isna(), ["correct_by", "certainty"]] = ""
+    correct = blocks["correct"].fillna(False).astype(bool)
+    blocks.loc[_sole_covers(blocks[correct], prover), "status"] = ESTABLISHED
+    blocks["building_block"] = correct & blocks["status"].isin([ESTABLISHED, RISING])
+    order = ["action", "payoff", "mean_frequency", "block"]
+    return blocks[COLUMNS].sort_values(order, ascending=[True, True, False, True])
+
+
+def _sole_covers(correct: pd.DataFrame, prover: Prover) -> list[int]:
+    """Find the steady blocks that match inputs which no stronger block does.
+
+    Where many similar blocks share a niche, none of them reaches a large share of its own.
+    """
+    thriving = correct["status"].isin([ESTABLISHED, RISING])
+    covered = prover.union(correct["block"][thriving])
+    candidates = correct[correct["steady"] & ~thriving]
+    candidates = candidates.sort_values(["closing_frequency", "block"], ascending=[False, True])
+    chosen = []
+    for row, block in candidates["block"].items():
+        if prover.matched(block) & ~covered:
+            covered |= prover.matched(block)
+            chosen.append(row)
+    return chosen
+
+
+def _by_target(census: Census, prover: Prover) -> dict[str, object]:
+    space, series = prover.space, census.series
+    groups = list(map(Group, series["action"].tolist(), series["payoff"].tolist()))
+    sizes = {group: space.expected(group).bit_count() or np.nan for group in set(groups)}
+    wrong = series["first_wrong"] >= 0
+    examples = {row: space.describe(row) for row in series["first_wrong"][wrong].unique()}
+    decided = wrong | (series["matched"] >= (1 if space.exhaustive else LEAST_WITNESSES))
+    return {
+        "correct": (~wrong).astype("boolean").where(decided),
+        "correct_by": BY_TARGET if space.is_domain else BY_TABLE,
+        "certainty": np.where(wrong, PROVED, space.certainty),
+        "precision": series["right"] / series["matched"],
+        "coverage": series["right"] / np.array([sizes[group] for group in groups]),
+        "counterexample": [examples.get(row, "") for row in series["first_wrong"].tolist()],
+    }
+
+
+def _examine_the_leaders(blocks: pd.DataFrame, prover: Prover) -> None:
+    """A sample says little about a narrow block, so look closer at those that matter."""
+    open_cases = blocks[
+        (blocks["took_off"].notna() | blocks["steady"]) & (blocks["first_wrong"] < 0)
+    ]
+    thriving = open_cases["status"].isin([ESTABLISHED, RISING]) | open_cases["steady"]
+    others = open_cases[~thriving].nlargest(MOST_EXAMINED, "peak_frequency")
+    cases = pd.concat([open_cases[thriving], others])
+    findings = [
+        prover.examine(row.block, Group(row.action, row.payoff)) for row in cases.itertuples()
+    ]
+    for place, column in enumerate(["correct", "certainty", "counterexample"]):
+        values = [finding[place] for finding in findings]
+        blocks.loc[cases.index, column] = pd.array(values, dtype=blocks[column].dtype)
+
+
+def _by_error(census: Census) -> dict[str, object]:
+    """Trust the experienced holders: those of the closing snapshots, or else those of any."""
+    counts = census.counts
+    late = closing(census.steps)[counts["snapshot"]]
+    has_late = total_by_series(census, counts["experienced"] * late) > 0
+    counted = late | ~has_late[counts["series"]]
+    experienced = total_by_series(census, counts["experienced"] * counted)
+    accurate = total_by_series(census, counts["accurate"] * counted)
+    correct = pd.Series(accurate >= ACCURATE_SHARE * experienced, dtype="boolean")
+    return {
+        "correct": correct.where(experienced > 0),
+        "correct_by": BY_ERROR,
+        "certainty": ESTIMATED,
+        "precision": np.nan,
+        "coverage": np.nan,
+        "counterexample": "",
+    }

@@ -1,0 +1,1 @@
+"""An analysis as objects, tables, figures, sentences and a report."""

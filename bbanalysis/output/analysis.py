@@ -1,0 +1,101 @@
+"""What an analysis returns: data frames, graphs and figures. See docs/analysis-files.md."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from bbanalysis.explaining.findings import Findings
+from bbanalysis.explaining.recurrence import recurrence
+from bbanalysis.options import Options
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class RunAnalysis(Findings):
+    """One run's findings, and their figures."""
+
+    def trends_figure(self, action: int) -> Figure:
+        """Draw the paper's figures for one action: frequencies, and their regression lines."""
+        from bbanalysis.output.figures.trends import draw_trends
+
+        return draw_trends(self, action)
+
+    def containment_figure(self) -> Figure:
+        from bbanalysis.output.figures.graph import draw_containment
+
+        return draw_containment(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """Every run of a folder. Its tables are the runs' own, stacked, with a column `seed`."""
+
+    folder: Path
+    out: Path
+    options: Options
+    runs: list[RunAnalysis]
+
+    @property
+    def report(self) -> Path:
+        return self.out / "report.html"
+
+    @cached_property
+    def blocks(self) -> pd.DataFrame:
+        return self.stacked("blocks")
+
+    @cached_property
+    def building_blocks(self) -> pd.DataFrame:
+        return self.stacked("building_blocks")
+
+    @cached_property
+    def frequencies(self) -> pd.DataFrame:
+        """Every block in every snapshot. It is large, so it is read from disk on first use."""
+        text = dict.fromkeys(["payoff", "block", "classifiers"], str)
+        return pd.read_csv(self.out / "frequencies.csv", dtype=text, na_filter=False)
+
+    @property
+    def displacements(self) -> pd.DataFrame:
+        return self.stacked("displacements")
+
+    @property
+    def coverage(self) -> pd.DataFrame:
+        return self.stacked("coverage")
+
+    @property
+    def mistakes(self) -> pd.DataFrame:
+        return self.stacked("mistakes")
+
+    @property
+    def kept_whole(self) -> pd.DataFrame:
+        return self.stacked("kept_whole")
+
+    @cached_property
+    def recurrence(self) -> pd.DataFrame:
+        """The building blocks of any run: in how many runs they recur, and when."""
+        return recurrence(self.runs)
+
+    def learning_figure(self) -> Figure:
+        """Draw accuracy, population size and the building blocks' coverage over time."""
+        from bbanalysis.output.figures.overview import draw_learning
+
+        return draw_learning(self.runs)
+
+    def map_figure(self) -> Figure:
+        """Draw, for a problem of two inputs, since when each input has been covered."""
+        from bbanalysis.output.figures.overview import draw_maps
+
+        return draw_maps(self.runs)
+
+    def stacked(self, table: str) -> pd.DataFrame:
+        parts = [getattr(run, table).assign(seed=run.seed) for run in self.runs]
+        whole = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+        return whole[["seed", *whole.columns[:-1]]]
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.folder}: {len(self.runs)} runs, report at {self.report}>"

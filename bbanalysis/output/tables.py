@@ -1,0 +1,36 @@
+"""Write the tables that are too large to hold whole, a run at a time."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TextIO
+
+from bbanalysis.counting.census import Census
+from xcsgp.data.csv_writer import csv_cells
+
+FREQUENCY_HEADER = "seed,step,action,payoff,block,frequency,classifiers\n"
+
+
+def write_frequencies(seed: int, census: Census, holders: Iterable[str], file: TextIO) -> None:
+    """Write one run's part of frequencies.csv. Each line of `holders` ends its row."""
+    file.write(FREQUENCY_HEADER)
+    series = (csv_cells(census.series[name].tolist()) for name in ("action", "payoff", "block"))
+    names = list(map(",".join, zip(*series, strict=True)))
+    counts = census.counts
+    columns = census.steps[counts["snapshot"]], counts["series"], counts["frequency"]
+    file.writelines(
+        f"{seed},{step},{names[number]},{frequency},{rows}"
+        for step, number, frequency, rows in zip(
+            *(c.tolist() for c in columns), holders, strict=True
+        )
+    )
+
+
+def join_parts(parts: list[Path], path: Path) -> None:
+    """Join CSV files that share a header."""
+    with path.open("wb") as whole:
+        for number, part in enumerate(parts):
+            with part.open("rb") as file:
+                if number:
+                    file.readline()
+                shutil.copyfileobj(file, whole)

@@ -1,0 +1,1 @@
+"""The points that blocks are evaluated on, and what is right there."""

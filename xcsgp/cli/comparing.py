@@ -1,0 +1,116 @@
+"""The command that compares runs."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from xcsgp.cli import common
+from xcsgp.plain_text import print_table
+
+if TYPE_CHECKING:
+    from xcsgp.experiments.comparison import Comparison
+
+
+def compare(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Batches of runs, or sweeps.")
+    ],
+    metric: Annotated[
+        str, typer.Option(help="accuracy, error, macroclassifiers or specificity.")
+    ] = "accuracy",
+    solved: Annotated[float, typer.Option(metavar="ACCURACY", help="What counts as solved.")] = 1.0,
+    out: common.OutOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Compare groups of runs: their curves, and tests between them."""
+    from xcsgp.experiments import comparison
+    from xcsgp.rundir import output_folder
+
+    result = comparison.compare(*folders, metric=metric, solved=solved)
+    folder = output_folder(out, "comparison")
+    result.save(folder)
+    if as_json:
+        common.print_json({"out": folder, **result.as_json()})
+        return
+    _print_summary(result)
+    _print_tests(result)
+    _print_anova(result)
+    print(f"\nThe curves and these tables are in {folder}")
+
+
+def _print_summary(result: Comparison) -> None:
+    last = next(iter(result.curves.values())).index[-1]
+    print(
+        f"{result.metric.capitalize()} over the first {last:,} problems, "
+        "with 95% confidence intervals\n"
+    )
+
+    def estimate(value: float, margin: float) -> str:
+        return f"{value:.4f}" + ("" if math.isnan(margin) else f" ± {margin:.4f}")
+
+    def steps(median: float, low: float, high: float) -> str:
+        middle, first, second = (
+            f"{x:,.0f}" if math.isfinite(x) else f"over {last:,}" for x in (median, low, high)
+        )
+        return f"{middle} ({first} to {second})" if math.isfinite(low) else middle
+
+    print_table(
+        ["group", "mean of curve", "final", "solved", "median problems to solve"],
+        (
+            [
+                row.group,
+                estimate(row.curve_mean, row.curve_mean_margin),
+                estimate(row.final, row.final_margin),
+                f"{row.solved}/{row.runs}",
+                steps(row.median_problems, row.median_problems_low, row.median_problems_high),
+            ]
+            for row in result.summary.itertuples()
+        ),
+        left=1,
+    )
+
+
+def _print_tests(result: Comparison) -> None:
+    if result.test is None:
+        print("\nTests need two or more groups, each of two or more runs.")
+        return
+    statistic, p = result.test
+    print(
+        f"\nOn one figure per run, the mean of its curve: Kruskal-Wallis H = {statistic:.2f}, "
+        f"p = {p:.2g}\n"
+    )
+    if result.pairs is None:
+        print("There are too many groups to test in pairs; compare fewer folders for that.")
+        return
+    print_table(
+        ["first", "second", "difference", "first is higher", "p (Mann-Whitney, Holm)"],
+        (
+            [a, b, f"{gap:+.4f}", f"{wins:.0%}", f"{p:.2g}"]
+            for a, b, gap, wins, p in result.pairs.to_numpy()
+        ),
+        left=2,
+    )
+
+
+def _print_anova(result: Comparison) -> None:
+    if result.anova is None:
+        return
+    print("\nThe 2004 paper's two-way ANOVA. It takes the points of one curve to be independent,")
+    print("which they are not, so its p values are too small.\n")
+    rows = result.anova.drop("residual").itertuples()
+    print_table(
+        ["source", "df", "F", "p"],
+        ([name, df, f"{f:.1f}", f"{p:.2g}"] for name, _, df, f, p in rows),
+        left=1,
+    )
+    if result.post_hoc is not None:
+        print()
+        print_table(
+            ["lower", "higher", "Tukey", "Scheffé", "Bonferroni", "Newman-Keuls"],
+            ([a, b, *(f"{p:.3f}" for p in ps)] for a, b, _, *ps in result.post_hoc.to_numpy()),
+            left=2,
+        )

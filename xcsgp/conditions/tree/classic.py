@@ -1,0 +1,166 @@
+"""Classic XCSGP: a condition is its tree, so only identical trees merge and none subsumes.
+
+A tree is evaluated once, at birth, on the whole table of inputs. Matching is then a look-up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.bits import NONE, ONE, Words, below, bit, count_bits, mix
+from xcsgp.conditions.rng import Rng
+from xcsgp.conditions.tree import genome, variation
+from xcsgp.conditions.tree.evaluation import evaluate
+from xcsgp.conditions.tree.genome import ROOT, Tree, end
+from xcsgp.conditions.tree.grammar import new_grammar
+from xcsgp.conditions.tree.lanes import Lanes, as_lanes
+from xcsgp.conditions.tree.text import print_tree, to_condition
+from xcsgp.jit import entry_point, implements, kernel
+from xcsgp.language import to_text
+from xcsgp.language.printer import name_text
+from xcsgp.language.vocabulary import Vocabulary
+from xcsgp.settings import Settings
+
+
+class Trees(NamedTuple):
+    nodes: Tree  # [slot, node]
+    rows: int  # in the table of inputs
+    lanes: Lanes  # the table of inputs
+    matched: Words  # [word of rows, slot]: the rows that each tree matches
+    match_counts: NDArray[np.int64]  # [slot]
+    workshop: variation.VariationWorkspace  # users' own operators know it by this name
+    mutation_rate: float
+
+
+class TreeRepresentation(interface.Representation):
+    def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
+        self.settings = settings
+        self.vocabulary = vocabulary
+        self.last_texts: dict[bytes, str] = {}
+
+    def allocate(self, slots: int) -> Trees:
+        max_nodes = self.settings.max_nodes
+        grammar = new_grammar(self.settings, self.vocabulary)
+        return Trees(
+            nodes=np.zeros((slots, ROOT + max_nodes), genome.NODE),
+            rows=0,
+            lanes=np.zeros((0, self.vocabulary.width, 64), np.int64),
+            matched=np.zeros((0, slots), np.uint64),
+            match_counts=np.zeros(slots, np.int64),
+            workshop=variation.new_variation_workspace(
+                grammar, max_nodes, self.vocabulary.of_a_table
+            ),
+            mutation_rate=self.settings.mutation_rate,
+        )
+
+    def observing(self, conditions: Trees, inputs: NDArray[np.int64], alive: Words) -> Trees:
+        lanes, slots = as_lanes(inputs), len(conditions.nodes)
+        trees = conditions._replace(
+            rows=len(inputs),
+            lanes=lanes,
+            matched=np.zeros((len(lanes), slots), np.uint64),
+            match_counts=np.zeros(slots, np.int64),
+        )
+        _tabulate_all(trees, alive)
+        return trees
+
+    def texts(self, conditions: Trees, slots: NDArray[np.intp]) -> list[str]:
+        vocabulary, trees = self.vocabulary, conditions.nodes[slots]
+        names = list(map(name_text, vocabulary.names))
+        scaled = any(
+            scale != 1 for scale in vocabulary.scales.values()
+        )  # or tidying is not worth it
+        numbers = trees.view(np.int64)
+        numbers *= np.arange(numbers.shape[1]) < 2 * numbers[:, 1:2]  # what lies past a tree's end
+        keys = numbers.view(f"V{trees[0].nbytes}").ravel().tolist() if len(trees) else []
+
+        def printed(row: int) -> str:
+            if not vocabulary.of_a_table:
+                return print_tree(numbers[row].tolist(), names)
+            condition = to_condition(trees[row], vocabulary)
+            return to_text(vocabulary.spell(condition) if scaled else condition)
+
+        # Most trees outlive a snapshot.
+        self.last_texts = {
+            key: self.last_texts.get(key) or printed(row) for row, key in enumerate(keys)
+        }
+        return [self.last_texts[key] for key in keys]
+
+
+@kernel
+def tabulate(trees: Trees, slot: int) -> None:
+    """Record which rows a tree matches. It counts as matching none if any is in doubt."""
+    tree, count, doubts = trees.nodes[slot], 0, trees.workshop.stack.table.doubts
+    doubts[0] = NONE
+    for word in range(len(trees.lanes)):
+        matched = evaluate(tree, ROOT, end(tree), trees.lanes[word], trees.workshop.stack)
+        matched &= below(trees.rows - 64 * word)
+        trees.matched[word, slot] = matched
+        count += count_bits(matched)
+    trees.match_counts[slot] = 0 if doubts[0] else count
+
+
+@entry_point
+def _tabulate_all(trees: Trees, alive: Words) -> None:
+    for slot in range(64 * len(alive)):
+        if alive[slot >> 6] & bit(slot):
+            tabulate(trees, slot)
+
+
+@implements(interface.match, Trees)
+def match(trees: Trees, situation: int, alive: Words, match_set: Words) -> None:
+    row, shift = trees.matched[situation >> 6], np.uint64(situation & 63)
+    for word in range(len(alive)):
+        found = NONE
+        if alive[word]:
+            block = row[64 * word : 64 * word + 64]
+            for place in range(64):
+                found |= ((block[place] >> shift) & ONE) << np.uint64(place)
+        match_set[word] = found & alive[word]
+
+
+@implements(interface.cover, Trees)
+def cover(trees: Trees, slot: int, situation: int, rng: Rng) -> None:
+    variation.grow_to_match(trees.nodes[slot], trees.lanes, situation, trees.workshop, rng)
+
+
+@implements(interface.copy, Trees)
+def copy(trees: Trees, source: int, slot: int) -> None:
+    genome.assign(trees.nodes[slot], trees.nodes[source])
+
+
+@implements(interface.crossover, Trees)
+def crossover(trees: Trees, first: int, second: int, rng: Rng) -> None:
+    variation.swap_subtrees(trees.nodes[first], trees.nodes[second], trees.workshop, rng)
+
+
+@implements(interface.mutate, Trees)
+def mutate(trees: Trees, slot: int, situation: int, rng: Rng) -> None:
+    variation.mutate_subtrees(trees.nodes[slot], trees.mutation_rate, trees.workshop, rng)
+
+
+@implements(interface.fingerprint, Trees)
+def fingerprint(trees: Trees, slot: int) -> np.uint64:
+    tree, digest = trees.nodes[slot], NONE
+    for position in range(ROOT, end(tree)):
+        digest = mix(digest, np.uint64(16 * tree[position].value + tree[position].symbol))
+    return digest
+
+
+@implements(interface.same, Trees)
+def same(trees: Trees, first: int, second: int) -> bool:
+    return genome.identical(trees.nodes[first], trees.nodes[second])
+
+
+@implements(interface.settle, Trees)
+def settle(trees: Trees, source: int, slot: int) -> None:
+    copy(trees, source, slot)
+    tabulate(trees, slot)
+
+
+@implements(interface.specificity, Trees)
+def specificity(trees: Trees, slot: int) -> float:
+    """Return the share of the table that a tree does not match."""
+    return 1.0 - trees.match_counts[slot] / trees.rows

@@ -1,0 +1,47 @@
+"""Batches: the same settings with several seeds."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from xcsgp.experiments.execution import execute, prepare
+from xcsgp.experiments.plan import HERE, Plan, new_folder
+from xcsgp.experiments.results import Batch
+from xcsgp.experiments.workers.pool import Workers
+from xcsgp.problems import Problem
+from xcsgp.problems.function import CUSTOM, as_problem
+from xcsgp.settings import DEFAULT_PRESET, Settings, load_settings, source_name
+
+Source = str | Path | Callable[..., Any] | Problem
+
+
+def run(
+    source: Source = DEFAULT_PRESET,
+    *,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Batch:
+    """Run a preset, TOML file, target, function or Problem. Other keywords are settings."""
+    return run_batch(source, settings, out, Workers(jobs, scheduler), progress)
+
+
+def run_batch(
+    source: Source,
+    changes: Mapping[str, Any],
+    out: str | Path | None,
+    workers: Workers,
+    progress: bool,
+    sequels: Mapping[str, dict[str, Any]] | None = None,
+) -> Batch:
+    if isinstance(source, str | Path):
+        settings, name, problem = load_settings(source, **changes), source_name(source), None
+    else:
+        settings, name = Settings.of({**changes, "problem": CUSTOM}), CUSTOM
+        problem = as_problem(source, settings)
+    plan = Plan(batches={HERE: settings}, sequels=dict(sequels or {}))
+    prepare(plan, workers, problem)
+    with new_folder(out, name) as folder:
+        return execute(plan, folder, workers, progress, problem)[0]

@@ -1,0 +1,140 @@
+"""The comparison of groups of runs: their curves, a summary of each, and tests between them."""
+
+import functools
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from xcsgp.data.csv_writer import frame_text
+from xcsgp.errors import RunFolderError, SettingsError, did_you_mean
+from xcsgp.experiments.comparison import anova, per_run
+from xcsgp.experiments.comparison.groups import find_groups
+from xcsgp.experiments.curves import draw_mean, margin, read_curves, side_legend
+from xcsgp.figures import figure_style, line_style, new_axes, save_figure
+from xcsgp.rundir import METRIC_COLUMNS, Output
+
+ANOVA_POINTS = 10  # on each curve, as in the paper
+MAX_GROUPS_FOR_PAIRS = 20
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A table that the runs cannot support, such as a test on a single group, is None."""
+
+    metric: str
+    solved: float
+    curves: dict[str, pd.DataFrame]
+    """Each group's metric, by step and seed, at the steps that all groups share."""
+    summary: pd.DataFrame
+    test: per_run.Test | None
+    """Kruskal-Wallis on each run's mean over its curve."""
+    pairs: pd.DataFrame | None
+    anova: pd.DataFrame | None
+    post_hoc: pd.DataFrame | None
+
+    @figure_style()
+    def figure(self) -> Figure:
+        title = f"Mean {self.metric}, with 95% confidence bands"
+        figure, (axes,) = new_axes(title, "problems", self.metric)
+        for index, (label, table) in enumerate(self.curves.items()):
+            draw_mean(axes, table, label, **line_style(index))
+        if len(self.curves) <= MAX_GROUPS_FOR_PAIRS:
+            side_legend(axes)
+        return figure
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        anova = None if self.anova is None else self.anova.reset_index()
+        named = {
+            "summary": self.summary,
+            "pairs": self.pairs,
+            "anova": anova,
+            "post_hoc": self.post_hoc,
+        }
+        return {name: table for name, table in named.items() if table is not None}
+
+    def as_json(self) -> dict[str, Any]:
+        tables = {
+            name: json.loads(table.to_json(orient="records", double_precision=15))
+            for name, table in self.tables().items()
+        }
+        return {"metric": self.metric, "test": self.test and self.test._asdict(), **tables}
+
+    def save(self, folder: Path) -> None:
+        with Output(Path(folder), self.metric).drafting() as drafts:
+            save_figure(self.figure(), drafts / self.metric)
+            for name, table in self.tables().items():
+                (drafts / f"{self.metric}-{name}.csv").write_bytes(frame_text(table).encode())
+
+
+def compare(*folders: Path | str, metric: str = "accuracy", solved: float = 1.0) -> Comparison:
+    """Compare batches, or the points of a sweep. A run is solved once its accuracy is `solved`."""
+    metrics = list(METRIC_COLUMNS)[1:]
+    if metric not in metrics:
+        raise SettingsError(
+            f"the metric is one of {', '.join(metrics)}, "
+            f"not '{metric}'.{did_you_mean(metric, metrics)}"
+        )
+    if not 0 < solved <= 1:
+        raise SettingsError(
+            f"the accuracy that counts as solved is above 0 and at most 1, not {solved}"
+        )
+    if not folders:
+        raise RunFolderError("name at least one folder to compare")
+    groups = {label: read_curves(runs) for label, runs in find_groups(folders).items()}
+    return compare_curves(groups, metric, solved)
+
+
+def compare_curves(
+    groups: Mapping[str, pd.DataFrame], metric: str = "accuracy", solved: float = 1.0
+) -> Comparison:
+    steps = functools.reduce(
+        np.intersect1d, [curves.index.to_numpy() for curves in groups.values()]
+    )
+    if not len(steps):
+        raise RunFolderError(
+            "the runs were measured at no common step; give them the same measure_every"
+        )
+    tables = {label: curves[metric].loc[steps] for label, curves in groups.items()}
+    means = {label: table.mean().to_numpy() for label, table in tables.items()}
+    # Every group gets the same budget to solve in, however long its own runs were.
+    summary = pd.DataFrame(
+        _summarize(label, tables[label], curves["accuracy"].loc[: steps[-1]], solved)
+        for label, curves in groups.items()
+    )
+    test = pairs = table = post_hoc = None
+    if len(groups) > 1 and min(map(len, means.values())) > 1:
+        few = len(groups) <= MAX_GROUPS_FOR_PAIRS
+        test, pairs = per_run.kruskal_wallis(means), per_run.pairwise(means) if few else None
+        points = np.unique(
+            np.ceil(np.arange(1, ANOVA_POINTS + 1) * len(steps) / ANOVA_POINTS).astype(int) - 1
+        )
+        samples = {label: each.to_numpy(float)[points] for label, each in tables.items()}
+        if len(points) > 1 and any(np.ptp(each, axis=1).any() for each in samples.values()):
+            table = anova.two_way_anova(samples)
+            post_hoc = anova.post_hoc(samples, table) if few else None
+    return Comparison(metric, solved, tables, summary, test, pairs, table, post_hoc)
+
+
+def _summarize(
+    label: str, table: pd.DataFrame, accuracies: pd.DataFrame, solved: float
+) -> dict[str, Any]:
+    steps = per_run.steps_to_reach(accuracies, solved)
+    median, low, high = per_run.median_with_interval(steps)
+    return {
+        "group": label,
+        "runs": table.shape[1],
+        "curve_mean": table.mean().mean(),
+        "curve_mean_margin": float(margin(table.mean())),
+        "final": table.iloc[-1].mean(),
+        "final_margin": float(margin(table.iloc[-1])),
+        "solved": int(np.isfinite(steps).sum()),
+        "median_problems": median,
+        "median_problems_low": low,
+        "median_problems_high": high,
+    }

@@ -1,0 +1,135 @@
+"""Carry out a plan: all its runs through one pool of workers."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from xcsgp.errors import OUT_OF_MEMORY, InputError, Interrupted, RunsFailedError, WorkerDiedError
+from xcsgp.experiments.plan import Plan
+from xcsgp.experiments.progress import progress_bar
+from xcsgp.experiments.results import Batch, RunResult
+from xcsgp.experiments.workers.pool import Workers
+from xcsgp.interrupts import interruptible
+from xcsgp.problems import Problem, build_problem
+from xcsgp.rundir.schema import PLAN_FILE
+from xcsgp.settings import Settings
+
+MAX_RUNS = 1_000_000
+
+
+def prepare(plan: Plan, workers: Workers, problem: Problem | None = None) -> None:
+    """Raise any error that the runs would, so that bad input leaves no folder behind."""
+    runs = sum(settings.runs for settings in plan.batches.values())
+    if runs > MAX_RUNS:
+        raise InputError(f"that is {runs:,} runs; the limit is {MAX_RUNS:,}")
+    for settings in plan.batches.values():
+        vocabulary = (problem or build_problem(settings)).vocabulary
+        if settings.blocks:
+            from xcsgp.semantic.given_blocks import given_blocks
+
+            given_blocks(settings, vocabulary)
+    workers.prepare(runs, "xcsgp.experiments.recording")
+
+
+def execute(
+    plan: Plan,
+    folder: Path,
+    workers: Workers,
+    progress: bool,
+    problem: Problem | None = None,
+    conclude: Callable[[Any, Path], None] | None = None,
+) -> list[Batch]:
+    """Make or finish a plan's runs, in a folder that the caller holds.
+
+    `conclude` is given each finished experiment, and its folder to add to.
+    """
+    workers.check_folder(folder)
+    if not (folder / PLAN_FILE).exists() or plan != Plan.find(folder):
+        plan.save(folder)
+    tasks = [
+        (folder / name, settings, seed)
+        for name, settings in plan.batches.items()
+        for seed in settings.seeds
+    ]
+    command = f"xcsgp resume {shlex.quote(str(folder))}"
+    if workers.scheduler is not None:
+        command += f" --scheduler {shlex.quote(workers.scheduler)}"
+    with _resumable(command):
+        if workers.scheduler is None:
+            for settings in {
+                (s.kind, s.initial_population): s for s in plan.batches.values()
+            }.values():
+                workers.call_once(len(tasks), compile_engine, settings, progress)
+        results: dict[int, RunResult] = {}
+        errors: dict[int, BaseException] = {}
+        steps = [settings.problems for _, settings, _ in tasks]
+        with progress_bar(steps, progress) as counters:
+            remote = workers.scheduler is not None
+            arguments = [
+                (
+                    settings,
+                    seed,
+                    out.absolute(),
+                    problem,
+                    conclude,
+                    counter._replace(path=None) if remote else counter,
+                )
+                for (out, settings, seed), counter in zip(tasks, counters, strict=True)
+            ]
+            for task, result, error in workers.attempt(_record_run, arguments):
+                if error is None:
+                    results[task] = replace(result, path=tasks[task][0] / result.path.name)
+                    counters[task](result.problems)
+                else:
+                    errors[task] = error
+    if errors:
+        task, first = min(errors.items())
+        place = f"seed {tasks[task][2]} in {tasks[task][0]}"
+        raise RunsFailedError(
+            f"{len(errors)} of {len(tasks)} runs failed, the first being {place}: {_cause(first)}\n"
+            f"What was finished is kept. To go on: {command}"
+        ) from first
+    ordered = (results[task] for task in range(len(tasks)))
+    return [
+        Batch(folder / name, settings, [next(ordered) for _ in settings.seeds])
+        for name, settings in plan.batches.items()
+    ]
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return OUT_OF_MEMORY
+    return str(error) if isinstance(error, OSError | InputError | WorkerDiedError) else repr(error)
+
+
+def compile_engine(settings: Settings, announce: bool) -> None:
+    """Compile in one process, so that the others only load the result."""
+    from xcsgp.experiments.experiment import Experiment
+    from xcsgp.jit import on_compile
+
+    def notify() -> None:
+        if announce:
+            print("Compiling the engine; this happens once, in under a minute.", file=sys.stderr)
+
+    with on_compile(notify):
+        Experiment.warm_up(settings)
+
+
+def _record_run(*arguments: Any) -> RunResult:
+    """Import the engine only here: a process that just hands out runs needs no numba."""
+    from xcsgp.experiments.recording import record_run
+
+    return record_run(*arguments)
+
+
+@contextmanager
+def _resumable(command: str) -> Iterator[None]:
+    try:
+        with interruptible():
+            yield
+    except KeyboardInterrupt:
+        raise Interrupted(f"Interrupted. To go on: {command}") from None

@@ -1,0 +1,72 @@
+"""Spread independent tasks over this machine's cores, or over a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from xcsgp.errors import SettingsError
+from xcsgp.experiments.workers import TaskResult, local
+
+T = TypeVar("T")
+
+
+class Workers(NamedTuple):
+    """Where tasks run: on `jobs` local processes (None for one per core), or on a scheduler's."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def count(self, tasks: int) -> int:
+        """Return how many local processes some tasks would use."""
+        if self.jobs is not None and self.jobs < 1:
+            raise SettingsError(f"jobs must be at least 1, not {self.jobs}")
+        return max(1, min(self.jobs or local.count_cores(), tasks))
+
+    def prepare(self, tasks: int, module: str) -> None:
+        """Refuse a bad choice of workers, and let local ones start importing a module."""
+        count = self.count(tasks)
+        if self.scheduler is not None:
+            from xcsgp.experiments.workers import cluster
+
+            cluster.check_version(self.scheduler)
+        elif count > 1:
+            local.start(count, module)
+
+    def check_folder(self, folder: Path) -> None:
+        """Make sure that every worker sees this very folder."""
+        if self.scheduler is not None:
+            from xcsgp.experiments.workers import cluster
+
+            cluster.check_folder(self.scheduler, folder)
+
+    def attempt(
+        self, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]
+    ) -> Iterator[TaskResult]:
+        """Yield the outcome of each `function(*each)` as it ends. No failure stops the rest.
+
+        A task whose worker dies is run again, so it must be safe to repeat. Workers keep their own
+        working directory, so pass absolute paths.
+        """
+        if self.scheduler is not None:
+            from xcsgp.experiments.workers import cluster
+
+            return cluster.attempt(self.scheduler, function, arguments)
+        return local.attempt(self.count(len(arguments)), function, arguments)
+
+    def call_once(self, tasks: int, function: Callable[..., Any], *arguments: Any) -> None:
+        """Call a function in one of the local processes that some tasks will use."""
+        for outcome in local.attempt(self.count(tasks), function, [arguments]):
+            if outcome.error is not None:
+                raise outcome.error
+
+    def map(self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> Iterator[T]:
+        """Yield `function(*each)` for each tuple, in order, and raise the first error."""
+        waiting, due = {}, 0
+        for outcome in self.attempt(function, arguments):
+            waiting[outcome.task] = outcome
+            while due in waiting:
+                _, result, error = waiting.pop(due)
+                if error is not None:
+                    raise error
+                yield result
+                due += 1

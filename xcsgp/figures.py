@@ -1,0 +1,85 @@
+"""The look of every figure, and how figures are saved."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, without the yellow that is too faint as a line on white.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+DASHES = ("-", "--", "-.", ":")
+PAGE_WIDTH = 7.0  # inches, the text width of a two-column paper
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.fontsize": 8,
+    "legend.frameon": False,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.pad": 2,
+    "ytick.major.pad": 2,
+    "text.hinting": "no_hinting",  # hinting is slow, and does nothing for print
+    "lines.linewidth": 1.4,
+    "savefig.dpi": 200,
+    "text.parse_math": False,  # a `$` in a user's name is a dollar sign
+    "svg.fonttype": "none",
+    "svg.hashsalt": "xcsgp",
+    "pdf.fonttype": 42,
+}
+# Without a date, equal figures are equal files. Run-length coding suits flat colour, and is quick.
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},
+}
+
+
+@contextmanager
+def figure_style() -> Iterator[None]:
+    """Apply the project's style to the figures made inside. It also works as a decorator."""
+    import matplotlib
+
+    with matplotlib.rc_context(_STYLE):
+        yield
+
+
+def new_axes(title: str, x_label: str, *y_labels: str) -> tuple[Figure, list[Axes]]:
+    """Make a page-wide figure with a panel per y label, and room for a legend on the right."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(PAGE_WIDTH, 1.5 + 1.8 * len(y_labels)), layout="constrained")
+    panels = list(figure.subplots(len(y_labels), sharex=True, squeeze=False)[:, 0])
+    panels[0].set_title(title)
+    panels[-1].set_xlabel(x_label)
+    for axes, label in zip(panels, y_labels, strict=True):
+        axes.set_ylabel(label)
+    return figure, panels
+
+
+def line_style(index: int) -> dict[str, Any]:
+    """Return a colour and a dash pattern, so that neighbouring lines differ in grey too."""
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
+
+
+@figure_style()
+def save_figure(figure: Figure, stem: Path, formats: Iterable[str] = ("svg", "png")) -> list[Path]:
+    """Save a figure as `stem`.svg and so on, and return the paths."""
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    paths = []
+    for suffix in formats:
+        paths.append(stem.with_name(f"{stem.name}.{suffix}"))
+        figure.savefig(paths[-1], format=suffix, **_SAVE_OPTIONS.get(suffix, {}))
+    return paths

@@ -1,0 +1,194 @@
+"""The scikit-learn estimator."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from xcsgp.data.cells import text_of
+from xcsgp.data.column import Source
+from xcsgp.data.frames import frame_grid, is_frame
+from xcsgp.data.labels import MAX_CLASSES
+from xcsgp.data.new_rows import named_as_in_training, read_cells
+from xcsgp.data.raw import Grid
+from xcsgp.data.reader import read_inputs
+from xcsgp.data.table import Cells, Table
+from xcsgp.errors import TableError
+from xcsgp.fitting.prediction import wanted_by
+from xcsgp.interrupts import interruptible
+from xcsgp.rules import RuleSet
+from xcsgp.rules.model import Model
+
+
+class XCSGPClassifier(ClassifierMixin, BaseEstimator):
+    """Learn a short ordered list of exact rules, with XCS and symbolic conditions.
+
+    Parameters
+    ----------
+    problems : learning steps of XCS; by default 10,000 to 30,000, by the size of the table.
+    population_size : N, the most microclassifiers.
+    max_nodes : the size limit of a condition.
+    division : whether conditions may divide.
+    search_effort : scales the time spent refining conditions and the rule list.
+    random_state : the seed.
+
+    X is a pandas or polars frame, or an array. It may hold numbers, words, booleans, categories,
+    dates and missing cells, as they are.
+    """
+
+    def __init__(
+        self,
+        *,
+        problems: int | None = None,
+        population_size: int = 1000,
+        max_nodes: int = 31,
+        division: bool = False,
+        search_effort: float = 1.0,
+        random_state: Any = 0,
+    ) -> None:
+        self.problems = problems
+        self.population_size = population_size
+        self.max_nodes = max_nodes
+        self.division = division
+        self.search_effort = search_effort
+        self.random_state = random_state
+
+    @interruptible()
+    def fit(self, X: Any, y: Any) -> Self:
+        from xcsgp.fitting.learning import fit_model, table_settings
+
+        if y is None:
+            raise ValueError("XCSGPClassifier requires y to be passed, but the target y is None")
+        grid = self._grid(X, reset=True)
+        columns, cells = read_inputs(grid)
+        label = getattr(y, "name", None)
+        y = check_array(
+            column_or_1d(_plain_labels(y), warn=True), ensure_2d=False, dtype=None, input_name="y"
+        )
+        check_consistent_length(next(iter(cells.values())), y)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        if not 2 <= len(self.classes_) <= MAX_CLASSES:
+            count = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
+            raise TableError(f"y has {count}; there must be from 2 to {MAX_CLASSES}")
+        classes = [c.item() if isinstance(c, np.generic) else c for c in self.classes_.tolist()]
+        table = Table(
+            columns,
+            cells,
+            labels,
+            classes,
+            text_of(label) or "y",
+            Source(has_header=grid.has_header),
+        )
+        changes = {
+            key: value
+            for key, value in self.get_params().items()
+            if value is not None and key != "random_state"
+        }
+        seed = self.random_state
+        changes["seed"] = (
+            seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31)
+        )
+        self._take(fit_model(table, table_settings(table, changes)))
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        return self.classes_[self.model_.predict(*self._cells(X))]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return the smoothed shares of the classes among the deciding rule's training rows."""
+        check_is_fitted(self)
+        return self.model_.probabilities(*self._cells(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy. A model of a file has text for classes, so there 1 counts as "1"."""
+        check_is_fitted(self)
+        if self.classes_.dtype.kind == "U":
+            spellings = {text_of(label).lower(): label for label in self.classes_}
+            cells = column_or_1d(_plain_labels(y), dtype=object).tolist()
+            y = [
+                c if isinstance(c, str) else spellings.get(text_of(c).lower(), str(c))
+                for c in cells
+            ]
+        return float(super().score(X, _plain_labels(y), sample_weight))
+
+    @property
+    def rules_(self) -> RuleSet:
+        """The rules. `print` them, or `export` them as Python, SQL or LaTeX."""
+        check_is_fitted(self)
+        return self.model_.rule_set()
+
+    def to_text(self) -> str:
+        return self.rules_.export("text")
+
+    def to_sympy(self) -> list[tuple[Any, Any]]:
+        """Return each rule as a sympy condition and its class. The first that holds decides."""
+        from xcsgp.rules.exports.as_sympy import to_sympy
+
+        return [(to_sympy(rule.condition), rule.action) for rule in self.rules_.rules]
+
+    def save(self, path: Path | str) -> None:
+        """Write the fitted rules as JSON."""
+        check_is_fitted(self)
+        plain = {
+            key: np.asarray(value).item()
+            for key, value in self.get_params().items()
+            if np.isscalar(value)
+        }
+        source = self.model_.source.model_copy(update={"parameters": plain})
+        self.model_.model_copy(update={"source": source}).save(path)
+
+    @classmethod
+    def load(cls, path: Path | str) -> Self:
+        """Read what `save` wrote, or the folder of `xcsgp fit`."""
+        model = Model.load(path)
+        estimator = cls(
+            **{
+                key: value
+                for key, value in model.source.parameters.items()
+                if key in cls._get_param_names()
+            }
+        )
+        estimator._take(model)
+        estimator.classes_ = np.array(model.classes)
+        return estimator
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _take(self, model: Model) -> None:
+        self.model_, self.n_features_in_ = model, len(model.columns)
+        if model.source.has_header:
+            self.feature_names_in_ = np.array([column.name for column in model.columns], object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    def _cells(self, X: Any) -> tuple[Cells, int]:
+        wanted = wanted_by(self.model_)
+        grid = named_as_in_training(self._grid(X, reset=False), wanted)
+        return read_cells(grid, wanted), len(grid.columns[0])
+
+    def _grid(self, X: Any, reset: bool) -> Grid:
+        if not is_frame(X):
+            X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+        return frame_grid(X, "X")
+
+
+def _plain_labels(y: Any) -> Any:
+    """Keep labels of pandas' nullable and categorical types from turning into floats."""
+    if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
+        return np.asarray(_plain_labels(y.iloc[:, 0]))[:, None]
+    if not isinstance(getattr(y, "dtype", None), pd.api.extensions.ExtensionDtype):
+        return y
+    if pd.isna(y).any():
+        raise TableError(f"y has no label in row {np.argmax(pd.isna(y)) + 1}")
+    return pd.Series(y).astype(object).infer_objects().to_numpy()

@@ -1,0 +1,53 @@
+"""A table as a problem: its rows are the inputs, and naming a row's class earns the reward."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.data.table import Table
+from xcsgp.fitting.encoding import encode
+from xcsgp.problems.base import MAX_ENUMERATED, Points, Problem
+from xcsgp.rundir.schema import TableInfo
+
+FEWEST_OF_A_CLASS = 50  # in a sample, if the table has that many
+
+
+class TableProblem(Problem):
+    """Rows may repeat with different classes, so a payoff belongs to a row, not its values."""
+
+    def __init__(self, table: Table, seed: int) -> None:
+        self.whole_table = table
+        self.table = table.take(_sample(table.labels, np.random.default_rng(seed)))
+        self.rows, vocabulary = encode(self.table, table.gappy)
+        super().__init__(vocabulary.numbers)
+        self.vocabulary, self.actions = vocabulary, len(table.classes)
+
+    @property
+    def all_points(self) -> Points:
+        return self.rows
+
+    def classify(self, points: Points) -> NDArray[np.int64]:
+        assert points is self.rows
+        return self.table.labels
+
+    def payoffs_of_rows(
+        self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator
+    ) -> NDArray[np.float64]:
+        return self._rewarding(self.table.labels[rows])
+
+    @property
+    def description(self) -> dict[str, Any]:
+        table = TableInfo(
+            label=self.table.label_name, rows=len(self.whole_table), columns=self.table.columns
+        )
+        return {"table": table, "action_names": tuple(map(str, self.table.classes)), "inputs": ()}
+
+
+def _sample(labels: NDArray[np.int64], rng: np.random.Generator) -> NDArray[np.intp]:
+    """Choose at most MAX_ENUMERATED rows at random, without losing a rare class."""
+    order = rng.permutation(len(labels))
+    reserved = np.zeros(len(labels), np.bool_)
+    for label in np.unique(labels):
+        reserved[np.flatnonzero(labels[order] == label)[:FEWEST_OF_A_CLASS]] = True
+    return np.sort(order[np.argsort(~reserved, kind="stable")[:MAX_ENUMERATED]])

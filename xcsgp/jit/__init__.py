@@ -1,0 +1,96 @@
+"""The one place that sets numba's options.
+
+A kernel is a plain function. Called from Python it runs as Python, which is how the tests examine
+single operators; called from an entry point it is compiled into it.
+"""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar, cast
+
+from numba.core import event
+from numba.extending import overload, register_jitable
+
+from xcsgp.interrupts import check_interrupt
+from xcsgp.jit.cache import CachedFunction
+from xcsgp.jit.linking import EntryPointCompiler, KernelCompiler
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels never allocate, so they need no reference counts, and never raise, so they need no
+# checks for division by zero. Both would cost more than most kernels do.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_KERNEL = {**_OPTIONS, "pipeline_class": KernelCompiler}
+_ENTRY_POINT = {**_OPTIONS, "pipeline_class": EntryPointCompiler}
+
+_implementations: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
+
+
+def kernel(function: F) -> F:
+    """Let compiled code call a function."""
+    return cast(F, register_jitable(**_KERNEL)(function))
+
+
+def operation(declaration: F) -> F:
+    """Declare a kernel that each representation implements, chosen by the first argument's type."""
+    by_type: dict[type, Callable[..., Any]] = {}
+
+    def implementation(kind: type) -> Callable[..., Any]:
+        return next((by_type[base] for base in kind.__mro__ if base in by_type), declaration)
+
+    @functools.wraps(declaration)
+    def dispatch(conditions: Any, *arguments: Any) -> Any:
+        return implementation(type(conditions))(conditions, *arguments)
+
+    @overload(dispatch, jit_options=_KERNEL, strict=False)
+    def choose(*argument_types: Any) -> Callable[..., Any]:
+        return implementation(argument_types[0].instance_class)
+
+    _implementations[dispatch] = by_type
+    return cast(F, dispatch)
+
+
+def implements(declared: Callable[..., Any], kind: type) -> Callable[[F], F]:
+    """Make a kernel implement an operation for a type of conditions and its subclasses."""
+
+    def register(function: F) -> F:
+        _implementations[declared][kind] = function
+        return kernel(function)
+
+    return register
+
+
+def entry_point(function: F) -> F:
+    """Compile a function for calls from Python, once per type of its first argument.
+
+    It must not return a NamedTuple: numba crashes if it builds one while Ctrl-C is pending.
+    """
+
+    @functools.cache
+    def compiled(kind: type) -> CachedFunction:
+        return CachedFunction(function, kind, _ENTRY_POINT)
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        check_interrupt()
+        return compiled(cast(Any, type(arguments[0])))(*arguments)
+
+    return cast(F, call)
+
+
+@contextmanager
+def on_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once, if the code inside has to compile rather than load from the cache."""
+    once = functools.cache(notify)
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            check_interrupt()
+            once()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -1,0 +1,83 @@
+"""Keep compiled code on disk, and use it again only if it is current and whole."""
+
+import functools
+import hashlib
+import types
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+from llvmlite import binding
+
+_PACKAGE = Path(__file__).parents[1]
+_HOLDING_KERNELS = "jit", "conditions", "engine", "semantic"
+
+
+class CachedFunction:
+    """A function that numba compiles, with a checksum beside its cache files.
+
+    numba trusts those files, and a damaged one ends in an obscure error or a crash.
+    """
+
+    def __init__(self, function: Callable[..., Any], kind: type, options: dict[str, Any]) -> None:
+        # numba names its cache files after the function and notices edits to that file alone. With
+        # the digest in the name it cannot run stale code, and with the type in the name two
+        # processes that compile at once never share an index.
+        variant = types.FunctionType(function.__code__, function.__globals__)
+        variant.__qualname__ = self.name = f"{function.__name__}_{kind.__name__}_{_digest()}"
+        self.dispatcher = numba.njit(**options)(variant)
+        self.folder: Path | None = None
+        self.signatures = 0
+        if kind.__module__.startswith("xcsgp."):  # edits to a user's own kernels would go unseen
+            with suppress(RuntimeError, OSError):  # if no cache folder is writable
+                cached = numba.njit(cache=True, **options)(variant)
+                self.folder = Path(cached.stats.cache_path)
+                self._discard_if_damaged()
+                self.dispatcher = cached
+
+    def __call__(self, *arguments: Any) -> Any:
+        result = self.dispatcher(*arguments)
+        if len(self.dispatcher.overloads) != self.signatures:
+            self.signatures = len(self.dispatcher.overloads)
+            if self.folder is not None and self.dispatcher.stats.cache_misses:
+                with suppress(OSError):
+                    self._seal().touch()
+        return result
+
+    def _discard_if_damaged(self) -> None:
+        if not self._seal().exists():
+            for path in self._files("*"):
+                path.unlink(missing_ok=True)
+
+    def _seal(self) -> Path:
+        """Name the empty file that vouches for the cache files as they now are."""
+        assert self.folder is not None
+        checksum = 0
+        for path in self._files("*.nb[ic]"):
+            checksum = zlib.crc32(path.name.encode() + path.read_bytes(), checksum)
+        return self.folder / f"seal.{self.name}-{checksum:08x}"
+
+    def _files(self, ending: str) -> list[Path]:
+        assert self.folder is not None
+        paths = self.folder.glob(f"*.{self.name}-{ending}")
+        return sorted(path for path in paths if ".tmp." not in path.name)  # still being written
+
+
+@functools.cache
+def _digest() -> str:
+    """Sum up the kernels' sources, the compiler, and the CPU: a cluster's nodes share a disk."""
+    sources = [path for name in _HOLDING_KERNELS for path in (_PACKAGE / name).rglob("*.py")]
+    config = numba.config
+    build = (
+        numba.__version__,
+        config.BOUNDSCHECK,
+        config.CPU_NAME or binding.get_host_cpu_name(),
+        config.CPU_FEATURES or numba.core.codegen.get_host_cpu_features(),
+    )
+    digest = hashlib.sha256(repr(build).encode())
+    for path in sorted(sources):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,79 @@
+"""What every problem provides."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.errors import SettingsError
+from xcsgp.language import Condition, Domain
+from xcsgp.language.vocabulary import Vocabulary
+from xcsgp.settings import Settings
+
+REWARD = 1000.0
+MAX_ENUMERATED = 16_384
+
+Points = NDArray[np.int64]
+
+
+class Problem(ABC):
+    """A single-step problem: each input has one right action."""
+
+    actions = 2
+    target: Condition | None = None
+    """Where action 1 is right, for the analyzer. No learner reads it."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.vocabulary = Vocabulary(domain)
+
+    @abstractmethod
+    def classify(self, points: Points) -> NDArray[np.int64]:
+        """Return the right action for each point."""
+
+    @property
+    def payoff_levels(self) -> tuple[float, ...]:
+        return 0.0, REWARD
+
+    def payoffs(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
+        """Return the reward of each action at each point."""
+        return self._rewarding(self.classify(points))
+
+    def payoffs_of_rows(
+        self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator
+    ) -> NDArray[np.float64]:
+        """Return the payoffs of the rows that `draw` drew."""
+        return self.payoffs(table.take(rows, axis=0) if table is self.all_points else table, rng)
+
+    @property
+    def all_points(self) -> Points | None:
+        """Every input, if there are few enough to evaluate each new tree on them all."""
+        return self._enumerated
+
+    @cached_property
+    def _enumerated(self) -> Points | None:
+        return self.domain.points() if self.domain.size <= MAX_ENUMERATED else None
+
+    def draw(self, count: int, rng: np.random.Generator) -> tuple[Points, NDArray[np.int64]]:
+        """Draw inputs uniformly. Return a table, and the rows of it that were drawn."""
+        if self.all_points is None:
+            return self.domain.sample(count, rng), np.arange(count)
+        return self.all_points, rng.integers(len(self.all_points), size=count)
+
+    def check_fits(self, settings: Settings) -> None:
+        if settings.representation == "ternary" and not self.domain.is_binary:
+            raise SettingsError(f"ternary conditions need inputs in 0..1, not {self.domain}")
+        if settings.population_size < 2 * self.actions:
+            raise SettingsError(
+                f"population_size must be at least twice the {self.actions} actions"
+            )
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """Further fields for run.json."""
+        return {}
+
+    def _rewarding(self, actions: NDArray[np.int64]) -> NDArray[np.float64]:
+        return (REWARD * np.eye(self.actions)).take(actions, axis=0)

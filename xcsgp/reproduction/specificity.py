@@ -1,0 +1,186 @@
+"""Figures 4 to 11: equation 13 against XCS (section IV)."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from xcsgp.experiments.curves import draw_mean, side_legend
+from xcsgp.figures import COLOURS, new_axes
+from xcsgp.reproduction.recipe import Arm, Claim, Curves, Recipe, count_runs
+from xcsgp.settings import load_settings
+from xcsgp.theory import specificity_curve, steady_specificity
+
+RATES = (0.02, 0.04, 0.08, 0.12, 0.16, 0.2)
+TOLERANCE = 0.02
+
+_CONSTANT: dict[str, Any] = {"fitness": "accuracy"}
+_RANDOM: dict[str, Any] = {"fitness": "accuracy", "reward": "random"}
+# Slower experiments run longer, so that each ends near its steady state.
+_EXPERIMENTS: dict[int, tuple[str, dict[str, Any]]] = {
+    4: ("Fixed fitness, niche mutation", {}),
+    5: ("Fixed fitness, free mutation", {"mutation": "free"}),
+    6: (
+        "Fixed fitness, GA threshold 100",
+        {"theta_ga": 100, "problems": 150_000, "measure_every": 1000},
+    ),
+    7: ("Fixed fitness, empty first population", {"initial_population": "empty"}),
+    8: ("Constant function, random deletion", _CONSTANT),
+    9: (
+        "Constant function, usual deletion",
+        _CONSTANT | {"deletion": "vote", "initial_population": "empty", "problems": 40_000},
+    ),
+    10: ("Random function, random deletion", _RANDOM),
+    11: ("Random function, usual deletion", _RANDOM | {"deletion": "vote", "problems": 60_000}),
+}
+_NO_EXPERIENCE = "figure-10,offspring_experience=0"
+
+
+def _name(figure: int, rate: float) -> str:
+    return f"figure-{figure},mutation_rate={rate}"
+
+
+def _measured(curves: Curves, figure: int) -> pd.DataFrame:
+    """Return the mean specificity by step and mutation rate."""
+    return pd.DataFrame(
+        {rate: curves[_name(figure, rate)]["specificity"].mean(axis=1) for rate in RATES}
+    )
+
+
+def _predicted(figure: int, steps: pd.Index) -> pd.DataFrame:
+    settings = load_settings("specificity", **_EXPERIMENTS[figure][1])
+    curve = specificity_curve(
+        steps[-1], 1 - settings.p_hash, RATES, settings.population_size, settings.mutation
+    )
+    return pd.DataFrame(curve[steps], index=steps, columns=RATES)
+
+
+def _final_excess(curves: Curves, figure: int) -> pd.Series:
+    """Return how far the last tenth of each curve lies above the fixed point."""
+    measured = _measured(curves, figure)
+    fixed_points = steady_specificity(RATES, _EXPERIMENTS[figure][1].get("mutation", "niche"))
+    return measured.tail(len(measured) // 10).mean() - fixed_points
+
+
+def _span(values: pd.Series) -> str:
+    return f"{values.min():+.3f} to {values.max():+.3f}"
+
+
+def _converges(curves: Curves, figure: int) -> Claim:
+    excess = _final_excess(curves, figure)
+    claim = "Final specificity is equation 13's at every mutation rate"
+    return Claim(claim, f"within {TOLERANCE}", _span(excess), excess.abs().max() <= TOLERANCE)
+
+
+def _beside(curves: Curves, figure: int, other: int, step: int, sign: int, claim: str) -> Claim:
+    gap = _measured(curves, figure).loc[step] - _measured(curves, other).loc[step]
+    paper = f"{'above' if sign > 0 else 'below'} figure {other}"
+    return Claim(claim, paper, f"{_span(gap)} at step {step:,}", (sign * gap > 0).all())
+
+
+def _tracks_theory(curves: Curves) -> Claim:
+    measured = _measured(curves, 4)
+    gap = (measured - _predicted(4, measured.index)).stack()
+    step, rate = gap.abs().idxmax()
+    ours = f"{gap[step, rate]:+.3f} at step {step:,}, mu {rate}"
+    return Claim(
+        "Specificity follows equation 13 on the way down too",
+        "very closely",
+        ours,
+        gap.abs().max() <= TOLERANCE,
+    )
+
+
+def _stays_higher(curves: Curves, figure: int) -> Claim:
+    excess = _final_excess(curves, figure)
+    return Claim(
+        "Noise holds the final specificity up",
+        "above equation 13",
+        _span(excess),
+        (excess > 0).all(),
+    )
+
+
+def _without_experience(curves: Curves) -> Claim:
+    final = curves[_NO_EXPERIENCE]["specificity"].tail(10).mean(axis=None)
+    claim = "If offspring start with no experience, specificity is high even at mu 0.02"
+    return Claim(claim, "0.2", f"{final:.3f}", abs(final - 0.2) <= TOLERANCE)
+
+
+def _draw(curves: Curves, figure: int) -> Figure:
+    title = (
+        f"Figure {figure}. {_EXPERIMENTS[figure][0]}; {count_runs(curves[_name(figure, RATES[0])])}"
+    )
+    drawing, (axes,) = new_axes(title, "problems", "specificity of [P]")
+    predicted = _predicted(figure, _measured(curves, figure).index.insert(0, 0))
+    for colour, rate in zip(COLOURS, reversed(RATES), strict=False):
+        table = curves[_name(figure, rate)]["specificity"]
+        draw_mean(
+            axes,
+            table,
+            f"\N{GREEK SMALL LETTER MU} = {rate}",
+            color=colour,
+            linestyle=(0, (1, 1)),
+            linewidth=2,
+        )
+        axes.plot(predicted[rate], color=colour, linewidth=0.9)
+    axes.set_ylim(0, np.ceil(20 * axes.dataLim.y1) / 20)
+    side_legend(axes, "dotted: XCS\nsolid: equation 13")
+    return drawing
+
+
+def _recipe(figure: int, claims: Callable[[Curves], list[Claim]], *others: int) -> Recipe:
+    arms = {
+        _name(each, rate): Arm("specificity", _EXPERIMENTS[each][1] | {"mutation_rate": rate})
+        for each in (figure, *others)
+        for rate in RATES
+    }
+    if figure == 10:
+        arms[_NO_EXPERIENCE] = Arm(
+            "specificity", _RANDOM | {"mutation_rate": 0.02, "offspring_experience": 0}
+        )
+    return Recipe(arms, lambda curves: (_draw(curves, figure), claims(curves)))
+
+
+RECIPES = {
+    4: _recipe(4, lambda c: [_converges(c, 4), _tracks_theory(c)]),
+    5: _recipe(
+        5,
+        lambda c: [
+            _converges(c, 5),
+            _beside(c, 5, 4, 2000, +1, "Free mutation pushes harder toward specificity"),
+        ],
+        4,
+    ),
+    6: _recipe(
+        6, lambda c: [_converges(c, 6), _beside(c, 6, 4, 4000, +1, "A rarer GA slows the fall")], 4
+    ),
+    7: _recipe(
+        7,
+        lambda c: [
+            _converges(c, 7),
+            _beside(c, 7, 4, 400, -1, "An empty population falls faster at first"),
+        ],
+        4,
+    ),
+    8: _recipe(8, lambda c: [_converges(c, 8)]),
+    9: _recipe(
+        9,
+        lambda c: [
+            _converges(c, 9),
+            _beside(c, 9, 8, 4000, +1, "Deletion by action set size slows the fall"),
+        ],
+        8,
+    ),
+    10: _recipe(10, lambda c: [_stays_higher(c, 10), _without_experience(c)]),
+    11: _recipe(
+        11,
+        lambda c: [
+            _stays_higher(c, 11),
+            _beside(c, 11, 10, 4000, +1, "The usual deletion raises specificity early on"),
+        ],
+        10,
+    ),
+}

@@ -1,0 +1,82 @@
+"""Finish, or extend, what a command began."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xcsgp.experiments.execution import execute, prepare
+from xcsgp.experiments.plan import HERE, Plan
+from xcsgp.experiments.releases import is_finished, run_of_another_release
+from xcsgp.experiments.results import Batch, Sweep
+from xcsgp.experiments.workers.pool import Workers
+from xcsgp.problems import Problem
+from xcsgp.problems.function import as_problem
+from xcsgp.rundir.locks import locked
+from xcsgp.rundir.schema import seed_folder_name
+from xcsgp.settings import Settings
+
+if TYPE_CHECKING:
+    from xcsgp.reproduction import Reproduction
+
+
+def resume(
+    folder: Path | str,
+    source: Callable[..., Any] | Problem | None = None,
+    *,
+    problems: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Batch | Sweep | Reproduction:
+    """Finish a folder's runs, to `problems` steps if that is given.
+
+    Code is never saved, so runs on your own function or Problem need it again, as `source`.
+    """
+    folder, workers = Path(folder), Workers(jobs, scheduler)
+    Plan.find(folder)  # a wrong path gets its message before it gets a lock file
+    with locked(folder):
+        plan = Plan.find(folder)
+        plan = plan if problems is None else plan.extended(problems)
+        first = plan.batches.get(HERE, Settings())
+        problem = None if source is None else as_problem(source, first)
+        conclude = None
+        if HERE in plan.batches and first.target is None and first.problem is None:  # a fit
+            from xcsgp.fitting.learning import save_model
+            from xcsgp.fitting.saved import saved_problem
+
+            problem, conclude = saved_problem(plan, folder), save_model
+        prepare(plan, workers, problem)
+        _check_other_releases(plan, folder, workers, problem)
+        batches = execute(plan, folder, workers, progress, problem, conclude)
+        if plan.figures:
+            from xcsgp.reproduction.runner import draw_figures
+
+            return draw_figures(plan, folder)
+    if HERE not in plan.batches:
+        return Sweep(folder, plan.varied, batches)
+    batch = batches[0]
+    for sequel in entry_points(group="xcsgp.sequels"):
+        if (options := plan.sequels.get(sequel.name)) is not None:
+            batch = replace(batch, report=sequel.load()(folder, workers, **options))
+    return batch
+
+
+def _check_other_releases(
+    plan: Plan, folder: Path, workers: Workers, problem: Problem | None
+) -> None:
+    """Refuse, before anything is written, unless this engine can go on from where theirs ended."""
+    unfinished = [
+        (run, settings, problem)
+        for name, settings in plan.batches.items()
+        for seed in settings.seeds
+        if (run := run_of_another_release((folder / name / seed_folder_name(seed)).absolute()))
+        and not is_finished(run, settings)
+    ]
+    if unfinished:
+        from xcsgp.experiments.recording import check_replay
+
+        list(workers.map(check_replay, unfinished))

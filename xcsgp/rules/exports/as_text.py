@@ -1,0 +1,60 @@
+"""Rules as plain text, and the remarks that go with every format."""
+
+from xcsgp.data.column import Column
+from xcsgp.language import input_names
+from xcsgp.language.printer import name_text
+from xcsgp.language.syntax import Arithmetic, walk
+from xcsgp.plain_text import format_table, one_line, percent
+from xcsgp.rules.listing import RuleListing
+
+SHOWN_DIFFERENCES = 10
+
+
+def write(listing: RuleListing) -> str:
+    rows = [
+        [number, rule.action, percent(rule.coverage), percent(rule.accuracy)]
+        for number, rule in enumerate(listing.rules, 1)
+    ]
+    # Conditions come last and unpadded, since one can be far longer than the rest.
+    figures = format_table(["rule", "answer", "coverage", "accuracy"], rows).split("\n")
+    conditions = ["condition", *(one_line(rule.text) for rule in listing.rules)]
+    lines = [f"{start}  {end}" for start, end in zip(figures, conditions, strict=True)]
+    return "\n".join([*lines, "", *remarks(listing)])
+
+
+def remarks(listing: RuleListing) -> list[str]:
+    lines = ["The first rule that matches gives the answer."] * listing.ordered
+    if listing.accuracy is not None:
+        lines.append(
+            f"Accuracy of the rules alone: {percent(listing.accuracy)} on {listing.checked_on}."
+        )
+    if listing.difference_count == 0:
+        lines.append(f"They give the population's answers on {listing.checked_on}.")
+    elif listing.difference_count:
+        lines.append(
+            f"They differ from the population on {listing.difference_count:,} of "
+            f"{listing.checked_on}:"
+        )
+        for each in listing.differences[:SHOWN_DIFFERENCES]:
+            point = ", ".join(
+                f"{name_text(name)} = {value}" for name, value in each["input"].items()
+            )
+            lines.append(
+                f"  {point}: the rules say {each['rules']}, the population {each['population']}"
+            )
+        lines += ["  and more, which --json lists."] * (
+            listing.difference_count > SHOWN_DIFFERENCES
+        )
+    if divides(listing):
+        lines.append("Division is exact, and x/0 is 1.")
+    return [one_line(line) for line in lines + listing.notes]
+
+
+def divides(listing: RuleListing) -> bool:
+    nodes = (node for rule in listing.rules for node in walk(rule.condition))
+    return any(isinstance(node, Arithmetic) and node.operator == "/" for node in nodes)
+
+
+def used_inputs(listing: RuleListing) -> list[Column]:
+    used = {name for rule in listing.rules for name in input_names(rule.condition)}
+    return [column for column in listing.inputs if column.name in used]

@@ -1,0 +1,81 @@
+"""A list of rules with their figures, which is all that an export needs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from xcsgp.data.column import Column
+from xcsgp.data.table import Label
+from xcsgp.language import Condition, count_nodes
+from xcsgp.language.syntax import Truth
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Rule(NamedTuple):
+    text: str
+    condition: Condition
+    action: Label
+    coverage: float
+    """The share of inputs, or of training rows, that this rule answers."""
+    accuracy: float | None
+    """The share of those that it gets right, if the right answers are known."""
+
+
+@dataclass(frozen=True)
+class RuleListing:
+    seed: int
+    inputs: list[Column]
+    rules: list[Rule]
+    otherwise: Label
+    """The answer where no rule matches."""
+    accuracy: float | None
+    checked_on: str
+    """The inputs that the figures refer to."""
+    ordered: bool = False
+    """Whether rules that disagree may match one input."""
+    difference_count: int | None = None
+    """On how many inputs the rules and the population disagree; None if the rules are the model."""
+    differences: list[dict[str, Any]] = field(default_factory=list)
+    """The first of those inputs, each with both answers."""
+    notes: list[str] = field(default_factory=list)
+    from_a_table: bool = False
+    """Whether the inputs are cells, to be read as their columns record, or plain integers."""
+
+    @property
+    def nodes(self) -> int:
+        return sum(count_nodes(rule.condition) for rule in self.rules)
+
+    @property
+    def before_otherwise(self) -> list[Rule]:
+        """The rules, without a final TRUE that only repeats `otherwise`."""
+        repeats = self.rules and self.rules[-1][1:3] == (Truth.TRUE, self.otherwise)
+        return self.rules[:-1] if repeats else self.rules
+
+    def table(self) -> pd.DataFrame:
+        """Return a row per rule."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            self.as_json()["rules"], columns=["condition", "action", "coverage", "accuracy"]
+        )
+
+    def as_json(self) -> dict[str, Any]:
+        rules = [
+            {"condition": text, "action": action, "coverage": coverage, "accuracy": accuracy}
+            for text, _, action, coverage, accuracy in self.rules
+        ]
+        names = (
+            "otherwise",
+            "nodes",
+            "checked_on",
+            "ordered",
+            "difference_count",
+            "differences",
+            "notes",
+        )
+        return {"seed": self.seed, "accuracy": self.accuracy, "rules": rules} | {
+            name: getattr(self, name) for name in names
+        }

@@ -1,0 +1,25 @@
+"""A list of rules, in which the first that matches gives the answer."""
+
+from xcsgp.errors import SettingsError, did_you_mean
+from xcsgp.rules.exports import as_latex, as_python, as_sql, as_text
+from xcsgp.rules.listing import RuleListing
+
+_WRITERS = {"text": as_text, "python": as_python, "latex": as_latex, "sql": as_sql}
+
+
+class RuleSet(RuleListing):
+    def export(self, form: str = "text", dialect: str | None = None) -> str:
+        """Write the rules as text, LaTeX, a stand-alone Python function, or SQL in a dialect."""
+        if form.lower() not in _WRITERS:
+            raise SettingsError(
+                f"the format is one of {', '.join(_WRITERS)}, "
+                f"not '{form}'.{did_you_mean(form, _WRITERS)}"
+            )
+        if dialect is not None:
+            if form.lower() != "sql":
+                raise SettingsError(f"a dialect goes with the format sql, not with {form}")
+            return as_sql.write(self, dialect)
+        return str(_WRITERS[form.lower()].write(self))
+
+    def __str__(self) -> str:
+        return self.export()
