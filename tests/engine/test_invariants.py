@@ -100,7 +100,7 @@ def test_every_tree_matches_what_its_text_does(domain):
     learner = experiment.learner
     slots, columns = (
         living_slots(learner.population),
-        experiment.problem.domain.columns(learner.inputs[:169]),
+        experiment.problem.domain.columns(learner.points[:169]),
     )
     texts = learner.representation.texts(learner.conditions, slots)
     assert len(texts) > 100

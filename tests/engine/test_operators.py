@@ -22,10 +22,10 @@ class Pair:
     """Two slots of a representation, and a table of random inputs."""
 
     def __init__(self, representation, domain):
-        self.inputs, self.rng = domain.sample(10, np.random.default_rng(0)), new_rng(0)
+        self.points, self.rng = domain.sample(10, np.random.default_rng(0)), new_rng(0)
         self.representation = representation
         self.conditions = representation.observing(
-            representation.allocate(66), self.inputs, np.zeros(1, np.uint64)
+            representation.allocate(66), self.points, np.zeros(1, np.uint64)
         )
 
     def covered(self):
@@ -52,7 +52,7 @@ def trees(**changes):
 def test_ternary_covering_matches_and_has_its_share_of_hashes():
     pair = ternary(p_hash=0.3)
     texts = [text for _ in range(30) for text in pair.covered()]
-    assert all(naive.matches(text, pair.inputs[3]) for text in texts)
+    assert all(naive.matches(text, pair.points[3]) for text in texts)
     assert "".join(texts).count("#") / (60 * LENGTH) == pytest.approx(0.3, abs=0.02)
 
 
@@ -83,7 +83,7 @@ def test_mutation_presses_as_equations_11_and_12_say(mutation):
         after = pair.texts()[0]
         shifts.append((before.count("#") - after.count("#")) / LENGTH)
         changes.append(np.mean([a != b for a, b in zip(before, after, strict=True)]))
-        matching.append(naive.matches(after, pair.inputs[3]))
+        matching.append(naive.matches(after, pair.points[3]))
     assert np.mean(changes) == pytest.approx(0.2, abs=0.01)
     assert np.mean(shifts) == pytest.approx(mutation_pressure(0.9, 0.2, mutation), abs=0.01)
     assert all(matching) if mutation == "niche" else not any(matching)
@@ -115,7 +115,7 @@ def test_tree_operators_respect_the_size_limit(limit):
     pair, crossed, mutated = trees(max_nodes=limit, mutation_rate=0.3), 0, 0
     for _ in range(40):
         parents = pair.covered()
-        assert all(naive.matches(text, pair.inputs[3]) for text in parents)
+        assert all(naive.matches(text, pair.points[3]) for text in parents)
         interface.crossover(pair.conditions, 0, 1, pair.rng)
         children = pair.texts()
         assert leaves(children) == leaves(parents)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from xcsgp.conditions.bits import as_rows, as_words
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.building import to_tree
 from xcsgp.conditions.tree.text import to_condition
@@ -14,7 +15,6 @@ from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.language import matches, parse, to_text
 from xcsgp.problems import build_problem
-from xcsgp.semantic.memory import as_rows, as_words
 from xcsgp.semantic.search import sampling, thresholds
 from xcsgp.semantic.search.workspace import Goal
 from xcsgp.settings import load_settings

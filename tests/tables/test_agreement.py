@@ -17,6 +17,7 @@ import xcsgp
 from tests import naive
 from tests.databases import in_duckdb, in_postgres, in_sqlite
 from tests.tables.shapes import RandomTable, drifted, floats, nanoseconds, outliers, p_values, zoned
+from xcsgp.conditions.bits import as_rows
 from xcsgp.data.cells import folded
 from xcsgp.data.table import ExactColumns
 from xcsgp.engine.population import living_slots
@@ -24,7 +25,6 @@ from xcsgp.experiments.experiment import Experiment
 from xcsgp.fitting.learning import table_settings
 from xcsgp.fitting.problem import TableProblem
 from xcsgp.language import matches, parse
-from xcsgp.semantic.memory import as_rows
 
 FIRST = int(os.environ.get("XCSGP_FIRST_TABLE", 0))
 NEAR_TIES = [669, 775, 1235]  # new rows of these lie a hair from a round bound

@@ -23,6 +23,19 @@ def words_for(bits: int) -> int:
     return -(-bits // 64)
 
 
+def as_words(rows: NDArray[np.bool_]) -> Words:
+    words = np.zeros(words_for(len(rows)), np.uint64)
+    packed = np.packbits(rows, bitorder="little")
+    words.view(np.uint8)[: len(packed)] = packed
+    return words
+
+
+def as_rows(words: Words, count: int) -> NDArray[np.bool_]:
+    return np.unpackbits(
+        np.ascontiguousarray(words).view(np.uint8), count=count, bitorder="little"
+    ).view(np.bool_)
+
+
 def count_bits(word: np.uint64) -> int:
     return int(word).bit_count()
 

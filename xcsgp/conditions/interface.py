@@ -1,7 +1,7 @@
 """All that the engine knows about conditions.
 
 A representation keeps a population's conditions in one NamedTuple of arrays, indexed by slot, and
-implements the operations below for that tuple's type. The tuple also holds a table of inputs; a
+implements the operations below for that tuple's type. The tuple also holds a table of points; a
 *situation* is a row of that table. An operation's body is its default, where it has one.
 """
 
@@ -23,13 +23,13 @@ class Representation(ABC):
 
     @abstractmethod
     def allocate(self, slots: int) -> Conditions:
-        """Make room for some conditions, with an empty table of inputs."""
+        """Make room for some conditions, with an empty table of points."""
 
     @abstractmethod
     def observing(
-        self, conditions: Conditions, inputs: NDArray[np.int64], alive: Words
+        self, conditions: Conditions, points: NDArray[np.int64], alive: Words
     ) -> Conditions:
-        """Return the same conditions with another table of inputs. The original stays usable."""
+        """Return the same conditions with another table of points. The original stays usable."""
 
     @abstractmethod
     def texts(self, conditions: Conditions, slots: NDArray[np.intp]) -> list[str]:

@@ -17,7 +17,7 @@ class Ternary(NamedTuple):
     specified: Words  # [slot, word]: the positions that are not #
     ones: Words  # [slot, word]: the positions that are 1
     accepting: Words  # [position, input bit, word]: the slots that accept that bit there
-    inputs: NDArray[np.int64]  # [situation, position]
+    points: NDArray[np.int64]  # [situation, position]
     p_hash: float
     mutation_rate: float
     niche_mutation: bool
@@ -33,14 +33,14 @@ class TernaryRepresentation(interface.Representation):
             specified=np.zeros((slots, words_for(self.length)), np.uint64),
             ones=np.zeros((slots, words_for(self.length)), np.uint64),
             accepting=np.zeros((self.length, 2, words_for(slots)), np.uint64),
-            inputs=np.zeros((0, self.length), np.int64),
+            points=np.zeros((0, self.length), np.int64),
             p_hash=self.settings.p_hash,
             mutation_rate=self.settings.mutation_rate,
             niche_mutation=self.settings.mutation == "niche",
         )
 
-    def observing(self, conditions: Ternary, inputs: NDArray[np.int64], alive: Words) -> Ternary:
-        return conditions._replace(inputs=inputs)
+    def observing(self, conditions: Ternary, points: NDArray[np.int64], alive: Words) -> Ternary:
+        return conditions._replace(points=points)
 
     def texts(self, conditions: Ternary, slots: NDArray[np.intp]) -> list[str]:
         specified, ones = (
@@ -54,7 +54,7 @@ class TernaryRepresentation(interface.Representation):
 @implements(interface.match, Ternary)
 def match(conditions: Ternary, situation: int, alive: Words, match_set: Words) -> None:
     """Match 64 classifiers per word, and four positions per pass over the match set."""
-    accepting, bits = conditions.accepting, conditions.inputs[situation]
+    accepting, bits = conditions.accepting, conditions.points[situation]
     last = len(bits) - 1
     for word in range(len(alive)):
         match_set[word] = alive[word]
@@ -68,7 +68,7 @@ def match(conditions: Ternary, situation: int, alive: Words, match_set: Words) -
 
 @implements(interface.cover, Ternary)
 def cover(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
-    bits = conditions.inputs[situation]
+    bits = conditions.points[situation]
     for word in range(conditions.ones.shape[1]):
         conditions.specified[slot, word] = conditions.ones[slot, word] = NONE
     for position in range(len(bits)):
@@ -88,7 +88,7 @@ def copy(conditions: Ternary, source: int, slot: int) -> None:
 @implements(interface.crossover, Ternary)
 def crossover(conditions: Ternary, first: int, second: int, rng: Rng) -> None:
     """Swap the symbols between two points."""
-    points = conditions.inputs.shape[1] + 1
+    points = conditions.points.shape[1] + 1
     x, y = pick(rng, points), pick(rng, points)
     for word in range(conditions.ones.shape[1]):
         between = below(x - 64 * word) ^ below(y - 64 * word)
@@ -102,7 +102,7 @@ def crossover(conditions: Ternary, first: int, second: int, rng: Rng) -> None:
 def mutate(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
     """Niche mutation swaps # and the input's bit; free mutation picks either other symbol."""
     specified, ones = conditions.specified[slot], conditions.ones[slot]
-    bits = conditions.inputs[situation]
+    bits = conditions.points[situation]
     position = failures_before_success(rng, conditions.mutation_rate)
     while position < len(bits):
         word, mask = position >> 6, bit(position)

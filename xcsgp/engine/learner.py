@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions.interface import Conditions, Representation
-from xcsgp.conditions.rng import new_rng
+from xcsgp.conditions.rng import Rng, new_rng
 from xcsgp.engine import intake, loop, prediction
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import living_slots, new_population
+from xcsgp.engine.population import Population, Sets, living_slots, new_population
 from xcsgp.engine.state import State, named_arrays
+from xcsgp.engine.step import Decision
 from xcsgp.settings import Settings
 
 
 class Learner:
-    """One XCS. It is given inputs and payoffs, and never sees where they come from."""
+    """One XCS. It is given points and payoffs, and never sees where they come from."""
 
     def __init__(
         self, settings: Settings, representation: Representation, actions: int, seed: int
@@ -27,35 +28,53 @@ class Learner:
         self.rng = new_rng(seed)
         self.step = 0
         self.warning: str | None = None
-        self.inputs: NDArray[np.int64] | None = None
+        self.points: NDArray[np.int64] | None = None
+        self._decision: Decision | None = None
 
-    def observe(self, inputs: NDArray[np.int64]) -> None:
-        """Make `inputs` the table whose rows are the situations."""
-        self.conditions, self.inputs = self._observing(inputs), inputs
+    def observe(self, points: NDArray[np.int64]) -> None:
+        """Make `points` the table whose rows are the situations."""
+        self._check_no_step_is_open()
+        self.conditions, self.points = self._observing(points), points
 
     def fill(self) -> None:
         """Start from N random classifiers that cover rows of the table."""
-        assert self.inputs is not None
-        intake.fill(self.conditions, self.population, self.parameters, self.rng, len(self.inputs))
+        assert self.points is not None
+        intake.fill(self.conditions, self.population, self.parameters, self.rng, len(self.points))
 
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
         """Take one explore step per situation, with the reward `payoffs[step, action]`."""
-        state = self.conditions, self.population, self.sets, self.parameters, self.rng
-        loop.learn(*state, situations, payoffs, self.step)
+        self._check_no_step_is_open()
+        loop.learn(*self._arrays, situations, payoffs, self.step)
         self.step += len(situations)
+
+    def decide(self, situation: int) -> int:
+        """Begin an explore step at a row of the table, and return the action to take there."""
+        self._check_no_step_is_open()
+        if self.points is None or not 0 <= situation < len(self.points):
+            raise IndexError(f"{situation} is no row of the points that were last observed")
+        self._decision = loop.decide_once(*self._arrays, int(situation), self.step + 1)
+        return self._decision[1]
+
+    def update(self, reward: float) -> None:
+        """End the step that `decide` began, with the reward that its action earned."""
+        if self._decision is None:
+            raise RuntimeError("no decision waits for a reward; call decide")
+        loop.update_once(*self._arrays, self._decision, float(reward), self.step + 1)
+        self._decision = None
+        self.step += 1
 
     def warm_up(self) -> None:
         """Call, on a learner that will be thrown away, the kernels that a first step does not."""
 
-    def predict(self, inputs: NDArray[np.int64]) -> NDArray[np.float64]:
-        """Return the prediction array of each input, and change nothing.
+    def predict(self, points: NDArray[np.int64]) -> NDArray[np.float64]:
+        """Return the prediction array of each point, and change nothing.
 
         An action with no advocate gets the prediction that covering would have given it.
         """
-        shape = len(inputs), len(self.population.advocates)
+        shape = len(points), len(self.population.advocates)
         predictions = np.full(shape, self.parameters.initial_prediction)
         prediction.predict(
-            self._observing(inputs), self.population, self.sets.match_set, predictions
+            self._observing(points), self.population, self.sets.match_set, predictions
         )
         return predictions
 
@@ -90,14 +109,22 @@ class Learner:
         arrays = {name: array for part in parts.items() for name, array in named_arrays(*part)}
         return arrays | {"step": np.array(self.step)}
 
-    def restore(self, state: State, inputs: NDArray[np.int64]) -> None:
-        """Take on a saved state, in which `inputs` was the table."""
+    def restore(self, state: State, points: NDArray[np.int64]) -> None:
+        """Take on a saved state, in which `points` was the table."""
         for name, array in Learner.state(self).items():
             array[...] = state[name]
-        self.step, self.inputs = int(state["step"]), None
-        Learner.observe(self, inputs)
+        self.step, self.points = int(state["step"]), None
+        Learner.observe(self, points)
 
-    def _observing(self, inputs: NDArray[np.int64]) -> Conditions:
-        if inputs is self.inputs:
+    @property
+    def _arrays(self) -> tuple[Conditions, Population, Sets, Parameters, Rng]:
+        return self.conditions, self.population, self.sets, self.parameters, self.rng
+
+    def _check_no_step_is_open(self) -> None:
+        if self._decision is not None:
+            raise RuntimeError("the last decision still waits for its reward; call update")
+
+    def _observing(self, points: NDArray[np.int64]) -> Conditions:
+        if points is self.points:
             return self.conditions
-        return self.representation.observing(self.conditions, inputs, self.population.alive)
+        return self.representation.observing(self.conditions, points, self.population.alive)

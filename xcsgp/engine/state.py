@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 State = dict[str, NDArray[Any]]
 
-# These follow from the table of inputs, or are working space.
-_DERIVED = frozenset({"inputs", "lanes", "matched", "match_counts", "workshop", "rewards"})
+# These follow from the table of points, or are working space.
+_DERIVED = frozenset({"points", "lanes", "matched", "match_counts", "workshop", "rewards"})
 
 
 def named_arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.conditions.bits import as_rows
 from xcsgp.conditions.tree.classic import TreeRepresentation
 from xcsgp.conditions.tree.genome import NODE
 from xcsgp.engine import intake
@@ -12,7 +13,7 @@ from xcsgp.engine.state import State
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.semantic.blocks import LEARNED_BLOCKS, learn_blocks
 from xcsgp.semantic.given_blocks import given_blocks
-from xcsgp.semantic.memory import Memory, as_rows
+from xcsgp.semantic.memory import Memory
 from xcsgp.semantic.niches import Niche, find_niches
 from xcsgp.semantic.refiner import Refiner
 from xcsgp.semantic.search.searcher import Searcher
@@ -30,7 +31,7 @@ class SemanticLearner(Learner):
     def __init__(
         self, settings: Settings, vocabulary: Vocabulary, whole: bool, actions: int, seed: int
     ) -> None:
-        """`whole` tells whether the table of inputs will hold every input, or a changing sample."""
+        """`whole` tells whether the table of points will hold every point, or a changing sample."""
         trees = TreeRepresentation(settings, vocabulary)
         blocks, warning = given_blocks(settings, vocabulary)
         super().__init__(settings, SemanticRepresentation(trees, blocks, whole), actions, seed)
@@ -43,11 +44,12 @@ class SemanticLearner(Learner):
         self.next_pause = FIRST_PAUSE
         self.rest = 1  # stretches the wait between searches, while every niche is settled
 
-    def observe(self, inputs: NDArray[np.int64]) -> None:
-        if inputs is self.inputs:
+    def observe(self, points: NDArray[np.int64]) -> None:
+        if points is self.points:
             return
-        self.memory.renew(inputs)
-        super().observe(inputs if self.conditions.whole else self.memory.inputs)
+        self._check_no_step_is_open()
+        self.memory.renew(points)
+        super().observe(points if self.conditions.whole else self.memory.points)
         self.conditions = self.conditions._replace(rewards=self.memory.rewards)
         intake.rehash(self.conditions, self.population)
 
@@ -56,8 +58,11 @@ class SemanticLearner(Learner):
             count = self.next_pause - self.step
             super().learn(situations[:count], payoffs[:count])
             situations, payoffs = situations[count:], payoffs[count:]
-            if self.step == self.next_pause:
-                self.next_pause += self._pause()
+            self._pause_if_due()
+
+    def update(self, reward: float) -> None:
+        super().update(reward)
+        self._pause_if_due()
 
     def state(self) -> State:
         drafts, memory = self.refiner.drafts, self.memory
@@ -65,16 +70,16 @@ class SemanticLearner(Learner):
             "schedule": np.array([self.next_pause, self.rest]),
             "draft_niches": np.array(list(drafts)),
             "drafts": np.array(list(drafts.values()), NODE),
-            "memory.inputs": memory.inputs[:0] if self.conditions.whole else memory.inputs,
+            "memory.points": memory.points[:0] if self.conditions.whole else memory.points,
             "memory.rewards": memory.rewards,
             "memory.surprising": memory.surprising,
         }
 
-    def restore(self, state: State, inputs: NDArray[np.int64]) -> None:
+    def restore(self, state: State, points: NDArray[np.int64]) -> None:
         memory = self.memory
-        memory.inputs = inputs if self.conditions.whole else state["memory.inputs"]
+        memory.points = points if self.conditions.whole else state["memory.points"]
         memory.rewards, memory.surprising = state["memory.rewards"], state["memory.surprising"]
-        super().restore(state, memory.inputs)
+        super().restore(state, memory.points)
         self.conditions = self.conditions._replace(rewards=memory.rewards)
         self.next_pause, self.rest = state["schedule"].tolist()
         niches = [(int(action), reward) for action, reward in state["draft_niches"].tolist()]
@@ -84,6 +89,10 @@ class SemanticLearner(Learner):
         self.settings = self.settings.model_copy(update={"guidance": True, "search_effort": 1})
         self._pause()
         self.refiner.searcher.matched(self.refiner.searcher.blank(), self.conditions.trees.lanes)
+
+    def _pause_if_due(self) -> None:
+        if self.step == self.next_pause:
+            self.next_pause += self._pause()
 
     def _pause(self) -> int:
         """Renew the blocks, and search. Return the number of steps until the next pause."""
@@ -133,6 +142,6 @@ class SemanticLearner(Learner):
         """Keep the few rows that a niche's best classifier gets wrong; new ones may not."""
         wrong = niche.wanted & ~matched | niche.unwanted & matched
         fewest = wrong[np.bitwise_count(wrong).sum(axis=1).argmin()]
-        rows = as_rows(fewest, len(self.memory.inputs))
+        rows = as_rows(fewest, len(self.memory.points))
         if rows.mean() < 0.01:
             self.memory.surprising |= rows

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.bits import Words
-from xcsgp.semantic.memory import as_words
+from xcsgp.conditions.bits import Words, as_words
 
 
 class Niche(NamedTuple):

@@ -26,7 +26,7 @@ class SemanticTrees(NamedTuple):
     trees: Trees
     rewards: NDArray[np.float64]  # [action, row]: the last one earned, or NaN
     blocks: Blocks
-    whole: bool  # whether the table holds every input, or is a sample
+    whole: bool  # whether the table holds every point, or is a sample
 
 
 class SemanticRepresentation(interface.Representation):
@@ -40,9 +40,9 @@ class SemanticRepresentation(interface.Representation):
         return SemanticTrees(self.trees.allocate(slots), np.zeros((0, 0)), blocks, self.whole)
 
     def observing(
-        self, conditions: SemanticTrees, inputs: NDArray[np.int64], alive: Words
+        self, conditions: SemanticTrees, points: NDArray[np.int64], alive: Words
     ) -> SemanticTrees:
-        return conditions._replace(trees=self.trees.observing(conditions.trees, inputs, alive))
+        return conditions._replace(trees=self.trees.observing(conditions.trees, points, alive))
 
     def texts(self, conditions: SemanticTrees, slots: NDArray[np.intp]) -> list[str]:
         return self.trees.texts(conditions.trees, slots)

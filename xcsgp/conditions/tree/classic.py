@@ -1,6 +1,6 @@
 """Classic XCSGP: a condition is its tree, so only identical trees merge and none subsumes.
 
-A tree is evaluated once, at birth, on the whole table of inputs. Matching is then a look-up.
+A tree is evaluated once, at birth, on the whole table of points. Matching is then a look-up.
 """
 
 from typing import NamedTuple
@@ -26,8 +26,8 @@ from xcsgp.settings import Settings
 
 class Trees(NamedTuple):
     nodes: Tree  # [slot, node]
-    rows: int  # in the table of inputs
-    lanes: Lanes  # the table of inputs
+    rows: int  # in the table of points
+    lanes: Lanes  # the table of points
     matched: Words  # [word of rows, slot]: the rows that each tree matches
     match_counts: NDArray[np.int64]  # [slot]
     workshop: variation.VariationWorkspace  # users' own operators know it by this name
@@ -55,10 +55,10 @@ class TreeRepresentation(interface.Representation):
             mutation_rate=self.settings.mutation_rate,
         )
 
-    def observing(self, conditions: Trees, inputs: NDArray[np.int64], alive: Words) -> Trees:
-        lanes, slots = as_lanes(inputs), len(conditions.nodes)
+    def observing(self, conditions: Trees, points: NDArray[np.int64], alive: Words) -> Trees:
+        lanes, slots = as_lanes(points), len(conditions.nodes)
         trees = conditions._replace(
-            rows=len(inputs),
+            rows=len(points),
             lanes=lanes,
             matched=np.zeros((len(lanes), slots), np.uint64),
             match_counts=np.zeros(slots, np.int64),

@@ -42,9 +42,9 @@ def new_stack(max_nodes: int, of_a_table: bool = False) -> Stack:
     return Stack(numerators, denominators, truths, np.zeros((depth, 2)), table)
 
 
-def as_lanes(inputs: NDArray[np.int64]) -> Lanes:
+def as_lanes(points: NDArray[np.int64]) -> Lanes:
     """Arrange a table as [word, input, lane]. Rows from its start pad the last word."""
-    padded = np.resize(inputs, (words_for(len(inputs)), 64, inputs.shape[1]))
+    padded = np.resize(points, (words_for(len(points)), 64, points.shape[1]))
     return np.ascontiguousarray(padded.transpose(0, 2, 1))
 
 

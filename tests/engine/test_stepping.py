@@ -1,0 +1,42 @@
+"""A step in two halves, so that an action can decide the next point."""
+
+import numpy as np
+import pytest
+
+from xcsgp.experiments.experiment import Experiment
+from xcsgp.settings import load_settings
+
+
+def observing(source):
+    experiment = Experiment(load_settings(source, population_size=200), seed=3)
+    experiment.learner.observe(experiment.test_points)
+    return experiment.learner, experiment.problem.payoffs(experiment.test_points, None)
+
+
+@pytest.mark.parametrize("source", ["mux6", pytest.param("X0 + X1 > 4", marks=pytest.mark.slow)])
+def test_a_walk_that_the_actions_steer_teaches_what_its_replay_does(source):
+    (walker, payoffs), (replayer, _) = observing(source), observing(source)
+    path = [0]
+    for _ in range(1500):
+        action = walker.decide(path[-1])
+        walker.update(payoffs[path[-1], action])
+        path.append((2 * path[-1] + action) % len(payoffs))
+
+    replayer.learn(np.array(path[:-1]), payoffs[path[:-1]])
+    assert len(set(path)) == len(payoffs)
+    assert walker.step == replayer.step and walker.snapshot() == replayer.snapshot()
+
+
+def test_the_halves_come_in_turn():
+    learner, _ = observing("mux6")
+    with pytest.raises(RuntimeError, match="call decide"):
+        learner.update(0)
+    with pytest.raises(IndexError, match="no row"):
+        learner.decide(64)
+    learner.decide(0)
+    with pytest.raises(RuntimeError, match="call update"):
+        learner.decide(1)
+    with pytest.raises(RuntimeError, match="call update"):
+        learner.learn(np.zeros(1, np.int64), np.zeros((1, 2)))
+    with pytest.raises(RuntimeError, match="call update"):
+        learner.observe(learner.points.copy())

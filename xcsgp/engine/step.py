@@ -1,0 +1,61 @@
+"""One explore step, in two halves: before the environment answers, and after.
+
+See Butz et al. (2004), section II. The action set waits in `sets` between the two.
+"""
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.interface import Conditions
+from xcsgp.conditions.rng import Rng, pick
+from xcsgp.engine.deletion import delete_excess
+from xcsgp.engine.discovery import breed, ga_is_due
+from xcsgp.engine.matching import form_action_set, match_or_cover
+from xcsgp.engine.parameters import Parameters
+from xcsgp.engine.population import Population, Sets
+from xcsgp.engine.reinforcement import reinforce
+from xcsgp.engine.subsumption import subsume_action_set
+from xcsgp.jit import kernel
+
+Decision = tuple[int, int, int]
+"""The situation, the action taken there, and the size of its action set."""
+
+
+@kernel
+def decide(
+    conditions: Conditions,
+    population: Population,
+    sets: Sets,
+    parameters: Parameters,
+    rng: Rng,
+    situation: int,
+    step: int,
+) -> Decision:
+    """Form the match set, choose a random action, and form its action set."""
+    match_or_cover(population, conditions, sets.match_set, situation, parameters, rng, step)
+    action = pick(rng, len(population.advocates))
+    return situation, action, form_action_set(population, sets, action)
+
+
+@kernel
+def update(
+    conditions: Conditions,
+    population: Population,
+    sets: Sets,
+    parameters: Parameters,
+    rng: Rng,
+    decision: Decision,
+    reward: float,
+    step: int,
+) -> None:
+    """Reinforce a decision's action set, and let subsumption and the GA work on it."""
+    situation, action, size = decision
+    action_set = sets.members[:size]
+    reinforce(population, action_set, sets.accuracies, reward, parameters)
+    interface.remember(conditions, situation, action, reward)
+
+    if parameters.action_set_subsumption:
+        action_set = action_set[
+            : subsume_action_set(population, conditions, action_set, parameters)
+        ]
+    if ga_is_due(population, action_set, parameters, step):
+        breed(population, conditions, action_set, situation, parameters, rng, step)
+        delete_excess(population, parameters, rng)
