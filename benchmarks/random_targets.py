@@ -7,13 +7,13 @@ import random
 
 from xcsgp.language import count_nodes, input_names, matches, parse, resolve_domain, to_text
 from xcsgp.language.syntax import (
-    Arithmetic,
     Comparison,
     Condition,
     Expression,
     Input,
     Junction,
     Number,
+    operate,
 )
 
 
@@ -57,6 +57,6 @@ def _expression(rng: random.Random, names: list[str], leaves: int) -> Expression
     if leaves == 1:
         return Input(rng.choice(names)) if rng.random() < 0.8 else Number(rng.randint(1, 9))
     left = rng.randint(1, leaves - 1)
-    return Arithmetic(
+    return operate(
         rng.choice("+-*"), _expression(rng, names, left), _expression(rng, names, leaves - left)
     )

@@ -14,10 +14,8 @@ def conditions(names=NAMES, numbers=_NUMBERS, operators="+-*/"):
     expressions = st.recursive(
         st.sampled_from(names).map(syntax.Input) | numbers.map(syntax.Number),
         lambda inner: (
-            st.builds(syntax.Arithmetic, st.sampled_from(operators), inner, inner)
-            | st.builds(syntax.Arithmetic, st.sampled_from(operators), inner, inner).map(
-                syntax.Minus
-            )
+            st.builds(syntax.operate, st.sampled_from(operators), inner, inner)
+            | st.builds(syntax.operate, st.sampled_from(operators), inner, inner).map(syntax.Minus)
             | st.builds(syntax.Power, inner, st.integers(0, 2))
         ),
         max_leaves=4,

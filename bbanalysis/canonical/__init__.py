@@ -2,6 +2,6 @@
 
 from bbanalysis.canonical.dnf import Term, implies
 from bbanalysis.canonical.form import Canonicalizer, Form, term_text
-from bbanalysis.canonical.simplify import TooLarge
+from xcsgp.language.polynomials import TooLarge
 
 __all__ = ["Canonicalizer", "Form", "Term", "TooLarge", "implies", "term_text"]

@@ -7,7 +7,7 @@ from typing import Any
 from bbanalysis.canonical.normalize import Polynomial
 from bbanalysis.canonical.ranges import Range
 from xcsgp.language import to_text
-from xcsgp.language.printer import name_text
+from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import Category, Cell, Comparison, Date, Input, Missing
 
 _TICK = timedelta(microseconds=1)

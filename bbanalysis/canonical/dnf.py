@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from bbanalysis.canonical.normalize import Polynomial
 from bbanalysis.canonical.ranges import Range, intersection, union
-from bbanalysis.canonical.simplify import TooLarge
+from xcsgp.language.polynomials import TooLarge
 
 MAX_TERMS = 256
 MAX_PAIRS = 4 * MAX_TERMS  # of terms, in one distribution of AND over OR

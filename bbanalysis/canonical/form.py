@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 from bbanalysis.canonical import dnf
 from bbanalysis.canonical.cells import CellColumns, Presence
 from bbanalysis.canonical.dnf import Term
-from bbanalysis.canonical.normalize import Polynomial, primitive_part, solve_for
+from bbanalysis.canonical.normalize import Polynomial, solve_for
 from bbanalysis.canonical.printed import PrintedArithmetic
 from bbanalysis.canonical.ranges import solutions
-from bbanalysis.canonical.simplify import Sum, TooLarge, expand_difference, is_quotient
 from bbanalysis.canonical.skeleton import Leaf, Skeleton, parse_leaf, split_text, split_tree
 from xcsgp.errors import ConditionError, DomainError, did_you_mean
 from xcsgp.language import Condition, InputRange, input_names, parse, to_text
+from xcsgp.language.algebra import expand_difference, expression_of, primitive_part, span_of
 from xcsgp.language.parser import MAX_LENGTH
-from xcsgp.language.printer import name_text
+from xcsgp.language.polynomials import Sum, TooLarge, is_compound
+from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import OPPOSITE, Comparison, Missing, Truth, cell_test, natural_order
 
 Atom = tuple[list[Term], list[Term]]
@@ -140,9 +141,12 @@ class Canonicalizer:
             return None, 0
         monomials, factor = primitive_part(monomials)
         if monomials not in self._polynomials:
+            for name in {name for monomial, _ in monomials for name, _ in monomial}:
+                if is_compound(name) and (span := span_of(expression_of(name), self._bounds)):
+                    self._bounds[name] = span
             polynomial = Polynomial(monomials, self._bounds)
-            if not polynomial.whole:
-                _check_quotients(polynomial)
+            if not polynomial.plain:
+                _check_parses_back(polynomial)
             self._polynomials[monomials] = polynomial
         return self._polynomials[monomials], factor
 
@@ -153,12 +157,11 @@ class Canonicalizer:
             )
 
 
-def _check_quotients(polynomial: Polynomial) -> None:
-    if any(is_quotient(name) for monomial, _ in polynomial.monomials for name, _ in monomial):
-        try:
-            parse(polynomial.text(solutions("=", 1, whole=False)))
-        except ConditionError:
-            raise TooLarge("its expanded quotients would not parse back") from None
+def _check_parses_back(polynomial: Polynomial) -> None:
+    try:
+        parse(polynomial.text(solutions("=", 1, whole=False)))
+    except ConditionError:
+        raise TooLarge("its expansion would not parse back") from None
 
 
 def term_text(term: Term) -> str:

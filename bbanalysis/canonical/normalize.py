@@ -4,28 +4,21 @@ The paper divides by the first coefficient. We divide by the coefficients' great
 with the first one's sign, which identifies the same comparisons and keeps them in integers.
 """
 
-import math
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from bbanalysis.canonical.ranges import ABOVE, BELOW, EVERY_VALUE, Range, Value, solutions
-from bbanalysis.canonical.simplify import Sum, sum_text
 from xcsgp.language import input_names, parse
-from xcsgp.language.printer import number_text
+from xcsgp.language.algebra import power_span
+from xcsgp.language.operators import Span
+from xcsgp.language.polynomials import Sum, is_compound, sum_text
+from xcsgp.language.spelling import number_text
 from xcsgp.language.syntax import MIRRORED, natural_order
 
-Bounds = Mapping[str, tuple[int, int]]
-"""The range of each integer input, by its printed name."""
-
-
-def primitive_part(monomials: Sum) -> tuple[Sum, int]:
-    """Take out the factor that leaves coprime coefficients, the first of them positive."""
-    factor = math.gcd(*[c for _, c in monomials]) * (1 if monomials[0][1] > 0 else -1)
-    if factor != 1:
-        monomials = tuple([(monomial, c // factor) for monomial, c in monomials])
-    return monomials, factor
+Bounds = Mapping[str, Span]
+"""The range of each variable that takes only integer values, by its printed name."""
 
 
 def solve_for(factor: int, constant: int, operator: str) -> tuple[str, Value]:
@@ -44,6 +37,8 @@ class Polynomial:
         self.monomials = monomials
         self.whole = all(name in bounds for monomial, _ in monomials for name, _ in monomial)
         """Whether it takes only integer values."""
+        self.plain = not any(is_compound(name) for monomial, _ in monomials for name, _ in monomial)
+        """Whether all its variables are inputs."""
         self.span = _span(monomials, bounds) if self.whole else EVERY_VALUE
         """A range that holds every value it takes."""
 
@@ -100,10 +95,7 @@ def _span(monomials: Sum, bounds: Bounds) -> Range:
     for monomial, coefficient in monomials:
         low = high = coefficient
         for name, power in monomial:
-            first, last = bounds[name]
-            a, b = first**power, last**power
-            if power % 2 == 0 and first < 0 < last:
-                a, b = 0, max(a, b)
+            a, b = power_span(bounds[name], power)
             corners = low * a, low * b, high * a, high * b
             low, high = min(corners), max(corners)
         least, most = least + low, most + high

@@ -8,8 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from bbanalysis.canonical.simplify import Expansion, Sum, times
-from xcsgp.language.printer import name_text
+from xcsgp.language.polynomials import Ring, Sum, times
+from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import OPPOSITE
 
 MOST_INPUTS = 128
@@ -28,11 +28,11 @@ class PrintedArithmetic:
 
     def __init__(self, names: Sequence[str]) -> None:
         names = [name for name in names if name_text(name) == name][:MOST_INPUTS]
-        self._expansion = Expansion(len(names) or 1)
+        self._ring = Ring(len(names) or 1)
         self._polynomials: list[Any] = []
         self._numbers: dict[Any, int] = {}
-        self._number(self._expansion.generators[0].ring.zero)
-        self._leaves = {name: (self._number(self._expansion.variable(name)), 0) for name in names}
+        self._number(self._ring.generators[0].ring.zero)
+        self._leaves = {name: (self._number(self._ring.variable(name)), 0) for name in names}
         self._sums: dict[tuple[int, int, int], int] = {}
         self._products: dict[tuple[Value, Value], Value] = {}
 
@@ -77,7 +77,7 @@ class PrintedArithmetic:
         return comparison, self._add(total, sign, product)
 
     def expanded(self, number: int) -> Sum:
-        return self._expansion.named(self._polynomials[number])
+        return self._ring.named(self._polynomials[number])
 
     def _constant(self, token: str) -> Value | None:
         return self._leaves.setdefault(token, (0, int(token))) if _IS_NUMBER(token) else None

@@ -12,13 +12,13 @@ from bbanalysis.canonical import Canonicalizer, Term, TooLarge, term_text
 from bbanalysis.canonical.form import whole_text
 from bbanalysis.canonical.normalize import Polynomial
 from bbanalysis.canonical.ranges import Range
-from bbanalysis.canonical.simplify import Monomial
 from bbanalysis.options import Identity
 from bbanalysis.spaces.regions import spell_box
 from bbanalysis.spaces.space import InputSpace
 from xcsgp.language import is_ternary, parse
 from xcsgp.language.bitsets import to_bits
-from xcsgp.language.printer import name_text
+from xcsgp.language.polynomials import Monomial
+from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import Comparison
 
 _MAX_ATOMS = 60_000
@@ -139,7 +139,7 @@ class Splitter:
         (least, _), (most, _), _ = polynomial.span
         # Partial sums may wrap around, but a total that fits in 64 bits still comes out right.
         largest = max(-least, most, *[abs(c) for _, c in polynomial.monomials])
-        if not polynomial.whole or largest >= 2**63:
+        if not (polynomial.whole and polynomial.plain) or largest >= 2**63:
             return self.space.matched(polynomial.text(allowed))
         values = self._values(polynomial)
         flags = (values >= allowed.low[0]) & (values < allowed.high[0])

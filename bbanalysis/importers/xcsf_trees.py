@@ -18,7 +18,6 @@ from bbanalysis.spaces.space import InputSpace
 from xcsgp.language import Condition, count_nodes, parse, to_text
 from xcsgp.language.bitsets import to_bits
 from xcsgp.language.syntax import (
-    Arithmetic,
     Comparison,
     Expression,
     Input,
@@ -26,6 +25,7 @@ from xcsgp.language.syntax import (
     Number,
     all_of,
     any_of,
+    operate,
 )
 
 CLIP, THRESHOLD = 1000, 0.5
@@ -134,15 +134,13 @@ def _translate(
         may_be_zero = np.ndim(b) and (sampled or not np.all(b))
         if may_be_zero and count_nodes(guarded_right) <= MOST_GUARDED_NODES:
             # 0/b is 1 where b is 0, and 0 elsewhere.
-            guarded_right = Arithmetic(
-                "+", guarded_right, Arithmetic("/", Number(0), guarded_right)
-            )
+            guarded_right = operate("+", guarded_right, operate("/", Number(0), guarded_right))
         b = np.where(b == 0, 1, b)
     values = _OPERATIONS[tree.operator](a, b)
     if np.ndim(values) == 0:
         return decimal(values), decimal(values), values
     symbol = tree.operator
-    return Arithmetic(symbol, left, right), Arithmetic(symbol, guarded_left, guarded_right), values
+    return operate(symbol, left, right), operate(symbol, guarded_left, guarded_right), values
 
 
 def _patch(condition: Condition, matched: int, wanted: int, space: InputSpace) -> Condition | None:

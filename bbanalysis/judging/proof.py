@@ -17,7 +17,7 @@ from bbanalysis.spaces.regions import is_inside
 from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED, Group, InputSpace, Points
 from xcsgp.language import Condition, Domain, InputRange
 from xcsgp.language.bitsets import first_row
-from xcsgp.language.printer import name_text
+from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import Not
 
 PROBES = 4096

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xcsgp.language import Domain
 from xcsgp.language.bitsets import first_row, to_flags
-from xcsgp.language.printer import name_text
+from xcsgp.language.spelling import name_text
 
 Box = tuple[tuple[int, int], ...]
 """The first and last offset into each input's range."""

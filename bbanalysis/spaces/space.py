@@ -17,8 +17,8 @@ from xcsgp.errors import ConditionError
 from xcsgp.language import Condition, Domain, InputRange, is_ternary, matches, parse, parse_ternary
 from xcsgp.language.bitsets import to_bits, to_flags
 from xcsgp.language.columns import Columns
-from xcsgp.language.printer import name_text, number_text
-from xcsgp.language.syntax import Arithmetic, Expression, Input, Number, substitute
+from xcsgp.language.spelling import name_text, number_text
+from xcsgp.language.syntax import Expression, Input, Number, operate, substitute
 from xcsgp.rundir import RunInfo
 
 if TYPE_CHECKING:
@@ -174,7 +174,7 @@ class InputSpace:
 
     def _in_units(self, leaf: Input) -> Expression:
         """Divide a real input by its scale, so that integer columns evaluate it exactly."""
-        return Arithmetic("/", leaf, Number(REAL_SCALE)) if leaf.name in self.real else leaf
+        return operate("/", leaf, Number(REAL_SCALE)) if leaf.name in self.real else leaf
 
     @cached_property
     def _is_binary(self) -> bool:

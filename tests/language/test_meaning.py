@@ -9,7 +9,7 @@ from tests import naive
 from tests.strategies import NAMES, conditions
 from xcsgp.errors import DomainError
 from xcsgp.language import matches, parse, parse_ranges, resolve_domain, to_text
-from xcsgp.language.evaluator import Decimals
+from xcsgp.language.columns import Decimals
 from xcsgp.language.tidy import tidy
 
 SMALL = resolve_domain(NAMES, parse_ranges(["-3..3"]))

@@ -10,7 +10,7 @@ from xcsgp.data.column import Column
 from xcsgp.data.reader import Reading
 from xcsgp.data.table import Table, missing_in
 from xcsgp.fitting.fit import Fit
-from xcsgp.language.printer import date_text
+from xcsgp.language.spelling import date_text
 from xcsgp.plain_text import format_table, one_line, percent
 
 MOST_LISTED = 6

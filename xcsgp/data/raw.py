@@ -18,7 +18,7 @@ from xcsgp.data.column import MISSING_MARKS
 from xcsgp.data.records import listed, loose
 from xcsgp.data.workbook import Percent
 from xcsgp.errors import TableError, did_you_mean
-from xcsgp.language.printer import date_text
+from xcsgp.language.spelling import date_text
 
 _PROBED_CELLS = 100
 

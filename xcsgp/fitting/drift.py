@@ -11,15 +11,18 @@ from numpy.typing import NDArray
 
 from xcsgp.data.table import ExactColumns, Table
 from xcsgp.language import Condition, input_names, matches
+from xcsgp.language.operators import OPERATORS, Units
 from xcsgp.language.syntax import (
     Arithmetic,
     Comparison,
     Input,
     Junction,
+    Minus,
     Node,
     Number,
     Power,
     children,
+    operate,
     walk,
 )
 
@@ -63,7 +66,7 @@ def off_the_grid(condition: Condition, table: Table, columns: ExactColumns) -> C
         return condition
     before, step = matches(condition, columns, len(table)), spacing / 2
     for shift in (step, -step):
-        moved = condition._replace(right=Arithmetic("+", condition.right, Number(shift)))
+        moved = condition._replace(right=operate("+", condition.right, Number(shift)))
         if (matches(moved, columns, len(table)) == before).all():
             return moved
     return condition
@@ -75,8 +78,7 @@ def _places(node: Node, of_inputs: dict[str, int]) -> int:
     parts = [_places(child, of_inputs) for child in children(node)]
     if isinstance(node, Power):
         return parts[0] * node.exponent
-    return (
-        sum(parts)
-        if isinstance(node, Arithmetic) and node.operator in "*/"
-        else max(parts, default=0)
+    same = isinstance(node, Comparison | Minus | Number) or (
+        isinstance(node, Arithmetic) and OPERATORS[node.operator].units is Units.SAME
     )
+    return max(parts, default=0) if same else sum(parts)

@@ -70,6 +70,7 @@ class CachedFunction:
 def _digest() -> str:
     """Sum up the kernels' sources, the compiler, and the CPU: a cluster's nodes share a disk."""
     sources = [path for name in _HOLDING_KERNELS for path in (_PACKAGE / name).rglob("*.py")]
+    sources.append(_PACKAGE / "language" / "operators.py")  # it numbers the symbols
     config = numba.config
     build = (
         numba.__version__,

@@ -9,8 +9,10 @@ from typing import Any
 
 from xcsgp.errors import ConditionError
 from xcsgp.language import syntax
+from xcsgp.language.operators import BINDING, OPERATORS
 from xcsgp.language.syntax import (
-    BINDING,
+    MAX_DIGITS,
+    MAX_EXPONENT,
     Arithmetic,
     Category,
     Comparison,
@@ -29,8 +31,6 @@ from xcsgp.language.tokens import END, NAME, NUMBER, STRAY, WORD, error_at, toke
 
 MAX_LENGTH = 100_000
 MAX_DEPTH = 200
-MAX_EXPONENT = 100
-MAX_DIGITS = 400
 
 _QUOTES = ("`", '"')
 _CATEGORY_FORM = 'a category is compared as colour = "red" or colour != "red"'
@@ -42,7 +42,7 @@ def parse(text: str) -> Condition:
     """Read a condition.
 
     >>> parse("3X0 > 10").left
-    Arithmetic(operator='*', left=Number(value=3), right=Input(name='X0'))
+    Arithmetic(operator='*', operands=(Number(value=3), Input(name='X0')))
     """
     if len(text) > MAX_LENGTH:
         raise ConditionError(
@@ -94,7 +94,7 @@ class _Parser:
             else:
                 self.at += not implied
                 left = self.number(node, start)
-                node = Arithmetic("*" if implied else operator, left, self.right_side(binding))
+                node = Arithmetic("*" if implied else operator, (left, self.right_side(binding)))
             self.height += 1
             self.check_depth(self.height)
         self.nesting -= level
@@ -106,14 +106,13 @@ class _Parser:
         self.height = 0
         if kind == NAME:
             if self.kinds[self.at] == "(":
-                cause = f"there is no function '{spelling}' (to multiply, write '*')"
-                raise self.error(cause, self.at - 1)
+                return self.call(spelling)
             if self.kinds[self.at] == WORD and spelling.upper() == "DATE":
                 return self.date()
             column = Input(spelling[1:-1].replace("``", "`") if spelling[0] == "`" else spelling)
             return self.missing_test(column) if self.kinds[self.at] == NAME else column
         if kind == NUMBER:
-            return Number(self.literal(spelling))
+            return syntax.number(self.literal(spelling))
         if kind == "(":
             node = self.subtree(syntax.OR)
             if self.kinds[self.at] != ")":
@@ -132,6 +131,30 @@ class _Parser:
             return Truth[kind]
         self.at -= 1
         raise self.unexpected("a number, an input or '('")
+
+    def call(self, name: str) -> Arithmetic:
+        """Read a function's operands. Its name is no keyword, so a column may be called so."""
+        start, operator = self.at - 1, OPERATORS.get(name.lower())
+        if operator is None:
+            known = ", ".join(filter(str.isalpha, OPERATORS))
+            cause = f"there is no function '{name}', only {known} (to multiply, write '*')"
+            raise self.error(cause, start)
+        operands: list[Any] = []
+        height = 0
+        while not operands or self.kinds[self.at] == ",":
+            self.at += 1
+            first = self.at
+            operands.append(self.number(self.subtree(syntax.OR), first))
+            height = max(height, self.height)
+        if self.kinds[self.at] != ")":
+            raise self.unexpected("')'")
+        if len(operands) != operator.arity:
+            wanted = "one number" if operator.arity == 1 else f"{operator.arity} numbers"
+            raise self.error(f"{operator.spelling} takes {wanted}, not {len(operands)}", start)
+        self.at += 1
+        self.height = height + 1
+        self.check_depth(self.height)
+        return Arithmetic(operator.spelling, tuple(operands))
 
     def date(self) -> Date:
         try:
@@ -214,8 +237,7 @@ class _Parser:
             raise self.error(cause, self.at - 1)
         if len(spelling) > MAX_DIGITS or len(digits) + int(exponent or 0) > MAX_DIGITS:
             raise self.error(f"a number with more than {MAX_DIGITS} digits", self.at - 1)
-        value = Fraction(spelling)
-        return value.numerator if value.denominator == 1 else value
+        return Fraction(spelling)
 
     def number(self, node: Any, start: int) -> Any:
         if type(node) is Date:
@@ -238,6 +260,8 @@ class _Parser:
 
     def unexpected(self, wanted: str) -> ConditionError:
         kind, spelling = self.kinds[self.at], self.spellings[self.at]
+        if kind == ",":
+            return self.error("unexpected ','", self.at)
         if kind == STRAY:
             return self.error(
                 f"{'unclosed' if spelling in _QUOTES else 'unexpected'} {spelling!r}", self.at

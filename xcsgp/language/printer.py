@@ -1,13 +1,13 @@
 """Print syntax trees with the fewest brackets that keep their shape."""
 
-import re
 from datetime import datetime
 from fractions import Fraction
-from functools import lru_cache
+from typing import assert_never
 
 from xcsgp.language import syntax
+from xcsgp.language.operators import BINDING, OPERATORS
+from xcsgp.language.spelling import Spelt, bracketed, date_text, infix, name_text, number_text
 from xcsgp.language.syntax import (
-    BINDING,
     Arithmetic,
     Category,
     Comparison,
@@ -20,7 +20,89 @@ from xcsgp.language.syntax import (
     Not,
     Number,
     Power,
+    Truth,
 )
+
+
+class Printer:
+    """Spells each kind of node in our language. An export overrides what it spells otherwise."""
+
+    def text(self, node: Node, needed: int = syntax.OR) -> str:
+        return bracketed(self.spell(node), needed)
+
+    def spell(self, node: Node) -> Spelt:
+        match node:
+            case Input():
+                return self.name(node.name), syntax.ATOM
+            case Number():
+                return self.number(node.value)
+            case Arithmetic():
+                return self.arithmetic(node)
+            case Comparison():
+                return self.comparison(node)
+            case Junction():
+                return self.junction(node)
+            case Not():
+                return self.negation(node)
+            case Minus():
+                return self.minus(node)
+            case Power():
+                return self.power(node)
+            case Category():
+                return self.category(node.text), syntax.ATOM
+            case Date():
+                return self.date(node.moment), syntax.ATOM
+            case Missing():
+                return "MISSING", syntax.ATOM
+            case Truth():
+                return self.word(node.name), syntax.ATOM
+        assert_never(node)
+
+    def word(self, word: str) -> str:
+        """Spell a keyword, or the sign of a comparison."""
+        return word
+
+    def name(self, name: str) -> str:
+        return name_text(name)
+
+    def category(self, text: str) -> str:
+        return '"' + text.replace('"', '""') + '"'
+
+    def date(self, moment: datetime) -> str:
+        return f'DATE "{date_text(moment)}"'
+
+    def number(self, value: int | Fraction) -> Spelt:
+        text = number_text(value)
+        return text, syntax.PRODUCT if "/" in text else syntax.SIGN if value < 0 else syntax.ATOM
+
+    def minus(self, node: Minus) -> Spelt:
+        return "-" + self.text(node.operand, syntax.POWER), syntax.SIGN
+
+    def power(self, node: Power) -> Spelt:
+        return f"{self.text(node.base, syntax.ATOM)}^{node.exponent}", syntax.POWER
+
+    def arithmetic(self, node: Arithmetic) -> Spelt:
+        return OPERATORS[node.operator].form(*map(self.spell, node.operands))
+
+    def missing(self, name: str, missing: bool) -> Spelt:
+        return f"{self.name(name)} IS {'' if missing else 'NOT '}MISSING", syntax.COMPARISON
+
+    def comparison(self, node: Comparison) -> Spelt:
+        if isinstance(node.left, Input) and isinstance(node.right, Missing):
+            return self.missing(node.left.name, node.operator == "=")
+        form = infix(f" {self.word(node.operator)} ", syntax.COMPARISON)
+        return form(self.spell(node.left), self.spell(node.right))
+
+    def junction(self, node: Junction, needed: int | None = None) -> Spelt:
+        binding, operands = BINDING[node.operator], list(map(self.spell, node.operands))
+        parts = [bracketed(operand, needed or binding + 1) for operand in operands]
+        return f" {self.word(node.operator)} ".join(parts), binding
+
+    def negation(self, node: Not) -> Spelt:
+        return f"NOT({self.text(node.operand)})", syntax.ATOM
+
+
+_PRINTER = Printer()
 
 
 def to_text(node: Node) -> str:
@@ -30,62 +112,4 @@ def to_text(node: Node) -> str:
     >>> to_text(parse("~(2(x + 1) == y**2) | 4 < x < 9"))
     'NOT(2*(x + 1) = y^2) OR 4 < x AND x < 9'
     """
-    return _print(node, syntax.OR)
-
-
-@lru_cache(maxsize=4096)
-def name_text(name: str) -> str:
-    """Print an input's name, in backticks unless it is a plain word."""
-    if re.fullmatch(syntax.PLAIN_WORD, name) and name.upper() not in syntax.KEYWORDS:
-        return name
-    return "`" + name.replace("`", "``") + "`"
-
-
-def number_text(value: int | Fraction) -> str:
-    """Print a number exactly: as a decimal if it has one, and otherwise as a fraction."""
-    places = value.denominator.bit_length()
-    scaled, remainder = divmod(abs(value.numerator) * 10**places, value.denominator)
-    if value.denominator == 1 or remainder:
-        return str(value)
-    whole, decimals = divmod(scaled, 10**places)
-    return f"{'-' * (value < 0)}{whole}.{decimals:0{places}d}".rstrip("0")
-
-
-def date_text(moment: datetime) -> str:
-    """Print a date in ISO 8601, with its time unless that is midnight."""
-    return moment.isoformat(" ").removesuffix(" 00:00:00")
-
-
-def _print(node: Node, needed: int) -> str:
-    """Print a node, in brackets if it binds more loosely than its place needs."""
-    match node:
-        case Input():
-            return name_text(node.name)
-        case Number():
-            text = number_text(node.value)
-            binding = syntax.PRODUCT if "/" in text else syntax.SIGN if "-" in text else syntax.ATOM
-        case Comparison(operator, Input(name), Missing()):
-            text = f"{name_text(name)} IS {'NOT ' * (operator == '!=')}MISSING"
-            binding = syntax.COMPARISON
-        case Arithmetic() | Comparison():
-            binding = BINDING[node.operator]
-            gap = "" if binding == syntax.PRODUCT else " "
-            left, right = _print(node.left, binding), _print(node.right, binding + 1)
-            text = f"{left}{gap}{node.operator}{gap}{right}"
-        case Junction():
-            binding = BINDING[node.operator]
-            text = f" {node.operator} ".join([_print(part, binding + 1) for part in node.operands])
-        case Not():
-            return f"NOT({_print(node.operand, syntax.OR)})"
-        case Minus():
-            text, binding = "-" + _print(node.operand, syntax.POWER), syntax.SIGN
-        case Power():
-            text, binding = f"{_print(node.base, syntax.ATOM)}^{node.exponent}", syntax.POWER
-        case Category():
-            return '"' + node.text.replace('"', '""') + '"'
-        case Date():
-            return f'DATE "{date_text(node.moment)}"'
-        case _:
-            assert isinstance(node, syntax.Truth)
-            return node.name
-    return text if binding >= needed else f"({text})"
+    return _PRINTER.text(node)

@@ -6,25 +6,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, assert_never
 
 KEYWORDS = frozenset({"AND", "OR", "NOT", "TRUE", "FALSE"})
 PLAIN_WORD = r"[^\W\d]\w*"
 
-# How tightly each operator binds; the parser and the printer share this table.
-OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, POWER, ATOM = range(1, 10)
+MAX_EXPONENT = 100
+MAX_DIGITS = 400
+
+# How tightly each kind of operator binds. REMAINDER is for printing, to bracket `(a % b)*c`.
+OR, AND, NOT, COMPARISON, SUM, REMAINDER, PRODUCT, SIGN, POWER, ATOM = range(1, 11)
 OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
-BINDING = {
-    "OR": OR,
-    "AND": AND,
-    **dict.fromkeys(OPPOSITE, COMPARISON),
-    "+": SUM,
-    "-": SUM,
-    "*": PRODUCT,
-    "/": PRODUCT,
-    "^": POWER,
-}
 
 
 class Number(NamedTuple):
@@ -64,9 +57,8 @@ class Power(NamedTuple):
 
 
 class Arithmetic(NamedTuple):
-    operator: str  # + - * /
-    left: "Expression"
-    right: "Expression"
+    operator: str  # its spelling in the table of operators
+    operands: tuple["Expression", ...]
 
 
 class Comparison(NamedTuple):
@@ -95,6 +87,14 @@ Condition: TypeAlias = Comparison | Not | Junction | Truth
 Node: TypeAlias = Expression | Condition
 
 
+def operate(operator: str, *operands: Expression) -> Arithmetic:
+    return Arithmetic(operator, operands)
+
+
+def number(value: int | Fraction) -> Number:
+    return Number(value.numerator if value.denominator == 1 else value)
+
+
 def all_of(conditions: Iterable[Condition]) -> Condition:
     """Join any number of conditions with AND."""
     return _join("AND", tuple(conditions), Truth.TRUE)
@@ -113,15 +113,17 @@ def _join(operator: str, operands: tuple[Condition, ...], empty: Truth) -> Condi
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
-        case Arithmetic() | Comparison():
+        case Comparison():
             return node.left, node.right
-        case Junction():
+        case Arithmetic() | Junction():
             return node.operands
         case Minus() | Not():
             return (node.operand,)
         case Power():
             return (node.base,)
-    return ()
+        case Number() | Input() | Category() | Date() | Missing() | Truth():
+            return ()
+    assert_never(node)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -154,6 +156,10 @@ def count_nodes(node: Node) -> int:
 def input_names(node: Node) -> list[str]:
     """List the inputs that a tree reads, in natural order."""
     return sorted({part.name for part in walk(node) if isinstance(part, Input)}, key=natural_order)
+
+
+def operators_in(node: Node) -> set[str]:
+    return {part.operator for part in walk(node) if isinstance(part, Arithmetic)}
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:

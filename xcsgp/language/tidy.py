@@ -3,34 +3,16 @@
 import math
 from collections.abc import Container
 from fractions import Fraction
-from functools import reduce
-from itertools import groupby
 from typing import Any
 
 from xcsgp.language import syntax
-from xcsgp.language.syntax import (
-    Arithmetic,
-    Comparison,
-    Condition,
-    Expression,
-    Input,
-    Junction,
-    Minus,
-    Number,
-    Power,
-    Truth,
-    count_nodes,
-    natural_order,
-)
+from xcsgp.language.algebra import expand_difference, expression_of, primitive_part, span_of
+from xcsgp.language.evaluator import COMPARE
+from xcsgp.language.polynomials import Monomial, TooLarge, is_compound, sum_text
+from xcsgp.language.spelling import name_text
+from xcsgp.language.syntax import Comparison, Condition, Junction, Truth, count_nodes, natural_order
 
-Monomial = tuple[str, ...]  # X0^2*X1 is ("X0", "X0", "X1")
-Polynomial = dict[Monomial, Fraction]
-
-MAX_TERMS = 40
-
-
-class _NotAPolynomialError(Exception):
-    """The expression divides by an input, or expands too far."""
+_ANY_INTEGER = -(10**syntax.MAX_DIGITS), 10**syntax.MAX_DIGITS  # no input or constant is larger
 
 
 def tidy(condition: Condition, integers: Container[str], gappy: Container[str] = ()) -> Condition:
@@ -77,94 +59,37 @@ def _reading_order(condition: Condition) -> tuple[bool, list[Any]]:
 
 def _tidy_comparison(comparison: Comparison, integers: Container[str]) -> Condition:
     try:
-        terms = _expand(Arithmetic("-", comparison.left, comparison.right))
-    except _NotAPolynomialError:
+        collected = _collected(comparison, integers)
+    except TooLarge:
         return comparison
-    operator, bound = comparison.operator, -terms.pop((), Fraction(0))
-    if not terms:
-        return Truth(
-            operator
-            in (
-                ("<", "<=", "!=")
-                if bound > 0
-                else (">", ">=", "!=")
-                if bound
-                else ("=", "<=", ">=")
-            )
-        )
-    terms = dict(
-        sorted(terms.items(), key=lambda term: (-len(term[0]), list(map(natural_order, term[0]))))
-    )
-    unit = Fraction(
-        math.gcd(*(c.numerator for c in terms.values())),
-        math.lcm(*(c.denominator for c in terms.values())),
-    )
-    if next(iter(terms.values())) < 0:
-        unit, operator = -unit, syntax.MIRRORED[operator]
-    terms, bound = {monomial: c / unit for monomial, c in terms.items()}, bound / unit
-    left = [_term(c, monomial) for monomial, c in terms.items() if c > 0]
-    right = [_term(-c, monomial) for monomial, c in terms.items() if c < 0]
+    return min(collected, comparison, key=count_nodes)
 
-    if all(name in integers for monomial in terms for name in monomial):
+
+def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
+    terms = dict(expand_difference(comparison.left, comparison.right))
+    operator, constant = comparison.operator, terms.pop((), 0)
+    if not terms:
+        return Truth(COMPARE[operator](constant, 0))
+    monomials, factor = primitive_part(tuple(terms.items()))
+    operator = operator if factor > 0 else syntax.MIRRORED[operator]
+    bound = Fraction(-constant, factor)
+    left: list[tuple[Monomial, int | Fraction]] = [(m, c) for m, c in monomials if c > 0]
+    right: list[tuple[Monomial, int | Fraction]] = [(m, -c) for m, c in monomials if c < 0]
+
+    names = [name_text(name) for name in syntax.input_names(comparison) if name in integers]
+    if span := span_of(expression_of(sum_text(monomials)), dict.fromkeys(names, _ANY_INTEGER)):
         if operator in ("=", "!=") and bound.denominator != 1:
             return Truth(operator == "!=")
         if operator in (">=", "<"):
             operator, bound = (">" if operator == ">=" else "<="), Fraction(math.ceil(bound) - 1)
         bound = Fraction(math.floor(bound))
-        if right and bound == -1 and operator in (">", "<="):
-            operator, bound = (">=" if operator == ">" else "<"), Fraction(0)
+        if operator in (">", "<="):
+            if right and bound == -1:
+                operator, bound = (">=" if operator == ">" else "<"), Fraction(0)
+            elif bound == span[0] and any(is_compound(name) for m, _ in left for name, _ in m):
+                operator = "!=" if operator == ">" else "="  # `x % 3 <= 0` is `x % 3 = 0`
     if bound < 0 and right:
-        left.append(_term(-bound, ()))
-    elif bound or not right:
-        right.append(_term(bound, ()))
-    collected = Comparison(operator, _sum(left), _sum(right))
-    return min(collected, comparison, key=count_nodes)
-
-
-def _expand(expression: Expression) -> Polynomial:
-    match expression:
-        case Input(name):
-            return {(name,): Fraction(1)}
-        case Number(value):
-            return {(): Fraction(value)} if value else {}
-        case Minus(operand):
-            return _product({(): Fraction(-1)}, _expand(operand))
-        case Power(base, exponent):
-            return reduce(_product, [_expand(base)] * exponent, {(): Fraction(1)})
-        case Arithmetic("*", left, right):
-            return _product(_expand(left), _expand(right))
-        case Arithmetic("/", left, right) if list(divisor := _expand(right)) == [()]:
-            return _product(_expand(left), {(): 1 / divisor[()]})
-        case Arithmetic("+" | "-" as operator, left, right):
-            total, other = _expand(left), _expand(right if operator == "+" else Minus(right))
-            return {
-                m: c for m in total | other if (c := total.get(m, Fraction(0)) + other.get(m, 0))
-            }
-    raise _NotAPolynomialError
-
-
-def _product(first: Polynomial, second: Polynomial) -> Polynomial:
-    product: Polynomial = {}
-    for m, a in first.items():
-        for n, b in second.items():
-            monomial = tuple(sorted(m + n, key=natural_order))
-            product[monomial] = product.get(monomial, Fraction(0)) + a * b
-    if len(product) > MAX_TERMS:
-        raise _NotAPolynomialError
-    return {monomial: c for monomial, c in product.items() if c}
-
-
-def _term(coefficient: Fraction, monomial: Monomial) -> Expression:
-    factors: list[Expression] = []
-    if coefficient != 1 or not monomial:
-        factors.append(
-            Number(coefficient.numerator if coefficient.denominator == 1 else coefficient)
-        )
-    for name, repeats in groupby(monomial):
-        exponent = len(list(repeats))
-        factors.append(Power(Input(name), exponent) if exponent > 1 else Input(name))
-    return reduce(lambda left, right: Arithmetic("*", left, right), factors)
-
-
-def _sum(terms: list[Expression]) -> Expression:
-    return reduce(lambda left, right: Arithmetic("+", left, right), terms)
+        left.append(((), -bound))
+    elif bound:
+        right.append(((), bound))
+    return Comparison(operator, expression_of(sum_text(left)), expression_of(sum_text(right)))

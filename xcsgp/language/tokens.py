@@ -3,7 +3,8 @@
 import re
 
 from xcsgp.errors import ConditionError
-from xcsgp.language.syntax import BINDING, KEYWORDS, PLAIN_WORD
+from xcsgp.language.operators import BINDING
+from xcsgp.language.syntax import KEYWORDS, PLAIN_WORD
 
 NUMBER, NAME, WORD, END, STRAY = "number", "name", "word", "end", "stray"
 
@@ -15,7 +16,7 @@ _IS_NUMBER = re.compile(_NUMBER).fullmatch
 _IS_NAME = re.compile(_NAME).fullmatch
 
 _OPERATORS = {
-    **{spelling: spelling for spelling in [*BINDING, *KEYWORDS, "(", ")"]},
+    **{spelling: spelling for spelling in [*BINDING, *KEYWORDS, "(", ")", ","]},
     **{"==": "=", "<>": "!=", "**": "^", "&": "AND", "&&": "AND", "|": "OR", "||": "OR"},
     **{"~": "NOT", "≤": "<=", "≥": ">=", "≠": "!="},
     **{"\N{MINUS SIGN}": "-", "\N{MULTIPLICATION SIGN}": "*"},

@@ -8,12 +8,12 @@ from typing import Protocol
 
 from xcsgp.language.domain import Domain
 from xcsgp.language.syntax import (
-    Arithmetic,
     Comparison,
     Condition,
     Expression,
     Input,
     Number,
+    operate,
 )
 from xcsgp.language.tidy import tidy
 
@@ -65,4 +65,4 @@ class Vocabulary:
     def unscaled(self, name: str) -> Expression:
         """Spell what the learner sees of a number."""
         scale = self.scales.get(name, 1)
-        return Input(name) if scale == 1 else Arithmetic("*", Number(scale), Input(name))
+        return Input(name) if scale == 1 else operate("*", Number(scale), Input(name))

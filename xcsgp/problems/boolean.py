@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.language import Condition, Domain
-from xcsgp.language.syntax import Arithmetic, Comparison, Expression, Input, Number, all_of, any_of
+from xcsgp.language.syntax import Comparison, Expression, Input, Number, all_of, any_of, operate
 from xcsgp.problems.base import Points, Problem
 
 
@@ -76,7 +76,7 @@ class Parity(Problem):
     def __init__(self, length: int) -> None:
         super().__init__(Domain.binary(length))
         bits: list[Expression] = [Input(name) for name in self.domain.names]
-        total = reduce(lambda left, right: Arithmetic("+", left, right), bits)
+        total = reduce(lambda left, right: operate("+", left, right), bits)
         self.target = any_of(Comparison("=", total, Number(odd)) for odd in range(1, length + 1, 2))
 
     def classify(self, points: Points) -> NDArray[np.int64]:

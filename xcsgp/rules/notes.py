@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from xcsgp.data.column import Column
 from xcsgp.language import to_text
-from xcsgp.language.printer import name_text, number_text
+from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import Category
 
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.language import parse_ranges
+from xcsgp.language.operators import BASIC
 
 MAX_POPULATION = 1_000_000
 MAX_MATCH_BITS = 2**34  # a bit for each tree and test input
@@ -219,6 +220,11 @@ class Settings(BaseModel):
     @property
     def seeds(self) -> range:
         return range(self.seed, self.seed + self.runs)
+
+    @property
+    def operators(self) -> list[str]:
+        """The spellings of the arithmetic operators that trees may use."""
+        return [*BASIC, *["/"] * self.division]
 
     @property
     def constant_ranges(self) -> list[tuple[int, int]]:

@@ -66,16 +66,17 @@ class _Builder:
                 return self.apply("-", Number(0), operand)
             case Power(base, exponent):
                 return self.chain("*", [base] * exponent or [Number(1)])
-            case Arithmetic(operator, left, right):
-                return self.apply(operator, left, right)
+            case Arithmetic(operator, operands):
+                return self.apply(operator, *operands)
             case Comparison():
                 return self.comparison(node)
             case Junction(operator, operands):
                 return self.chain(operator, list(operands))
             case Not(operand):
                 return self.apply("NOT", operand)
-        assert isinstance(node, Truth)
-        return self.apply("=" if node.value else "!=", Number(0), Number(0))
+            case Truth():
+                return self.apply("=" if node.value else "!=", Number(0), Number(0))
+        raise TypeError(f"{node} is no part of a tree")
 
     def comparison(self, node: Comparison) -> Nodes:
         vocabulary = self.vocabulary
@@ -123,12 +124,12 @@ class _Builder:
             case Power(base, exponent):
                 base, factor = self.scaled(base)
                 return Power(base, exponent), factor**exponent
-            case Arithmetic("*", left, right):
+            case Arithmetic("*", (left, right)):
                 (left, a), (right, b) = self.scaled(left), self.scaled(right)
-                return Arithmetic("*", left, right), a * b
+                return Arithmetic("*", (left, right)), a * b
         assert isinstance(node, Arithmetic)
-        left, right, factor = self.in_one_unit(node.left, node.right)
-        return Arithmetic(node.operator, left, right), Fraction(
+        left, right, factor = self.in_one_unit(*node.operands)
+        return Arithmetic(node.operator, (left, right)), Fraction(
             1
         ) if node.operator == "/" else factor
 
@@ -157,4 +158,4 @@ class _Builder:
 def _times(factor: int, node: Expression) -> Expression:
     if isinstance(node, Number):
         return Number(factor * node.value)
-    return node if factor == 1 else Arithmetic("*", Number(factor), node)
+    return node if factor == 1 else Arithmetic("*", (Number(factor), node))

@@ -19,7 +19,7 @@ from xcsgp.conditions.tree.lanes import Lanes, as_lanes
 from xcsgp.conditions.tree.text import print_tree, to_condition
 from xcsgp.jit import entry_point, implements, kernel
 from xcsgp.language import to_text
-from xcsgp.language.printer import name_text
+from xcsgp.language.spelling import name_text
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import Settings
 
@@ -145,7 +145,7 @@ def mutate(trees: Trees, slot: int, situation: int, rng: Rng) -> None:
 def fingerprint(trees: Trees, slot: int) -> np.uint64:
     tree, digest = trees.nodes[slot], NONE
     for position in range(ROOT, end(tree)):
-        digest = mix(digest, np.uint64(16 * tree[position].value + tree[position].symbol))
+        digest = mix(digest, np.uint64(64 * tree[position].value + tree[position].symbol))
     return digest
 
 

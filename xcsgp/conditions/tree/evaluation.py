@@ -1,12 +1,13 @@
-"""Exact evaluation of a tree on 64 inputs at once, into one word of a bitset."""
+"""Exact evaluation of a tree on 64 points at once, into one word of a bitset."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import NONE
 from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.arithmetic import bound, calculate
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
-from xcsgp.conditions.tree.lanes import Lanes, Stack, calculate, is_for_a_table
+from xcsgp.conditions.tree.lanes import Lanes, Stack, is_for_a_table
 from xcsgp.conditions.tree.table_evaluation import evaluate_on_table
 from xcsgp.jit import kernel
 
@@ -27,22 +28,25 @@ def cannot_overflow(
             bounds[top, 1] = 1.0
             top += 1
         elif symbol < genome.AND:
-            a, b, c, d = (
-                bounds[top - 1, 0],
-                bounds[top - 1, 1],
-                bounds[top - 2, 0],
-                bounds[top - 2, 1],
-            )
-            if symbol == genome.MULTIPLY:
-                above, under = a * c, b * d
-            elif symbol == genome.DIVIDE:
+            comparing, left = genome.is_comparison(symbol), top - 1
+            top -= genome.arity(symbol) - 1
+            a, b, c, d = bounds[left, 0], bounds[left, 1], bounds[top - 1, 0], bounds[top - 1, 1]
+            if symbol == genome.DIVIDE:
                 above, under = a * d, b * c
-            else:
+            elif comparing:
                 above, under = a * d + c * b, b * d
+            elif left == top - 1:
+                above, under = bound(symbol, a, a), b
+            else:
+                crossed = not genome.multiplies_units(symbol)
+                above, under = (
+                    bound(symbol, a * d if crossed else a, c * b if crossed else c),
+                    b * d,
+                )
             if max(above, under) > LARGEST:
                 return False
-            bounds[top - 2, 0], bounds[top - 2, 1] = above, under
-            top -= 2 if genome.is_comparison(symbol) else 1
+            bounds[top - 1, 0], bounds[top - 1, 1] = above, under
+            top -= comparing
     return True
 
 
@@ -67,14 +71,15 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
                 _push(stack.denominators[top], genome.CONSTANT, 1, lanes)
             top += 1
         elif symbol < genome.AND:
-            if divides:
+            binary = genome.arity(symbol) - 1
+            if divides and binary:
                 symbol = _clear_denominators(symbol, values, stack.denominators, top)
             if genome.is_comparison(symbol):
                 truths[truth] = _compare(symbol, values[top - 1], values[top - 2])
                 top, truth = top - 2, truth + 1
             else:
-                calculate(symbol, values[top - 1], values[top - 2])
-                top -= 1
+                calculate(symbol, values[top - 1], values[top - 1 - binary])
+                top -= binary
         elif symbol == genome.NOT:
             truths[truth - 1] = ~truths[truth - 1]
         else:
@@ -119,7 +124,7 @@ def _clear_denominators(symbol: int, above: Lanes, under: Lanes, top: int) -> in
             a, b, c, d = (a, b, d, c) if c > 0 else (a, b, -d, -c)
             if d == 0:
                 a = b = c = d = 1
-        elif symbol != genome.MULTIPLY:
+        elif not genome.multiplies_units(symbol):
             a, c = a * d, c * b
         above[left, lane], above[right, lane], under[right, lane] = a, c, b * d
     return genome.MULTIPLY if symbol == genome.DIVIDE else symbol

@@ -4,19 +4,32 @@ A tree is one row of a two-dimensional array. Its node 0 is a header whose value
 after the last node, and its root is node 1.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.jit import kernel
+from xcsgp.language.operators import OPERATORS, Operator, Units
 
 # Numbers come first and conditions after them, so that a symbol's type is a comparison away.
-INPUT, CONSTANT, ADD, SUBTRACT, MULTIPLY, DIVIDE = range(6)
-LESS, AT_MOST, GREATER, AT_LEAST, EQUAL, UNEQUAL, AND, OR, NOT = range(6, 15)
-FLAG = 15  # a test of one of a table's columns: whether it is red, say, or above some rank
-SPELLINGS = ("", "", "+", "-", "*", "/", "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT", "")
+SPELLINGS = ("", "", *OPERATORS, "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT", "")
+INPUT, CONSTANT = 0, 1
+ADD, SUBTRACT, MULTIPLY, DIVIDE = map(SPELLINGS.index, "+-*/")
+LESS, AT_MOST, GREATER, AT_LEAST, EQUAL, UNEQUAL, AND, OR, NOT = range(
+    2 + len(OPERATORS), len(SPELLINGS) - 1
+)
+FLAG = NOT + 1  # a test of one of a table's columns: whether it is red, say, or above some rank
 
+
+def symbols_where(test: Callable[[Operator], bool]) -> int:
+    """Return a set of operators, with a bit per symbol, which a kernel can take as a constant."""
+    return sum(1 << SPELLINGS.index(sign) for sign, each in OPERATORS.items() if test(each))
+
+
+_UNARY = 1 << NOT | symbols_where(lambda operator: operator.arity == 1)
+_MULTIPLYING = symbols_where(lambda operator: operator.units is Units.PRODUCT)
 ROOT = 1
 RUNG_NODES = 2  # what a rung costs beyond a flag, which makes it as dear as `x > 4`
 NODE = np.dtype((np.record, np.dtype([("symbol", np.int64), ("value", np.int64)], align=True)))
@@ -25,7 +38,12 @@ Tree = NDArray[Any]
 
 @kernel
 def arity(symbol: int) -> int:
-    return 0 if symbol <= CONSTANT or symbol == FLAG else 1 if symbol == NOT else 2
+    return 0 if symbol <= CONSTANT or symbol == FLAG else 2 - (_UNARY >> symbol & 1)
+
+
+@kernel
+def multiplies_units(symbol: int) -> bool:
+    return bool(_MULTIPLYING >> symbol & 1)
 
 
 @kernel

@@ -23,7 +23,7 @@ NEW_TREE_NODES = 15  # the most that covering or mutation grows at once
 class Grammar(NamedTuple):
     magnitudes: NDArray[np.float64]  # [input]: the largest absolute value
     constants: NDArray[np.int64]  # [range, 2]: a constant comes from one of these ranges
-    operators: int  # 3, or 4 with division
+    operators: NDArray[np.int64]  # the symbols that trees may use, with + - * first
     rungs: NDArray[np.int64]  # of each input after the numbers: 0 for a flag, or a ladder's
 
 
@@ -35,7 +35,7 @@ def new_grammar(settings: Settings, vocabulary: Vocabulary) -> Grammar:
         constants=np.array(
             settings.constant_ranges or ranges + [digits] * max(len(ranges), 1), np.int64
         ),
-        operators=3 + settings.division,
+        operators=np.array([genome.SPELLINGS.index(sign) for sign in settings.operators]),
         rungs=np.array(
             [0] * len(vocabulary.flags) + [x.rungs for x in vocabulary.ladders], np.int64
         ),
@@ -55,6 +55,11 @@ def random_constant(grammar: Grammar, rng: Rng) -> int:
 
 
 @kernel
+def random_operator(grammar: Grammar, rng: Rng) -> int:
+    return grammar.operators[pick(rng, len(grammar.operators))]
+
+
+@kernel
 def append_leaf(tree: Tree, grammar: Grammar, rng: Rng) -> None:
     if len(grammar.magnitudes) and chance(rng, P_INPUT):
         append(tree, genome.INPUT, pick(rng, len(grammar.magnitudes)))
@@ -68,8 +73,9 @@ def append_number(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None:
     spare, wanted = nodes - 1, 1
     while wanted:
         if spare >= 2 and chance(rng, P_OPERATOR):
-            append(tree, genome.ADD + pick(rng, grammar.operators), 0)
-            spare, wanted = spare - 2, wanted + 1
+            symbol = random_operator(grammar, rng)
+            append(tree, symbol, 0)
+            spare, wanted = spare - genome.arity(symbol), wanted + genome.arity(symbol) - 1
         else:
             append_leaf(tree, grammar, rng)
             wanted -= 1

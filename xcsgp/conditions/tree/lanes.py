@@ -1,12 +1,11 @@
-"""Inputs side by side, 64 at a time, and the steps that evaluating a tree is made of."""
+"""Points side by side, 64 at a time, and the stack that a tree is evaluated on."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import Words, words_for
-from xcsgp.conditions.tree import genome
 from xcsgp.jit import kernel
 
 Lanes = NDArray[np.int64]
@@ -51,17 +50,3 @@ def as_lanes(points: NDArray[np.int64]) -> Lanes:
 @kernel
 def is_for_a_table(stack: Stack) -> bool:
     return len(stack.table.values) > 0
-
-
-@kernel
-def calculate(symbol: int, left: NDArray[Any], right: NDArray[Any]) -> None:
-    """Leave the result in `right`. A loop per operator lets each become vector instructions."""
-    if symbol == genome.ADD:
-        for lane in range(len(left)):
-            right[lane] = left[lane] + right[lane]
-    elif symbol == genome.SUBTRACT:
-        for lane in range(len(left)):
-            right[lane] = left[lane] - right[lane]
-    else:
-        for lane in range(len(left)):
-            right[lane] = left[lane] * right[lane]

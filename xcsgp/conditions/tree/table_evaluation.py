@@ -8,14 +8,11 @@ import numpy as np
 
 from xcsgp.conditions.bits import NONE, Words, as_float
 from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.arithmetic import calculate, carry_sizes
 from xcsgp.conditions.tree.genome import Tree
-from xcsgp.conditions.tree.lanes import Floats, Lanes, TableStack, calculate
+from xcsgp.conditions.tree.lanes import Floats, Lanes, TableStack
+from xcsgp.conditions.tree.rounding import near_zero, not_whole, too_large
 from xcsgp.jit import kernel
-
-# A difference is trusted if it is this share of its terms' size. That is more than the rounding
-# of 199 nodes, and more than the SQL export takes for a tie.
-TIE = 4e-14
-SMALLEST, LARGEST = 1e-100, 1e120  # sizes that stay clear of underflow and overflow in any unit
 
 
 @kernel
@@ -37,30 +34,32 @@ def evaluate_on_table(
             if careful:
                 _take_sizes(values[top], stack.sizes[top])
                 if symbol == genome.INPUT:
-                    fractions = _fractions(values[top])
+                    fractions = not_whole(values[top])
                     if fractions:
                         missing, inexact = missing | _missing(values[top]), inexact | fractions
             top += 1
-        elif symbol < genome.DIVIDE:
-            top -= 1
-            calculate(symbol, values[top], values[top - 1])
+        elif symbol < genome.LESS:
+            left = top - 1
+            top -= genome.arity(symbol) - 1
+            result, sizes = values[top - 1], stack.sizes[top - 1]
             if careful:
-                _combine_sizes(symbol, stack.sizes[top], stack.sizes[top - 1])
-        elif symbol == genome.DIVIDE:
-            top -= 1
-            if careful:
-                inexact |= _large(stack.sizes[top]) | _large(stack.sizes[top - 1])
-                doubts |= _near_zero(values[top - 1], stack.sizes[top - 1]) & inexact
-            _divide(values[top], values[top - 1], stack.sizes[top], stack.sizes[top - 1])
-            inexact |= _fractions(values[top - 1])
+                if symbol > genome.MULTIPLY:  # these may shrink a size that rounding has spoilt
+                    inexact |= too_large(stack.sizes[left]) | too_large(sizes)
+                doubts |= (
+                    carry_sizes(symbol, values[left], result, stack.sizes[left], sizes) & inexact
+                )
+            calculate(symbol, values[left], result)
+            if symbol == genome.DIVIDE:
+                inexact |= not_whole(result)
         elif symbol < genome.AND:
             top -= 2
             difference, sizes = values[top], stack.sizes[top]
-            calculate(genome.SUBTRACT, values[top + 1], difference)
-            _combine_sizes(genome.SUBTRACT, stack.sizes[top + 1], sizes)
-            near = _near_zero(difference, sizes)
+            for lane in range(64):
+                difference[lane] = values[top + 1, lane] - difference[lane]
+                sizes[lane] += stack.sizes[top + 1, lane]
+            near = near_zero(difference, sizes)
             if near:  # whole numbers tie exactly, unless large
-                doubts |= near & (inexact | _large(sizes))
+                doubts |= near & (inexact | too_large(sizes))
             stack.doubts[0] |= doubts & ~missing
             holds = _has_sign(symbol, difference)
             truths[truth], falsities[truth] = holds & ~missing, ~holds & ~missing
@@ -100,60 +99,11 @@ def _take_sizes(values: Floats, sizes: Floats) -> None:
 
 
 @kernel
-def _combine_sizes(symbol: int, left: Floats, right: Floats) -> None:
-    if symbol == genome.MULTIPLY:
-        for lane in range(len(left)):
-            right[lane] = left[lane] * right[lane] + SMALLEST * (
-                (left[lane] != 0) & (right[lane] != 0)
-            )
-    else:
-        calculate(genome.ADD, left, right)
-
-
-@kernel
-def _divide(left: Floats, right: Floats, left_sizes: Floats, right_sizes: Floats) -> None:
-    for lane in range(64):
-        if right[lane] == 0:
-            right[lane] = right_sizes[lane] = 1.0 if left[lane] == left[lane] else np.nan
-        else:
-            quotient = left[lane] / right[lane]
-            size = (left_sizes[lane] + abs(quotient) * right_sizes[lane]) / abs(right[lane])
-            right[lane], right_sizes[lane] = quotient, size + SMALLEST * (left_sizes[lane] != 0)
-
-
-@kernel
-def _fractions(values: Floats) -> np.uint64:
-    """Find the lanes that are not whole, the missing ones among them."""
-    word = NONE
-    for lane in range(64):
-        word |= np.uint64(np.floor(values[lane]) != values[lane]) << np.uint64(lane)
-    return word
-
-
-@kernel
 def _missing(values: Floats) -> np.uint64:
     word = NONE
     for lane in range(64):
         word |= np.uint64(values[lane] != values[lane]) << np.uint64(lane)
     return word
-
-
-@kernel
-def _large(sizes: Floats) -> np.uint64:
-    word = NONE
-    for lane in range(64):
-        word |= np.uint64(TIE * sizes[lane] < 1) << np.uint64(lane)
-    return ~word
-
-
-@kernel
-def _near_zero(values: Floats, sizes: Floats) -> np.uint64:
-    word = NONE
-    for lane in range(64):
-        value, size = values[lane], sizes[lane]
-        clear = ((abs(value) > TIE * size) & (size < LARGEST)) | ((value == 0) & (size == 0))
-        word |= np.uint64(clear) << np.uint64(lane)
-    return ~word
 
 
 @kernel

@@ -1,11 +1,14 @@
 """Turn rows of nodes into syntax trees and text."""
 
+import re
 from typing import Any
 
 from xcsgp.conditions.tree import genome
+from xcsgp.language.operators import BINDING, OPERATORS
+from xcsgp.language.spelling import Form, function, infix
 from xcsgp.language.syntax import (
     ATOM,
-    BINDING,
+    COMPARISON,
     Arithmetic,
     Comparison,
     Condition,
@@ -15,10 +18,20 @@ from xcsgp.language.syntax import (
 )
 from xcsgp.language.vocabulary import Vocabulary
 
-_INFIXES = {
-    symbol: (word if word in "*/" else f" {word} ", BINDING[word], BINDING[word] + word.isalpha())
+
+def _form(word: str) -> Form:
+    if word in OPERATORS:
+        return OPERATORS[word].form
+    if word == "NOT":
+        return function(word, 1)
+    form = infix(f" {word} ", BINDING[word])
+    return form._replace(needs=(form.binding + 1,) * 2) if form.binding < COMPARISON else form
+
+
+_FORMS: dict[int, tuple[Any, ...]] = {
+    symbol: (*re.split("{[01]}", form.template), *form.needs, form.binding)
     for symbol, word in enumerate(genome.SPELLINGS)
-    if word in BINDING
+    if word and (form := _form(word))
 }
 
 
@@ -32,7 +45,11 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
         elif symbol == genome.CONSTANT:
             push(Number(value))
         elif symbol < genome.LESS:
-            push(Arithmetic(genome.SPELLINGS[symbol], pop(), pop()))
+            push(
+                Arithmetic(
+                    genome.SPELLINGS[symbol], tuple(pop() for _ in range(genome.arity(symbol)))
+                )
+            )
         elif symbol < genome.AND:
             push(Comparison(genome.SPELLINGS[symbol], pop(), pop()))
         elif symbol < genome.NOT:
@@ -40,6 +57,7 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
         elif symbol == genome.NOT:
             push(Not(pop()))
         else:
+            assert symbol == genome.FLAG
             push(vocabulary.test(genome.column_of(value), genome.rung_of(value)))
     return pop()
 
@@ -57,16 +75,12 @@ def print_tree(numbers: list[int], names: list[str]) -> str:
             value = numbers[position + 1]
             texts.append(str(value) if symbol else names[value])
             bindings.append(ATOM)
-        elif symbol == genome.NOT:
-            texts[-1], bindings[-1] = f"NOT({texts[-1]})", ATOM
+        elif len(form := _FORMS[symbol]) == 4:
+            before, after, _, bindings[-1] = form
+            texts[-1] = f"{before}{texts[-1]}{after}"
         else:
-            operator, binding, left_needs = _INFIXES[symbol]
-            left, right = texts.pop(), texts[-1]
-            left = left if bindings.pop() >= left_needs else f"({left})"
-            texts[-1] = (
-                f"{left}{operator}{right}"
-                if bindings[-1] > binding
-                else f"{left}{operator}({right})"
-            )
-            bindings[-1] = binding
+            before, between, after, left_needs, right_needs, binding = form
+            left = texts.pop() if bindings.pop() >= left_needs else f"({texts.pop()})"
+            right = texts[-1] if bindings[-1] >= right_needs else f"({texts[-1]})"
+            texts[-1], bindings[-1] = f"{before}{left}{between}{right}{after}", binding
     return texts[0]

@@ -6,18 +6,19 @@ from fractions import Fraction
 from typing import ClassVar
 
 from xcsgp.language import is_ternary, syntax
-from xcsgp.language.printer import date_text, number_text
-from xcsgp.language.syntax import Arithmetic, Comparison, Node
+from xcsgp.language.spelling import Spelt, date_text, number_text
+from xcsgp.language.syntax import Arithmetic, Power
 from xcsgp.plain_text import percent
 from xcsgp.rules.exports.as_text import remarks
-from xcsgp.rules.exports.dialect import Dialect, Spelt
+from xcsgp.rules.exports.dialect import Dialect
 from xcsgp.rules.exports.latex_text import escape
+from xcsgp.rules.exports.operators import EXPORTS
 from xcsgp.rules.listing import RuleListing
 
 
 class Latex(Dialect):
     words: ClassVar = {
-        **{"<=": r"\le", ">=": r"\ge", "!=": r"\ne", "*": r"\cdot"},
+        **{"<=": r"\le", ">=": r"\ge", "!=": r"\ne"},
         **{"AND": r"\wedge", "OR": r"\vee", "NOT": r"\neg"},
         **{"TRUE": r"\mathrm{true}", "FALSE": r"\mathrm{false}"},
     }
@@ -42,19 +43,17 @@ class Latex(Dialect):
         return self._test(name, operator, self.category(word))
 
     def _test(self, name: str, operator: str, value: str) -> Spelt:
-        return f"{self.name(name)} {self.words.get(operator, operator)} {value}", syntax.COMPARISON
+        return f"{self.name(name)} {self.word(operator)} {value}", syntax.COMPARISON
 
-    def number(self, value: int | Fraction) -> str:
+    def magnitude(self, value: int | Fraction) -> str:
         text = number_text(value)
         return rf"{{\frac{{{value.numerator}}}{{{value.denominator}}}}}" if "/" in text else text
 
-    def power(self, base: Node, exponent: int) -> Spelt:
-        return f"{self.text(base, syntax.ATOM)}^{{{exponent}}}", syntax.POWER
+    def power(self, node: Power) -> Spelt:
+        return f"{self.text(node.base, syntax.ATOM)}^{{{node.exponent}}}", syntax.POWER
 
-    def binary(self, node: Arithmetic | Comparison) -> Spelt:
-        if node.operator == "/":
-            return rf"\frac{{{self.text(node.left)}}}{{{self.text(node.right)}}}", syntax.SIGN
-        return super().binary(node)
+    def arithmetic(self, node: Arithmetic) -> Spelt:
+        return EXPORTS[node.operator].latex(*map(self.spell, node.operands))
 
 
 def write(listing: RuleListing) -> str:

@@ -10,11 +10,12 @@ from typing import ClassVar
 from xcsgp.data import cells
 from xcsgp.data.column import Column
 from xcsgp.language import input_names, syntax
-from xcsgp.language.printer import date_text, number_text
-from xcsgp.language.syntax import Arithmetic, Comparison, Node, without_not
+from xcsgp.language.spelling import Spelt, date_text, function, number_text
+from xcsgp.language.syntax import Arithmetic, Comparison, Power, without_not
 from xcsgp.plain_text import one_line
-from xcsgp.rules.exports.as_text import divides, remarks, used_inputs
-from xcsgp.rules.exports.dialect import Dialect, Spelt
+from xcsgp.rules.exports.as_text import remarks, used_inputs, used_operators
+from xcsgp.rules.exports.dialect import Dialect
+from xcsgp.rules.exports.operators import EXPORTS
 from xcsgp.rules.listing import RuleListing
 
 _TAKEN = {"Fraction", "exact", "divide", "read_cell", "read_date", "__debug__"}
@@ -53,7 +54,7 @@ class Python(Dialect):
         return f"{self.name(name)} is {'' if missing else 'not '}None", syntax.COMPARISON
 
     def date_test(self, name: str, operator: str, moment: datetime) -> Spelt:
-        sign = self.words.get(operator, operator)
+        sign = self.word(operator)
         return self.if_there([name], f"{self.name(name)} {sign} read_date({date_text(moment)!r})")
 
     def level_test(self, name: str, operator: str, word: str) -> Spelt:
@@ -65,18 +66,26 @@ class Python(Dialect):
             [*(f"{self.name(name)} is not None" for name in names), test]
         ), syntax.AND
 
-    def number(self, value: int | Fraction) -> str:
+    def magnitude(self, value: int | Fraction) -> str:
         return str(value) if value.denominator == 1 else f"Fraction('{number_text(value)}')"
 
-    def power(self, base: Node, exponent: int) -> Spelt:
-        return f"{self.text(base, syntax.ATOM)} ** {exponent}", syntax.POWER
+    def power(self, node: Power) -> Spelt:
+        return f"{self.text(node.base, syntax.ATOM)} ** {node.exponent}", syntax.POWER
 
-    def binary(self, node: Arithmetic | Comparison) -> Spelt:
-        if node.operator == "/":
-            return f"divide({self.text(node.left)}, {self.text(node.right)})", syntax.ATOM
-        spelt = super().binary(node)
-        harmless = isinstance(node.right, syntax.Category) and node.operator == "="
-        if isinstance(node, Comparison) and self.from_a_table and not harmless:
+    def arithmetic(self, node: Arithmetic) -> Spelt:
+        form = EXPORTS[node.operator].python
+        if isinstance(form, str):
+            form = function(self.function_name(form), len(node.operands))
+        return form(*map(self.spell, node.operands))
+
+    def function_name(self, name: str) -> str:
+        """Give way to an input called `min`, say, so that callers can pass that by its name."""
+        return self.function_name(name + "_") if name in self.identifiers.values() else name
+
+    def comparison(self, node: Comparison) -> Spelt:
+        spelt = super().comparison(node)
+        unequal = isinstance(node.right, syntax.Category) and node.operator == "!="
+        if self.from_a_table and (unequal or not syntax.cell_test(node)):
             return self.if_there(input_names(node), spelt[0])
         return spelt
 
@@ -102,7 +111,11 @@ def write(listing: RuleListing) -> str:
     lines += ["", "from fractions import Fraction", "", "", f"def predict({parameters}):"]
     lines += [f"    {line}" for line in body]
 
-    helpers = [_EXACT] + [_DIVIDE] * divides(listing)
+    helpers = [_EXACT]
+    for export in map(EXPORTS.__getitem__, used_operators(listing)):
+        if isinstance(name := export.python, str):
+            alias = python.function_name(name)
+            helpers += filter(None, [export.python_source, f"{alias} = {name}" * (alias != name)])
     if listing.from_a_table and used:
         helpers += [_READ_CELL, _records(used), _cells_source()]
     return "\n\n\n".join(["\n".join(lines), *helpers])
@@ -126,8 +139,6 @@ _EXACT = """def exact(number):
     if number is ...:
         raise TypeError("an input that the rules use was not given")
     return None if number is None else Fraction(str(number).strip())"""
-_DIVIDE = """def divide(a, b):
-    return Fraction(a, b) if b else 1"""
 _READ_CELL = """def read_cell(cell, name):
     if cell is ...:
         raise TypeError(f"the rules use {name}, which was not given")

@@ -6,7 +6,7 @@ from xcsgp.language.syntax import Category, cell_test, walk, without_not
 from xcsgp.rules.exports.as_text import remarks, used_inputs
 from xcsgp.rules.exports.databases import database
 from xcsgp.rules.exports.sql_cells import STAGES, CellReader, cell_reader, literal, quoted
-from xcsgp.rules.exports.sql_conditions import Sql
+from xcsgp.rules.exports.sql_conditions import INTEGER, Sql
 from xcsgp.rules.listing import RuleListing
 
 Lines = list[str]  # one may hold line breaks of a user's word, which must not be indented
@@ -14,7 +14,7 @@ Lines = list[str]  # one may hold line breaks of a user's word, which must not b
 
 def write(listing: RuleListing, dialect: str | None = None) -> str:
     target, used = database(dialect), used_inputs(listing)
-    sql = Sql(listing.inputs, target.number_type if listing.from_a_table else "BIGINT")
+    sql = Sql(listing.inputs, target.number_type if listing.from_a_table else INTEGER)
     if listing.from_a_table:
         readers = [
             cell_reader(column, number, _named_words(listing, column.name), target)

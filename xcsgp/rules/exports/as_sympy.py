@@ -1,6 +1,6 @@
 """A condition as a sympy object, built node by node."""
 
-from typing import Any
+from typing import Any, assert_never
 
 import sympy
 
@@ -20,6 +20,7 @@ from xcsgp.language.syntax import (
     Power,
     Truth,
 )
+from xcsgp.rules.exports.operators import EXPORTS
 
 _RELATIONS = {
     "=": sympy.Eq,
@@ -48,16 +49,14 @@ def to_sympy(node: Node) -> Any:
             return -to_sympy(operand)
         case Power(base, exponent):
             return to_sympy(base) ** exponent
-        case Arithmetic(operator, left, right):
-            a, b = to_sympy(left), to_sympy(right)
-            if operator == "/":
-                return sympy.Piecewise((1, sympy.Eq(b, 0)), (a / b, True))
-            return a + b if operator == "+" else a - b if operator == "-" else a * b
+        case Arithmetic(operator, operands):
+            return EXPORTS[operator].sympy(sympy, *map(to_sympy, operands))
         case Comparison(operator, left, right):
             return _RELATIONS[operator](to_sympy(left), to_sympy(right))
         case Junction(operator, operands):
             return (sympy.And if operator == "AND" else sympy.Or)(*map(to_sympy, operands))
         case Not(operand):
             return sympy.Not(to_sympy(operand))
-    assert isinstance(node, Truth)
-    return sympy.true if node.value else sympy.false
+        case Truth():
+            return sympy.true if node.value else sympy.false
+    assert_never(node)

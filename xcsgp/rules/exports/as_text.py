@@ -2,9 +2,10 @@
 
 from xcsgp.data.column import Column
 from xcsgp.language import input_names
-from xcsgp.language.printer import name_text
-from xcsgp.language.syntax import Arithmetic, walk
+from xcsgp.language.spelling import name_text
+from xcsgp.language.syntax import operators_in
 from xcsgp.plain_text import format_table, one_line, percent
+from xcsgp.rules.exports.operators import EXPORTS
 from xcsgp.rules.listing import RuleListing
 
 SHOWN_DIFFERENCES = 10
@@ -45,14 +46,13 @@ def remarks(listing: RuleListing) -> list[str]:
         lines += ["  and more, which --json lists."] * (
             listing.difference_count > SHOWN_DIFFERENCES
         )
-    if divides(listing):
-        lines.append("Division is exact, and x/0 is 1.")
+    lines += filter(None, (EXPORTS[operator].remark for operator in used_operators(listing)))
     return [one_line(line) for line in lines + listing.notes]
 
 
-def divides(listing: RuleListing) -> bool:
-    nodes = (node for rule in listing.rules for node in walk(rule.condition))
-    return any(isinstance(node, Arithmetic) and node.operator == "/" for node in nodes)
+def used_operators(listing: RuleListing) -> list[str]:
+    used = {operator for rule in listing.rules for operator in operators_in(rule.condition)}
+    return [operator for operator in EXPORTS if operator in used]
 
 
 def used_inputs(listing: RuleListing) -> list[Column]:

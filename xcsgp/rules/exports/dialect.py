@@ -1,4 +1,4 @@
-"""Print a condition in another language, by overriding how each kind of node is spelt."""
+"""What the exports share, as printers of conditions in other languages."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -8,8 +8,9 @@ from typing import ClassVar
 
 from xcsgp.data.column import Column
 from xcsgp.language import syntax
+from xcsgp.language.printer import Printer
+from xcsgp.language.spelling import Spelt
 from xcsgp.language.syntax import (
-    BINDING,
     Arithmetic,
     Category,
     Comparison,
@@ -17,19 +18,16 @@ from xcsgp.language.syntax import (
     Input,
     Junction,
     Minus,
-    Missing,
-    Node,
     Not,
     Number,
     Power,
 )
 
-Spelt = tuple[str, int]  # the text, and how tightly it binds
 
+class Dialect(Printer, ABC):
+    """Whatever has no common spelling is abstract, so that ours never slips into an export."""
 
-class Dialect(ABC):
-    words: ClassVar[dict[str, str]]  # the operators and truths that are spelt differently
-    brackets = "({})"
+    words: ClassVar[dict[str, str]]  # the keywords and comparisons that are spelt differently
 
     def __init__(self, columns: Iterable[Column]) -> None:
         self.columns = {column.name: column for column in columns}
@@ -39,6 +37,16 @@ class Dialect(ABC):
 
     @abstractmethod
     def category(self, text: str) -> str: ...
+
+    @abstractmethod
+    def magnitude(self, value: int | Fraction) -> str:
+        """Spell a number that is not negative."""
+
+    @abstractmethod
+    def power(self, node: Power) -> Spelt: ...
+
+    @abstractmethod
+    def arithmetic(self, node: Arithmetic) -> Spelt: ...
 
     @abstractmethod
     def missing(self, name: str, missing: bool) -> Spelt: ...
@@ -57,57 +65,28 @@ class Dialect(ABC):
         under, over = levels[: place + ("=" in operator)], levels[place + ("=" not in operator) :]
         return under if "<" in operator else over
 
-    @abstractmethod
-    def number(self, value: int | Fraction) -> str:
-        """Spell a number that is not negative."""
+    def word(self, word: str) -> str:
+        return self.words.get(word, word)
 
-    @abstractmethod
-    def power(self, base: Node, exponent: int) -> Spelt: ...
+    def number(self, value: int | Fraction) -> Spelt:
+        if value < 0:
+            return self.minus(Minus(Number(-value)))
+        return self.magnitude(value), syntax.ATOM
 
-    def binary(self, node: Arithmetic | Comparison) -> Spelt:
-        binding = BINDING[node.operator]
-        operator = self.words.get(node.operator, node.operator)
-        return (
-            f"{self.text(node.left, binding)} {operator} {self.text(node.right, binding + 1)}",
-            binding,
-        )
+    def minus(self, node: Minus) -> Spelt:
+        return super().minus(node)[0], syntax.SUM  # in SQL, `a --b` would start a comment
 
-    def text(self, node: Node, needed: int = syntax.OR) -> str:
-        text, binding = self._spell(node)
-        return text if binding >= needed else self.brackets.format(text)
-
-    def _spell(self, node: Node) -> Spelt:
+    def comparison(self, node: Comparison) -> Spelt:
         match node:
-            case Input(name):
-                return self.name(name), syntax.ATOM
-            case Category(text):
-                return self.category(text), syntax.ATOM
-            case Number(value):
-                return (
-                    self._spell(Minus(Number(-value)))
-                    if value < 0
-                    else (self.number(value), syntax.ATOM)
-                )
-            case Minus(operand):
-                return "-" + self.text(operand, syntax.POWER), syntax.SUM
-            case Power(base, exponent):
-                return self.power(base, exponent)
-            case Comparison(operator, Input(name), Missing()):
-                return self.missing(name, operator == "=")
             case Comparison(operator, Input(name), Date(moment)):
                 return self.date_test(name, operator, moment)
             case Comparison(operator, Input(name), Category(word)) if operator not in ("=", "!="):
                 return self.level_test(name, operator, word)
-            case Arithmetic() | Comparison():
-                return self.binary(node)
-            case Junction(operator, operands):
-                # Readers should not need to know that AND binds tighter than OR.
-                parts = [self.text(operand, syntax.NOT) for operand in operands]
-                return f" {self.words.get(operator, operator)} ".join(parts), BINDING[operator]
-            case Not(operand):
-                return (
-                    f"{self.words.get('NOT', 'NOT')} {self.text(operand, syntax.ATOM)}",
-                    syntax.NOT,
-                )
-        assert isinstance(node, syntax.Truth)
-        return self.words.get(node.name, node.name), syntax.ATOM
+        return super().comparison(node)
+
+    def junction(self, node: Junction, needed: int | None = None) -> Spelt:
+        # Readers should not need to know that AND binds tighter than OR.
+        return super().junction(node, syntax.NOT)
+
+    def negation(self, node: Not) -> Spelt:
+        return f"{self.word('NOT')} {self.text(node.operand, syntax.ATOM)}", syntax.NOT

@@ -3,7 +3,13 @@
 from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import CONSTANT, INPUT, MULTIPLY, ROOT, Tree, append, extend
-from xcsgp.conditions.tree.grammar import Grammar, append_leaf, append_number, random_constant
+from xcsgp.conditions.tree.grammar import (
+    Grammar,
+    append_leaf,
+    append_number,
+    random_constant,
+    random_operator,
+)
 from xcsgp.jit import kernel
 
 LONGEST_EDIT = 9  # nodes, beyond twice those of the subtree that it replaces
@@ -23,9 +29,11 @@ def edit(result: Tree, expression: Tree, branch: Tree, grammar: Grammar, rng: Rn
         extend(branch, expression, at, stop)
         _append_term(branch, grammar, rng)
     elif kind < 0.5:
-        append(branch, genome.ADD + pick(rng, grammar.operators), 0)
+        operator = random_operator(grammar, rng)
+        append(branch, operator, 0)
         extend(branch, expression, at, stop)
-        append_leaf(branch, grammar, rng)
+        if genome.arity(operator) == 2:
+            append_leaf(branch, grammar, rng)
     elif kind < 0.54:
         append(branch, MULTIPLY, 0)
         extend(branch, expression, at, stop)
@@ -39,10 +47,14 @@ def edit(result: Tree, expression: Tree, branch: Tree, grammar: Grammar, rng: Rn
     elif symbol <= CONSTANT:
         append_leaf(branch, grammar, rng)
     elif kind < 0.72:
-        extend(branch, expression, at, stop)
-        branch[ROOT].symbol = genome.ADD + pick(rng, grammar.operators)
+        operator = random_operator(grammar, rng)
+        append(branch, operator, 0)
+        extend(branch, expression, at + (genome.arity(operator) == genome.arity(symbol)), stop)
+        if genome.arity(operator) > genome.arity(symbol):
+            append_leaf(branch, grammar, rng)
     else:
-        operand = at + 1 if chance(rng, 0.5) else genome.subtree_end(expression, at + 1)
+        first = genome.arity(symbol) == 1 or chance(rng, 0.5)
+        operand = at + 1 if first else genome.subtree_end(expression, at + 1)
         extend(branch, expression, operand, genome.subtree_end(expression, operand))
     return genome.graft(result, expression, at, branch, ROOT)
 

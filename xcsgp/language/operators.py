@@ -1,0 +1,121 @@
+"""The table of arithmetic operators: each one's spelling, exact meaning, bounds and algebra.
+
+An operator also has kernels in `conditions/tree/arithmetic.py`, and a row in
+`rules/exports/operators.py`. `tests/language/test_operators.py` fails until all three agree.
+"""
+
+import math
+from collections.abc import Callable
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from xcsgp.language import syntax
+from xcsgp.language.polynomials import (
+    Ring,
+    Value,
+    constant_term,
+    is_constant,
+    over_one_divisor,
+    times,
+)
+from xcsgp.language.rationals import Rationals, on_numerators
+from xcsgp.language.spelling import Form, infix
+
+Span = tuple[int, int]
+"""The least and the greatest value of an integer."""
+
+
+class Units(Enum):
+    """What an operator makes of its operands' units, such as hundredths or a denominator."""
+
+    SAME = "the operands are brought to one unit, and the result has it too"
+    PRODUCT = "the result has the product of their units"
+    RATIO = "the operands are brought to one unit, which cancels"
+
+
+class Operator(NamedTuple):
+    name: str  # as the setting `functions` has it
+    spelling: str  # a sign goes between the operands, and a word before them
+    form: Form
+    units: Units
+    exact: Callable[..., Rationals]
+    span: Callable[..., Span] | None  # on integers; None if the result need not be whole
+    algebra: Callable[..., Value]  # given a Ring, and each operand's Value
+
+    @property
+    def arity(self) -> int:
+        return len(self.form.needs)
+
+
+def _sum(ring: Ring, x: Value, y: Value) -> Value:
+    a, b, divisor = over_one_divisor(x, y)
+    return a + b, divisor
+
+
+def _product_span(a: Span, b: Span) -> Span:
+    corners = [x * y for x in a for y in b]
+    return min(corners), max(corners)
+
+
+def _quotient(ring: Ring, x: Value, y: Value) -> Value:
+    """Cancelling a quotient, or multiplying it out, would change it where the divisor is 0."""
+    a, b, _ = over_one_divisor(x, y)
+    if is_constant(b):
+        divisor = constant_term(b)
+        return (a if divisor > 0 else -a, abs(divisor)) if divisor else (1, 1)
+    top, bottom = ring.named(a), ring.named(b)
+    common = math.gcd(*(c for _, c in top + bottom)) * (1 if bottom[0][1] > 0 else -1)
+    return ring.call("/", (top, bottom), common), 1
+
+
+_TABLE = [
+    Operator(
+        name="add",
+        spelling="+",
+        form=infix(" + ", syntax.SUM),
+        units=Units.SAME,
+        exact=on_numerators(np.add),
+        span=lambda a, b: (a[0] + b[0], a[1] + b[1]),
+        algebra=_sum,
+    ),
+    Operator(
+        name="subtract",
+        spelling="-",
+        form=infix(" - ", syntax.SUM),
+        units=Units.SAME,
+        exact=on_numerators(np.subtract),
+        span=lambda a, b: (a[0] - b[1], a[1] - b[0]),
+        algebra=lambda ring, x, y: _sum(ring, x, (-y[0], y[1])),
+    ),
+    Operator(
+        name="multiply",
+        spelling="*",
+        form=infix("*", syntax.PRODUCT),
+        units=Units.PRODUCT,
+        exact=Rationals.times,
+        span=_product_span,
+        algebra=lambda ring, x, y: (times(x[0], y[0]), x[1] * y[1]),
+    ),
+    Operator(
+        name="div",
+        spelling="/",
+        form=infix("/", syntax.PRODUCT),
+        units=Units.RATIO,
+        exact=Rationals.over,
+        span=None,
+        algebra=_quotient,
+    ),
+]
+
+OPERATORS = {operator.spelling: operator for operator in _TABLE}
+BASIC = "+", "-", "*"  # which trees may always use
+FUNCTIONS = {operator.name: operator for operator in _TABLE if operator.spelling not in BASIC}
+BINDING = {
+    "OR": syntax.OR,
+    "AND": syntax.AND,
+    **dict.fromkeys(syntax.OPPOSITE, syntax.COMPARISON),
+    **{sign: each.form.needs[0] for sign, each in OPERATORS.items() if not sign.isalpha()},
+    "^": syntax.POWER,
+}
