@@ -7,9 +7,11 @@ from numbers import Real
 
 from xcsgp.language import is_ternary, parse, syntax
 
-_OPERATORS = {
+OPERATORS = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul},
     "/": lambda a, b: a / b if b else Fraction(1),
+    "%": lambda a, b: a % b if b else a,
+    **{"abs": abs, "min": min},
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"=": operator.eq, "!=": operator.ne},
 }
@@ -41,7 +43,7 @@ def value(node, point):
             return parts[0] ** exponent
         case syntax.Not():
             return not parts[0]
-    return _OPERATORS[node.operator](*parts)
+    return OPERATORS[node.operator](*parts)
 
 
 def matches(text, inputs):

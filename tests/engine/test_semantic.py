@@ -139,7 +139,7 @@ def test_blocks_that_do_not_fit():
         started(blocks=["X7 > 1"])
     with pytest.raises(SettingsError, match="64 bits"):
         started(blocks=["X0^5 > 1"], domain="0..1000000")
-    assert "needs division" in started(blocks=["X0/2 > 1", "X0 > 1"]).learner.warning
+    assert "needs division=true" in started(blocks=["X0/2 > 1", "X0 > 1"]).learner.warning
 
 
 @given(

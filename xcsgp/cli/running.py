@@ -51,11 +51,9 @@ def sweep(
     """Run every combination of some settings, each with the same seeds."""
     from xcsgp.experiments.sweeping import run_sweep
     from xcsgp.settings import parse_assignments
+    from xcsgp.settings.values import split_list
 
-    axes = {
-        key: [value.strip() for value in values.split(",")]
-        for key, values in parse_assignments(vary).items()
-    }
+    axes = {key: split_list(values) for key, values in parse_assignments(vary).items()}
     if len(axes) < len(vary):
         raise SettingsError("a setting is varied twice; list all its values in one --vary")
     fixed = changes_from_options(source, domain, runs, problems, seed, assignments, blocks)

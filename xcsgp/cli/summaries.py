@@ -13,6 +13,7 @@ from xcsgp.plain_text import percent, print_table
 if TYPE_CHECKING:
     from xcsgp.experiments.results import Batch, Sweep
     from xcsgp.reproduction import Reproduction
+    from xcsgp.settings import Settings
 
 
 def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
@@ -84,8 +85,18 @@ def print_batch(batch: Batch) -> None:
     print(
         f"\n{solved} of {len(batch.runs)} runs end right on {inputs} inputs. Saved in {batch.out}"
     )
+    if settings.target and settings.kind != "ternary" and solved < len(batch.runs):
+        print_lacking_functions(settings, settings.target)
     if batch.report:
         print(f"The report is {batch.report}")
+
+
+def print_lacking_functions(settings: Settings, target: str) -> None:
+    from xcsgp.language.parser import parse
+    from xcsgp.language.syntax import operators_in
+
+    if lacking := settings.lacking(operators_in(parse(target))):
+        print(f"The trees could not use all of the target's operators. Try --set {lacking}")
 
 
 def print_sweep(sweep: Sweep) -> None:

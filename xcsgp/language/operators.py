@@ -7,9 +7,10 @@ An operator also has kernels in `conditions/tree/arithmetic.py`, and a row in
 import math
 from collections.abc import Callable
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xcsgp.language import syntax
 from xcsgp.language.polynomials import (
@@ -18,10 +19,11 @@ from xcsgp.language.polynomials import (
     constant_term,
     is_constant,
     over_one_divisor,
+    reading_order,
     times,
 )
 from xcsgp.language.rationals import Rationals, on_numerators
-from xcsgp.language.spelling import Form, infix
+from xcsgp.language.spelling import Form, function, infix
 
 Span = tuple[int, int]
 """The least and the greatest value of an integer."""
@@ -70,6 +72,52 @@ def _quotient(ring: Ring, x: Value, y: Value) -> Value:
     return ring.call("/", (top, bottom), common), 1
 
 
+def _exact_remainder(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
+    return np.where(b == 0, a, a % np.where(b == 0, 1, b))
+
+
+def _remainder_span(a: Span, b: Span) -> Span:
+    ends = [0, min(b[0] + 1, 0), max(b[1] - 1, 0), *(a if b[0] <= 0 <= b[1] else ())]
+    return min(ends), max(ends)
+
+
+def _remainder(ring: Ring, x: Value, y: Value) -> Value:
+    a, b, divisor = over_one_divisor(x, y)
+    if is_constant(b):
+        modulus, constant = constant_term(b), constant_term(a)
+        a += constant % modulus - constant if modulus else 0
+        if is_constant(a) or not modulus:
+            return a, divisor
+    return ring.compound("%", [ring.named(a), ring.named(b)], divisor)
+
+
+def _absolute(ring: Ring, x: Value) -> Value:
+    a, divisor = x
+    if is_constant(a):
+        return abs(constant_term(a)), divisor
+    return ring.compound("abs", [ring.named(a if ring.named(a)[0][1] > 0 else -a)], divisor)
+
+
+def _extreme(name: str, choose: Callable[[int, int], int], on_arrays: np.ufunc) -> Operator:
+    """Define the operator that is one of its two operands."""
+
+    def algebra(ring: Ring, x: Value, y: Value) -> Value:
+        a, b, divisor = over_one_divisor(x, y)
+        if is_constant(a - b):
+            return b + choose(constant_term(a - b), 0), divisor
+        return ring.compound(name, sorted(map(ring.named, (a, b)), key=reading_order), divisor)
+
+    return Operator(
+        name=name,
+        spelling=name,
+        form=function(name, 2),
+        units=Units.SAME,
+        exact=on_numerators(on_arrays),
+        span=lambda a, b: (choose(a[0], b[0]), choose(a[1], b[1])),
+        algebra=algebra,
+    )
+
+
 _TABLE = [
     Operator(
         name="add",
@@ -107,6 +155,25 @@ _TABLE = [
         span=None,
         algebra=_quotient,
     ),
+    Operator(
+        name="mod",
+        spelling="%",
+        form=infix(" % ", syntax.PRODUCT)._replace(binding=syntax.REMAINDER),
+        units=Units.SAME,
+        exact=on_numerators(_exact_remainder),
+        span=_remainder_span,
+        algebra=_remainder,
+    ),
+    Operator(
+        name="abs",
+        spelling="abs",
+        form=function("abs", 1),
+        units=Units.SAME,
+        exact=on_numerators(np.abs),
+        span=lambda a: (max(a[0], -a[1], 0), max(-a[0], a[1])),
+        algebra=_absolute,
+    ),
+    _extreme("min", min, np.minimum),
 ]
 
 OPERATORS = {operator.spelling: operator for operator in _TABLE}

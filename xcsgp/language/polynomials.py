@@ -48,6 +48,11 @@ def is_compound(variable: str) -> bool:
     return variable[-1] == ")"
 
 
+def reading_order(monomials: Sum) -> tuple[bool, Any]:
+    """Sort operands whose order makes no difference: alphabetically, with a constant last."""
+    return not (monomials and monomials[0][0]), natural_order(sum_text(monomials))
+
+
 def over_one_divisor(x: Value, y: Value) -> tuple[Any, Any, int]:
     (a, b), (c, d) = x, y
     if b == d:

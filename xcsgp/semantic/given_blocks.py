@@ -25,8 +25,8 @@ def given_blocks(
             raise SettingsError(f"the block '{text}' cannot be used: {error}") from None
         if tree is None:
             causes.append(f"'{text}' needs more than max_nodes = {settings.max_nodes}")
-        elif not settings.division and genome.DIVIDE in tree["symbol"]:
-            causes.append(f"'{text}' needs division = true")
+        elif lacking := settings.lacking(genome.SPELLINGS[symbol] for symbol in tree["symbol"]):
+            causes.append(f"'{text}' needs {lacking}")
         elif not cannot_overflow(tree, magnitudes, new_stack(settings.max_nodes).bounds):
             causes.append(f"'{text}' could pass 64 bits")
         else:

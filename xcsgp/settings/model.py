@@ -1,16 +1,14 @@
 """Every setting, with its default, limits and meaning. docs/settings.md is made from this."""
 
-import re
-import tomllib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.language import parse_ranges
-from xcsgp.language.operators import BASIC
+from xcsgp.language.operators import BASIC, FUNCTIONS
+from xcsgp.settings.values import AnyCase, Functions, Whole, Words, lower_case
 
 MAX_POPULATION = 1_000_000
 MAX_MATCH_BITS = 2**34  # a bit for each tree and test input
@@ -37,42 +35,6 @@ _PAPER_SYMBOLS = {
     "e0": "epsilon_0",
     "tau": "tournament_size",
 }
-
-
-def _whole(value: Any) -> Any:
-    """Accept 1e6 for 1000000, and refuse true for 1."""
-    if isinstance(value, bool):
-        raise ValueError("it should be a whole number")
-    return (
-        float(value)
-        if isinstance(value, str) and re.fullmatch(r"[\d.]+[eE]\d\d?", value)
-        else value
-    )
-
-
-def _listed(value: Any) -> Any:
-    """Accept `X0,X1` for a list, and also a list as TOML, JSON or Python write it.
-
-    >>> _listed('["X0", "a,b"]'), _listed("[X0, X1]"), _listed('c = "a,b",x > 1')
-    (['X0', 'a,b'], ['X0', 'X1'], ['c = "a,b"', 'x > 1'])
-    """
-    if not isinstance(value, str):
-        return value
-    if bracketed := re.fullmatch(r"\s*\[(.*)\]\s*", value, re.DOTALL):
-        with suppress(ValueError, RecursionError):
-            return tomllib.loads(f"list = {value}")["list"]
-        value = bracketed[1]
-    parts = re.findall(r"""(?:"[^"]*"|`[^`]*`|[^,])+""", value)
-    return [part.strip() for part in parts]
-
-
-def _lower_case(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-Whole = Annotated[int, BeforeValidator(_whole), Field(lt=2**53)]
-Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
-AnyCase = BeforeValidator(_lower_case)
 
 
 def _setting(default: Any, description: str, **limits: Any) -> Any:
@@ -128,6 +90,9 @@ class Settings(BaseModel):
     )
     max_nodes: Whole = _setting(31, "The size limit of a tree.", ge=3, le=199)
     division: bool = _setting(False, "Whether trees may divide.")
+    functions: Functions = _setting(
+        (), "What trees may use beyond + - *, as in mod,abs. The name div does what division does."
+    )
     constants: Words = _setting(
         (), "Ranges LO..HI of a tree's constants; by default the inputs' and 0..9."
     )
@@ -224,7 +189,16 @@ class Settings(BaseModel):
     @property
     def operators(self) -> list[str]:
         """The spellings of the arithmetic operators that trees may use."""
-        return [*BASIC, *["/"] * self.division]
+        wanted = {*self.functions, *["div"] * self.division}
+        return [*BASIC, *(each.spelling for name, each in FUNCTIONS.items() if name in wanted)]
+
+    def lacking(self, spellings: Iterable[str]) -> str | None:
+        """Return the setting that would let trees use these operators too, unless they may."""
+        more = set(spellings) - set(self.operators)
+        names = [name for name, each in FUNCTIONS.items() if each.spelling in more]
+        if names == ["div"]:
+            return "division=true"
+        return f"functions={','.join([*self.functions, *names])}" if names else None
 
     @property
     def constant_ranges(self) -> list[tuple[int, int]]:
@@ -233,11 +207,11 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _defaults_of_the_kind(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        ternary = _lower_case(values.get("representation")) == "ternary"
+        ternary = lower_case(values.get("representation")) == "ternary"
         kind = (
             "ternary"
             if ternary
-            else _lower_case(values.get("mode", cls.model_fields["mode"].default))
+            else lower_case(values.get("mode", cls.model_fields["mode"].default))
         )
         return {**DEFAULTS_BY_KIND.get(str(kind), {}), **values}
 
@@ -256,6 +230,8 @@ class Settings(BaseModel):
                 raise ValueError(
                     f"{name} needs trees with mode = semantic, and these are {self.kind}"
                 )
+        if self.kind == "ternary" and self.functions:
+            raise ValueError("functions are for trees, and these conditions are ternary")
         if self.kind != "ternary" and self.population_size * self.test_size > MAX_MATCH_BITS:
             raise ValueError(
                 f"with trees, population_size times test_size has a limit of {MAX_MATCH_BITS:,}"

@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import NONE
-from xcsgp.conditions.tree.genome import ADD, DIVIDE, MULTIPLY, SUBTRACT
+from xcsgp.conditions.tree.genome import ADD, DIVIDE, MULTIPLY, SPELLINGS, SUBTRACT
 from xcsgp.conditions.tree.lanes import Floats
-from xcsgp.conditions.tree.rounding import SMALLEST, near_zero
+from xcsgp.conditions.tree.rounding import SMALLEST, TIE, near_zero
 from xcsgp.jit import kernel
+
+MOD, ABS, MIN = map(SPELLINGS.index, ["%", "abs", "min"])
 
 
 @kernel
@@ -32,6 +34,15 @@ def calculate(symbol: int, left: NDArray[Any], right: NDArray[Any]) -> None:
     elif symbol == DIVIDE:  # of floats; integers keep a denominator instead
         for lane in lanes:
             right[lane] = left[lane] / right[lane] if right[lane] else 1 + 0 * left[lane]
+    elif symbol == MOD:
+        for lane in lanes:
+            right[lane] = left[lane] % right[lane] if right[lane] else left[lane]
+    elif symbol == ABS:
+        for lane in lanes:
+            right[lane] = abs(left[lane])
+    elif symbol == MIN:
+        for lane in lanes:
+            right[lane] = np.minimum(left[lane], right[lane])
     else:
         raise NotImplementedError
 
@@ -43,6 +54,8 @@ def bound(symbol: int, left: float, right: float) -> float:
         return left + right
     if symbol == MULTIPLY:
         return left * right
+    if symbol == MOD or symbol == ABS or symbol == MIN:
+        return max(left, right)
     raise NotImplementedError
 
 
@@ -69,6 +82,18 @@ def carry_sizes(
             a, divisor = left_sizes[lane], abs(right[lane])
             size = (a + abs(left[lane]) / divisor * sizes[lane]) / divisor + SMALLEST * (a != 0)
             sizes[lane] = size if divisor else 1.0
+    elif symbol == MOD:
+        jumps = near_zero(right, sizes)
+        for lane in lanes:
+            divisor = abs(right[lane])
+            size = left_sizes[lane] + (abs(left[lane]) / divisor * sizes[lane] if divisor else 0.0)
+            remainder = abs(left[lane]) % divisor
+            wraps = min(remainder, divisor - remainder) <= TIE * size and size > 0
+            jumps |= np.uint64(wraps) << np.uint64(lane)
+            sizes[lane] += size
+    elif symbol == ABS or symbol == MIN:
+        for lane in lanes:
+            sizes[lane] = max(left_sizes[lane], sizes[lane])
     else:
         raise NotImplementedError
     return jumps

@@ -24,6 +24,7 @@ class Grammar(NamedTuple):
     magnitudes: NDArray[np.float64]  # [input]: the largest absolute value
     constants: NDArray[np.int64]  # [range, 2]: a constant comes from one of these ranges
     operators: NDArray[np.int64]  # the symbols that trees may use, with + - * first
+    functions: int  # where in `operators` those after + - * / begin
     rungs: NDArray[np.int64]  # of each input after the numbers: 0 for a flag, or a ladder's
 
 
@@ -36,6 +37,7 @@ def new_grammar(settings: Settings, vocabulary: Vocabulary) -> Grammar:
             settings.constant_ranges or ranges + [digits] * max(len(ranges), 1), np.int64
         ),
         operators=np.array([genome.SPELLINGS.index(sign) for sign in settings.operators]),
+        functions=sum(sign in "+-*/" for sign in settings.operators),
         rungs=np.array(
             [0] * len(vocabulary.flags) + [x.rungs for x in vocabulary.ladders], np.int64
         ),
@@ -60,8 +62,8 @@ def random_operator(grammar: Grammar, rng: Rng) -> int:
 
 
 @kernel
-def append_leaf(tree: Tree, grammar: Grammar, rng: Rng) -> None:
-    if len(grammar.magnitudes) and chance(rng, P_INPUT):
+def append_leaf(tree: Tree, grammar: Grammar, rng: Rng, p_input: float) -> None:
+    if len(grammar.magnitudes) and chance(rng, p_input):
         append(tree, genome.INPUT, pick(rng, len(grammar.magnitudes)))
     else:
         append(tree, genome.CONSTANT, random_constant(grammar, rng))
@@ -77,7 +79,7 @@ def append_number(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None:
             append(tree, symbol, 0)
             spare, wanted = spare - genome.arity(symbol), wanted + genome.arity(symbol) - 1
         else:
-            append_leaf(tree, grammar, rng)
+            append_leaf(tree, grammar, rng, P_INPUT)
             wanted -= 1
 
 

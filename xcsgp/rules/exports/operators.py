@@ -1,11 +1,22 @@
 """Each operator of `language/operators.py`, in the languages that rules are exported to."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from xcsgp.language.spelling import Form, infix
-from xcsgp.language.syntax import OR, PRODUCT, SIGN, SUM
-from xcsgp.rules.exports.sql_numbers import PLUS, Calculator, Quotient, Term, on_numerators
+from xcsgp.language.spelling import Form, function, infix
+from xcsgp.language.syntax import ATOM, COMPARISON, OR, PRODUCT, REMAINDER, SIGN, SUM
+from xcsgp.rules.exports.databases import FLOAT
+from xcsgp.rules.exports.sql_numbers import (
+    ABS,
+    PLUS,
+    TIE,
+    ZERO,
+    Calculator,
+    Quotient,
+    Term,
+    on_numerators,
+)
 
 
 class Export(NamedTuple):
@@ -19,6 +30,37 @@ class Export(NamedTuple):
 
 def _term_by_term(form: Form) -> Callable[..., Quotient]:
     return on_numerators(lambda _, a, b: Term(form(a.value, b.value), PLUS(a.size, b.size)))
+
+
+def _sql_remainder(calculator: Calculator, a: Term, b: Term) -> Term:
+    """SQL's own % takes the dividend's sign, and in floats is cut to integers or is not there."""
+    if calculator.exact:
+        value = Form("({0} % {1} + {1}) % {1}", REMAINDER, (PRODUCT, ATOM))(a.value, b.value)
+        remainder = Term(value, ZERO.size)
+    else:
+        size = Form("{0} + ABS({1}) * {2} / ABS({3})", SUM, (SUM, OR, PRODUCT, OR))
+        spread = size(a.size, (f"CAST({a.value[0]} AS {FLOAT})", ATOM), b.size, b.value)
+        # A quotient that rounding has left just under a whole number is that number.
+        floor = f"FLOOR(CAST({{0}} AS {FLOAT}) / {{1}} + {TIE} * {{2}} / ABS({{1}}))"
+        form = Form("{0} - {1} * " + floor, SUM, (SUM, ATOM, PRODUCT))
+        remainder = Term(form(a.value, b.value, spread), PLUS(spread, b.size))
+    if re.fullmatch(r"[0-9.]*[1-9][0-9.]*", b.value[0]):
+        return remainder
+    return calculator.either(calculator.compared(b, "=", ZERO), a, remainder)
+
+
+def _extreme(name: str, sign: str) -> Export:
+    """Databases have no common name for it."""
+
+    def sql(calculator: Calculator, a: Term, b: Term) -> Term:
+        return calculator.either(infix(f" {sign} ", COMPARISON)(a.value, b.value), a, b)
+
+    return Export(
+        python=name,
+        latex=function("\\" + name, 2),
+        sympy=lambda sympy, a, b: getattr(sympy, name.title())(a, b),
+        sql=on_numerators(sql),
+    )
 
 
 _PLUS, _MINUS = infix(" + ", SUM), infix(" - ", SUM)
@@ -40,4 +82,21 @@ EXPORTS = {
         python_source="def divide(a, b):\n    return Fraction(a, b) if b else 1",
         remark="Division is exact, and x/0 is 1.",
     ),
+    "%": Export(
+        python="remainder",
+        latex=infix(r" \bmod ", PRODUCT)._replace(binding=REMAINDER),
+        sympy=lambda sympy, a, b: sympy.Piecewise(
+            (a, sympy.Eq(b, 0)), (a - b * sympy.floor(a / b), True)
+        ),
+        sql=on_numerators(_sql_remainder),
+        python_source="def remainder(a, b):\n    return a % b if b else a",
+        remark="A remainder has the sign of its divisor, and x % 0 is x.",
+    ),
+    "abs": Export(
+        python="abs",
+        latex=Form(r"\left|{0}\right|", ATOM, (OR,)),
+        sympy=lambda sympy, a: sympy.Abs(a),
+        sql=on_numerators(lambda _, a: Term(ABS(a.value), a.size)),
+    ),
+    "min": _extreme("min", "<"),
 }

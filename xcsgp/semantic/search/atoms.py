@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from xcsgp.conditions.rng import Rng, pick, uniform
+from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.evaluation import cannot_overflow, evaluate
 from xcsgp.conditions.tree.genome import CONSTANT, ROOT, Tree, append, assign, end, extend, size
 from xcsgp.conditions.tree.lanes import is_for_a_table
 from xcsgp.jit import kernel
-from xcsgp.semantic.search.edits import edit
+from xcsgp.semantic.search.edits import append_call, edit
 from xcsgp.semantic.search.thresholds import Cut, best_cut, best_cut_at_zero, roundest
 from xcsgp.semantic.search.workspace import SearchWorkspace
 
@@ -16,6 +16,7 @@ CURRENT, TRIAL, BEST = 0, 1, 2  # rows of workspace.trees
 TEMPERATURE = 1.0  # in nodes' worth of weight
 CUT_NODES = 3  # the complexity that a comparison with a constant adds
 CUT_WORK = 12  # finding a cut takes about as long as this many nodes
+P_CALLS, CALLS = 0.5, 100
 FARTHEST = 2.0**60  # a table's outliers are cut as if they lay here
 
 
@@ -35,17 +36,32 @@ def load_expression(workspace: SearchWorkspace, tree: Tree, at: int) -> None:
 
 
 @kernel
-def load_best_input(workspace: SearchWorkspace, rows: int, rng: Rng) -> None:
-    """Start from the best of some inputs: at times a single one, and at times as good as all."""
-    expression, inputs = workspace.trees[CURRENT], len(workspace.grammar.magnitudes)
-    first, best, best_gain = pick(rng, inputs), 0, -1
-    for offset in range(min(inputs, 1 << 3 * pick(rng, 3))):
-        genome.clear(expression)
-        append(expression, genome.INPUT, (first + offset) % inputs)
-        gain = _cut(workspace, expression, rows, 0.0)[0].gain
-        if gain > best_gain:
-            best, best_gain = expression[ROOT].value, gain
-    expression[ROOT].value = best
+def load_best_start(workspace: SearchWorkspace, rows: int, price: float, rng: Rng) -> None:
+    """Start from the best of some inputs: at times a single one, and at times as good as all.
+
+    Where trees have functions, start at times from the best of many short calls instead. No edit
+    leads from `x + y` toward `(x + y) % 3`, since neither part is any use alone.
+    """
+    best, grammar = workspace.trees[CURRENT], workspace.grammar
+    inputs, branch = len(grammar.magnitudes), workspace.branch
+    calls = CALLS if len(grammar.operators) > grammar.functions and chance(rng, P_CALLS) else 0
+    first, best_score = pick(rng, inputs), -np.inf
+    singles = min(inputs, 1 << 3 * pick(rng, 3))
+    for attempt in range(singles + calls):
+        genome.clear(branch)
+        if attempt < singles:
+            append(branch, genome.INPUT, (first + attempt) % inputs)
+        else:
+            append_call(branch, grammar, rng)
+        if end(branch) <= len(best) and cannot_overflow(
+            branch, grammar.magnitudes, workspace.stack.bounds
+        ):
+            score = _cut(workspace, branch, rows, 0.0)[0].gain - price * (
+                genome.complexity(branch) - 1
+            )
+            if score > best_score:
+                best_score = score
+                assign(best, branch)
 
 
 @kernel

@@ -4,6 +4,7 @@ from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import CONSTANT, INPUT, MULTIPLY, ROOT, Tree, append, extend
 from xcsgp.conditions.tree.grammar import (
+    P_INPUT,
     Grammar,
     append_leaf,
     append_number,
@@ -12,7 +13,8 @@ from xcsgp.conditions.tree.grammar import (
 )
 from xcsgp.jit import kernel
 
-LONGEST_EDIT = 9  # nodes, beyond twice those of the subtree that it replaces
+MOST_TERMS = 4  # in the operand of a new call
+LONGEST_EDIT = 4 * MOST_TERMS  # nodes, beyond twice those of the subtree that it replaces
 
 
 @kernel
@@ -33,7 +35,7 @@ def edit(result: Tree, expression: Tree, branch: Tree, grammar: Grammar, rng: Rn
         append(branch, operator, 0)
         extend(branch, expression, at, stop)
         if genome.arity(operator) == 2:
-            append_leaf(branch, grammar, rng)
+            append_leaf(branch, grammar, rng, P_INPUT)
     elif kind < 0.54:
         append(branch, MULTIPLY, 0)
         extend(branch, expression, at, stop)
@@ -45,18 +47,42 @@ def edit(result: Tree, expression: Tree, branch: Tree, grammar: Grammar, rng: Rn
         step = 1 + pick(rng, 1 + (abs(value) >> (1 + pick(rng, 6))))
         append(branch, CONSTANT, value + step if chance(rng, 0.5) else value - step)
     elif symbol <= CONSTANT:
-        append_leaf(branch, grammar, rng)
+        append_leaf(branch, grammar, rng, P_INPUT)
     elif kind < 0.72:
         operator = random_operator(grammar, rng)
         append(branch, operator, 0)
         extend(branch, expression, at + (genome.arity(operator) == genome.arity(symbol)), stop)
         if genome.arity(operator) > genome.arity(symbol):
-            append_leaf(branch, grammar, rng)
+            append_leaf(branch, grammar, rng, P_INPUT)
     else:
         first = genome.arity(symbol) == 1 or chance(rng, 0.5)
         operand = at + 1 if first else genome.subtree_end(expression, at + 1)
         extend(branch, expression, operand, genome.subtree_end(expression, operand))
     return genome.graft(result, expression, at, branch, ROOT)
+
+
+@kernel
+def append_call(tree: Tree, grammar: Grammar, rng: Rng) -> None:
+    """Append a function of a short sum or product. Its second operand is often a small number."""
+    inputs = len(grammar.magnitudes)
+    symbol = grammar.operators[
+        grammar.functions + pick(rng, len(grammar.operators) - grammar.functions)
+    ]
+    append(tree, symbol, 0)
+    for operand in range(genome.arity(symbol)):
+        if operand and chance(rng, 0.7):
+            append(
+                tree,
+                CONSTANT,
+                2 + pick(rng, 11) if chance(rng, 0.8) else random_constant(grammar, rng),
+            )
+            break
+        terms = 1
+        while terms < min(inputs + 1, MOST_TERMS) and chance(rng, 0.2 if operand else 0.6):
+            append(tree, genome.ADD + pick(rng, 5) // 2, 0)
+            terms += 1
+        for _ in range(terms):
+            append_leaf(tree, grammar, rng, 0.9)
 
 
 @kernel

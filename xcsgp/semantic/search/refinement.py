@@ -144,7 +144,7 @@ def _with_new_atom(
         if start >= ROOT and genome.is_comparison(source[start].symbol):
             atoms.load_expression(workspace, source, start)
         else:
-            atoms.load_best_input(workspace, rows, rng)
+            atoms.load_best_start(workspace, rows, price, rng)
         if (
             atoms.anneal(atom, workspace, rows, nodes, price, steps >> 2 * pick(rng, 2), rng)
             == -np.inf
