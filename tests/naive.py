@@ -11,7 +11,7 @@ OPERATORS = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul},
     "/": lambda a, b: a / b if b else Fraction(1),
     "%": lambda a, b: a % b if b else a,
-    **{"abs": abs, "min": min},
+    **{"abs": abs, "min": min, "max": max},
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"=": operator.eq, "!=": operator.ne},
 }

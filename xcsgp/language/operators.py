@@ -174,6 +174,7 @@ _TABLE = [
         algebra=_absolute,
     ),
     _extreme("min", min, np.minimum),
+    _extreme("max", max, np.maximum),
 ]
 
 OPERATORS = {operator.spelling: operator for operator in _TABLE}

@@ -15,7 +15,7 @@ from xcsgp.conditions.tree.lanes import Floats
 from xcsgp.conditions.tree.rounding import SMALLEST, TIE, near_zero
 from xcsgp.jit import kernel
 
-MOD, ABS, MIN = map(SPELLINGS.index, ["%", "abs", "min"])
+MOD, ABS, MIN, MAX = map(SPELLINGS.index, ["%", "abs", "min", "max"])
 
 
 @kernel
@@ -43,6 +43,9 @@ def calculate(symbol: int, left: NDArray[Any], right: NDArray[Any]) -> None:
     elif symbol == MIN:
         for lane in lanes:
             right[lane] = np.minimum(left[lane], right[lane])
+    elif symbol == MAX:
+        for lane in lanes:
+            right[lane] = np.maximum(left[lane], right[lane])
     else:
         raise NotImplementedError
 
@@ -54,7 +57,7 @@ def bound(symbol: int, left: float, right: float) -> float:
         return left + right
     if symbol == MULTIPLY:
         return left * right
-    if symbol == MOD or symbol == ABS or symbol == MIN:
+    if symbol == MOD or symbol == ABS or symbol == MIN or symbol == MAX:
         return max(left, right)
     raise NotImplementedError
 
@@ -91,7 +94,7 @@ def carry_sizes(
             wraps = min(remainder, divisor - remainder) <= TIE * size and size > 0
             jumps |= np.uint64(wraps) << np.uint64(lane)
             sizes[lane] += size
-    elif symbol == ABS or symbol == MIN:
+    elif symbol == ABS or symbol == MIN or symbol == MAX:
         for lane in lanes:
             sizes[lane] = max(left_sizes[lane], sizes[lane])
     else:

@@ -99,4 +99,5 @@ EXPORTS = {
         sql=on_numerators(lambda _, a: Term(ABS(a.value), a.size)),
     ),
     "min": _extreme("min", "<"),
+    "max": _extreme("max", ">"),
 }
