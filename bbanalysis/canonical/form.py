@@ -53,6 +53,7 @@ class Canonicalizer:
         gappy: Collection[str] = (),
     ) -> None:
         self._bounds = {name_text(name): (low, high) for name, low, high in integers}
+        self._integers = set(self._bounds)  # `_bounds` also gains the compound variables
         self._names = None if names is None else set(names)
         self._polynomials: dict[Sum, Polynomial] = {}
         self._cells, self._gappy = CellColumns(), gappy
@@ -111,7 +112,7 @@ class Canonicalizer:
                 return self._presence(test[0], leaf.operator)
             column, value = self._cells.as_number(*test, leaf.operator)
             return _atom(column, 1, -value, leaf.operator)
-        difference, constant = expand_difference(leaf.left, leaf.right), 0
+        difference, constant = expand_difference(leaf.left, leaf.right, self._integers), 0
         if difference and not difference[-1][0]:
             difference, constant = difference[:-1], difference[-1][1]
         return _atom(*self._primitive(difference), constant, leaf.operator)

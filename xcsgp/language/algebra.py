@@ -1,7 +1,7 @@
 """Expand arithmetic into a polynomial, and bound it. Rules and canonical forms both start here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
 from xcsgp.errors import ConditionError
@@ -23,8 +23,8 @@ from xcsgp.language.syntax import (
 MAX_VARIABLES = 256
 
 
-def expand_difference(left: Expression, right: Expression) -> Sum:
-    """Expand `left - right`, up to a positive factor.
+def expand_difference(left: Expression, right: Expression, integers: Container[str] = ()) -> Sum:
+    """Expand `left - right`, up to a positive factor. `integers` has printed names.
 
     >>> from xcsgp.language.polynomials import sum_text
     >>> _, left, right = parse("X0 + X1 + (1 - 1)X0 - 10 > -5")
@@ -33,7 +33,7 @@ def expand_difference(left: Expression, right: Expression) -> Sum:
     """
     variables = 4
     while variables <= MAX_VARIABLES:
-        ring = Ring(variables)
+        ring = Ring(variables, integers)
         try:
             return ring.named(_expand(operate("-", left, right), ring)[0])
         except OutOfVariables:

@@ -84,8 +84,8 @@ def _remainder_span(a: Span, b: Span) -> Span:
 def _remainder(ring: Ring, x: Value, y: Value) -> Value:
     a, b, divisor = over_one_divisor(x, y)
     if is_constant(b):
-        modulus, constant = constant_term(b), constant_term(a)
-        a += constant % modulus - constant if modulus else 0
+        modulus = constant_term(b)
+        a = ring.reduced(a, modulus) if modulus else a
         if is_constant(a) or not modulus:
             return a, divisor
     return ring.compound("%", [ring.named(a), ring.named(b)], divisor)

@@ -4,7 +4,7 @@ Whatever is no polynomial, such as a quotient by an input, becomes a variable of
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, TypeAlias
@@ -84,7 +84,8 @@ def _generators(count: int) -> tuple[Any, ...]:
 class Ring:
     """The polynomials over one comparison's variables."""
 
-    def __init__(self, variables: int) -> None:
+    def __init__(self, variables: int, integers: Container[str] = ()) -> None:
+        self.integers = integers  # the variables known to be whole, as they are printed
         self.generators = _generators(variables)
         self.variables: dict[str, Any] = {}
 
@@ -95,6 +96,20 @@ class Ring:
             self.variables[text] = self.generators[len(self.variables)]
         return self.variables[text]
 
+    def reduced(self, polynomial: Any, modulus: int) -> Any:
+        """Drop the multiples of a modulus from the constant, and from each term that is whole."""
+        if type(polynomial) is int:
+            return polynomial % modulus
+        terms, half = {}, (abs(modulus) - 1) // 2
+        for powers, c in polynomial.items():
+            names = [name for name, power in zip(self.variables, powers, strict=False) if power]
+            if not names:
+                c %= modulus
+            elif all(name in self.integers for name in names):
+                c = (c + half) % abs(modulus) - half
+            terms[powers] = c
+        return polynomial.ring.from_dict(terms)
+
     def compound(self, spelling: str, operands: Sequence[Sum], divisor: int) -> Value:
         """Make a variable of an operator that scales with its operands, each over `divisor`."""
         common = math.gcd(*(c for operand in operands for _, c in operand))
@@ -104,6 +119,7 @@ class Ring:
     def call(self, spelling: str, operands: Sequence[Sum], divisor: int) -> Any:
         """Return the variable that is an operator's value."""
         parts = [[(m, Fraction(c, divisor)) for m, c in operand] for operand in operands]
+        parts = [sorted(part, key=lambda term: term[1] < 0) for part in parts]  # `b - a`
         if spelling.isalpha():
             text = f"{spelling}({', '.join(map(sum_text, parts))})"
         else:

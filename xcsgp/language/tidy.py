@@ -66,7 +66,8 @@ def _tidy_comparison(comparison: Comparison, integers: Container[str]) -> Condit
 
 
 def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
-    terms = dict(expand_difference(comparison.left, comparison.right))
+    names = [name_text(name) for name in syntax.input_names(comparison) if name in integers]
+    terms = dict(expand_difference(comparison.left, comparison.right, names))
     operator, constant = comparison.operator, terms.pop((), 0)
     if not terms:
         return Truth(COMPARE[operator](constant, 0))
@@ -76,7 +77,6 @@ def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
     left: list[tuple[Monomial, int | Fraction]] = [(m, c) for m, c in monomials if c > 0]
     right: list[tuple[Monomial, int | Fraction]] = [(m, -c) for m, c in monomials if c < 0]
 
-    names = [name_text(name) for name in syntax.input_names(comparison) if name in integers]
     if span := span_of(expression_of(sum_text(monomials)), dict.fromkeys(names, _ANY_INTEGER)):
         if operator in ("=", "!=") and bound.denominator != 1:
             return Truth(operator == "!=")
