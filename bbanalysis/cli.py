@@ -126,14 +126,7 @@ def canon(
 def import_(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One per snapshot.")],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The new run folder.")],
-    domain: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--domain",
-            metavar="[NAME=]LO..HI",
-            help="The range of every input, or of one: 0..9 for integers, 0.0..1.0 for reals.",
-        ),
-    ] = None,
+    domain: common.DomainOption = None,
     steps: Annotated[
         str | None,
         typer.Option("--steps", metavar="S1,S2,...", help="By default read from the file names."),

@@ -1,6 +1,7 @@
 """From a run folder to its analysis: count, agree on spellings, explain, draw and report."""
 
 import gc
+import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,12 +18,12 @@ from bbanalysis.output.analysis import Analysis, RunAnalysis
 from bbanalysis.output.drawings import Drawings, save_overview, save_run_figures
 from bbanalysis.output.report import render_report
 from bbanalysis.output.tables import join_parts, write_frequencies
-from bbanalysis.spaces.table_space import space_of
+from bbanalysis.spaces.of_a_run import space_of
 from xcsgp.data.csv_writer import frame_text
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.interrupts import interruptible
 from xcsgp.rundir import Output, Run, find_runs
-from xcsgp.rundir.schema import METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
+from xcsgp.rundir.schema import ANSWERS_FILE, METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
 
 _TABLES = ("recurrence", "displacements", "coverage", "mistakes", "kept_whole")
 _SIGNATURE = b"(GECCO 2007). Made by xcsgp 0.1."
@@ -207,6 +208,8 @@ def _splitter(run: Run, options: Options) -> Splitter:
     info = run.info
     problem = info.model_copy(update={"seed": 0, "settings": info.settings | {"seed": 0}})
     key = options.identity + str(run.path.parent) + problem.model_dump_json()
+    if (answers := run.path / ANSWERS_FILE).exists():  # run.json does not tell two functions apart
+        key += hashlib.sha256(answers.read_bytes()).hexdigest()
     if key not in _last_splitter:
         _drop_splitter()
         _last_splitter[key] = Splitter(space_of(run), options.identity)

@@ -17,7 +17,7 @@ from bbanalysis.counting.blocks import Splitter
 from bbanalysis.counting.census import take_census
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.verdicts import judge
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.language import matches, parse, resolve_domain
 from xcsgp.rundir import Run, RunInfo, RunWriter
 
@@ -38,7 +38,7 @@ def count_wrong(blocks: pd.DataFrame) -> int:
 
 
 def verdicts_of(run: Run) -> pd.DataFrame:
-    space = InputSpace.of(run.info)
+    space = ProblemSpace.of(run.info)
     return judge(take_census(run, Splitter(space), "payoff", io.StringIO()), Prover(space))
 
 

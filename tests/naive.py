@@ -49,7 +49,7 @@ def value(node, point):
 def matches(text, inputs):
     if is_ternary(text):
         return all(symbol in ("#", str(bit)) for symbol, bit in zip(text, inputs, strict=True))
-    return value(parse(text), {f"X{i}": int(x) for i, x in enumerate(inputs)})
+    return value(parse(text), {f"X{i}": Fraction(str(x)) for i, x in enumerate(inputs)})
 
 
 @dataclass

@@ -8,15 +8,21 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from xcsgp.errors import RunFolderError
 from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import HERE, Plan
 from xcsgp.experiments.releases import is_finished, run_of_another_release
 from xcsgp.experiments.results import Batch, Sweep
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.problems import Problem
+from xcsgp.problems.answer_key import answer_key
 from xcsgp.problems.function import as_problem
+from xcsgp.rundir import Run
+from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
-from xcsgp.rundir.schema import seed_folder_name
+from xcsgp.rundir.schema import ANSWERS_FILE, seed_folder_name
 from xcsgp.settings import Settings
 
 if TYPE_CHECKING:
@@ -43,6 +49,9 @@ def resume(
         plan = plan if problems is None else plan.extended(problems)
         first = plan.batches.get(HERE, Settings())
         problem = None if source is None else as_problem(source, first)
+        answers = answer_key(problem) if problem and problem.target is None else None
+        if problem is not None:
+            _check_same_answers(folder, answers)
         conclude = None
         if HERE in plan.batches and first.target is None and first.problem is None:  # a fit
             from xcsgp.fitting.learning import save_model
@@ -51,7 +60,7 @@ def resume(
             problem, conclude = saved_problem(plan, folder), save_model
         prepare(plan, workers, problem)
         _check_other_releases(plan, folder, workers, problem)
-        batches = execute(plan, folder, workers, progress, problem, conclude)
+        batches = execute(plan, folder, workers, progress, problem, conclude, answers)
         if plan.figures:
             from xcsgp.reproduction.runner import draw_figures
 
@@ -63,6 +72,19 @@ def resume(
         if (options := plan.sequels.get(sequel.name)) is not None:
             batch = replace(batch, report=sequel.load()(folder, workers, **options))
     return batch
+
+
+def _check_same_answers(folder: Path, answers: Answers | None) -> None:
+    if path := min(folder.glob(f"seed-*/{ANSWERS_FILE}"), default=None):
+        saved = Answers.load(path, Run.open(path.parent).info)
+        # Another numpy may draw another sample, and then only the snapshots can tell.
+        if answers is None or (
+            np.array_equal(np.asarray(saved.sample), np.asarray(answers.sample))
+            and not np.array_equal(saved.levels, answers.levels)
+        ):
+            raise RunFolderError(
+                f"the runs in {folder} were made from another function, which gave other answers"
+            )
 
 
 def _check_other_releases(

@@ -52,7 +52,7 @@ class Canonicalizer:
         names: list[str] | None = None,
         gappy: Collection[str] = (),
     ) -> None:
-        self._bounds = {name_text(name): (low, high) for name, low, high in integers}
+        self._bounds = {name_text(name): (low, high) for name, low, high, _ in integers}
         self._integers = set(self._bounds)  # `_bounds` also gains the compound variables
         self._names = None if names is None else set(names)
         self._polynomials: dict[Sum, Polynomial] = {}

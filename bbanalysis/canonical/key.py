@@ -57,14 +57,14 @@ def canon(condition: str, domain: str | Sequence[str] = ()) -> Canonical:
     inputs = _domain_of(input_names(tree), specs)
     if tests:
         raise DomainError(
-            "a domain is of integers, so leave it out for a condition on categories, "
+            "a domain is of numbers, so leave it out for a condition on categories, "
             "dates or missing cells"
         )
-    form = Canonicalizer(inputs.inputs).form(condition)
+    form = Canonicalizer(inputs.integers).form(condition)
     simplified = parse(form.text)
     names = input_names(simplified)
     inputs = Domain(tuple(each for each in inputs.inputs if each.name in names))
-    if inputs.size > MAX_TABLE_ROWS:
+    if not inputs.has_at_most(MAX_TABLE_ROWS):
         return _by_form(form)
     flags = matches(simplified, inputs.columns(inputs.points()))
     return Canonical(form.text, form.blocks, _table_key(flags, inputs), "meaning", form.kept_whole)
@@ -101,7 +101,7 @@ def _table_key(flags: np.ndarray, domain: Domain) -> str:
         if (table == table[:, :1]).all():
             flags = table[:, 0]
         else:
-            relevant.append(tuple(each))
+            relevant.append(each[:3])
             rows *= width
     return _digest(repr(relevant).encode() + flags.tobytes())
 

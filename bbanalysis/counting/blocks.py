@@ -14,7 +14,7 @@ from bbanalysis.canonical.normalize import Polynomial
 from bbanalysis.canonical.ranges import Range
 from bbanalysis.options import Identity
 from bbanalysis.spaces.regions import spell_box
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.language import is_ternary, parse
 from xcsgp.language.bitsets import to_bits
 from xcsgp.language.polynomials import Monomial
@@ -38,15 +38,15 @@ class Splitter:
     """Finds the blocks of conditions. Its memos save time and never change an answer.
 
     >>> from xcsgp.language import resolve_domain
-    >>> splitter = Splitter(InputSpace(resolve_domain(["X0", "X1"], {})))
+    >>> splitter = Splitter(ProblemSpace(resolve_domain(["X0", "X1"], {})))
     >>> [block.text for block in splitter.split("X0*X0 > 20 OR X0 > 4 OR X0*X1 = 11")]
     ['X0 > 4']
     """
 
-    def __init__(self, space: InputSpace, identity: Identity = "meaning") -> None:
+    def __init__(self, space: ProblemSpace, identity: Identity = "meaning") -> None:
         self.space = space
         self.by_meaning = identity == "meaning" and space.exhaustive and space.is_domain
-        self._integers = space.integers if identity == "meaning" else ()
+        self._integers = space.domain.integers if identity == "meaning" else ()
         self._printed = dict(zip(map(name_text, space.domain.names), space.points.T, strict=False))
         self.forget()
 

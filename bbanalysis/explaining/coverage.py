@@ -52,7 +52,7 @@ def coverage_map(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) ->
     if len(space.domain.inputs) != 2:
         return None
     axes = []
-    for _, low, high in space.grid.inputs:
+    for _, low, high, _ in space.domain.inputs:
         cells = min(high - low + 1, MAP_WIDTH)
         axes.append(np.array([low + (high - low) * k // max(cells - 1, 1) for k in range(cells)]))
     shape = len(axes[0]), len(axes[1])
@@ -60,10 +60,11 @@ def coverage_map(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) ->
     since = np.full(grid.space.size, np.nan)
     for step, present in zip(curves.index, _present(flagged, curves), strict=True):
         since = np.where(grid.space.flags(grid.union(present)), np.fmin(since, step), np.nan)
+    across, up = space.domain.inputs
     return CoverageMap(
-        (axes[0] / space.scales[0], axes[1] / space.scales[1]),
+        (axes[0] / 10**across.places, axes[1] / 10**up.places),
         since.reshape(shape),
-        grid.space.answers().reshape(shape) if space.knows_answers else None,
+        grid.space.right.argmax(axis=0).reshape(shape) if grid.space.knows_answers else None,
     )
 
 

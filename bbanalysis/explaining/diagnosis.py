@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from bbanalysis.judging.proof import Prover
-from bbanalysis.spaces.space import Group, InputSpace
-from xcsgp.rules.answers import prediction_array
+from bbanalysis.spaces.space import Group, ProblemSpace
+from xcsgp.rules.predictions import prediction_array
 from xcsgp.rundir import Run, RunInfo
 
 MOST_LISTED = 1000
@@ -31,7 +31,7 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None:
-    """Replay the last population's answers. This needs a target, predictions and fitnesses."""
+    """Replay the last population's answers. This needs right answers, predictions and fitnesses."""
     space = prover.space
     lacking = {"prediction", "fitness"} & set(run.info.missing_columns)
     if lacking or not space.knows_answers or not run.info.payoffs:
@@ -39,17 +39,15 @@ def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None
     rules = run.snapshot()
     default = run.info.settings.get("initial_prediction", min(run.info.payoffs))
     predictions = prediction_array(rules, space.matched, (run.info.actions, space.size), default)
-    right = space.answers()
     best = predictions == predictions.max(axis=0)
-    wrong = np.flatnonzero(~best[right, np.arange(space.size)] | (best.sum(axis=0) > 1))
+    wrong = np.flatnonzero((best & ~space.right).any(axis=0))
     listed = wrong[: MOST_LISTED if space.exhaustive else MOST_LISTED_OF_A_SAMPLE]
     if not len(listed):
         return Diagnosis(0, space.size, pd.DataFrame(columns=COLUMNS))
 
-    there, right = space.at(space.points[listed]), right[listed]
-    rivals = predictions[:, listed]
-    rivals[right, np.arange(len(listed))] = -np.inf
-    chosen = rivals.argmax(axis=0)
+    there = space.take(listed)
+    right = np.where(there.right, predictions[:, listed], -np.inf).argmax(axis=0)
+    chosen = np.where(there.right, -np.inf, predictions[:, listed]).argmax(axis=0)
     blamed = _blame(rules, there, right, chosen, run.info)
     culprits = rules.reindex(blamed).reset_index(drop=True)
     mistakes = pd.DataFrame(
@@ -70,7 +68,7 @@ def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None
 
 def _blame(
     rules: pd.DataFrame,
-    there: InputSpace,
+    there: ProblemSpace,
     right: NDArray[np.int64],
     chosen: NDArray[np.int64],
     info: RunInfo,
@@ -81,11 +79,7 @@ def _blame(
     It is -1 where no rule does either, as when none matches.
     """
     points = np.arange(there.size)
-    earned = np.where(
-        np.arange(info.actions)[:, None] == right, max(info.payoffs), min(info.payoffs)
-    )
-    if there.rewards is not None:
-        earned = there.rewards(np.ascontiguousarray(there.points)).T
+    earned = there.earned(info.payoffs)
     weights, harms = np.zeros((2, len(earned), there.size))
     worst = np.full(harms.shape, -1)
     for rule in rules.itertuples():
@@ -102,7 +96,7 @@ def _blame(
 
 
 def _history(
-    blocks: pd.DataFrame, there: InputSpace, prover: Prover, last_step: int
+    blocks: pd.DataFrame, there: ProblemSpace, prover: Prover, last_step: int
 ) -> dict[str, object]:
     """For each input, find the correct block that matches it and was seen last."""
     correct = blocks[blocks["correct"].fillna(not prover.space.exhaustive)]

@@ -11,7 +11,7 @@ from bbanalysis.explaining.findings import Findings
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.status import DISPLACED
 from bbanalysis.judging.verdicts import judge
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.rules import few_rules_of
 from xcsgp.rundir import Run
 
@@ -19,7 +19,7 @@ MOST_FREQUENT = 6
 MOST_RISEN = 100
 
 
-def explain(run: Run, census: Census, space: InputSpace) -> Findings:
+def explain(run: Run, census: Census, space: ProblemSpace) -> Findings:
     prover = Prover(space)
     blocks = judge(census, prover)
     leaders = _leaders(blocks)

@@ -12,7 +12,7 @@ from bbanalysis.explaining.coverage import CoverageMap
 from bbanalysis.explaining.diagnosis import COLUMNS as MISTAKE_COLUMNS
 from bbanalysis.explaining.diagnosis import Diagnosis
 from bbanalysis.judging.proof import Prover
-from bbanalysis.spaces.table_space import space_of
+from bbanalysis.spaces.of_a_run import space_of
 from xcsgp.errors import InputError
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run
@@ -64,7 +64,7 @@ class Findings:
     @property
     def accuracy(self) -> float | None:
         """The last measured accuracy, if there is a right answer to measure it by."""
-        if not self.run.info.has_answers:
+        if not self.run.has_answers:
             return None
         if self.metrics is not None and len(self.metrics):
             return float(self.metrics["accuracy"].iloc[-1])

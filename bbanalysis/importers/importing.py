@@ -12,7 +12,7 @@ from bbanalysis.importers.population_file import PopulationError, PopulationFile
 from bbanalysis.importers.rule_table import RuleTable, number_in
 from bbanalysis.importers.scikit import is_scikit, read_scikit
 from bbanalysis.importers.xcsf import read_xcsf
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp import __version__
 from xcsgp.data.column import Mark
 from xcsgp.data.grid import BINARY_TYPES
@@ -56,9 +56,9 @@ def import_populations(
             raise PopulationError(f"{paths[0]} and {path} hold different kinds of population")
     goal = None if target is None else parse(target)
     specs = [domain] if isinstance(domain, str) else domain
-    inputs, real, notes = settle_inputs(populations, specs, input_names(goal) if goal else [])
+    inputs, notes = settle_inputs(populations, specs, input_names(goal) if goal else [])
     length = _kind(first)[1]
-    if length and (inputs != Domain.binary(length) or real):
+    if length and inputs != Domain.binary(length):
         raise DomainError(
             f"ternary strings of length {length} have the inputs X0 to X{length - 1}, in 0..1"
         )
@@ -78,7 +78,6 @@ def import_populations(
         settings={"files": [path.name for path in paths]},
         versions={"xcsgp": __version__},
         origin=first.origin,
-        real_inputs=real,
         missing_columns=tuple(name for name in SNAPSHOT_COLUMNS if name not in first.columns),
         action_names=names,
     )
@@ -91,7 +90,7 @@ def import_populations(
         rules = len(population.columns["action"])
         notes.append(f"{path}: {rules:,} rules from {first.origin}, at step {step:,}.")
         if population.translate:
-            population.columns["condition"], remarks = population.translate(InputSpace.of(info))
+            population.columns["condition"], remarks = population.translate(ProblemSpace.of(info))
             notes += [f"  {remark}" for remark in remarks]
     writer = RunWriter(claim_folder(out, "imported"), info)
     for step, population in zip(steps, populations, strict=True):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.errors import InputError
 from xcsgp.language.syntax import Number
 
@@ -31,7 +31,7 @@ class PopulationFile:
     columns: dict[str, list[Any]]
     """Snapshot columns, with `action` still as the file spells it."""
     attributes: dict[str, Attribute]
-    translate: Callable[[InputSpace], tuple[list[str], list[str]]] | None = None
+    translate: Callable[[ProblemSpace], tuple[list[str], list[str]]] | None = None
     """Gives the conditions and some notes, where they depend on the domain."""
 
 

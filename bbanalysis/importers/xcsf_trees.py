@@ -14,7 +14,7 @@ import numpy as np
 
 from bbanalysis.importers.population_file import decimal
 from bbanalysis.spaces.regions import spell
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.language import Condition, count_nodes, parse, to_text
 from xcsgp.language.bitsets import to_bits
 from xcsgp.language.syntax import (
@@ -79,9 +79,11 @@ def features(tree: Tree) -> set[int]:
     return {tree} if isinstance(tree, int) else set()
 
 
-def translate_trees(trees: list[Tree], space: InputSpace) -> tuple[list[str], list[str]]:
+def translate_trees(trees: list[Tree], space: ProblemSpace) -> tuple[list[str], list[str]]:
     """Return each tree's condition, and notes on where xcsf's arithmetic mattered."""
-    columns = dict(zip(space.domain.names, (space.points / space.scales).T, strict=True))
+    columns = dict(
+        zip(space.domain.names, space.domain.values(space.points).astype(float).T, strict=True)
+    )
     conditions = []
     patched: list[int] = []
     inexact: list[int] = []
@@ -143,7 +145,9 @@ def _translate(
     return operate(symbol, left, right), operate(symbol, guarded_left, guarded_right), values
 
 
-def _patch(condition: Condition, matched: int, wanted: int, space: InputSpace) -> Condition | None:
+def _patch(
+    condition: Condition, matched: int, wanted: int, space: ProblemSpace
+) -> Condition | None:
     """Name the inputs that a condition wrongly matches or misses, if they can be listed."""
     if not space.exhaustive:
         return None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from bbanalysis.judging.proof import Prover
-from bbanalysis.spaces.space import ALL, PROVED, Group, InputSpace
+from bbanalysis.spaces.space import ALL, PROVED, Group, ProblemSpace
 from xcsgp.language import input_names, parse, parse_ranges, resolve_domain
 from xcsgp.language.bitsets import first_row
 from xcsgp.language.syntax import all_of
@@ -36,7 +36,7 @@ def inspect_blocks(
     """
     names = input_names(all_of(map(parse, [target, *blocks])))
     ranges = parse_ranges([domain] if isinstance(domain, str) else domain)
-    space = InputSpace(resolve_domain(names, ranges), target=parse(target))
+    space = ProblemSpace(resolve_domain(names, ranges), target=parse(target))
     prover, group = Prover(space), Group(1, ALL)
     wanted = space.expected(group)
     rows = []

@@ -14,9 +14,10 @@ import numpy as np
 from bbanalysis.canonical import Canonicalizer, Term, TooLarge, implies
 from bbanalysis.canonical.dnf import both
 from bbanalysis.spaces.regions import is_inside
-from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED, Group, InputSpace, Points
+from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED, Group, ProblemSpace
 from xcsgp.language import Condition, Domain, InputRange
 from xcsgp.language.bitsets import first_row
+from xcsgp.language.points import Points
 from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import Not
 
@@ -33,9 +34,9 @@ class Finding(NamedTuple):
 class Prover:
     """Answers questions about a few blocks, and remembers what each of them matches."""
 
-    def __init__(self, space: InputSpace) -> None:
+    def __init__(self, space: ProblemSpace) -> None:
         self.space = space
-        self._canonicalizer = Canonicalizer(space.integers, gappy=space.gappy)
+        self._canonicalizer = Canonicalizer(space.domain.integers, gappy=space.gappy)
         self._bits: dict[str, int] = {}
         self._terms: dict[str, list[Term] | None] = {}
 
@@ -72,8 +73,8 @@ class Prover:
         if self.proves(block, group):
             return Finding(True, PROVED)
         near = self.space.at(_probes(self._box(self._form(block))))
-        bits = near.matched(block)
-        if wrong := bits & ~near.expected(group):
+        bits = near.matched(block) if near.knows_answers else 0
+        if bits and (wrong := bits & ~near.expected(group)):
             return Finding(False, PROVED, near.describe(first_row(wrong)))
         witnesses = bits.bit_count() + self.matched(block).bit_count()
         return Finding(True, ESTIMATED) if witnesses >= LEAST_WITNESSES else Finding(None, "")
@@ -99,11 +100,12 @@ class Prover:
         term = terms[0] if terms and len(terms) == 1 else {}
         bounds = {polynomial.lone_variable: allowed for polynomial, allowed in term.items()}
         inputs = []
-        for (name, low, high), scale in zip(self.space.grid.inputs, self.space.scales, strict=True):
+        for name, low, high, places in self.space.domain.inputs:
+            scale = 10**places
             if allowed := bounds.get(name_text(name)):
                 low = int(min(high, max(low, allowed.low[0] * scale)))
                 high = int(max(low, min(high, allowed.high[0] * scale - (scale == 1))))
-            inputs.append(InputRange(name, low, high))
+            inputs.append(InputRange(name, low, high, places))
         return Domain(tuple(inputs))
 
 
@@ -124,7 +126,7 @@ def _probes(box: Domain) -> Points:
     near = points[PROBES // 2 :]
     # A row's inputs share their distance, and in half the rows their end, to reach the corners.
     distance, corner = rng.random(len(near)) ** 2, rng.integers(6, size=len(near))
-    for column, (_, low, high) in zip(near.T, box.inputs, strict=True):
+    for column, (_, low, high, _) in zip(near.T, box.inputs, strict=True):
         if high - low > 1:
             ends = np.array([low, high, min(max(0, low), high)])
             anchors = ends[np.where(corner < 3, corner, rng.integers(3, size=len(near)))]

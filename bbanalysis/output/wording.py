@@ -79,11 +79,12 @@ def basis(run: Findings) -> str:
             f"A block is correct if it is right on each of the {info.table.rows:,} rows that it "
             "matches. That says nothing certain of other rows."
         )
-    if info.target is not None and run.exhaustive:
-        return f"Correctness is proved against the target, on all {info.domain.size:,} inputs."
-    if info.target is not None:
+    against = "the problem's saved answers" if info.target is None else "the target"
+    if run.run.has_answers and run.exhaustive:
+        return f"Correctness is proved against {against}, on all {info.domain.size:,} inputs."
+    if run.run.has_answers:
         return (
-            "Correctness is judged against the target. The domain is not enumerated, so each "
+            f"Correctness is judged against {against}. The domain is not enumerated, so each "
             "verdict is labelled as proved, or as estimated from a sample."
         )
     if "error" in info.missing_columns:

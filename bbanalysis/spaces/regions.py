@@ -26,7 +26,7 @@ def spell(flags: NDArray[np.bool_], domain: Domain, most: int) -> str | None:
     'X0 = 0 AND X1 = 1 OR X0 = 1'
     """
     texts: list[str] = []
-    for box in _boxes(flags, [high - low + 1 for _, low, high in domain.inputs]):
+    for box in _boxes(flags, [high - low + 1 for _, low, high, _ in domain.inputs]):
         if len(texts) == most:
             return None
         texts.append(_box_text(box, domain))
@@ -59,7 +59,7 @@ def _boxes(flags: NDArray[np.bool_], widths: list[int]) -> Iterator[Box]:
 
 def _box_text(box: Box, domain: Domain) -> str:
     parts = []
-    for (first, last), (name, low, high) in zip(box, domain.inputs, strict=True):
+    for (first, last), (name, low, high, _) in zip(box, domain.inputs, strict=True):
         if first == last and low < high:
             parts.append(f"{name_text(name)} = {low + first}")
             continue

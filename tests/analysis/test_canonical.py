@@ -10,16 +10,18 @@ from hypothesis import strategies as st
 from bbanalysis import canon
 from bbanalysis.canonical import Canonicalizer, term_text
 from bbanalysis.counting.blocks import Splitter
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.errors import ConditionError
-from xcsgp.language import matches, parse, parse_ranges, resolve_domain, to_text
+from xcsgp.language import Domain, matches, parse, parse_ranges, resolve_domain, to_text
 from xcsgp.language.syntax import OPPOSITE
 
 CASES = json.loads((Path(__file__).parent / "cases/canonical.json").read_text())
 DOMAIN = resolve_domain(["X0", "X1"], parse_ranges(["X0=-3..4", "X1=0..5"]))
-INTEGERS = InputSpace(DOMAIN)
+INTEGERS = ProblemSpace(DOMAIN)
 # Halves, so that a bound wrongly tightened to an integer shows.
-HALVES = InputSpace(DOMAIN, real=DOMAIN.names, points=DOMAIN.points() * 500_000)
+HALVES = ProblemSpace(
+    Domain(tuple(each._replace(places=1) for each in DOMAIN.inputs)), points=DOMAIN.points() * 5
+)
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

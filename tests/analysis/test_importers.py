@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from bbanalysis import analyze, import_populations
-from bbanalysis.spaces.space import InputSpace
+from bbanalysis.spaces.space import ProblemSpace
+from tests import naive
 from xcsgp import find_runs
 from xcsgp.errors import InputError
 
@@ -59,33 +60,12 @@ def test_a_peers_rules_match_what_its_own_matcher_says(name, tmp_path):
     import_populations(EXPORTS / name, tmp_path)
     (run,) = find_runs(tmp_path)
     # Some probes lie on an interval's end, with all its digits, so they are evaluated as fractions.
-    conditions = list(map(InputSpace.of(run.info).condition, run.snapshot()["condition"]))
+    conditions = list(map(ProblemSpace.of(run.info).condition, run.snapshot()["condition"]))
     for row in oracle.to_dict("records"):
         values = {name: Fraction(row[name]) for name in run.info.domain.names}
-        found = [k for k, condition in enumerate(conditions) if holds(condition, values)]
+        found = [k for k, condition in enumerate(conditions) if naive.value(condition, values)]
         assert " ".join(map(str, found)) == row["matching"]
     assert len(analyze(tmp_path, formats=()).blocks) > 5
-
-
-def holds(node, values):
-    """Evaluate a syntax tree on fractions."""
-    match type(node).__name__, getattr(node, "operator", None):
-        case "Input", _:
-            return values[node.name]
-        case "Number" | "Truth", _:
-            return node.value
-        case "Not", _:
-            return not holds(node.operand, values)
-        case "Junction", word:
-            return (all if word == "AND" else any)(holds(part, values) for part in node.operands)
-    a, b = holds(node.left, values), holds(node.right, values)
-    if node.operator in "+-*/":
-        return (
-            a / Fraction(b)
-            if node.operator == "/" and b
-            else {"+": a + b, "-": a - b, "*": a * b, "/": 1}[node.operator]
-        )
-    return {"<": a < b, "<=": a <= b, ">": a > b, ">=": a >= b, "=": a == b}[node.operator]
 
 
 def test_xcsf_trees_keep_their_own_arithmetic(imported):
@@ -99,7 +79,7 @@ def test_xcsf_trees_keep_their_own_arithmetic(imported):
         tree("0.5"),
     ]
     run, notes = imported(xcsf(*trees), "pop.json")
-    space = InputSpace.of(run.info)
+    space = ProblemSpace.of(run.info)
     for each, text in zip(trees, run.snapshot()["condition"], strict=True):
         expected = [xcsf_value(iter(each["tree"]["array"]), p) > 0.5 for p in space.points]
         assert space.flags(space.matched(text)).tolist() == expected

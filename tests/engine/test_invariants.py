@@ -9,6 +9,7 @@ from tests import naive
 from xcsgp.engine.population import NO_SLOT, living_slots
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.language import count_nodes, matches, parse
+from xcsgp.language.operators import FUNCTIONS
 from xcsgp.settings import load_settings
 
 COMMON = {
@@ -24,9 +25,12 @@ COMMON = {
 TREES = {
     "target": st.just("X0 * X1 > X2"),
     "mode": st.sampled_from(["classic", "semantic"]),
-    "domain": st.sampled_from(["0..4", "-3..2", "7..7", "-1000..1000", f"{-(10**18)}..{10**18}"]),
+    "domain": st.sampled_from(
+        ["0..4", "-3..2", "7..7", "-1000..1000", "-1.0..2.5", f"{-(10**18)}..{10**18}"]
+    ),
     "max_nodes": st.sampled_from([3, 4, 8, 31]),
     "division": st.booleans(),
+    "functions": st.sampled_from(["", "abs", "mod,abs,min,max"]),
 }
 TERNARY = {
     "problem": st.sampled_from(["mux6", "mux70", "mux135", "parity64"]),
@@ -82,15 +86,29 @@ def test_population_invariants(changes, seed, steps):
         assert chosen.division or not any("/" in text for text in snapshot["condition"])
     plain, points = naive.XCS(snapshot, chosen), experiment.test_points[:3]
     assert learner.predict(points) == pytest.approx(
-        np.array([plain.prediction_array(p) for p in points])
+        np.array(
+            [plain.prediction_array(experiment.problem.domain.value(p)) for p in points.tolist()]
+        )
     )
 
 
-@pytest.mark.parametrize("domain", ["-6..6", "-100000..100000", f"0..{10**18}"])
-def test_every_tree_matches_what_its_text_does(domain):
+@pytest.mark.parametrize(
+    "domain",
+    [
+        "-6..6",
+        "-100000..100000",
+        f"0..{10**18}",
+        "-1.0..1.0",
+        "X0=0.0..0.001,X1=-5..5",
+        "0.0..9000000.0",
+    ],
+)
+@pytest.mark.parametrize("functions", ["", ",".join(FUNCTIONS)], ids=["plain", "functions"])
+def test_every_tree_matches_what_its_text_does(domain, functions):
     changes = {
         "domain": domain,
         "division": True,
+        "functions": functions,
         "theta_ga": 1,
         "mutation_rate": 0.2,
         "population_size": 400,

@@ -10,6 +10,7 @@ from xcsgp.conditions.ternary import TernaryRepresentation
 from xcsgp.conditions.tree.classic import TreeRepresentation
 from xcsgp.conditions.tree.text import to_condition
 from xcsgp.language import Domain, count_nodes, parse, resolve_domain, to_text
+from xcsgp.language.operators import FUNCTIONS
 from xcsgp.language.syntax import Input, Number, walk
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import load_settings
@@ -126,7 +127,8 @@ def test_tree_operators_respect_the_size_limit(limit):
 
 
 def test_the_quick_printer_is_the_languages():
-    pair = trees(mutation_rate=0.3, division=True, constants="-3..3")
+    constants = "-3..3,-1.0..1.0,0.0..9000000.0"
+    pair = trees(mutation_rate=0.3, functions=list(FUNCTIONS), constants=constants)
     for _ in range(100):
         pair.covered()
         interface.mutate(pair.conditions, 0, 3, pair.rng)

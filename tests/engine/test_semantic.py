@@ -213,6 +213,6 @@ def test_syntax_becomes_trees_and_back():
     problem = build_problem(load_settings("X0 > X1"))
     tree = to_tree(parse("-X0^2 < 0.5 AND TRUE AND 1 < X1"), problem.vocabulary, 31)
     assert (
-        to_text(to_condition(tree, problem.vocabulary)) == "(0 - X0*X0 < 1/2 AND 0 = 0) AND 1 < X1"
+        to_text(to_condition(tree, problem.vocabulary)) == "(0 - X0*X0 < 0.5 AND 0 = 0) AND 1 < X1"
     )
     assert to_tree(parse("X0^40 > 0"), problem.vocabulary, 31) is None

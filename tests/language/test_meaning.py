@@ -61,6 +61,10 @@ def test_tidying_keeps_the_meaning(condition):
         ("X1*(X0 + -1) - 0 > X0", "X0*X1 > X0 + X1"),
         ("2*X0 = 7 OR X1 < X1", "FALSE"),
         ("NOT(NOT(X0 > 1) AND (X1 > 1 AND 0 = 0))", "X0 > 1 OR X1 <= 1"),
+        ("(X1 - 3*X0 + 4) % 2 < 1", "(X0 + X1) % 2 = 0"),
+        ("max(X1, X0) - abs(X1 - X0) > min(X0, X0 + 1)", "X0 + abs(X0 - X1) < max(X0, X1)"),
+        ("100*y + x*37 > 60", "0.37*x + y > 0.6"),
+        ("3*x + y*7 > 1", "3*x + 7*y > 1"),
     ],
 )
 def test_tidy_spellings(messy, neat):

@@ -24,6 +24,9 @@ from xcsgp.language.ternary import ternary_text
         ('date "2021-01-13T10:30" <= date', 'date >= DATE "2021-01-13 10:30:00"'),
         ("NOT(" * 150 + "X0 > 1" + ")" * 150,) * 2,
         ("-X0^2 < (-X0)^2 - -3", "-X0^2 < (-X0)^2 - -3"),
+        ("-a%3*b + c*d%(e*f) - g%h%2 = 0", "(-a % 3)*b + c*d % (e*f) - (g % h) % 2 = 0"),
+        ("2ABS(min) > Min(max, abs)max(1,-2)^2", "2*abs(min) > min(max, abs)*max(1, -2)^2"),
+        ("abs(" * 150 + "X0" + ")" * 150 + " > 1",) * 2,
         ("a - (b - c) > a/(b*c)", "a - (b - c) > a/(b*c)"),
         ("N + E + S + pi + exec > 1e3", "N + E + S + pi + exec > 1000"),
         ("`blood pressure` ≥ 1.50 AND `AND` <> .5", "`blood pressure` >= 1.5 AND `AND` != 0.5"),
@@ -44,6 +47,11 @@ def test_spellings(written, printed):
         ("X0 X1 > 4", 4, "expected an operator"),
         ("X0 $ 4", 4, "unexpected"),
         ("sin(X0) > 0", 1, "no function"),
+        ("1 < min(X0)", 5, "min takes 2 numbers, not 1"),
+        ("abs(X0, 1) > 0", 1, "abs takes one number, not 2"),
+        ("abs() > 0", 5, "expected a number"),
+        ("abs(X0 > 1) > 0", 5, "found a condition"),
+        ("X0 > 0,5", 7, "unexpected ','"),
         ("X0^X1 > 0", 4, "whole number"),
         ("X0^-1 > 0", 4, "whole number"),
         ("(X0 > 1) + 2 > 0", 1, "found a condition"),
@@ -80,7 +88,9 @@ def test_any_name_and_word_survive_printing(name, word):
 def test_fuzzed_text_is_read_or_refused_and_never_crashes():
     rng, accepted = random.Random(0), 0
     pieces = [
-        *'()+-*/^<>=!&|~`". 0129eE#\n\0²٣',
+        "abs(",
+        "min(",
+        *'%,()+-*/^<>=!&|~`". 0129eE#\n\0²٣',
         " AND ",
         " or ",
         "NOT",
@@ -122,7 +132,9 @@ def test_ternary_strings():
     [
         ("5..2", "is empty"),
         ("0-9", "LO..HI"),
-        ("0.5..2", "integers"),
+        ("0.5...2", "LO..HI"),
+        ("0.0..0.00000000000000000001", "places"),
+        ("1000000000000.0..1000000000000.1", "digits"),
         ("x0=1..2", "Did you mean 'X0'"),
         (f"0..{10**19}", "limit"),
     ],

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+import zipfile
 
 import psutil
 import pytest
@@ -120,7 +121,10 @@ def test_damage_is_repaired_by_replay(damage, tmp_path):
         / ("snapshots/000002000.csv.gz" if "snapshot" in damage else "checkpoint.npz")
     )
     content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 255
+    if damage == "flipped byte":  # of the data, since some bytes of a header mean nothing
+        with zipfile.ZipFile(path) as archive:
+            member = max(archive.infolist(), key=lambda each: each.compress_size)
+        content[member.header_offset + member.compress_size // 2] ^= 255
     path.write_bytes(content[: len(content) // 3] if "cut" in damage else content)
     if damage == "no checkpoint":
         path.unlink()

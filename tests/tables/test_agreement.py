@@ -32,7 +32,8 @@ SEEDS = sorted({*range(FIRST, FIRST + int(os.environ.get("XCSGP_TABLES", 20))), 
 
 
 def changes(seed):
-    return {"seed": seed, "problems": 1500, "search_effort": 0.05, "division": seed % 3 == 0}
+    operators = {"division": seed % 3 == 0, "functions": "mod,abs,min,max" * (seed % 4 == 2)}
+    return {"seed": seed, "problems": 1500, "search_effort": 0.05, **operators}
 
 
 def reading(table, path):

@@ -22,6 +22,7 @@ from xcsgp.conditions.tree.text import to_condition
 from xcsgp.errors import TableError
 from xcsgp.fitting.problem import TableProblem
 from xcsgp.language import to_text
+from xcsgp.language.tidy import tidy
 from xcsgp.semantic.given_blocks import given_blocks
 
 FAULTS = Path(__file__).parent / "faults"
@@ -207,7 +208,7 @@ def test_a_block_is_in_the_tables_units(block, spelt):
     )
     vocabulary = TableProblem(xcsgp.read_table(frame, label="y").table, 0).vocabulary
     (tree,), _ = given_blocks(xcsgp.Settings(blocks=[block]), vocabulary)
-    assert to_text(vocabulary.spell(to_condition(tree, vocabulary))) == spelt
+    assert to_text(tidy(to_condition(tree, vocabulary), ())) == spelt
 
 
 def test_sql_on_truth_values_and_codes(postgres):

@@ -25,7 +25,11 @@ Source = Annotated[
 ]
 DomainOption = Annotated[
     list[str] | None,
-    typer.Option("--domain", metavar="[NAME=]LO..HI", help="The range of every input, or of one."),
+    typer.Option(
+        "--domain",
+        metavar="[NAME=]LO..HI",
+        help="The range of every input, or of one: 0..9 for integers, 0.0..1.0 for reals.",
+    ),
 ]
 RunsOption = Annotated[int | None, typer.Option("--runs", metavar="K", help="Number of runs.")]
 ProblemsOption = Annotated[

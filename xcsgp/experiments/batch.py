@@ -9,6 +9,7 @@ from xcsgp.experiments.plan import HERE, Plan, new_folder
 from xcsgp.experiments.results import Batch
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.problems import Problem
+from xcsgp.problems.answer_key import answer_key
 from xcsgp.problems.function import CUSTOM, as_problem
 from xcsgp.settings import DEFAULT_PRESET, Settings, load_settings, source_name
 
@@ -43,5 +44,6 @@ def run_batch(
         problem = as_problem(source, settings)
     plan = Plan(batches={HERE: settings}, sequels=dict(sequels or {}))
     prepare(plan, workers, problem)
+    answers = answer_key(problem) if problem and problem.target is None else None
     with new_folder(out, name) as folder:
-        return execute(plan, folder, workers, progress, problem)[0]
+        return execute(plan, folder, workers, progress, problem, answers=answers)[0]

@@ -15,6 +15,7 @@ from xcsgp.experiments.results import Batch, RunResult
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.interrupts import interruptible
 from xcsgp.problems import Problem, build_problem
+from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.schema import PLAN_FILE
 from xcsgp.settings import Settings
 
@@ -42,10 +43,11 @@ def execute(
     progress: bool,
     problem: Problem | None = None,
     conclude: Callable[[Any, Path], None] | None = None,
+    answers: Answers | None = None,
 ) -> list[Batch]:
     """Make or finish a plan's runs, in a folder that the caller holds.
 
-    `conclude` is given each finished experiment, and its folder to add to.
+    `conclude` is given each finished experiment, and its folder to add to. New runs keep `answers`.
     """
     workers.check_folder(folder)
     if not (folder / PLAN_FILE).exists() or plan != Plan.find(folder):
@@ -75,6 +77,7 @@ def execute(
                     seed,
                     out.absolute(),
                     problem,
+                    answers,
                     conclude,
                     counter._replace(path=None) if remote else counter,
                 )

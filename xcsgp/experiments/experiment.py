@@ -64,7 +64,7 @@ class Experiment:
         self.test_points = (
             self.problem.draw(settings.test_size, rng)[0] if points is None else points
         )
-        self._test_payoffs = self.problem.payoffs(self.test_points, rng)
+        self._test_payoffs = self.problem.payoffs_at(self.test_points, rng)
         self._test_best = self._test_payoffs == self._test_payoffs.max(axis=1, keepdims=True)
         if settings.initial_population == "filled":
             rows = min(max(BATCH, settings.population_size), 16 * BATCH)

@@ -17,6 +17,7 @@ from xcsgp.experiments.results import RunResult
 from xcsgp.language import to_text
 from xcsgp.problems import Problem
 from xcsgp.rundir import Run, RunInfo, RunWriter
+from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
 from xcsgp.rundir.schema import CHECKPOINT_FILE, seed_folder_name
 from xcsgp.rundir.writer import saved_snapshot, saved_steps, snapshot_text
@@ -33,6 +34,7 @@ def record_run(
     seed: int,
     parent: Path,
     problem: Problem | None,
+    answers: Answers | None,
     conclude: Callable[[Experiment, Path], None] | None,
     report: Callable[[int, bool], None],
 ) -> RunResult:
@@ -44,7 +46,7 @@ def record_run(
         rows = earlier.metrics()[list(Measurement._fields)].to_dict("records")
         experiment.learn_seconds = recorded_seconds(path)
         return _result(experiment, path, [Measurement(**row) for row in rows], None)
-    writer = RunWriter(parent, describe_run(experiment), reopen=True)
+    writer = RunWriter(parent, describe_run(experiment), reopen=True, answers=answers)
     with locked(writer.path, LOCK_SECONDS):
         metrics: list[Measurement] = []
         warning = None

@@ -1,7 +1,6 @@
 """Turn a table's cells into the inputs that a learner sees."""
 
 import math
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,7 @@ from xcsgp.language.syntax import Category, Comparison, Input, Truth, is_missing
 from xcsgp.language.vocabulary import Vocabulary
 
 MAX_WIDTH = 4000
-_USUAL_SIZE = 10**5  # decimals are scaled up to this, since a tree's constants are whole
+_USUAL_SIZE = 10**5  # decimals are scaled up to this, since a cut falls on a whole count
 _STEPS = 1000  # or further, until this many integers span the middle of a column
 _OUTLYING = 100  # times the usual size; constants are not drawn from beyond
 _WIDEST_EXACT_CUT = 256  # the search finds the best cut among this many integers, without ranks
@@ -27,7 +26,7 @@ _LEAST_SPREAD = 1e-10  # and so does one whose values differ by less than this s
 Floats = NDArray[np.float64]
 
 
-def encode(table: Table, gappy: list[str]) -> tuple[NDArray[np.int64], Vocabulary]:
+def encode(table: Table) -> tuple[NDArray[np.int64], Vocabulary]:
     """Return the rows as the bits of floats, and what their columns mean."""
     width = sum(1 if c.ordered else len(c.categories) or 1 for c in table.columns)
     if width > MAX_WIDTH:
@@ -63,12 +62,10 @@ def encode(table: Table, gappy: list[str]) -> tuple[NDArray[np.int64], Vocabular
 
     inputs = np.column_stack([*numbers.values(), *flags.values(), *(x.ranks for x in ladders)])
     vocabulary = Vocabulary(
-        Domain(tuple(_usual_range(name, column) for name, column in numbers.items())),
+        Domain(tuple(_usual_range(name, column, places[name]) for name, column in numbers.items())),
         list(flags),
         ladders,
-        {name: Fraction(10) ** places[name] for name in numbers},
         of_a_table=True,
-        gappy=gappy,
     )
     return inputs.astype(float, copy=False).view(np.int64), vocabulary
 
@@ -83,10 +80,10 @@ def _usual_size(given: Floats) -> float:
 
 
 def _decimal_places(numbers: dict[str, Floats]) -> dict[str, int]:
-    """Choose each column's scale. Similar columns share theirs, so that sums stay sums."""
-    places, sizes, exact = {}, {}, set()
+    """Choose the decimal place that each column is counted in."""
+    places = {}
     for name, given in numbers.items():
-        size = sizes[name] = _usual_size(given)
+        size = _usual_size(given)
         if not len(given) or abs(math.log10(size)) > _MOST_PLACES:
             continue
         if given.max() - size * _LEAST_SPREAD < given.min() < given.max():
@@ -101,12 +98,6 @@ def _decimal_places(numbers: dict[str, Floats]) -> dict[str, int]:
         if not whole and (grid := round_grid(given)) and grid.drifted:
             whole = [grid.places + 1]  # so that a constant can lie between two points of the grid
         places[name] = min(*whole[:1], enough, math.floor(math.log10(1e15 / size)))
-        exact.update([name] if whole else [])
-    for group in (exact, set(places) - exact):
-        decimals = [name for name in group if places[name] > 0]
-        shared = max((places[name] for name in decimals), default=0)
-        if all(shared - places[n] <= 2 and sizes[n] * 10.0**shared < 1e9 for n in decimals):
-            places.update(dict.fromkeys(decimals, shared))
     return places
 
 
@@ -130,7 +121,7 @@ def _is_narrow(scaled: Floats) -> bool:
     return bool(whole and np.ptp(scaled) < _WIDEST_EXACT_CUT)
 
 
-def _usual_range(name: str, scaled: Floats) -> InputRange:
+def _usual_range(name: str, scaled: Floats, places: int) -> InputRange:
     given = scaled[~np.isnan(scaled)]
     given = np.clip(given, *np.array([-1, 1]) * _OUTLYING * _usual_size(given))
-    return InputRange(name, math.floor(given.min()), math.ceil(given.max()))
+    return InputRange(name, math.floor(given.min()), math.ceil(given.max()), places)

@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -35,6 +36,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
     population_size : N, the most microclassifiers.
     max_nodes : the size limit of a condition.
     division : whether conditions may divide.
+    functions : what else they may use, of "mod", "abs", "min" and "max".
     search_effort : scales the time spent refining conditions and the rule list.
     random_state : the seed.
 
@@ -49,6 +51,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         population_size: int = 1000,
         max_nodes: int = 31,
         division: bool = False,
+        functions: str | Sequence[str] | None = None,
         search_effort: float = 1.0,
         random_state: Any = 0,
     ) -> None:
@@ -56,6 +59,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         self.population_size = population_size
         self.max_nodes = max_nodes
         self.division = division
+        self.functions = functions
         self.search_effort = search_effort
         self.random_state = random_state
 
@@ -142,6 +146,8 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
             for key, value in self.get_params().items()
             if np.isscalar(value)
         }
+        if self.functions is not None and not isinstance(self.functions, str):
+            plain["functions"] = list(self.functions)
         source = self.model_.source.model_copy(update={"parameters": plain})
         self.model_.model_copy(update={"source": source}).save(path)
 

@@ -19,7 +19,7 @@ class TableProblem(Problem):
     def __init__(self, table: Table, seed: int) -> None:
         self.whole_table = table
         self.table = table.take(_sample(table.labels, np.random.default_rng(seed)))
-        self.rows, vocabulary = encode(self.table, table.gappy)
+        self.rows, vocabulary = encode(self.table)
         super().__init__(vocabulary.numbers)
         self.vocabulary, self.actions = vocabulary, len(table.classes)
 
@@ -28,8 +28,11 @@ class TableProblem(Problem):
         return self.rows
 
     def classify(self, points: Points) -> NDArray[np.int64]:
+        raise NotImplementedError("a class belongs to a row, not to its values")
+
+    def payoffs_at(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
         assert points is self.rows
-        return self.table.labels
+        return self._rewarding(self.table.labels)
 
     def payoffs_of_rows(
         self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator

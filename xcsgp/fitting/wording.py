@@ -22,6 +22,7 @@ from xcsgp.language.syntax import (
     is_missing,
     operands_of,
 )
+from xcsgp.language.tidy import tidy
 
 Listed = list[tuple[Condition, int]]
 
@@ -30,12 +31,13 @@ def worded(rules: RuleList, problem: TableProblem) -> Listed:
     """Return each condition with its action, split at OR, and last of all TRUE."""
     table, vocabulary = problem.table, problem.vocabulary
     integers = {column.name for column in table.columns if column.kind == "integer"}
+    gappy = problem.whole_table.gappy
     columns, reaching = ExactColumns(table.cells, table.columns), np.ones(len(table), np.bool_)
     listed: Listed = []
     for entry in rules.entries:
         tree = _with_round_rungs(entry.tree, problem, columns, reaching)
-        condition = vocabulary.spell(to_condition(tree, vocabulary), integers)
-        condition = vocabulary.spell(off_the_grid(condition, table, columns), integers)
+        condition = tidy(to_condition(tree, vocabulary), integers, gappy)
+        condition = tidy(off_the_grid(condition, table, columns), integers, gappy)
         reaching &= ~matches(condition, columns, len(table))
         parts = operands_of(_affirmed(condition, table.columns), "OR")
         listed += [(part, entry.action) for part in parts]
@@ -58,7 +60,7 @@ def _with_round_rungs(
         return matches(to_condition(tree, vocabulary), columns, len(reaching))
 
     for position in range(genome.ROOT, int(tree["value"][0])):
-        symbol, value = tree[position].tolist()
+        symbol, _, value = tree[position].tolist()
         column, rung = genome.column_of(value), genome.rung_of(value)
         if symbol == genome.FLAG and rung:
             ladder = vocabulary.ladders[column - first_ladder]

@@ -1,32 +1,96 @@
-"""Domains: the inputs of a problem and the integer range of each."""
+"""Domains: the inputs of a problem and the range of each.
+
+Every number that a learner sees is a whole count of some decimal place: with 2 places, 150 is 1.5.
+Runs, tables and imports all use this one encoding.
+"""
 
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from fractions import Fraction
+from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.errors import DomainError, did_you_mean
+from xcsgp.language.columns import Decimals
+from xcsgp.language.spelling import number_text
 
 MAX_MAGNITUDE = 10**18
 MAX_INPUTS = 1000
 DEFAULT_RANGE = (0, 9)
+# More steps would leave 64 bits no room for a product of three real inputs.
+REAL_STEPS = 10**5
+LEAST_PLACES, MAX_PLACES = 2, 18
+MAX_REAL_DIGITS = 15  # that a float keeps
 
-Ranges = Mapping[str | None, tuple[int, int]]
-"""Ranges by input name. The key None holds the range of every input that is not named."""
+End = int | float | Fraction
+Ranges = Mapping[str | None, tuple[End, End]]
+"""Ranges by input name. The key None holds the range of every input that is not named.
 
-_RANGE = re.compile(r"(?:(.+)=)?\s*([-+]?[0-9]{1,40})\s*\.\.\s*([-+]?[0-9]{1,40})", re.DOTALL)
+A range is of real numbers unless both its ends are of type int.
+"""
+
+_END = r"([-+]?[0-9]{1,40}(?:\.[0-9]{1,40})?)"
+_RANGE = re.compile(rf"(?:(.+)=)?\s*{_END}\s*\.\.\s*{_END}", re.DOTALL)
+
+
+def from_count(count: int, places: int) -> int | Fraction:
+    """Return the number that a count of some decimal place stands for."""
+    if places <= 0:
+        return count * 10**-places
+    value = Fraction(count, 10**places)
+    return value.numerator if value.denominator == 1 else value
+
+
+def places_of(value: int | Fraction) -> int | None:
+    """Return the decimal places that it takes to write a number, or None if they never end."""
+    text = number_text(value)
+    return None if "/" in text else len(text.partition(".")[2])
 
 
 class InputRange(NamedTuple):
-    """An input and its values, both ends included."""
+    """An input and its values, both ends included. They are counted in its last decimal place."""
 
     name: str
     low: int
     high: int
+    places: int = 0
+
+    @classmethod
+    def between(cls, name: str, low: End, high: End) -> "InputRange":
+        """Make a range. One of real numbers gets the places for at least REAL_STEPS steps."""
+        if isinstance(low, Integral) and isinstance(high, Integral):
+            return cls(name, int(low), int(high))
+        first, last = Fraction(str(low)), Fraction(str(high))
+        places = max(LEAST_PLACES, places_of(first) or 0, places_of(last) or 0)
+        while 0 < (last - first) * 10**places < REAL_STEPS:
+            places += 1
+        made = cls(name, math.ceil(first * 10**places), math.floor(last * 10**places), places)
+        if made.magnitude >= 10**MAX_REAL_DIGITS or places > MAX_PLACES:
+            raise DomainError(
+                f"the range {made} needs {places} decimal places, and passes the limit of "
+                f"{MAX_PLACES} places or {MAX_REAL_DIGITS} digits; shift or scale the input"
+            )
+        return made
+
+    @property
+    def magnitude(self) -> int:
+        return max(-self.low, self.high)
+
+    @property
+    def ends(self) -> tuple[int, int] | tuple[float, float]:
+        """The least and the greatest value, as users know them."""
+        scale = 10**self.places
+        return (self.low / scale, self.high / scale) if self.places else (self.low, self.high)
+
+    def __str__(self) -> str:
+        ends = (number_text(from_count(end, self.places)) for end in (self.low, self.high))
+        low, high = (end + ".0" * (self.places > 0 and "." not in end) for end in ends)
+        return f"{self.name}={low}..{high}"
 
 
 @dataclass(frozen=True)
@@ -46,21 +110,33 @@ class Domain:
 
     @property
     def names(self) -> list[str]:
-        return [name for name, _, _ in self.inputs]
+        return [each.name for each in self.inputs]
 
     @property
     def size(self) -> int:
-        return math.prod(high - low + 1 for _, low, high in self.inputs)
+        return math.prod(each.high - each.low + 1 for each in self.inputs)
 
     @property
     def is_binary(self) -> bool:
-        return all((low, high) == (0, 1) for _, low, high in self.inputs)
+        return all(each[1:] == (0, 1, 0) for each in self.inputs)
+
+    @property
+    def integers(self) -> tuple[InputRange, ...]:
+        return tuple(each for each in self.inputs if not each.places)
+
+    @property
+    def has_reals(self) -> bool:
+        return any(each.places for each in self.inputs)
+
+    def has_at_most(self, count: int) -> bool:
+        """Tell whether so many points are all that there is. Real numbers never end."""
+        return not self.has_reals and self.size <= count
 
     def points(self) -> NDArray[np.int64]:
-        """Enumerate the domain, with the last input changing fastest. Check `size` first."""
+        """Enumerate the domain, with the last input changing fastest. Ask `has_at_most` first."""
         points = np.empty((self.size, len(self.inputs)), dtype=np.int64)
         rest = np.arange(self.size)
-        for position, (_, low, high) in reversed(list(enumerate(self.inputs))):
+        for position, (_, low, high, _) in reversed(list(enumerate(self.inputs))):
             rest, offset = np.divmod(rest, high - low + 1)
             points[:, position] = low + offset
         return points
@@ -71,34 +147,50 @@ class Domain:
         if self.is_binary:  # eight values from each random byte
             noise = np.frombuffer(rng.bytes(-(-math.prod(shape) // 8)), dtype=np.uint8)
             return np.unpackbits(noise, count=math.prod(shape)).reshape(shape).astype(np.int64)
-        _, lows, highs = zip(*self.inputs, strict=True)
+        _, lows, highs, _ = zip(*self.inputs, strict=True)
         return rng.integers(lows, highs, size=shape, endpoint=True)
 
-    def columns(self, points: NDArray[np.int64]) -> dict[str, NDArray[np.int64]]:
+    def columns(self, points: NDArray[np.int64]) -> dict[str, Decimals]:
         """Arrange points as the named columns that `matches` takes."""
-        return dict(zip(self.names, np.ascontiguousarray(points.T), strict=True))
+        return {
+            each.name: Decimals(column, 10**each.places)
+            for each, column in zip(self.inputs, np.ascontiguousarray(points.T), strict=True)
+        }
+
+    def values(self, points: NDArray[np.int64]) -> NDArray[Any]:
+        """Return points as users know them: as floats, if any input is real."""
+        return (
+            points / [float(10**each.places) for each in self.inputs] if self.has_reals else points
+        )
+
+    def value(self, point: Sequence[int]) -> list[int | float]:
+        """Do so for one point, in which an integer input stays an integer."""
+        pairs = zip(point, self.inputs, strict=True)
+        return [count / 10**each.places if each.places else count for count, each in pairs]
 
     def __str__(self) -> str:
-        return ", ".join(f"{name}={low}..{high}" for name, low, high in self.inputs)
+        return ", ".join(map(str, self.inputs))
 
 
 def parse_ranges(specs: Iterable[str]) -> Ranges:
     """Read ranges written `LO..HI` or `NAME=LO..HI`. A later one replaces an earlier one."""
-    ranges = {}
+    ranges: dict[str | None, tuple[End, End]] = {}
     for spec in specs:
         found = _RANGE.fullmatch(spec.strip())
         if not found:
             raise DomainError(
-                f"cannot read the range '{spec}': write LO..HI or NAME=LO..HI, in integers"
+                f"cannot read the range '{spec}': write LO..HI or NAME=LO..HI, "
+                "as in 0..9 for integers and 0.0..1.0 for real numbers"
             )
-        name, low, high = found[1] and found[1].strip(), int(found[2]), int(found[3])
+        name, kind = found[1] and found[1].strip(), Fraction if "." in found[2] + found[3] else int
+        low, high = Fraction(found[2]), Fraction(found[3])
         if low > high:
-            raise DomainError(f"the range '{spec}' is empty: {low} is above {high}")
+            raise DomainError(f"the range '{spec}' is empty: {found[2]} is above {found[3]}")
         if max(-low, high) > MAX_MAGNITUDE:
             raise DomainError(f"the range '{spec}' passes the limit of ±10^18")
         if name and len(name) > 2 and name[0] == name[-1] == "`":
             name = name[1:-1].replace("``", "`")
-        ranges[name] = (low, high)
+        ranges[name] = kind(low), kind(high)
     return ranges
 
 
@@ -113,4 +205,10 @@ def resolve_domain(names: Sequence[str], ranges: Ranges) -> Domain:
                 f"the inputs are {', '.join(names)}.{did_you_mean(name, names)}"
             )
     default = ranges.get(None, DEFAULT_RANGE)
-    return Domain(tuple(InputRange(name, *ranges.get(name, default)) for name in names))
+    domain = Domain(tuple(InputRange.between(name, *ranges.get(name, default)) for name in names))
+    for each in domain.integers if domain.has_reals else ():
+        if each.magnitude >= 10**MAX_REAL_DIGITS:
+            raise DomainError(
+                f"beside real inputs, the range {each} passes the limit of {MAX_REAL_DIGITS} digits"
+            )
+    return domain

@@ -7,9 +7,10 @@ from typing import Any
 
 from xcsgp.language import syntax
 from xcsgp.language.algebra import expand_difference, expression_of, primitive_part, span_of
+from xcsgp.language.domain import places_of
 from xcsgp.language.evaluator import COMPARE
-from xcsgp.language.polynomials import Monomial, TooLarge, is_compound, sum_text
-from xcsgp.language.spelling import name_text
+from xcsgp.language.polynomials import Sum, TooLarge, is_compound, sum_text
+from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import Comparison, Condition, Junction, Truth, count_nodes, natural_order
 
 _ANY_INTEGER = -(10**syntax.MAX_DIGITS), 10**syntax.MAX_DIGITS  # no input or constant is larger
@@ -74,8 +75,6 @@ def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
     monomials, factor = primitive_part(tuple(terms.items()))
     operator = operator if factor > 0 else syntax.MIRRORED[operator]
     bound = Fraction(-constant, factor)
-    left: list[tuple[Monomial, int | Fraction]] = [(m, c) for m, c in monomials if c > 0]
-    right: list[tuple[Monomial, int | Fraction]] = [(m, -c) for m, c in monomials if c < 0]
 
     if span := span_of(expression_of(sum_text(monomials)), dict.fromkeys(names, _ANY_INTEGER)):
         if operator in ("=", "!=") and bound.denominator != 1:
@@ -84,12 +83,36 @@ def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
             operator, bound = (">" if operator == ">=" else "<="), Fraction(math.ceil(bound) - 1)
         bound = Fraction(math.floor(bound))
         if operator in (">", "<="):
-            if right and bound == -1:
+            if bound == -1 and any(c < 0 for _, c in monomials):
                 operator, bound = (">=" if operator == ">" else "<"), Fraction(0)
-            elif bound == span[0] and any(is_compound(name) for m, _ in left for name, _ in m):
+            elif bound == span[0] and any(is_compound(name) for m, _ in monomials for name, _ in m):
                 operator = "!=" if operator == ">" else "="  # `x % 3 <= 0` is `x % 3 = 0`
+        return _written(monomials, operator, bound, 1)
+    # Beside real numbers, `0.37*x + y > 0.6` reads better than `37*x + 100*y > 60`.
+    units = {
+        1,
+        10 ** (len(str(max(abs(c) for _, c in monomials))) - 1),
+        *(abs(c) for _, c in monomials),
+    }
+    choices = [
+        _written(monomials, operator, bound, unit)
+        for unit in sorted(units)
+        if unit == 1 or places_of(Fraction(1, unit)) is not None
+    ]
+    return min(choices, key=lambda choice: (count_nodes(choice), _digits(choice)))
+
+
+def _digits(condition: Condition) -> int:
+    numbers = [node.value for node in syntax.walk(condition) if isinstance(node, syntax.Number)]
+    return sum(len(number_text(value).replace(".", "").lstrip("-0")) for value in numbers)
+
+
+def _written(monomials: Sum, operator: str, bound: Fraction, unit: int) -> Comparison:
+    """Divide by a unit, and put each term on the side where it is positive."""
+    left = [(m, Fraction(c, unit)) for m, c in monomials if c > 0]
+    right = [(m, Fraction(-c, unit)) for m, c in monomials if c < 0]
     if bound < 0 and right:
-        left.append(((), -bound))
+        left.append(((), -bound / unit))
     elif bound:
-        right.append(((), bound))
+        right.append(((), bound / unit))
     return Comparison(operator, expression_of(sum_text(left)), expression_of(sum_text(right)))

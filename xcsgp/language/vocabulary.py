@@ -1,8 +1,7 @@
 """What the columns of a learner's inputs mean."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
-from fractions import Fraction
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -10,12 +9,7 @@ from xcsgp.language.domain import Domain
 from xcsgp.language.syntax import (
     Comparison,
     Condition,
-    Expression,
-    Input,
-    Number,
-    operate,
 )
-from xcsgp.language.tidy import tidy
 
 
 class Ladder(Protocol):
@@ -38,12 +32,8 @@ class Vocabulary:
     numbers: Domain
     flags: Sequence[Condition] = ()
     ladders: Sequence[Ladder] = ()
-    scales: Mapping[str, Fraction] = field(default_factory=dict)
-    """A number with a scale reaches the learner multiplied by it, as cents do for dollars."""
     of_a_table: bool = False
     """Whether the inputs are floats, with NaN for a missing cell, rather than integers."""
-    gappy: Collection[str] = ()
-    """The columns that have missing cells."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -57,12 +47,3 @@ class Vocabulary:
         """Spell the flag, or the rung of the ladder, that is in a column of the inputs."""
         place = column - len(self.names)
         return self.ladders[place - len(self.flags)].condition(rung) if rung else self.flags[place]
-
-    def spell(self, condition: Condition, integers: Collection[str] = ()) -> Condition:
-        """Turn a condition on the learner's inputs into one on the user's values."""
-        return tidy(condition, integers, self.gappy) if self.of_a_table else condition
-
-    def unscaled(self, name: str) -> Expression:
-        """Spell what the learner sees of a number."""
-        scale = self.scales.get(name, 1)
-        return Input(name) if scale == 1 else operate("*", Number(scale), Input(name))

@@ -15,11 +15,14 @@ from xcsgp.settings import Settings
 REWARD = 1000.0
 MAX_ENUMERATED = 16_384
 
-Points = NDArray[np.int64]
+Points = NDArray[Any]
 
 
 class Problem(ABC):
-    """A single-step problem: each input has one right action."""
+    """A single-step problem: each point has one right action.
+
+    `classify` and `payoffs` get a row per point: of integers, or of floats if any input is real.
+    """
 
     actions = 2
     target: Condition | None = None
@@ -41,23 +44,27 @@ class Problem(ABC):
         """Return the reward of each action at each point."""
         return self._rewarding(self.classify(points))
 
+    def payoffs_at(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
+        """Return the payoffs of points in the learner's encoding."""
+        return self.payoffs(self.domain.values(points), rng)
+
     def payoffs_of_rows(
         self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator
     ) -> NDArray[np.float64]:
         """Return the payoffs of the rows that `draw` drew."""
-        return self.payoffs(table.take(rows, axis=0) if table is self.all_points else table, rng)
+        return self.payoffs_at(table.take(rows, axis=0) if table is self.all_points else table, rng)
 
     @property
     def all_points(self) -> Points | None:
-        """Every input, if there are few enough to evaluate each new tree on them all."""
+        """Every point, if there are few enough to evaluate each new tree on them all."""
         return self._enumerated
 
     @cached_property
     def _enumerated(self) -> Points | None:
-        return self.domain.points() if self.domain.size <= MAX_ENUMERATED else None
+        return self.domain.points() if self.domain.has_at_most(MAX_ENUMERATED) else None
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Points, NDArray[np.int64]]:
-        """Draw inputs uniformly. Return a table, and the rows of it that were drawn."""
+        """Draw points uniformly. Return a table, and the rows of it that were drawn."""
         if self.all_points is None:
             return self.domain.sample(count, rng), np.arange(count)
         return self.all_points, rng.integers(len(self.all_points), size=count)

@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 
 from xcsgp.errors import SettingsError
 from xcsgp.language import parse_ranges, resolve_domain
+from xcsgp.language.points import PointSet
 from xcsgp.problems.base import Points, Problem
 from xcsgp.settings import Settings
 
 CUSTOM = "custom"
+MAX_ACTIONS = 100
 
 
 class Function(Problem):
-    """The function takes an integer per input, and tells whether action 1 is right."""
+    """The function takes a number per input, and returns the right action: False, True, 2, ..."""
 
     def __init__(self, function: Callable[..., Any], settings: Settings) -> None:
         parameters = inspect.signature(function).parameters.values()
@@ -29,16 +31,27 @@ class Function(Problem):
                 "the function has no named parameters, so list its inputs in `inputs`"
             )
         super().__init__(resolve_domain(names, parse_ranges(settings.domain)))
-        self.function = function
-        self.classify(self.domain.sample(1, np.random.default_rng(0)))  # fail before any run does
+        self.function, self.actions = function, MAX_ACTIONS
+        self.right = self.classify(self.domain.values(PointSet(self.domain).points))
+        """The answers at the analyzer's points. They tell how many actions there are."""
+        self.actions = max(int(self.right.max()) + 1, 2)
 
     def classify(self, points: Points) -> NDArray[np.int64]:
         distinct, rows = np.unique(points, axis=0, return_inverse=True)
-        answers = [self.function(*point) for point in distinct.tolist()]
-        for point, answer in zip(distinct.tolist(), answers, strict=True):
-            if answer not in (0, 1):
+        columns = [
+            (column if each.places else column.astype(np.int64)).tolist()
+            for each, column in zip(self.domain.inputs, distinct.T, strict=True)
+        ]
+        answers, actions = list(map(self.function, *columns)), range(self.actions)
+        for row, answer in enumerate(answers):
+            if answer not in actions:
+                remedy = ". If that is a rare action, subclass Problem" * (
+                    self.actions < MAX_ACTIONS
+                )
                 raise SettingsError(
-                    f"the function must return True or False, but gives {answer!r} at {point}"
+                    f"the function must return True or False, or an action from 0 to "
+                    f"{actions[-1]}, but gives {answer!r} "
+                    f"at {[column[row] for column in columns]}{remedy}"
                 )
         return np.array(answers, np.int64)[rows.ravel()]
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from xcsgp.errors import DomainError, did_you_mean
 from xcsgp.language import Condition, input_names, matches, parse, parse_ranges, resolve_domain
+from xcsgp.language.columns import typed
 from xcsgp.problems.base import Points, Problem
 
 
@@ -36,8 +37,10 @@ class Target(Problem):
         if not known:
             raise DomainError(f"the target '{text}' has no inputs")
         super().__init__(resolve_domain(known, ranges))
-        _, *corners = zip(*self.domain.inputs, strict=True)
-        self.classify(np.array(corners))  # refuses, before any run, values too large to work with
+        # This refuses, before any run, values that are too large to work with.
+        self.classify(np.array([each.ends for each in self.domain.inputs]).T)
 
     def classify(self, points: Points) -> NDArray[np.int64]:
-        return matches(self.target, self.domain.columns(points)).astype(np.int64)
+        columns = map(typed, np.ascontiguousarray(points.T))
+        named = dict(zip(self.domain.names, columns, strict=True))
+        return matches(self.target, named).astype(np.int64)

@@ -1,4 +1,4 @@
-"""Cover the inputs on which a population takes one action, with few and short conditions."""
+"""Cover the points on which a population takes one action, with few and short conditions."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from xcsgp.language import Condition, count_nodes
 from xcsgp.language.bitsets import first_row
+from xcsgp.language.points import PointSet
 from xcsgp.language.syntax import Junction, all_of, any_of, operands_of
-from xcsgp.rules.answers import Inputs
 
 
 class Piece(NamedTuple):
@@ -23,10 +23,10 @@ def cover(
     forbidden: int,
     whole: Sequence[Piece],
     literals: Sequence[Piece],
-    inputs: Inputs,
+    points: PointSet,
     most: int,
 ) -> list[Condition]:
-    """Return at most `most` conditions that match no forbidden input, and as many wanted as can be.
+    """Return at most `most` conditions that match no forbidden point, and as many wanted as can be.
 
     They are taken from `whole` while any helps, and then put together from `literals`.
     """
@@ -45,30 +45,30 @@ def cover(
         if heap and heap[0][0]:
             condition = whole[heapq.heappop(heap)[2]].condition
         else:
-            condition = _conjunction(first_row(left), left, forbidden, literals, inputs)
-        chosen.append(_shortened(condition, left & inputs.matched(condition), forbidden, inputs))
-        left &= ~inputs.matched(chosen[-1])
+            condition = _conjunction(first_row(left), left, forbidden, literals, points)
+        chosen.append(_shortened(condition, left & points.satisfying(condition), forbidden, points))
+        left &= ~points.satisfying(chosen[-1])
 
     for index in sorted(range(len(chosen)), key=lambda i: -count_nodes(chosen[i])):
         others = reduce(
-            or_, (inputs.matched(other) for i, other in enumerate(chosen) if i != index), 0
+            or_, (points.satisfying(other) for i, other in enumerate(chosen) if i != index), 0
         )
-        needed = wanted & inputs.matched(chosen[index]) & ~others
+        needed = wanted & points.satisfying(chosen[index]) & ~others
         chosen[index] = (
-            _shortened(chosen[index], needed, forbidden, inputs) if needed else any_of([])
+            _shortened(chosen[index], needed, forbidden, points) if needed else any_of([])
         )
-    return [condition for condition in chosen if inputs.matched(condition)]
+    return [condition for condition in chosen if points.satisfying(condition)]
 
 
 def _conjunction(
-    row: int, wanted: int, forbidden: int, literals: Sequence[Piece], inputs: Inputs
+    row: int, wanted: int, forbidden: int, literals: Sequence[Piece], points: PointSet
 ) -> Condition:
-    """Join literals that hold at one input until nothing forbidden is left.
+    """Join literals that hold at one point until nothing forbidden is left.
 
-    That always happens: inputs that no condition tells apart get the same answer.
+    That always happens: points that no condition tells apart get the same answer.
     """
     usable = [piece for piece in literals if piece.bits >> row & 1]
-    bits = inputs.everything
+    bits = points.everything
     parts: list[Condition] = []
     while bits & forbidden:
         usable = [piece for piece in usable if bits & forbidden & ~piece.bits]
@@ -83,12 +83,12 @@ def _conjunction(
     return all_of(parts)
 
 
-def _shortened(condition: Condition, needed: int, forbidden: int, inputs: Inputs) -> Condition:
+def _shortened(condition: Condition, needed: int, forbidden: int, points: PointSet) -> Condition:
     """Cut away operands of AND and OR, while the condition still does its job."""
     for shorter in sorted(_cuts(condition), key=count_nodes):
-        bits = inputs.matched(shorter)
+        bits = points.satisfying(shorter)
         if bits & needed == needed and not bits & forbidden:
-            return _shortened(shorter, needed, forbidden, inputs)
+            return _shortened(shorter, needed, forbidden, points)
     return condition
 
 

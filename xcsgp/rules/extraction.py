@@ -11,18 +11,18 @@ from xcsgp.data.column import Column
 from xcsgp.errors import ConditionError, DomainError, RunFolderError, SettingsError
 from xcsgp.language import Condition, count_nodes, is_ternary, parse, parse_ternary, to_text
 from xcsgp.language.bitsets import to_bits, to_flags
+from xcsgp.language.points import MAX_ENUMERATED, PointSet
 from xcsgp.language.syntax import Comparison, Input, Junction, Not, Number, any_of
 from xcsgp.language.ternary import ternary_text
 from xcsgp.language.tidy import tidy
-from xcsgp.rules.answers import UNDECIDED, Inputs, greedy_actions, prediction_array
 from xcsgp.rules.cover import Piece, cover
 from xcsgp.rules.listing import Rule
 from xcsgp.rules.model import Model
+from xcsgp.rules.predictions import UNDECIDED, greedy_actions, prediction_array
 from xcsgp.rules.ruleset import RuleSet
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import MODEL_FILE
 
-MAX_ENUMERATED = 2**17
 SAMPLE_SIZE = 2**15
 MOST_RULES = 256
 FEW_RULES = 40
@@ -49,7 +49,7 @@ def few_rules_of(run: Run) -> RuleSet | None:
 
 
 def _lacks_what_rules_need(run: Run) -> bool:
-    return bool(run.info.real_inputs or {"prediction", "fitness"} & set(run.info.missing_columns))
+    return bool({"prediction", "fitness"} & set(run.info.missing_columns))
 
 
 def rules_of(run: Run, limit: int | None = None) -> RuleSet:
@@ -59,10 +59,7 @@ def rules_of(run: Run, limit: int | None = None) -> RuleSet:
     if run.info.table is not None:
         return Model.load(run.path / MODEL_FILE).rule_set(limit)
     if _lacks_what_rules_need(run):
-        raise RunFolderError(
-            f"{run.path}: rules need integer inputs, "
-            "and classifiers with a prediction and a fitness"
-        )
+        raise RunFolderError(f"{run.path}: rules need classifiers with a prediction and a fitness")
     return _Extraction(run).rule_set(limit or MOST_RULES)
 
 
@@ -75,46 +72,50 @@ class _Extraction:
             run.snapshot_arrays(step),
         )
         domain = run.info.domain
-        self.names = domain.names
+        self.names, self.integers = domain.names, {each.name for each in domain.integers}
+        self.saved = run.saved_answers()
         self.ternary = run.info.representation == "ternary"
         self.read = cache(
             lambda text: parse_ternary(text, self.names) if is_ternary(text) else parse(text)
         )
-        if domain.size <= MAX_ENUMERATED:
-            self.inputs = self.checks = Inputs(domain, domain.points())
+        if domain.has_at_most(MAX_ENUMERATED):
+            self.fitted = self.checks = PointSet(domain, remember=True)
             self.checked_on = f"all {domain.size:,} inputs"
         else:  # rules fitted to one sample are checked on another
             rng = np.random.default_rng(0)
-            self.inputs, self.checks = (
-                Inputs(domain, domain.sample(SAMPLE_SIZE, rng)) for _ in range(2)
+            fitted, checks = (domain.sample(SAMPLE_SIZE, rng) for _ in range(2))
+            if self.saved and self.saved.sample is not None:  # which came from the same seed
+                fitted, checks = checks, self.saved.sample
+            self.fitted, self.checks = (
+                PointSet(domain, p, remember=True) for p in (fitted, checks)
             )
-            self.checked_on = f"a sample of {SAMPLE_SIZE:,} inputs"
+            self.checked_on = f"a sample of {self.checks.size:,} inputs"
 
-    def answers(self, inputs: Inputs) -> NDArray[np.int64]:
+    def answers(self, points: PointSet) -> NDArray[np.int64]:
         default = self.info.settings.get("initial_prediction", min(self.info.payoffs, default=0))
-        shape = self.info.actions, inputs.size
+        shape = self.info.actions, points.size
         return greedy_actions(
             prediction_array(
-                self.snapshot, lambda text: inputs.matched(self.read(text)), shape, default
+                self.snapshot, lambda text: points.satisfying(self.read(text)), shape, default
             )
         )
 
     def rule_set(self, limit: int) -> RuleSet:
         try:
-            answers = self.answers(self.inputs)
+            answers = self.answers(self.fitted)
         except (ConditionError, DomainError) as error:
             raise RunFolderError(f"damaged snapshot {self.path}: {error}") from None
         chosen = self.choose(answers, limit)
         unmatched = answers != UNDECIDED
         for condition, _ in chosen:
-            unmatched &= ~to_flags(self.inputs.matched(condition), self.inputs.size)
+            unmatched &= ~to_flags(self.fitted.satisfying(condition), self.fitted.size)
         commonest = np.bincount(
             answers[unmatched if unmatched.any() else answers != UNDECIDED], minlength=1
         ).argmax()
         return self.check(
             chosen,
             int(commonest),
-            answers if self.checks is self.inputs else self.answers(self.checks),
+            answers if self.checks is self.fitted else self.answers(self.checks),
         )
 
     def choose(self, answers: NDArray[np.int64], limit: int) -> list[tuple[Condition, int]]:
@@ -122,16 +123,16 @@ class _Extraction:
         regions = [to_bits(answers == action) for action in range(self.info.actions)]
         whole, literals = self.pieces([region | ~decided for region in regions])
         covers = [
-            cover(region, decided ^ region, whole, literals, self.inputs, limit)
+            cover(region, decided ^ region, whole, literals, self.fitted, limit)
             for region in regions
         ]
         if not self.ternary:
-            covers = [[tidy(condition, self.names) for condition in each] for each in covers]
+            covers = [[tidy(condition, self.integers) for condition in each] for each in covers]
         if len(covers) == 2 and not self.ternary:
             # One side is often much easier to say than the other, which is then its negation.
             for mine, other in ((0, 1), (1, 0)):
-                negation = tidy(Not(any_of(covers[other])), self.names)
-                exact = self.inputs.matched(negation) & decided == regions[mine] != 0
+                negation = tidy(Not(any_of(covers[other])), self.integers)
+                exact = self.fitted.satisfying(negation) & decided == regions[mine] != 0
                 if exact and count_nodes(negation) <= count_nodes(any_of(covers[mine])):
                     covers[mine] = [negation]
         chosen = [
@@ -139,7 +140,9 @@ class _Extraction:
             for action, conditions in enumerate(covers)
             for condition in conditions
         ]
-        widest = sorted(chosen, key=lambda rule: -self.inputs.matched(rule[0]).bit_count())[:limit]
+        widest = sorted(chosen, key=lambda rule: -self.fitted.satisfying(rule[0]).bit_count())[
+            :limit
+        ]
         return sorted(widest, key=lambda rule: -rule[1])
 
     def pieces(self, allowed: list[int]) -> tuple[list[Piece], list[Piece]]:
@@ -160,12 +163,12 @@ class _Extraction:
             for piece in self.distinct([p.condition for p in literals] + parts)
             if any(not piece.bits & ~region for region in allowed)
         ]
-        return self.distinct(tidy(piece.condition, self.names) for piece in pure), literals
+        return self.distinct(tidy(piece.condition, self.integers) for piece in pure), literals
 
     def distinct(self, conditions: Iterable[Condition]) -> list[Piece]:
         shortest: dict[int, Piece] = {}
         for condition in conditions:
-            bits, nodes = self.inputs.matched(condition), count_nodes(condition)
+            bits, nodes = self.fitted.satisfying(condition), count_nodes(condition)
             if bits and (bits not in shortest or nodes < shortest[bits].nodes):
                 shortest[bits] = Piece(condition, bits, nodes)
         return list(shortest.values())
@@ -173,14 +176,13 @@ class _Extraction:
     def check(
         self, chosen: list[tuple[Condition, int]], otherwise: int, theirs: NDArray[np.int64]
     ) -> RuleSet:
-        inputs, target = self.checks, self.info.target
-        right = None if target is None else to_flags(inputs.matched(parse(target)), inputs.size)
-        ours, rules = np.full(inputs.size, UNDECIDED), []
+        points, right = self.checks, self.right_actions()
+        ours, rules = np.full(points.size, UNDECIDED), []
         for condition, action in chosen:
-            rows = to_flags(inputs.matched(condition), inputs.size)
+            rows = to_flags(points.satisfying(condition), points.size)
             ours[rows & (ours == UNDECIDED)] = action
             accuracy = (
-                float(np.mean(right[rows] == action)) if right is not None and rows.any() else None
+                float(np.mean(right[action, rows])) if right is not None and rows.any() else None
             )
             text = ternary_text(condition, self.names) if self.ternary else to_text(condition)
             rules.append(Rule(text, condition, self.label(action), float(rows.mean()), accuracy))
@@ -195,7 +197,9 @@ class _Extraction:
         differing = np.flatnonzero((ours != theirs) & (theirs != UNDECIDED))
         differences = [
             {
-                "input": dict(zip(self.names, inputs.points[row].tolist(), strict=True)),
+                "input": dict(
+                    zip(self.names, points.domain.value(points.points[row].tolist()), strict=True)
+                ),
                 "rules": self.label(ours[row]),
                 "population": self.label(theirs[row]),
             }
@@ -203,15 +207,25 @@ class _Extraction:
         ]
         return RuleSet(
             seed=self.info.seed,
-            inputs=[Column(name=name) for name in self.names],
+            inputs=[
+                Column(name=name, kind="integer" if name in self.integers else "decimal")
+                for name in self.names
+            ],
             rules=rules,
             otherwise=self.label(otherwise),
-            accuracy=None if right is None else float(np.mean(ours == right)),
+            accuracy=None if right is None else float(np.mean(right[ours, np.arange(points.size)])),
             checked_on=self.checked_on,
             difference_count=len(differing),
             differences=differences,
             notes=notes,
         )
+
+    def right_actions(self) -> NDArray[np.bool_] | None:
+        """Tell, by action and checked point, whether it is right there."""
+        if self.info.target is None:
+            return self.saved.right if self.saved else None
+        holds = self.checks.flags(self.checks.matched(self.info.target))
+        return np.array([~holds, holds])
 
     def label(self, action: int) -> str | int:
         return self.info.action_names[action] if self.info.action_names else int(action)

@@ -42,7 +42,7 @@ class RuleListing:
     """The first of those inputs, each with both answers."""
     notes: list[str] = field(default_factory=list)
     from_a_table: bool = False
-    """Whether the inputs are cells, to be read as their columns record, or plain integers."""
+    """Whether the inputs are cells, to be read as their columns record, or plain numbers."""
 
     @property
     def nodes(self) -> int:

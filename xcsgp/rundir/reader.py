@@ -18,6 +18,7 @@ from pydantic import BaseModel, ValidationError
 
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
+from xcsgp.rundir.answers import Answers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,6 +45,17 @@ class Run:
     @property
     def seed(self) -> int:
         return self.info.seed
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether the folder says which action is right at a point."""
+        saved = (self.path / schema.ANSWERS_FILE).exists()
+        return self.info.target is not None or self.info.table is not None or saved
+
+    def saved_answers(self) -> Answers | None:
+        """Read the answers that a run keeps of a user's own problem."""
+        path = self.path / schema.ANSWERS_FILE
+        return Answers.load(path, self.info) if path.exists() else None
 
     def steps(self) -> list[int]:
         """List the steps that have a snapshot, in order. It is an error if there are none."""

@@ -2,7 +2,14 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, field_serializer, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    computed_field,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from xcsgp.data.column import Column
 from xcsgp.data.format1 import upgraded_column
@@ -14,6 +21,7 @@ RUN_FILE = "run.json"
 MODEL_FILE = "model.json"
 CHECKPOINT_FILE = "checkpoint.npz"
 PLAN_FILE = "plan.json"
+ANSWERS_FILE = "answers.npz"
 ROWS_FILE = "rows.npz"
 SET_ASIDE_FOLDER = "earlier-ends"
 METRICS_FILE = "metrics.csv"
@@ -77,8 +85,6 @@ class RunInfo(BaseModel):
     versions: dict[str, str]
     origin: str | None = None
     """The tool that an imported population came from. Such a run has no metrics."""
-    real_inputs: tuple[str, ...] = ()
-    """The inputs that take any value in their range, and not only integers."""
     missing_columns: tuple[str, ...] = ()
     """The snapshot columns that the origin does not record."""
     action_names: tuple[str, ...] = ()
@@ -90,10 +96,11 @@ class RunInfo(BaseModel):
         missing = self.missing_columns
         return {name: kind for name, kind in SNAPSHOT_COLUMNS.items() if name not in missing}
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def has_answers(self) -> bool:
-        """Whether the folder says which action is right for an input."""
-        return self.target is not None or self.table is not None
+    def real_inputs(self) -> tuple[str, ...]:
+        """The inputs that take any value in their range, and not only integers."""
+        return tuple(each.name for each in self.inputs if each.places)
 
     def action_name(self, action: int) -> str:
         return self.action_names[action] if self.action_names else str(action)
@@ -111,14 +118,32 @@ class RunInfo(BaseModel):
                 return fields | {"table": table | {"columns": columns}}
         return fields
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_real_ranges(cls, fields: Any) -> Any:
+        def read(each: Any, real: list[Any]) -> Any:
+            match each:
+                case {
+                    "name": name,
+                    "low": int() | float() as low,
+                    "high": int() | float() as high,
+                } if name in real:
+                    return InputRange.between(name, float(low), float(high))
+            return each
+
+        match fields:
+            case {"inputs": list(inputs), "real_inputs": list(real)}:
+                return fields | {"inputs": [read(each, real) for each in inputs]}
+        return fields
+
     @field_validator("inputs")
     @classmethod
     def _ranges_are_not_empty(cls, inputs: tuple[InputRange, ...]) -> tuple[InputRange, ...]:
-        for name, low, high in inputs:
+        for name, low, high, _ in inputs:
             if low > high:
                 raise ValueError(f"the range of {name} is empty")
         return inputs
 
     @field_serializer("inputs")
     def _ranges_as_objects(self, inputs: tuple[InputRange, ...]) -> list[dict[str, Any]]:
-        return [each._asdict() for each in inputs]
+        return [{"name": each.name, "low": each.ends[0], "high": each.ends[1]} for each in inputs]

@@ -12,6 +12,7 @@ from typing import Any
 from xcsgp.data.csv_writer import csv_text
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
+from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.atomic import make_folder, put_in_place, write_atomically
 from xcsgp.rundir.reader import unpack
 
@@ -54,7 +55,13 @@ def output_folder(out: Path | str | None, name: str) -> Path:
 class RunWriter:
     """Creates one seed's folder, and adds to it."""
 
-    def __init__(self, parent: Path, info: schema.RunInfo, reopen: bool = False) -> None:
+    def __init__(
+        self,
+        parent: Path,
+        info: schema.RunInfo,
+        reopen: bool = False,
+        answers: Answers | None = None,
+    ) -> None:
         self.info, self.columns = info, info.snapshot_columns
         self.path = parent / schema.seed_folder_name(info.seed)
         self.snapshots = self.path / schema.SNAPSHOT_FOLDER
@@ -66,6 +73,8 @@ class RunWriter:
             shutil.rmtree(partial, ignore_errors=True)
             make_folder(partial / schema.SNAPSHOT_FOLDER)
             self._write_info(partial)
+            if answers is not None:
+                answers.save(partial / schema.ANSWERS_FILE)
             put_in_place(partial, self.path)
 
     def take_over(self) -> None:

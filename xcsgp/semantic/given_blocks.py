@@ -27,7 +27,7 @@ def given_blocks(
             causes.append(f"'{text}' needs more than max_nodes = {settings.max_nodes}")
         elif lacking := settings.lacking(genome.SPELLINGS[symbol] for symbol in tree["symbol"]):
             causes.append(f"'{text}' needs {lacking}")
-        elif not cannot_overflow(tree, magnitudes, new_stack(settings.max_nodes).bounds):
+        elif not cannot_overflow(tree, magnitudes, new_stack(settings.max_nodes)):
             causes.append(f"'{text}' could pass 64 bits")
         else:
             trees.append(tree)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from xcsgp.errors import SettingsError, did_you_mean
-from xcsgp.language import parse_ranges
+from xcsgp.language import InputRange, parse_ranges
 from xcsgp.language.operators import BASIC, FUNCTIONS
 from xcsgp.settings.values import AnyCase, Functions, Whole, Words, lower_case
 
@@ -55,7 +55,9 @@ class Settings(BaseModel):
     )
     inputs: Words = _setting((), "A target's inputs, if there are more than it names.")
     domain: Words = _setting(
-        (), "Input ranges, each LO..HI or NAME=LO..HI; 0..9 where none is given."
+        (),
+        "Input ranges, each LO..HI or NAME=LO..HI; 0..9 where none is given. "
+        "With a decimal point, as in 0.0..1.0, an input is real.",
     )
     reward: Annotated[Literal["plain", "layered", "constant", "random"], AnyCase] = _setting(
         "plain",
@@ -201,8 +203,9 @@ class Settings(BaseModel):
         return f"functions={','.join([*self.functions, *names])}" if names else None
 
     @property
-    def constant_ranges(self) -> list[tuple[int, int]]:
-        return [ends for spec in self.constants for ends in parse_ranges([spec]).values()]
+    def constant_ranges(self) -> list[InputRange]:
+        ends = [each for spec in self.constants for each in parse_ranges([spec]).values()]
+        return [InputRange.between("constants", *each) for each in ends]
 
     @model_validator(mode="before")
     @classmethod
@@ -236,7 +239,8 @@ class Settings(BaseModel):
             raise ValueError(
                 f"with trees, population_size times test_size has a limit of {MAX_MATCH_BITS:,}"
             )
-        parse_ranges(self.domain + self.constants)
+        parse_ranges(self.domain)
+        self.constant_ranges  # noqa: B018 (it raises if one is bad)
         return self
 
 

@@ -77,8 +77,8 @@ def draw_maps(runs: Sequence[Findings]) -> Figure:
         axes.set(xticks=[], yticks=[])
         if column == 0 and row == rows - 1:
             across, up = run.run.info.inputs
-            axes.set_xticks([across.low, across.high], [f"{end:g}" for end in across[1:]])
-            axes.set_yticks([up.low, up.high], [f"{end:g}" for end in up[1:]])
+            axes.set_xticks(across.ends, [f"{end:g}" for end in across.ends])
+            axes.set_yticks(up.ends, [f"{end:g}" for end in up.ends])
             axes.set(xlabel=across.name, ylabel=up.name)
             axes.xaxis.set_label_coords(0.5, -0.1 / side)
             axes.yaxis.set_label_coords(-0.15 / side, 0.5)

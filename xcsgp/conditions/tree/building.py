@@ -1,7 +1,5 @@
 """Build a tree from a condition that a user gave."""
 
-import math
-from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -10,11 +8,11 @@ import numpy as np
 from xcsgp.conditions.tree import genome
 from xcsgp.errors import ConditionError, did_you_mean
 from xcsgp.language import input_names, to_text
+from xcsgp.language.domain import places_of
 from xcsgp.language.syntax import (
     Arithmetic,
     Comparison,
     Condition,
-    Expression,
     Input,
     Junction,
     Minus,
@@ -24,11 +22,12 @@ from xcsgp.language.syntax import (
     Power,
     Truth,
     cell_test,
+    operators_in,
     walk,
 )
 from xcsgp.language.vocabulary import Vocabulary
 
-Nodes = list[tuple[int, int]]
+Nodes = list[tuple[int, int, int]]  # symbol, places and value
 _LARGEST = 2**62
 
 
@@ -39,7 +38,7 @@ def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> gen
     except OverflowError:
         return None
     tree = np.zeros(genome.ROOT + max_nodes, genome.NODE)
-    tree[: genome.ROOT + len(nodes)] = [(0, genome.ROOT + len(nodes)), *nodes]
+    tree[: genome.ROOT + len(nodes)] = [(0, 0, genome.ROOT + len(nodes)), *nodes]
     return tree
 
 
@@ -55,13 +54,14 @@ class _Builder:
                     raise ConditionError(
                         f"it has the unknown input '{name}'.{did_you_mean(name, names)}"
                     )
-                return [(genome.INPUT, names.index(name))]
+                number = names.index(name)
+                return [(genome.INPUT, self.vocabulary.numbers.inputs[number].places, number)]
             case Number(value):
-                if value.denominator != 1:
+                if (places := places_of(value)) is None:
                     return self.apply("/", Number(value.numerator), Number(value.denominator))
-                if abs(value.numerator) >= _LARGEST:
-                    raise ConditionError("it has a number too large for 64 bits")
-                return [(genome.CONSTANT, int(value))]
+                if abs(count := int(value * 10**places)) >= _LARGEST:
+                    raise ConditionError("it has a number too long for 64 bits")
+                return [(genome.CONSTANT, places, count)]
             case Minus(operand):
                 return self.apply("-", Number(0), operand)
             case Power(base, exponent):
@@ -85,65 +85,31 @@ class _Builder:
             if nodes is None:
                 raise ConditionError(f"{to_text(node)} is no test that splits the rows")
             return nodes
-        if vocabulary.of_a_table:
-            left, right, _ = self.in_one_unit(node.left, node.right)
-            scaled = Comparison(node.operator, left, right)
-            fits = set(input_names(node)) <= set(vocabulary.names) and all(
-                -1e9 < part.value < 1e9 for part in walk(scaled) if isinstance(part, Number)
-            )
-            if not fits and (nodes := self.rung(node)):
-                return nodes
-            node = scaled
+        # A threshold is a rung if its column allows no arithmetic, or its number is not plain.
+        numbers = [part.value for part in walk(node) if isinstance(part, Number)]
+        fits = set(input_names(node)) <= set(vocabulary.names) and "/" not in operators_in(node)
+        fits &= all(abs(value.numerator) < 1e9 and value.denominator < 1e9 for value in numbers)
+        if not fits and (nodes := self.rung(node)):
+            return nodes
         return self.apply(*node)
 
     def flag(self, test: Comparison) -> Nodes | None:
         flags, equality = self.vocabulary.flags, test._replace(operator="=")
         if test.operator not in ("=", "!=") or equality not in flags:
             return None
-        nodes = [(genome.FLAG, len(self.vocabulary.names) + flags.index(equality))]
+        nodes = [(genome.FLAG, 0, len(self.vocabulary.names) + flags.index(equality))]
         return nodes if test.operator == "=" else self.apply("NOT", nodes)
 
     def rung(self, test: Comparison) -> Nodes | None:
         ladders = self.vocabulary.ladders
         for column, ladder in enumerate(ladders, self.vocabulary.width - len(ladders)):
             if input_names(test) == [ladder.name] and (found := ladder.rung_of(test)):
-                nodes = [(genome.FLAG, genome.flag_value(column, found[0]))]
+                nodes = [(genome.FLAG, 0, genome.flag_value(column, found[0]))]
                 return self.apply("NOT", nodes) if found[1] else nodes
         return None
 
-    def scaled(self, node: Expression) -> tuple[Expression, Fraction]:
-        """Rewrite a number for the learner's units, and say by what factor it has grown."""
-        match node:
-            case Input(name):
-                return node, self.vocabulary.scales.get(name, Fraction(1))
-            case Number(value):
-                return Number(value.numerator), Fraction(value.denominator)
-            case Minus(operand):
-                operand, factor = self.scaled(operand)
-                return Minus(operand), factor
-            case Power(base, exponent):
-                base, factor = self.scaled(base)
-                return Power(base, exponent), factor**exponent
-            case Arithmetic("*", (left, right)):
-                (left, a), (right, b) = self.scaled(left), self.scaled(right)
-                return Arithmetic("*", (left, right)), a * b
-        assert isinstance(node, Arithmetic)
-        left, right, factor = self.in_one_unit(*node.operands)
-        return Arithmetic(node.operator, (left, right)), Fraction(
-            1
-        ) if node.operator == "/" else factor
-
-    def in_one_unit(
-        self, left: Expression, right: Expression
-    ) -> tuple[Expression, Expression, Fraction]:
-        (left, a), (right, b) = self.scaled(left), self.scaled(right)
-        common = Fraction(
-            math.lcm(a.numerator, b.numerator), math.gcd(a.denominator, b.denominator)
-        )
-        return _times(int(common / a), left), _times(int(common / b), right), common
-
     def apply(self, operator: str, *operands: Node | Nodes) -> Nodes:
-        nodes = [(genome.SPELLINGS.index(operator), 0)]
+        nodes = [(genome.SPELLINGS.index(operator), 0, 0)]
         for operand in operands:
             nodes += operand if isinstance(operand, list) else self.nodes(operand)
         if len(nodes) > self.max_nodes:
@@ -153,9 +119,3 @@ class _Builder:
     def chain(self, operator: str, operands: list[Any]) -> Nodes:
         first = self.nodes(operands[0])
         return reduce(lambda left, right: self.apply(operator, left, right), operands[1:], first)
-
-
-def _times(factor: int, node: Expression) -> Expression:
-    if isinstance(node, Number):
-        return Number(factor * node.value)
-    return node if factor == 1 else Arithmetic("*", (Number(factor), node))

@@ -69,9 +69,6 @@ class TreeRepresentation(interface.Representation):
     def texts(self, conditions: Trees, slots: NDArray[np.intp]) -> list[str]:
         vocabulary, trees = self.vocabulary, conditions.nodes[slots]
         names = list(map(name_text, vocabulary.names))
-        scaled = any(
-            scale != 1 for scale in vocabulary.scales.values()
-        )  # or tidying is not worth it
         numbers = trees.view(np.int64)
         numbers *= np.arange(numbers.shape[1]) < 2 * numbers[:, 1:2]  # what lies past a tree's end
         keys = numbers.view(f"V{trees[0].nbytes}").ravel().tolist() if len(trees) else []
@@ -79,8 +76,7 @@ class TreeRepresentation(interface.Representation):
         def printed(row: int) -> str:
             if not vocabulary.of_a_table:
                 return print_tree(numbers[row].tolist(), names)
-            condition = to_condition(trees[row], vocabulary)
-            return to_text(vocabulary.spell(condition) if scaled else condition)
+            return to_text(to_condition(trees[row], vocabulary))
 
         # Most trees outlive a snapshot.
         self.last_texts = {

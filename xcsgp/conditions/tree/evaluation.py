@@ -7,7 +7,7 @@ from xcsgp.conditions.bits import NONE
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.arithmetic import bound, calculate
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
-from xcsgp.conditions.tree.lanes import Lanes, Stack, is_for_a_table
+from xcsgp.conditions.tree.lanes import Lanes, Stack, is_for_a_table, scale
 from xcsgp.conditions.tree.table_evaluation import evaluate_on_table
 from xcsgp.jit import kernel
 
@@ -16,21 +16,22 @@ LARGEST = 2.0**62
 
 
 @kernel
-def cannot_overflow(
-    tree: Tree, magnitudes: NDArray[np.float64], bounds: NDArray[np.float64]
-) -> bool:
+def cannot_overflow(tree: Tree, magnitudes: NDArray[np.float64], stack: Stack) -> bool:
     """Tell whether every step of `evaluate` fits in 64 bits, for inputs of these magnitudes."""
-    top = 0
+    bounds, top = stack.bounds, 0
     for position in range(end(tree) - 1, ROOT - 1, -1):
         symbol, value = tree[position].symbol, tree[position].value
         if symbol <= genome.CONSTANT:
-            bounds[top, 0] = max(magnitudes[value] if symbol == genome.INPUT else abs(value), 1.0)
-            bounds[top, 1] = 1.0
+            bounds[top, 0] = magnitudes[value] if symbol == genome.INPUT else abs(value)
+            bounds[top, 1], stack.places[top] = 1.0, tree[position].places
             top += 1
         elif symbol < genome.AND:
             comparing, left = genome.is_comparison(symbol), top - 1
             top -= genome.arity(symbol) - 1
             a, b, c, d = bounds[left, 0], bounds[left, 1], bounds[top - 1, 0], bounds[top - 1, 1]
+            i, j = genome.align(symbol, stack.places, left, top - 1)
+            if i or j:
+                a, c = a * 10.0**i, c * 10.0**j
             if symbol == genome.DIVIDE:
                 above, under = a * d, b * c
             elif comparing:
@@ -43,9 +44,9 @@ def cannot_overflow(
                     bound(symbol, a * d if crossed else a, c * b if crossed else c),
                     b * d,
                 )
-            if max(above, under) > LARGEST:
+            if not (above <= LARGEST and under <= LARGEST):
                 return False
-            bounds[top - 1, 0], bounds[top - 1, 1] = above, under
+            bounds[top - 1, 0], bounds[top - 1, 1] = max(above, 1.0), max(under, 1.0)
             top -= comparing
     return True
 
@@ -57,21 +58,28 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
     A condition's truths are returned. A number's values are left at the bottom of the stack.
     """
     if is_for_a_table(stack):
-        return evaluate_on_table(tree, start, stop, lanes, stack.truths, stack.table)
+        return evaluate_on_table(tree, start, stop, lanes, stack.truths, stack.places, stack.table)
     values, truths = stack.numerators, stack.truths
-    divides = False
+    divides = decimals = False
     for position in range(start, stop):
         divides |= tree[position].symbol == genome.DIVIDE
-    top = truth = 0
+        decimals |= tree[position].places != 0
+    top = truth = stack.places[0] = 0
     for position in range(stop - 1, start - 1, -1):
         symbol, value = tree[position].symbol, tree[position].value
         if symbol <= genome.CONSTANT:
             _push(values[top], symbol, value, lanes)
             if divides:
                 _push(stack.denominators[top], genome.CONSTANT, 1, lanes)
+            if decimals:
+                stack.places[top] = tree[position].places
             top += 1
         elif symbol < genome.AND:
             binary = genome.arity(symbol) - 1
+            if decimals and binary:
+                i, j = genome.align(symbol, stack.places, top - 1, top - 2)
+                if i or j:
+                    scale(values[top - 1 if i else top - 2], 10 ** (i + j))
             if divides and binary:
                 symbol = _clear_denominators(symbol, values, stack.denominators, top)
             if genome.is_comparison(symbol):

@@ -32,7 +32,10 @@ _UNARY = 1 << NOT | symbols_where(lambda operator: operator.arity == 1)
 _MULTIPLYING = symbols_where(lambda operator: operator.units is Units.PRODUCT)
 ROOT = 1
 RUNG_NODES = 2  # what a rung costs beyond a flag, which makes it as dear as `x > 4`
-NODE = np.dtype((np.record, np.dtype([("symbol", np.int64), ("value", np.int64)], align=True)))
+# A leaf has the decimal places that its number is counted in; see language/domain.py.
+_FIELDS = [("symbol", np.int32), ("places", np.int32), ("value", np.int64)]
+NODE = np.dtype((np.record, np.dtype(_FIELDS, align=True)))
+
 Tree = NDArray[Any]
 
 
@@ -44,6 +47,17 @@ def arity(symbol: int) -> int:
 @kernel
 def multiplies_units(symbol: int) -> bool:
     return bool(_MULTIPLYING >> symbol & 1)
+
+
+@kernel
+def align(symbol: int, places: NDArray[np.int64], left: int, right: int) -> tuple[int, int]:
+    """Return the places that each operand lacks, and leave the result's in `places[right]`."""
+    a, b = places[left], places[right]
+    if multiplies_units(symbol):
+        places[right] = a + b
+        return 0, 0
+    places[right] = 0 if symbol == DIVIDE else max(a, b)
+    return max(b - a, 0), max(a - b, 0)
 
 
 @kernel
@@ -84,12 +98,17 @@ def size(tree: Tree) -> int:
 
 @kernel
 def complexity(tree: Tree) -> int:
-    """Count nodes by what it takes to say them: 2 for a constant or a flag, and 0 for NOT."""
+    """Count nodes by what it takes to say them: 2 for a constant or a flag, and 0 for NOT.
+
+    A decimal costs one more from three digits, and another from five.
+    """
     count = size(tree)
     for position in range(ROOT, end(tree)):
         symbol = tree[position].symbol
         count += (symbol == CONSTANT) + (symbol == FLAG) - (symbol == NOT)
         count += RUNG_NODES * (symbol == FLAG and rung_of(tree[position].value) > 0)
+        if symbol == CONSTANT and tree[position].places > 0:
+            count += (abs(tree[position].value) >= 100) + (abs(tree[position].value) >= 10_000)
     return count
 
 
@@ -117,15 +136,25 @@ def clear(tree: Tree) -> None:
 @kernel
 def append(tree: Tree, symbol: int, value: int) -> None:
     node = tree[end(tree)]
-    node.symbol, node.value = symbol, value
+    node.symbol, node.places, node.value = symbol, 0, value
     tree[0].value += 1
+
+
+@kernel
+def append_constant(tree: Tree, count: int, places: int) -> None:
+    """Append a number, without the final zeros that would use up a product's 64 bits."""
+    while places > 0 and count % 10 == 0:
+        count, places = count // 10, places - 1
+    append(tree, CONSTANT, count)
+    tree[end(tree) - 1].places = places if count else 0
 
 
 @kernel
 def extend(tree: Tree, source: Tree, start: int, stop: int) -> None:
     """Append nodes of another tree."""
     for position in range(start, stop):
-        append(tree, source[position].symbol, source[position].value)
+        tree[end(tree)] = source[position]
+        tree[0].value += 1
 
 
 @kernel
@@ -151,6 +180,6 @@ def graft(result: Tree, host: Tree, at: int, donor: Tree, start: int) -> bool:
 def identical(first: Tree, second: Tree) -> bool:
     for position in range(end(first)):  # the headers differ if the sizes do
         a, b = first[position], second[position]
-        if a.symbol != b.symbol or a.value != b.value:
+        if a.symbol != b.symbol or a.value != b.value or a.places != b.places:
             return False
     return True

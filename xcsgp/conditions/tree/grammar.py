@@ -9,6 +9,7 @@ from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import Tree, append
 from xcsgp.jit import kernel
+from xcsgp.language import InputRange
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import Settings
 
@@ -17,31 +18,45 @@ P_OPERATOR = 0.4  # that a number with room to branch does so
 P_JUNCTION = 0.4  # that a condition with room to branch does so
 P_NOT = 0.1
 LARGEST_DIGIT = 9
+MOST_DECIMAL_STEPS = 200  # in a range of decimal constants, so that a new one is short
 NEW_TREE_NODES = 15  # the most that covering or mutation grows at once
 
 
 class Grammar(NamedTuple):
     magnitudes: NDArray[np.float64]  # [input]: the largest absolute value
-    constants: NDArray[np.int64]  # [range, 2]: a constant comes from one of these ranges
+    places: NDArray[np.int64]  # [input]: that it is counted in
+    constants: NDArray[np.int64]  # [range, 3]: low, high and places of the ranges to draw from
+    finest: int  # the most places of any input
     operators: NDArray[np.int64]  # the symbols that trees may use, with + - * first
     functions: int  # where in `operators` those after + - * / begin
     rungs: NDArray[np.int64]  # of each input after the numbers: 0 for a flag, or a ladder's
 
 
 def new_grammar(settings: Settings, vocabulary: Vocabulary) -> Grammar:
-    ranges = [(low, high) for _, low, high in vocabulary.numbers.inputs]
-    digits = (0, min(LARGEST_DIGIT, max(high - low for low, high in ranges or [(0, 0)])))
+    inputs = list(vocabulary.numbers.inputs)
+    widest = max(
+        (LARGEST_DIGIT if each.places else each.high - each.low for each in inputs), default=0
+    )
+    digits = InputRange("digits", 0, min(LARGEST_DIGIT, widest))
+    ranges = settings.constant_ranges or inputs + [digits] * max(len(inputs), 1)
     return Grammar(
-        magnitudes=np.array([max(-low, high) for low, high in ranges], np.float64),
-        constants=np.array(
-            settings.constant_ranges or ranges + [digits] * max(len(ranges), 1), np.int64
-        ),
+        magnitudes=np.array([max(each.magnitude, 1) for each in inputs], np.float64),
+        places=np.array([each.places for each in inputs], np.int64),
+        constants=np.array(list(map(_coarse, ranges)), np.int64),
+        finest=max((each.places for each in inputs + ranges), default=0),
         operators=np.array([genome.SPELLINGS.index(sign) for sign in settings.operators]),
         functions=sum(sign in "+-*/" for sign in settings.operators),
         rungs=np.array(
             [0] * len(vocabulary.flags) + [x.rungs for x in vocabulary.ladders], np.int64
         ),
     )
+
+
+def _coarse(constants: InputRange) -> tuple[int, int, int]:
+    _, low, high, places = constants
+    while constants.places and high - low > MOST_DECIMAL_STEPS:
+        low, high, places = -(-low // 10), high // 10, places - 1
+    return low, high, places
 
 
 @kernel
@@ -51,9 +66,15 @@ def share_of_numbers(grammar: Grammar) -> float:
 
 
 @kernel
-def random_constant(grammar: Grammar, rng: Rng) -> int:
+def append_random_constant(tree: Tree, grammar: Grammar, rng: Rng) -> None:
     ends = grammar.constants[pick(rng, len(grammar.constants))]
-    return min(ends[0] + pick(rng, ends[1] - ends[0] + 1), ends[1])
+    genome.append_constant(tree, min(ends[0] + pick(rng, ends[1] - ends[0] + 1), ends[1]), ends[2])
+
+
+@kernel
+def append_input(tree: Tree, number: int, grammar: Grammar) -> None:
+    append(tree, genome.INPUT, number)
+    tree[genome.end(tree) - 1].places = grammar.places[number]
 
 
 @kernel
@@ -64,9 +85,9 @@ def random_operator(grammar: Grammar, rng: Rng) -> int:
 @kernel
 def append_leaf(tree: Tree, grammar: Grammar, rng: Rng, p_input: float) -> None:
     if len(grammar.magnitudes) and chance(rng, p_input):
-        append(tree, genome.INPUT, pick(rng, len(grammar.magnitudes)))
+        append_input(tree, pick(rng, len(grammar.magnitudes)), grammar)
     else:
-        append(tree, genome.CONSTANT, random_constant(grammar, rng))
+        append_random_constant(tree, grammar, rng)
 
 
 @kernel

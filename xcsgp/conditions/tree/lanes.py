@@ -1,6 +1,6 @@
 """Points side by side, 64 at a time, and the stack that a tree is evaluated on."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ class Stack(NamedTuple):
 
     numerators: Lanes  # [depth, lane]
     denominators: Lanes  # [depth, lane], positive; used only by trees that divide
+    places: NDArray[np.int64]  # that each number is counted in
     truths: Words
     bounds: Floats  # [depth, 2]: on the magnitudes of numerator and denominator
     table: TableStack
@@ -38,13 +39,20 @@ def new_stack(max_nodes: int, of_a_table: bool = False) -> Stack:
     values, sizes = np.zeros((2, depth * of_a_table, 64))
     truths, falsities = np.zeros((2, depth), np.uint64)
     table = TableStack(values, sizes, falsities, np.zeros(1, np.uint64))
-    return Stack(numerators, denominators, truths, np.zeros((depth, 2)), table)
+    places = np.zeros(depth, np.int64)
+    return Stack(numerators, denominators, places, truths, np.zeros((depth, 2)), table)
 
 
 def as_lanes(points: NDArray[np.int64]) -> Lanes:
     """Arrange a table as [word, input, lane]. Rows from its start pad the last word."""
     padded = np.resize(points, (words_for(len(points)), 64, points.shape[1]))
     return np.ascontiguousarray(padded.transpose(0, 2, 1))
+
+
+@kernel
+def scale(values: NDArray[Any], factor: float) -> None:
+    for lane in range(len(values)):
+        values[lane] *= factor
 
 
 @kernel

@@ -5,19 +5,26 @@ rounding could have decided a comparison a doubt is raised, and such a tree is n
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import NONE, Words, as_float
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.arithmetic import calculate, carry_sizes
 from xcsgp.conditions.tree.genome import Tree
-from xcsgp.conditions.tree.lanes import Floats, Lanes, TableStack
+from xcsgp.conditions.tree.lanes import Floats, Lanes, TableStack, scale
 from xcsgp.conditions.tree.rounding import near_zero, not_whole, too_large
 from xcsgp.jit import kernel
 
 
 @kernel
 def evaluate_on_table(
-    tree: Tree, start: int, stop: int, lanes: Lanes, truths: Words, stack: TableStack
+    tree: Tree,
+    start: int,
+    stop: int,
+    lanes: Lanes,
+    truths: Words,
+    places: NDArray[np.int64],
+    stack: TableStack,
 ) -> np.uint64:
     """Return where a condition is true, and leave where it is false in `falsities[0]`.
 
@@ -29,8 +36,14 @@ def evaluate_on_table(
     missing = inexact = doubts = NONE  # in the comparison under way
     for position in range(stop - 1, start - 1, -1):
         symbol, value = tree[position].symbol, tree[position].value
+        if genome.CONSTANT < symbol < genome.AND and genome.arity(symbol) == 2:
+            i, j = genome.align(symbol, places, top - 1, top - 2)
+            if i or j:
+                scale(values[top - 1 if i else top - 2], 10.0 ** (i + j))
+                scale(stack.sizes[top - 1 if i else top - 2], 10.0 ** (i + j))
         if symbol <= genome.CONSTANT:
             _push(values[top], symbol, value, lanes)
+            places[top] = tree[position].places
             if careful:
                 _take_sizes(values[top], stack.sizes[top])
                 if symbol == genome.INPUT:

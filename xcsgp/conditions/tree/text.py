@@ -4,14 +4,16 @@ import re
 from typing import Any
 
 from xcsgp.conditions.tree import genome
+from xcsgp.language.domain import from_count
 from xcsgp.language.operators import BINDING, OPERATORS
-from xcsgp.language.spelling import Form, function, infix
+from xcsgp.language.spelling import Form, function, infix, number_text
 from xcsgp.language.syntax import (
     ATOM,
     COMPARISON,
     Arithmetic,
     Comparison,
     Condition,
+    Input,
     Junction,
     Not,
     Number,
@@ -39,11 +41,11 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
     stack: list[Any] = []
     push, pop = stack.append, stack.pop
     nodes = tree.tolist()
-    for symbol, value in nodes[nodes[0][1] - 1 : 0 : -1]:
+    for symbol, places, value in nodes[nodes[0][2] - 1 : 0 : -1]:
         if symbol == genome.INPUT:
-            push(vocabulary.unscaled(vocabulary.names[value]))
+            push(Input(vocabulary.names[value]))
         elif symbol == genome.CONSTANT:
-            push(Number(value))
+            push(Number(from_count(value, places)))
         elif symbol < genome.LESS:
             push(
                 Arithmetic(
@@ -63,7 +65,7 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
 
 
 def print_tree(numbers: list[int], names: list[str]) -> str:
-    """Print a tree that is not a table's, from its symbols and values in turn, as `to_text` would.
+    """Print a tree that is not a table's, from two integers per node, as `to_text` would.
 
     Going by way of a syntax tree takes five times as long, which was most of a run's time.
     """
@@ -71,9 +73,13 @@ def print_tree(numbers: list[int], names: list[str]) -> str:
     bindings: list[int] = []
     for position in range(2 * numbers[1] - 2, 0, -2):
         symbol = numbers[position]
-        if symbol <= genome.CONSTANT:
+        if 0 <= symbol <= genome.CONSTANT:
             value = numbers[position + 1]
             texts.append(str(value) if symbol else names[value])
+            bindings.append(ATOM)
+        elif symbol not in _FORMS:  # a leaf, with its places in the upper half
+            places, value = symbol >> 32, numbers[position + 1]
+            texts.append(number_text(from_count(value, places)) if symbol & 1 else names[value])
             bindings.append(ATOM)
         elif len(form := _FORMS[symbol]) == 4:
             before, after, _, bindings[-1] = form

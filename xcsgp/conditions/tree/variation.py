@@ -34,7 +34,7 @@ def new_variation_workspace(
 
 @kernel
 def is_safe(tree: Tree, workspace: VariationWorkspace) -> bool:
-    return cannot_overflow(tree, workspace.grammar.magnitudes, workspace.stack.bounds)
+    return cannot_overflow(tree, workspace.grammar.magnitudes, workspace.stack)
 
 
 @kernel

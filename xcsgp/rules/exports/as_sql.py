@@ -14,14 +14,17 @@ Lines = list[str]  # one may hold line breaks of a user's word, which must not b
 
 def write(listing: RuleListing, dialect: str | None = None) -> str:
     target, used = database(dialect), used_inputs(listing)
-    sql = Sql(listing.inputs, target.number_type if listing.from_a_table else INTEGER)
+    whole = not listing.from_a_table and all(column.kind == "integer" for column in used)
+    sql = Sql(listing.inputs, INTEGER if whole else target.number_type)
     if listing.from_a_table:
         readers = [
             cell_reader(column, number, _named_words(listing, column.name), target)
             for number, column in enumerate(used, 1)
         ]
     else:
-        readers = [CellReader([], f"CAST(inputs.{quoted(c.name)} AS BIGINT)") for c in used]
+        cast = f"CAST({{cell}} AS {INTEGER})" if whole else target.number
+        sources = [f"inputs.{quoted(column.name)}" for column in used]
+        readers = [CellReader([], cast.format(cell=s, text=f"CAST({s} AS TEXT)")) for s in sources]
     values = [f"{r.value} AS {quoted(c.name)}" for r, c in zip(readers, used, strict=True)]
     cases = [
         f"WHEN {sql.text(without_not(rule.condition))} THEN {literal(rule.action)}"

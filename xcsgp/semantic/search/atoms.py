@@ -6,6 +6,7 @@ from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.evaluation import cannot_overflow, evaluate
 from xcsgp.conditions.tree.genome import CONSTANT, ROOT, Tree, append, assign, end, extend, size
+from xcsgp.conditions.tree.grammar import append_input
 from xcsgp.conditions.tree.lanes import is_for_a_table
 from xcsgp.jit import kernel
 from xcsgp.semantic.search.edits import append_call, edit
@@ -50,11 +51,11 @@ def load_best_start(workspace: SearchWorkspace, rows: int, price: float, rng: Rn
     for attempt in range(singles + calls):
         genome.clear(branch)
         if attempt < singles:
-            append(branch, genome.INPUT, (first + attempt) % inputs)
+            append_input(branch, (first + attempt) % inputs, grammar)
         else:
             append_call(branch, grammar, rng)
         if end(branch) <= len(best) and cannot_overflow(
-            branch, grammar.magnitudes, workspace.stack.bounds
+            branch, grammar.magnitudes, workspace.stack
         ):
             score = _cut(workspace, branch, rows, 0.0)[0].gain - price * (
                 genome.complexity(branch) - 1
@@ -86,10 +87,10 @@ def anneal(
         if (
             not fits
             or size(trial) > nodes
-            or not cannot_overflow(trial, workspace.grammar.magnitudes, workspace.stack.bounds)
+            or not cannot_overflow(trial, workspace.grammar.magnitudes, workspace.stack)
         ):
             continue
-        cut, two_sided = _cut(workspace, trial, rows, price)
+        cut, two_sided, _ = _cut(workspace, trial, rows, price)
         trial_score = cut.gain - price * (
             genome.complexity(trial) + (0 if two_sided else CUT_NODES)
         )
@@ -103,14 +104,16 @@ def anneal(
                 best_score = score
                 assign(best, trial)
     if best_score > -np.inf:
-        cut, two_sided = _cut(workspace, best, rows, price)
-        _write(atom, best, cut, two_sided, workspace, rows)
+        cut, two_sided, whole = _cut(workspace, best, rows, price)
+        _write(atom, best, cut, two_sided, whole, workspace, rows)
     return best_score
 
 
 @kernel
-def _cut(workspace: SearchWorkspace, expression: Tree, rows: int, price: float) -> tuple[Cut, bool]:
-    """Return an expression's best cut on the sample, and whether that needs no constant."""
+def _cut(
+    workspace: SearchWorkspace, expression: Tree, rows: int, price: float
+) -> tuple[Cut, bool, bool]:
+    """Return the best cut, whether it needs no constant, and whether the values are whole."""
     sample = workspace.sample
     if is_for_a_table(workspace.stack):
         whole, weights = _sample_table(workspace, expression, rows), sample.usable[:rows]
@@ -122,8 +125,8 @@ def _cut(workspace: SearchWorkspace, expression: Tree, rows: int, price: float) 
     if expression[ROOT].symbol == genome.SUBTRACT:
         plain = best_cut_at_zero(values, weights, whole)
         if plain.gain >= cut.gain - CUT_NODES * price:
-            return plain, True
-    return cut, False
+            return plain, True, whole
+    return cut, False, whole
 
 
 @kernel
@@ -165,9 +168,15 @@ def _sample_table(workspace: SearchWorkspace, expression: Tree, rows: int) -> bo
 
 @kernel
 def _write(
-    atom: Tree, expression: Tree, cut: Cut, two_sided: bool, workspace: SearchWorkspace, rows: int
+    atom: Tree,
+    expression: Tree,
+    cut: Cut,
+    two_sided: bool,
+    whole: bool,
+    workspace: SearchWorkspace,
+    rows: int,
 ) -> None:
-    symbol, constant = cut.symbol, cut.constant
+    symbol, constant, places = cut.symbol, cut.constant, workspace.stack.places[0]
     genome.clear(atom)
     if two_sided:
         if constant == -1:
@@ -183,7 +192,10 @@ def _write(
                 under, sides = value if not sides & 1 else max(under, value), sides | 1
             else:
                 over, sides = value - 1 if not sides & 2 else min(over, value - 1), sides | 2
-        constant = roundest(under, over)
+        # Between decimals the next value up will do too, as `>= 0.5` does for `> 0.49`.
+        constant = roundest(under, over + (places > 0 and whole))
+        if constant > over:
+            symbol = genome.AT_LEAST if symbol == genome.GREATER else genome.LESS
     append(atom, symbol, 0)
     extend(atom, expression, ROOT, end(expression))
-    append(atom, CONSTANT, constant)
+    genome.append_constant(atom, constant, places)

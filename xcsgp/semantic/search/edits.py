@@ -2,17 +2,19 @@
 
 from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.conditions.tree import genome
-from xcsgp.conditions.tree.genome import CONSTANT, INPUT, MULTIPLY, ROOT, Tree, append, extend
+from xcsgp.conditions.tree.genome import CONSTANT, MULTIPLY, ROOT, Tree, append, extend
 from xcsgp.conditions.tree.grammar import (
     P_INPUT,
     Grammar,
+    append_input,
     append_leaf,
     append_number,
-    random_constant,
+    append_random_constant,
     random_operator,
 )
 from xcsgp.jit import kernel
 
+SHORT = 1000  # beside real inputs, a constant with fewer digits may gain one
 MOST_TERMS = 4  # in the operand of a new call
 LONGEST_EDIT = 4 * MOST_TERMS  # nodes, beyond twice those of the subtree that it replaces
 
@@ -43,9 +45,11 @@ def edit(result: Tree, expression: Tree, branch: Tree, grammar: Grammar, rng: Rn
     elif kind < 0.62:
         append_number(branch, 7, grammar, rng)
     elif symbol == CONSTANT and kind < 0.92:
-        value = expression[at].value
+        value, places = expression[at].value, int(expression[at].places)
         step = 1 + pick(rng, 1 + (abs(value) >> (1 + pick(rng, 6))))
-        append(branch, CONSTANT, value + step if chance(rng, 0.5) else value - step)
+        if 0 < grammar.finest >= places and abs(value) < SHORT and chance(rng, 0.5):
+            value, places, step = 10 * value, places + 1, 1 + pick(rng, 6)
+        genome.append_constant(branch, value + step if chance(rng, 0.5) else value - step, places)
     elif symbol <= CONSTANT:
         append_leaf(branch, grammar, rng, P_INPUT)
     elif kind < 0.72:
@@ -70,19 +74,15 @@ def append_call(tree: Tree, grammar: Grammar, rng: Rng) -> None:
     ]
     append(tree, symbol, 0)
     for operand in range(genome.arity(symbol)):
-        if operand and chance(rng, 0.7):
-            append(
-                tree,
-                CONSTANT,
-                2 + pick(rng, 11) if chance(rng, 0.8) else random_constant(grammar, rng),
-            )
+        if operand and chance(rng, 0.55):
+            append(tree, CONSTANT, 2 + pick(rng, 11))
             break
         terms = 1
         while terms < min(inputs + 1, MOST_TERMS) and chance(rng, 0.2 if operand else 0.6):
             append(tree, genome.ADD + pick(rng, 5) // 2, 0)
             terms += 1
         for _ in range(terms):
-            append_leaf(tree, grammar, rng, 0.9)
+            append_leaf(tree, grammar, rng, P_INPUT if operand else 0.9)
 
 
 @kernel
@@ -92,10 +92,10 @@ def _append_term(branch: Tree, grammar: Grammar, rng: Rng) -> None:
     x = pick(rng, inputs)
     if kind >= 2:
         append(branch, MULTIPLY, 0)
-    append(branch, INPUT, x)
+    append_input(branch, x, grammar)
     if kind == 5:
         append(branch, genome.SUBTRACT, 0)
     if kind >= 3:
-        append(branch, INPUT, x if kind == 5 and chance(rng, 0.5) else pick(rng, inputs))
+        append_input(branch, x if kind == 5 and chance(rng, 0.5) else pick(rng, inputs), grammar)
     if kind == 2 or kind == 5:
-        append(branch, CONSTANT, random_constant(grammar, rng))
+        append_random_constant(branch, grammar, rng)

@@ -61,9 +61,7 @@ def refine(
                 made = rows > 0 and _with_new_atom(
                     candidate, tree, at, way, rows, UNIT * price, steps, workspace, blocks, rng
                 )
-        if made and cannot_overflow(
-            candidate, workspace.grammar.magnitudes, workspace.stack.bounds
-        ):
+        if made and cannot_overflow(candidate, workspace.grammar.magnitudes, workspace.stack):
             workspace.stack.table.doubts[0] = NONE
             new = judge(candidate, goal, workspace)
             if cost(new, goal) <= cost(score, goal) and not workspace.stack.table.doubts[0]:

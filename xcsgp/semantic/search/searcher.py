@@ -47,7 +47,7 @@ class Searcher:
     def blank(self) -> Tree:
         """Return a tree that matches everything."""
         tree = np.zeros(ROOT + self.max_nodes, genome.NODE)
-        tree[:4] = [(0, 4), (genome.EQUAL, 0), (genome.CONSTANT, 0), (genome.CONSTANT, 0)]
+        tree[:4] = [(0, 0, 4), (genome.EQUAL, 0, 0), *[(genome.CONSTANT, 0, 0)] * 2]
         return tree
 
 
@@ -61,7 +61,7 @@ def negation(tree: Tree) -> Tree:
     """Return a tree's opposite, or a plain copy if that would pass the size limit."""
     result, stop = tree.copy(), int(tree["value"][0])
     if tree["symbol"][ROOT] == genome.NOT:
-        result[0], result[ROOT:-1] = (0, stop - 1), tree[ROOT + 1 :]
+        result[0], result[ROOT:-1] = (0, 0, stop - 1), tree[ROOT + 1 :]
     elif stop < len(tree):
-        result[:2], result[ROOT + 1 :] = [(0, stop + 1), (genome.NOT, 0)], tree[ROOT:-1]
+        result[:2], result[ROOT + 1 :] = [(0, 0, stop + 1), (genome.NOT, 0, 0)], tree[ROOT:-1]
     return result

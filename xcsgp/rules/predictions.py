@@ -1,0 +1,34 @@
+"""What a saved population answers, worked out without the engine."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.language.bitsets import to_flags
+
+UNDECIDED = -1
+
+
+def prediction_array(
+    snapshot: Mapping[str, Any],
+    matched: Callable[[str], int],
+    shape: tuple[int, int],
+    default: float,
+) -> NDArray[np.float64]:
+    """Return equation 1 as `[action, input]`; an action with no advocate predicts `default`."""
+    weights, sums = np.zeros((2, *shape))
+    columns = [snapshot[name].tolist() for name in ("condition", "action", "prediction", "fitness")]
+    for condition, action, prediction, fitness in zip(*columns, strict=True):
+        if bits := matched(condition):
+            rows = np.flatnonzero(to_flags(bits, shape[1]))
+            weights[action, rows] += fitness
+            sums[action, rows] += fitness * prediction
+    return np.divide(sums, weights, out=np.full_like(sums, default), where=weights > 0)
+
+
+def greedy_actions(predictions: NDArray[np.float64]) -> NDArray[np.int64]:
+    """Return the action with the highest prediction at each input, or UNDECIDED if several tie."""
+    tied = (predictions == predictions.max(axis=0)).sum(axis=0) > 1
+    return np.where(tied, UNDECIDED, predictions.argmax(axis=0))
