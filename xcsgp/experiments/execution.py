@@ -116,7 +116,10 @@ def compile_engine(settings: Settings, announce: bool) -> None:
 
     def notify() -> None:
         if announce:
-            print("Compiling the engine; this happens once, in under a minute.", file=sys.stderr)
+            print(
+                "Compiling the engine; this happens once, and takes about a minute.",
+                file=sys.stderr,
+            )
 
     with on_compile(notify):
         Experiment.warm_up(settings)

@@ -9,20 +9,27 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
+import numba
 from numba.core import event
 from numba.extending import overload, register_jitable
 
 from xcsgp.interrupts import check_interrupt
 from xcsgp.jit.cache import CachedFunction
-from xcsgp.jit.linking import EntryPointCompiler, KernelCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they need no reference counts, and never raise, so they need no
 # checks for division by zero. Both would cost more than most kernels do.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_KERNEL = {**_OPTIONS, "pipeline_class": KernelCompiler}
-_ENTRY_POINT = {**_OPTIONS, "pipeline_class": EntryPointCompiler}
+_KERNEL: dict[str, Any] = dict(_OPTIONS)
+_ENTRY_POINT: dict[str, Any] = dict(_OPTIONS)
+
+LINKED_RELEASE = "0.68"  # of numba; the dev group pins it, so that CI tries it
+if numba.__version__.startswith(f"{LINKED_RELEASE}."):
+    from xcsgp.jit.linking import EntryPointCompiler, KernelCompiler
+
+    _KERNEL["pipeline_class"] = KernelCompiler
+    _ENTRY_POINT["pipeline_class"] = EntryPointCompiler
 
 _implementations: dict[Callable[..., Any], dict[type, Callable[..., Any]]] = {}
 

@@ -1,10 +1,8 @@
 """Have numba optimize an entry point and its kernels once, as a whole program.
 
 By itself numba optimizes each kernel together with all that it calls, and generates machine code
-for it, at every level of the call tree. That takes several times as long, and the result is slower,
-since a kernel that others might link to must keep the hundreds of arguments it does not use.
-
-This leans on numba's internals, which is why pyproject.toml bounds its version.
+for it, at every level of the call tree. That takes longer; docs/performance.md has the times.
+This overrides numba's private methods, so it is used only on the release that CI has tried.
 """
 
 from types import SimpleNamespace
