@@ -23,7 +23,7 @@ IdentityOption = Annotated[
     typer.Option(
         "--identity",
         metavar="meaning|form",
-        help="Two blocks are one if they match the same inputs, or, as in the paper, print alike.",
+        help="Two blocks are one if they match the same points, or, as in the paper, print alike.",
     ),
 ]
 GroupOption = Annotated[

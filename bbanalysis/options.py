@@ -13,7 +13,7 @@ Format = Literal["svg", "png", "pdf"]
 @dataclass(frozen=True)
 class Options:
     identity: Identity = "meaning"
-    """Two blocks are one if they match the same inputs, or, as in the paper, print the same."""
+    """Two blocks are one if they match the same points, or, as in the paper, print the same."""
     group_by: Grouping = "payoff"
     """Count by action and predicted payoff, or, as in the paper, by action alone."""
     formats: tuple[Format, ...] = ("svg", "png")

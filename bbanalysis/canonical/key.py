@@ -32,7 +32,7 @@ class Canonical(NamedTuple):
     key: str
     """Equal keys always mean equal conditions; under "meaning", different keys mean different."""
     identity: str
-    """What the key was taken from: "meaning" (the matched inputs) or "form" (the text)."""
+    """What the key was taken from: "meaning" (the matched points) or "form" (the text)."""
     kept_whole: str | None
     """The limit that the condition passed, if it was not expanded."""
 

@@ -89,7 +89,7 @@ class Splitter:
         return list(found.values())
 
     def matched(self, block: Block) -> int:
-        """Return the inputs that a block matches."""
+        """Return the points that a block matches."""
         if isinstance(block.key, int):
             return block.key
         if block.term is None:

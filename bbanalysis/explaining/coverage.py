@@ -1,4 +1,4 @@
-"""What a run's building blocks cover together, and which inputs they miss, over time."""
+"""What a run's building blocks cover together, and which points they miss, over time."""
 
 import functools
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class CoverageMap(NamedTuple):
 
     values: tuple[NDArray[np.float64], NDArray[np.float64]]
     covered_from: NDArray[np.float64]
-    """The step from which a building block has always matched the input, or NaN."""
+    """The step from which a building block has always matched the point, or NaN."""
     answers: NDArray[np.int64] | None
 
 
@@ -32,7 +32,7 @@ def cover(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> pd.Dat
     """Measure the building blocks that each snapshot holds.
 
     A row without an action is for all of them on the whole domain. Where the answers are known,
-    each group also has a row, for its own blocks on the inputs that earn its payoff.
+    each group also has a row, for its own blocks on the points that earn its payoff.
     """
     space = prover.space
     groups: dict[Group | None, pd.DataFrame] = {None: flagged}

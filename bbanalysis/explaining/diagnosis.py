@@ -1,4 +1,4 @@
-"""Why a run did not reach 100%: the inputs it gets wrong, the rules to blame, and what it lost."""
+"""Why a run did not reach 100%: the points it gets wrong, the rules to blame, and what it lost."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ COLUMNS = [
 
 class Diagnosis(NamedTuple):
     wrong: int
-    """How many of the evaluated inputs the last population gets wrong, or leaves tied."""
+    """How many of the evaluated points the last population gets wrong, or leaves tied."""
     evaluated: int
     mistakes: pd.DataFrame
     """A row for each of them, up to MOST_LISTED."""
@@ -98,7 +98,7 @@ def _blame(
 def _history(
     blocks: pd.DataFrame, there: ProblemSpace, prover: Prover, last_step: int
 ) -> dict[str, object]:
-    """For each input, find the correct block that matches it and was seen last."""
+    """For each point, find the correct block that matches it and was seen last."""
     correct = blocks[blocks["correct"].fillna(not prover.space.exhaustive)]
     correct = correct.sort_values(["last_seen", "peak_frequency"], ascending=False, kind="stable")
     found, last_seen = np.full(there.size, "", dtype=object), np.full(there.size, -1)

@@ -80,11 +80,11 @@ class Findings:
         return self.diagnosis.mistakes if self.diagnosis else pd.DataFrame(columns=MISTAKE_COLUMNS)
 
     def inputs(self, condition: str) -> pd.DataFrame:
-        """List the inputs that a block matches: all of them, or else those in the sample."""
+        """List the points that a block matches: all of them, or else those in the sample."""
         return self._prover.space.table(self._prover.matched(condition))
 
     def missed(self, step: int | None = None) -> pd.DataFrame:
-        """List the inputs that no building block matches at a step, by default the last."""
+        """List the points that no building block matches at a step, by default the last."""
         if step is not None and step not in self.curves.index:
             raise InputError(f"{self.run.path} has no snapshot at step {step}")
         present = self.curves.iloc[-1] if step is None else self.curves.loc[step]

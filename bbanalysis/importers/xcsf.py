@@ -54,7 +54,7 @@ def _read_rule(rule: dict[str, Any], attributes: dict[str, Attribute]) -> dict[s
     row = {ours: rule[theirs] for ours, theirs in _FIELDS.items()}
     row["condition"] = _read_condition(rule["condition"], attributes)
     row["action"] = str(rule.get("action", {}).get("action", 0))
-    # A computed prediction varies with the input, so it names no level of payoff.
+    # A computed prediction varies with the point, so it names no level of payoff.
     if len(constant := rule.get("prediction", {}).get("prediction", ())) == 1:
         row["prediction"] = constant[0]
     return row

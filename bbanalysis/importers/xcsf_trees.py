@@ -31,7 +31,7 @@ from xcsgp.language.syntax import (
 CLIP, THRESHOLD = 1000, 0.5
 MAX_DEPTH = 60
 MAX_FEATURES = 10_000
-MOST_PATCHES = 200  # boxes of inputs, for one tree
+MOST_PATCHES = 200  # boxes of points, for one tree
 MOST_GUARDED_NODES = 2000
 
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -103,7 +103,7 @@ def translate_trees(trees: list[Tree], space: ProblemSpace) -> tuple[list[str], 
     notes = []
     if patched:
         notes.append(
-            f"Where xcsf clips or rounds, inputs are listed to keep {_rules(patched)} exact."
+            f"Where xcsf clips or rounds, points are listed to keep {_rules(patched)} exact."
         )
     if inexact:
         notes.append(
@@ -111,7 +111,7 @@ def translate_trees(trees: list[Tree], space: ProblemSpace) -> tuple[list[str], 
         )
     if not space.exhaustive:
         notes.append(
-            f"The trees were checked on {space.size:,} sampled inputs. Elsewhere they differ from "
+            f"The trees were checked on {space.size:,} sampled points. Elsewhere they differ from "
             "xcsf's only where it clips an operand at ±1000, or where rounding decides."
         )
     return conditions, notes
@@ -148,7 +148,7 @@ def _translate(
 def _patch(
     condition: Condition, matched: int, wanted: int, space: ProblemSpace
 ) -> Condition | None:
-    """Name the inputs that a condition wrongly matches or misses, if they can be listed."""
+    """Name the points that a condition wrongly matches or misses, if they can be listed."""
     if not space.exhaustive:
         return None
     extra = spell(space.flags(matched & ~wanted), space.domain, MOST_PATCHES)

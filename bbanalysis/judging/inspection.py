@@ -16,9 +16,9 @@ class Inspection(NamedTuple):
     blocks: pd.DataFrame
     """block, matches, correct, certainty, counterexample, and the other blocks it is inside."""
     size: int
-    """How many inputs satisfy the target."""
+    """How many points satisfy the target."""
     missed: pd.DataFrame
-    """The inputs that satisfy the target and match no block."""
+    """The points that satisfy the target and match no block."""
     exhaustive: bool
     """Whether the counts and `missed` are of the whole domain, or of a sample."""
 

@@ -22,7 +22,7 @@ from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import Not
 
 PROBES = 4096
-LEAST_WITNESSES = 30  # sampled inputs that a block must match before anything is estimated of it
+LEAST_WITNESSES = 30  # sampled points that a block must match before anything is estimated of it
 
 
 class Finding(NamedTuple):

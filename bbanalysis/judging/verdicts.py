@@ -47,7 +47,7 @@ def judge(census: Census, prover: Prover) -> pd.DataFrame:
 
 
 def _sole_covers(correct: pd.DataFrame, prover: Prover) -> list[int]:
-    """Find the steady blocks that match inputs which no stronger block does.
+    """Find the steady blocks that match points which no stronger block does.
 
     Where many similar blocks share a niche, none of them reaches a large share of its own.
     """

@@ -87,7 +87,7 @@ class Analysis:
         return draw_learning(self.runs)
 
     def map_figure(self) -> Figure:
-        """Draw, for a problem of two inputs, since when each input has been covered."""
+        """Draw, for a problem of two inputs, since when each point has been covered."""
         from bbanalysis.output.figures.overview import draw_maps
 
         return draw_maps(self.runs)

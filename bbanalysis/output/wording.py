@@ -17,7 +17,7 @@ def group_title(info: RunInfo, action: int, payoff: str) -> str:
 
 
 def group_meaning(info: RunInfo, action: int, payoff: str) -> str:
-    """Say what a correct block of a group tells of the inputs that it matches."""
+    """Say what a correct block of a group tells of the points that it matches."""
     name = info.action_name(action)
     if info.table:
         return f"where {info.table.label} is {'not ' * (payoff == LOW)}{name}"
@@ -68,7 +68,7 @@ def headline(runs: Sequence[Findings]) -> list[str]:
     they = (
         "In each run they cover" if len(runs) > 1 else "It covers" if found == [1] else "They cover"
     )
-    return [*sentences, f"{subject} {blocks}.", f"{they} {covered} of the inputs."]
+    return [*sentences, f"{subject} {blocks}.", f"{they} {covered} of the points."]
 
 
 def basis(run: Findings) -> str:
@@ -81,7 +81,7 @@ def basis(run: Findings) -> str:
         )
     against = "the problem's saved answers" if info.target is None else "the target"
     if run.run.has_answers and run.exhaustive:
-        return f"Correctness is proved against {against}, on all {info.domain.size:,} inputs."
+        return f"Correctness is proved against {against}, on all {info.domain.size:,} points."
     if run.run.has_answers:
         return (
             f"Correctness is judged against {against}. The domain is not enumerated, so each "
@@ -102,9 +102,9 @@ def diagnosis_sentence(run: Findings) -> str | None:
     if not run.diagnosis or not run.diagnosis.wrong:
         return None
     wrong, evaluated, mistakes = run.diagnosis
-    inputs = f"{evaluated:,} {'' if run.exhaustive else 'sampled '}inputs"
+    points = f"{evaluated:,} {'' if run.exhaustive else 'sampled '}points"
     histories = mistakes["history"].value_counts()
     causes = "; ".join(f"{history} for {number:,}" for history, number in histories.items())
     among = f"Among the first {len(mistakes):,}, a" if len(mistakes) < wrong else "A"
     causes = causes.replace("present but", "is present but")
-    return f"It is wrong or tied on {wrong:,} of {inputs}. {among} correct block {causes}."
+    return f"It is wrong or tied on {wrong:,} of {points}. {among} correct block {causes}."

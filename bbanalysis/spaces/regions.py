@@ -1,4 +1,4 @@
-"""Sets of inputs: as bitsets, and as the boxes that spell them exactly."""
+"""Sets of points: as bitsets, and as the boxes that spell them exactly."""
 
 import math
 from collections.abc import Iterator

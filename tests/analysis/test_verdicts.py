@@ -22,7 +22,7 @@ def by_block(analysis):
     return analysis.blocks.set_index("block")
 
 
-def test_life_stories(analyzed):
+def test_statuses(analyzed):
     series = {
         "X0 > 4": [0, 2, 10, 30, 50] + [60] * 20,
         "X0 > 7": [10, 30, 50, 30, 10] + [1] * 20,

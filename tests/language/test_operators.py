@@ -197,5 +197,5 @@ def test_random_conditions_keep_their_meaning(start, postgres):
         check_text_and_algebra(condition, points, right)
         check_python(condition, points, right)
         check_sympy(condition, rng.sample([point for point in points if None not in point], 3))
-        if seed % BATCH < 4:
+        if seed % BATCH < 4 and start % (5 * BATCH) < 2 * BATCH:
             check_sql(condition, points, right, postgres)

@@ -81,9 +81,9 @@ def print_batch(batch: Batch) -> None:
         ),
     )
     solved = sum(run.accuracy == 1 for run in batch.runs)
-    inputs = f"all {first.test_inputs:,}" if first.exact else f"a sample of {first.test_inputs:,}"
+    tested = f"all {first.test_inputs:,}" if first.exact else f"a sample of {first.test_inputs:,}"
     print(
-        f"\n{solved} of {len(batch.runs)} runs end right on {inputs} inputs. Saved in {batch.out}"
+        f"\n{solved} of {len(batch.runs)} runs end right on {tested} points. Saved in {batch.out}"
     )
     if settings.target and settings.kind != "ternary" and solved < len(batch.runs):
         print_lacking_functions(settings, settings.target)

@@ -100,7 +100,7 @@ def crossover(conditions: Ternary, first: int, second: int, rng: Rng) -> None:
 
 @implements(interface.mutate, Ternary)
 def mutate(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
-    """Niche mutation swaps # and the input's bit; free mutation picks either other symbol."""
+    """Niche mutation swaps # and the point's bit; free mutation picks either other symbol."""
     specified, ones = conditions.specified[slot], conditions.ones[slot]
     bits = conditions.points[situation]
     position = failures_before_success(rng, conditions.mutation_rate)

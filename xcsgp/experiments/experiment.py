@@ -98,7 +98,7 @@ class Experiment:
         self.learn_seconds += time.thread_time() - started
 
     def measure(self) -> Measurement:
-        """Test the greedy action on the test inputs. Actions that tie share the choice."""
+        """Test the greedy action on the test points. Actions that tie share the choice."""
         predictions = self.learner.predict(self.test_points)
         chosen = predictions == predictions.max(axis=1, keepdims=True)
         ties = chosen.sum(axis=1)

@@ -26,7 +26,7 @@ class RunResult:
     """CPU time spent drawing problems and learning from them."""
     test_inputs: int
     exact: bool
-    """Whether the test inputs are the whole domain, or a sample of it."""
+    """Whether the test points are the whole domain, or a sample of it."""
     warning: str | None
 
 

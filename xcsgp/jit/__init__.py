@@ -18,8 +18,8 @@ from xcsgp.jit.cache import CachedFunction
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Kernels never allocate, so they need no reference counts, and never raise, so they need no
-# checks for division by zero. Both would cost more than most kernels do.
+# Kernels never allocate, so they need no reference counts, and they test their own divisors,
+# so they need no checks for division by zero. Both would cost more than most kernels do.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _KERNEL: dict[str, Any] = dict(_OPTIONS)
 _ENTRY_POINT: dict[str, Any] = dict(_OPTIONS)

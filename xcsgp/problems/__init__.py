@@ -1,4 +1,4 @@
-"""Problems: the environments that give a learner its inputs and rewards."""
+"""Problems: the environments that give a learner its points and rewards."""
 
 from xcsgp.problems.base import Problem
 from xcsgp.problems.catalogue import build_problem

@@ -1,4 +1,4 @@
-"""Control problems, whose rewards say nothing about the input (Butz et al. 2004, section IV)."""
+"""Control problems, whose rewards say nothing about the point (Butz et al. 2004, section IV)."""
 
 import numpy as np
 from numpy.typing import NDArray

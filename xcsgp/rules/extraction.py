@@ -80,7 +80,7 @@ class _Extraction:
         )
         if domain.has_at_most(MAX_ENUMERATED):
             self.fitted = self.checks = PointSet(domain, remember=True)
-            self.checked_on = f"all {domain.size:,} inputs"
+            self.checked_on = f"all {domain.size:,} points"
         else:  # rules fitted to one sample are checked on another
             rng = np.random.default_rng(0)
             fitted, checks = (domain.sample(SAMPLE_SIZE, rng) for _ in range(2))
@@ -89,7 +89,7 @@ class _Extraction:
             self.fitted, self.checks = (
                 PointSet(domain, p, remember=True) for p in (fitted, checks)
             )
-            self.checked_on = f"a sample of {self.checks.size:,} inputs"
+            self.checked_on = f"a sample of {self.checks.size:,} points"
 
     def answers(self, points: PointSet) -> NDArray[np.int64]:
         default = self.info.settings.get("initial_prediction", min(self.info.payoffs, default=0))
@@ -189,10 +189,10 @@ class _Extraction:
         notes = []
         if gaps := np.sum(ours == UNDECIDED):
             notes.append(
-                f"Where no rule matches ({gaps:,} inputs), the answer is {self.label(otherwise)}."
+                f"Where no rule matches ({gaps:,} points), the answer is {self.label(otherwise)}."
             )
         if ties := np.sum(theirs == UNDECIDED):
-            notes.append(f"The population is undecided on {ties:,} inputs.")
+            notes.append(f"The population is undecided on {ties:,} points.")
         ours[ours == UNDECIDED] = otherwise
         differing = np.flatnonzero((ours != theirs) & (theirs != UNDECIDED))
         differences = [

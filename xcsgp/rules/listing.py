@@ -19,7 +19,7 @@ class Rule(NamedTuple):
     condition: Condition
     action: Label
     coverage: float
-    """The share of inputs, or of training rows, that this rule answers."""
+    """The share of points, or of training rows, that this rule answers."""
     accuracy: float | None
     """The share of those that it gets right, if the right answers are known."""
 
@@ -33,13 +33,13 @@ class RuleListing:
     """The answer where no rule matches."""
     accuracy: float | None
     checked_on: str
-    """The inputs that the figures refer to."""
+    """The points that the figures refer to."""
     ordered: bool = False
-    """Whether rules that disagree may match one input."""
+    """Whether rules that disagree may match one point."""
     difference_count: int | None = None
-    """On how many inputs the rules and the population disagree; None if the rules are the model."""
+    """On how many points the rules and the population disagree; None if the rules are the model."""
     differences: list[dict[str, Any]] = field(default_factory=list)
-    """The first of those inputs, each with both answers."""
+    """The first of those points, each with both answers."""
     notes: list[str] = field(default_factory=list)
     from_a_table: bool = False
     """Whether the inputs are cells, to be read as their columns record, or plain numbers."""

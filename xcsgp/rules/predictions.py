@@ -17,7 +17,7 @@ def prediction_array(
     shape: tuple[int, int],
     default: float,
 ) -> NDArray[np.float64]:
-    """Return equation 1 as `[action, input]`; an action with no advocate predicts `default`."""
+    """Return equation 1 as `[action, point]`; an action with no advocate predicts `default`."""
     weights, sums = np.zeros((2, *shape))
     columns = [snapshot[name].tolist() for name in ("condition", "action", "prediction", "fitness")]
     for condition, action, prediction, fitness in zip(*columns, strict=True):
@@ -29,6 +29,6 @@ def prediction_array(
 
 
 def greedy_actions(predictions: NDArray[np.float64]) -> NDArray[np.int64]:
-    """Return the action with the highest prediction at each input, or UNDECIDED if several tie."""
+    """Return the action with the highest prediction at each point, or UNDECIDED if several tie."""
     tied = (predictions == predictions.max(axis=0)).sum(axis=0) > 1
     return np.where(tied, UNDECIDED, predictions.argmax(axis=0))

@@ -11,7 +11,7 @@ from xcsgp.language.operators import BASIC, FUNCTIONS
 from xcsgp.settings.values import AnyCase, Functions, Whole, Words, lower_case
 
 MAX_POPULATION = 1_000_000
-MAX_MATCH_BITS = 2**34  # a bit for each tree and test input
+MAX_MATCH_BITS = 2**34  # a bit for each tree and test point
 
 # Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.
 DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
@@ -72,12 +72,12 @@ class Settings(BaseModel):
     snapshot_every: Whole = _setting(1000, "Steps between snapshots; 0 keeps only the last.", ge=0)
     measure_every: Whole = _setting(
         0,
-        "Steps between rows of metrics.csv; 0 means 100 (semantic: 250), or 1000 past 256 inputs.",
+        "Steps between rows of metrics.csv; 0 means 100 (semantic: 250), or 1000 past 256 points.",
         ge=0,
     )
     test_size: Whole = _setting(
         5000,
-        "Inputs sampled to measure accuracy, where the domain has over 16,384.",
+        "Points sampled to measure accuracy, where the domain has over 16,384.",
         ge=1,
         le=100_000,
     )
@@ -88,7 +88,7 @@ class Settings(BaseModel):
     )
     mode: Annotated[Literal["classic", "semantic"], AnyCase] = _setting(
         "semantic",
-        "Whether a tree stands for itself, as in 2007, or for the inputs that it matches.",
+        "Whether a tree stands for itself, as in 2007, or for the points that it matches.",
     )
     max_nodes: Whole = _setting(31, "The size limit of a tree.", ge=3, le=199)
     division: bool = _setting(False, "Whether trees may divide.")
@@ -102,7 +102,7 @@ class Settings(BaseModel):
         0.5, "P#: the chance of # at each position in ternary covering.", ge=0, le=1
     )
     mutation: Annotated[Literal["niche", "free"], AnyCase] = _setting(
-        "niche", "Whether a mutated ternary condition must still match the input."
+        "niche", "Whether a mutated ternary condition must still match the point."
     )
 
     # Semantic mode
