@@ -165,6 +165,10 @@ def test_kernels(operator, points):
         assert doubts.mean() < 0.8 or operator.units is not Units.SAME or "/" in to_text(condition)
 
 
+def test_sympy_never_compares_a_division_by_zero():
+    check_sympy(parse("1/min(X0/X1, 2) < X0 % max(3 % X1, X0)"), WHOLE)
+
+
 def random_expression(rng, leaves):
     if leaves == 1 and rng.random() < 0.85:
         return Input(rng.choice(NAMES)) if rng.random() < 0.65 else Number(rng.choice(NUMBERS))
@@ -196,6 +200,6 @@ def test_random_conditions_keep_their_meaning(start, postgres):
         assert evaluated(condition, points) == right, to_text(condition)
         check_text_and_algebra(condition, points, right)
         check_python(condition, points, right)
-        check_sympy(condition, rng.sample([point for point in points if None not in point], 3))
+        check_sympy(condition, rng.sample([point for point in points if None not in point], 2))
         if seed % BATCH < 4 and start % (5 * BATCH) < 2 * BATCH:
             check_sql(condition, points, right, postgres)

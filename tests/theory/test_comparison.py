@@ -50,7 +50,11 @@ def test_with_one_step_the_tests_are_scipys():
         pairs["tukey"] <= pairs["scheffe"]
     ).all()
     two = {name: samples[name] for name in "ac"}
-    p = anova.post_hoc(two, anova.two_way_anova(two)).loc[0, anova.POST_HOC_TESTS].tolist()
+    p = (
+        anova.post_hoc(two, anova.two_way_anova(two))
+        .loc[0, ["tukey", "scheffe", "bonferroni", "newman_keuls"]]
+        .tolist()
+    )
     assert p == pytest.approx([stats.ttest_ind(groups[0], groups[2]).pvalue] * 4)
 
 

@@ -164,7 +164,7 @@ def describe_run(experiment: Experiment) -> RunInfo:
         representation=settings.representation,
         target=None if problem.target is None else to_text(problem.target),
         actions=problem.actions,
-        payoffs=problem.payoff_levels,
+        payoffs=tuple(sorted(set(problem.payoff_levels))),
         settings=settings.model_dump(mode="json"),
         versions={
             "xcsgp": __version__,

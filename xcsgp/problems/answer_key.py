@@ -18,7 +18,7 @@ def answer_key(problem: Problem) -> Answers | None:
     """Return None if the problem has no fixed answers, as when its rewards are random."""
     judged = PointSet(problem.domain)
     values = np.ascontiguousarray(problem.domain.values(judged.points))
-    rng, payoffs = np.random.default_rng(0), np.array(problem.payoff_levels, float)
+    rng, payoffs = np.random.default_rng(0), np.unique(problem.payoff_levels)
 
     def if_fixed(ask: Callable[[Any], Any], first: Any = None) -> NDArray[Any] | None:
         first = np.asarray(ask(values) if first is None else first)

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from scipy import stats
 
 Samples = Mapping[str, NDArray[np.float64]]  # [step, run] for each group, at the same steps
-POST_HOC_TESTS = ["tukey", "scheffe", "bonferroni", "newman_keuls"]
 
 
 def two_way_anova(samples: Samples) -> pd.DataFrame:

@@ -55,10 +55,16 @@ def _extreme(name: str, sign: str) -> Export:
     def sql(calculator: Calculator, a: Term, b: Term) -> Term:
         return calculator.either(infix(f" {sign} ", COMPARISON)(a.value, b.value), a, b)
 
+    def in_sympy(sympy: Any, a: Any, b: Any) -> Any:
+        if a.has(sympy.Piecewise) or b.has(sympy.Piecewise):
+            # sympy may try the branch that divides by 0, and Min and Max refuse the result.
+            return (a + b + sympy.Abs(a - b) * (1 if sign == ">" else -1)) / 2
+        return getattr(sympy, name.title())(a, b)
+
     return Export(
         python=name,
         latex=function("\\" + name, 2),
-        sympy=lambda sympy, a, b: getattr(sympy, name.title())(a, b),
+        sympy=in_sympy,
         sql=on_numerators(sql),
     )
 
