@@ -8,8 +8,6 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from xcsgp.errors import RunFolderError
 from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import HERE, Plan
@@ -22,7 +20,7 @@ from xcsgp.problems.function import as_problem
 from xcsgp.rundir import Run
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
-from xcsgp.rundir.schema import ANSWERS_FILE, seed_folder_name
+from xcsgp.rundir.schema import RUN_FILE, seed_folder_name
 from xcsgp.settings import Settings
 
 if TYPE_CHECKING:
@@ -49,9 +47,9 @@ def resume(
         plan = plan if problems is None else plan.extended(problems)
         first = plan.batches.get(HERE, Settings())
         problem = None if source is None else as_problem(source, first)
-        answers = answer_key(problem) if problem and problem.target is None else None
+        answers = answer_key(problem)
         if problem is not None:
-            _check_same_answers(folder, answers)
+            _check_same_problem(folder, problem, answers)
         conclude = None
         if HERE in plan.batches and first.target is None and first.problem is None:  # a fit
             from xcsgp.fitting.learning import save_model
@@ -74,17 +72,22 @@ def resume(
     return batch
 
 
-def _check_same_answers(folder: Path, answers: Answers | None) -> None:
-    if path := min(folder.glob(f"seed-*/{ANSWERS_FILE}"), default=None):
-        saved = Answers.load(path, Run.open(path.parent).info)
-        # Another numpy may draw another sample, and then only the snapshots can tell.
-        if answers is None or (
-            np.array_equal(np.asarray(saved.sample), np.asarray(answers.sample))
-            and not np.array_equal(saved.levels, answers.levels)
-        ):
-            raise RunFolderError(
-                f"the runs in {folder} were made from another function, which gave other answers"
-            )
+def _check_same_problem(folder: Path, problem: Problem, answers: Answers | None) -> None:
+    path = min(
+        (each for each in folder.glob(f"seed-*/{RUN_FILE}") if each.stat().st_size), default=None
+    )
+    if path is None:
+        return
+    run = Run.open(path.parent)
+    saved, cause = run.saved_answers(), None
+    if run.info.domain != problem.domain:
+        cause = f"had the inputs {run.info.domain}"
+    elif run.info.actions != problem.actions:
+        cause = f"had {run.info.actions} actions"
+    elif saved and (answers is None or saved.contradicts(answers)):
+        cause = "gave other answers"
+    if cause:
+        raise RunFolderError(f"the runs in {folder} were made from another function, which {cause}")
 
 
 def _check_other_releases(

@@ -31,7 +31,9 @@ def read_plain(table: RuleTable) -> PopulationFile:
             try:
                 condition = parse_ternary(text) if is_ternary(text) else parse(text)
             except ConditionError as error:
-                raise table.error(row, error) from None
+                cut = text.count("(") > text.count(")")
+                hint = "\nA condition with a comma, as in min(a, b), must be in quotes." * cut
+                raise table.error(row, f"{error}{hint}") from None
             if test := next(filter(cell_test, walk(condition)), None):
                 raise table.error(
                     row, f"imported inputs are numbers, so {to_text(test)} is no test"

@@ -119,3 +119,46 @@ def test_on_a_sample_only_a_counterexample_is_proof(tmp_path):
         (False, "proved"),
     }
     assert "sample" in run.rules.checked_on and run.rules.accuracy > 0.99
+
+
+def problem(domain=DIGITS, **members):
+    members = {"classify": lambda _, points: points[:, 0] > 4} | members
+    return type("Own", (xcsgp.Problem,), members)(domain)
+
+
+@pytest.mark.parametrize(
+    ("source", "settings", "cause"),
+    [
+        (problem(classify=lambda _, p: np.where(p[:, 0] > 4, 1, -1)), {}, "gives -1 at"),
+        (problem(classify=lambda _, p: p[:, 0] // 4), {}, "gives 2 at .* actions = 2"),
+        (problem(classify=lambda _, p: p[:, 0] / 10), {}, "gives 0.1 at"),
+        (problem(classify=lambda _, p: p[:, :1] > 4), {}, r"shape \(100, 1\)"),
+        (problem(payoffs=lambda _, p, rng: np.full((len(p), 2), np.nan)), {}, "never NaN"),
+        (problem(payoffs=lambda _, p, rng: np.zeros(len(p))), {}, "a column for each"),
+        (problem(), {"domain": "0..99"}, "its own domain"),
+        (Noisy, {}, "not its class"),
+        (lambda a, *, b: a > b, {}, "by position"),
+    ],
+)
+def test_slips_are_refused_before_any_run(source, settings, cause, tmp_path):
+    with pytest.raises(xcsgp.InputError, match=cause):
+        xcsgp.run(source, out=tmp_path / "runs", **settings)
+    assert not (tmp_path / "runs").exists()
+
+
+def test_inputs_go_to_the_parameters_of_their_names(tmp_path):
+    run = analyzed(lambda a, b: a > 2 * b, tmp_path, inputs=["b", "a"])
+    assert run.rules.rules[0].text == "a > 2*b"
+
+
+def test_levels_in_any_order(tmp_path):
+    assert analyzed(problem(payoff_levels=(1000.0, 0.0)), tmp_path).accuracy == 1
+
+
+def test_resuming_on_another_domain_changes_nothing(tmp_path):
+    first, other = (resolve_domain(["a", "b"], {None: (0, high)}) for high in (999, 1000))
+    xcsgp.run(problem(first), out=tmp_path, problems=100, jobs=1)
+    before = (tmp_path / "plan.json").read_text()
+    with pytest.raises(xcsgp.InputError, match=r"had the inputs a=0\.\.999"):
+        xcsgp.resume(tmp_path, problem(other), problems=200)
+    assert (tmp_path / "plan.json").read_text() == before

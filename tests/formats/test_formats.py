@@ -13,6 +13,7 @@ from tests.conftest import results
 from tests.databases import in_sqlite
 
 HERE = Path(__file__).parent
+EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith("2.") else {}
 KINDS = ["v1/tree", "v1/ternary", "v1/table", "v2/table"]
 
 
@@ -23,7 +24,7 @@ def test_a_released_folder_opens(kind, tmp_path):
     assert run.steps() == [500, 1000]
     for step in run.steps():
         assert run.snapshot(step).to_dict("list") == pd.read_csv(
-            run.snapshot_path(step), dtype={"condition": str}
+            run.snapshot_path(step), dtype={"condition": str}, **EXACT
         ).to_dict("list")
     assert run.metrics()["macroclassifiers"].iloc[-1] == len(run.snapshot())
     assert len(bbanalysis.analyze(folder, formats=()).blocks) > 3

@@ -203,3 +203,11 @@ def test_random_conditions_keep_their_meaning(start, postgres):
         check_sympy(condition, rng.sample([point for point in points if None not in point], 2))
         if seed % BATCH < 4 and start % (5 * BATCH) < 2 * BATCH:
             check_sql(condition, points, right, postgres)
+
+
+def test_sql_keeps_integers_exact_beside_a_real_input():
+    condition = parse("n % 2 = 0 AND n*x > 0.5")
+    columns = [Column(name="n"), Column(name="x", kind="decimal")]
+    query = RuleSet(0, columns, [Rule("", condition, 1, 0.5, 1.0)], 0, 1.0, "").export("sql")
+    frame = pd.DataFrame({"n": [99150903596241, 99150903596242, 2], "x": [0.7, 0.7, 0.25]})
+    assert in_sqlite(query, frame) == in_duckdb(query, frame) == [0, 1, 0]

@@ -47,6 +47,7 @@ def test_spellings(written, printed):
         ("X0 X1 > 4", 4, "expected an operator"),
         ("X0 $ 4", 4, "unexpected"),
         ("sin(X0) > 0", 1, "no function"),
+        ("mod(X0, 3) = 1", 1, "write a % b"),
         ("1 < min(X0)", 5, "min takes 2 numbers, not 1"),
         ("abs(X0, 1) > 0", 1, "abs takes one number, not 2"),
         ("abs() > 0", 5, "expected a number"),

@@ -21,6 +21,9 @@ Conditions = Any
 class Representation(ABC):
     """The part of a representation that runs in Python."""
 
+    def check(self, points: NDArray[np.int64]) -> None:  # noqa: B027
+        """Refuse a table that the kernels, which test no index, could not read."""
+
     @abstractmethod
     def allocate(self, slots: int) -> Conditions:
         """Make room for some conditions, with an empty table of points."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from xcsgp.conditions import interface
 from xcsgp.conditions.bits import NONE, Words, below, bit, count_bits, mix, words_for
 from xcsgp.conditions.rng import Rng, chance, failures_before_success, pick
+from xcsgp.errors import DomainError
 from xcsgp.jit import implements
 from xcsgp.language import Domain
 from xcsgp.settings import Settings
@@ -38,6 +39,10 @@ class TernaryRepresentation(interface.Representation):
             mutation_rate=self.settings.mutation_rate,
             niche_mutation=self.settings.mutation == "niche",
         )
+
+    def check(self, points: NDArray[np.int64]) -> None:
+        if points.shape[1] != self.length or points.view(np.uint64).max() > 1:
+            raise DomainError(f"each point must be {self.length} bits, each 0 or 1")
 
     def observing(self, conditions: Ternary, points: NDArray[np.int64], alive: Words) -> Ternary:
         return conditions._replace(points=points)

@@ -89,6 +89,9 @@ def _from_arrow(table: Any) -> pd.DataFrame:
         if pa.types.is_nested(field.type):  # lists and records can only be words
             texts = [cell if cell is None else str(cell) for cell in table[place].to_pylist()]
             table = table.set_column(place, field.name, pa.array(texts, pa.string()))
+        elif pa.types.is_dictionary(field.type):  # older pyarrows refuse polars' unsigned codes
+            signed = pa.dictionary(pa.int64(), field.type.value_type, field.type.ordered)
+            table = table.set_column(place, field.name, table[place].cast(signed))
     return table.to_pandas(integer_object_nulls=True, use_threads=False)
 
 

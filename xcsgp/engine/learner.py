@@ -1,5 +1,6 @@
 """A learner: the arrays of one XCS, and the calls into its compiled kernels."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,9 @@ from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, Sets, living_slots, new_population
 from xcsgp.engine.state import State, named_arrays
 from xcsgp.engine.step import Decision
+from xcsgp.errors import DomainError, InputError
 from xcsgp.settings import Settings
+from xcsgp.settings.model import MAX_REWARD
 
 
 class Learner:
@@ -34,6 +37,7 @@ class Learner:
     def observe(self, points: NDArray[np.int64]) -> None:
         """Make `points` the table whose rows are the situations."""
         self._check_no_step_is_open()
+        points = self._checked(points)
         self.conditions, self.points = self._observing(points), points
 
     def fill(self) -> None:
@@ -50,7 +54,8 @@ class Learner:
     def decide(self, situation: int) -> int:
         """Begin an explore step at a row of the table, and return the action to take there."""
         self._check_no_step_is_open()
-        if self.points is None or not 0 <= situation < len(self.points):
+        rows = 0 if self.points is None else len(self.points)
+        if not isinstance(situation, Integral) or not 0 <= situation < rows:
             raise IndexError(f"{situation} is no row of the points that were last observed")
         self._decision = loop.decide_once(*self._arrays, int(situation), self.step + 1)
         return self._decision[1]
@@ -59,6 +64,8 @@ class Learner:
         """End the step that `decide` began, with the reward that its action earned."""
         if self._decision is None:
             raise RuntimeError("no decision waits for a reward; call decide")
+        if not abs(reward) <= MAX_REWARD:
+            raise InputError(f"a reward must be a number within ±{MAX_REWARD:g}, not {reward}")
         loop.update_once(*self._arrays, self._decision, float(reward), self.step + 1)
         self._decision = None
         self.step += 1
@@ -71,6 +78,7 @@ class Learner:
 
         An action with no advocate gets the prediction that covering would have given it.
         """
+        points = self._checked(points)
         shape = len(points), len(self.population.advocates)
         predictions = np.full(shape, self.parameters.initial_prediction)
         prediction.predict(
@@ -123,6 +131,19 @@ class Learner:
     def _check_no_step_is_open(self) -> None:
         if self._decision is not None:
             raise RuntimeError("the last decision still waits for its reward; call update")
+
+    def _checked(self, points: Any) -> NDArray[np.int64]:
+        if self.points is not None and points is self.points:
+            return self.points
+        points = np.asarray(points)
+        if points.ndim != 2 or not len(points) or points.dtype.kind not in "biu":
+            raise DomainError(
+                "a learner takes a table of integers, with a row per point; "
+                "`domain.counts(values)` makes one of real numbers"
+            )
+        points = np.ascontiguousarray(points, np.int64)
+        self.representation.check(points)
+        return points
 
     def _observing(self, points: NDArray[np.int64]) -> Conditions:
         if points is self.points:

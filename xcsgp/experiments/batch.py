@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from xcsgp.errors import SettingsError
 from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import HERE, Plan, new_folder
 from xcsgp.experiments.results import Batch
 from xcsgp.experiments.workers.pool import Workers
+from xcsgp.language import parse_ranges, resolve_domain
 from xcsgp.problems import Problem
 from xcsgp.problems.answer_key import answer_key
 from xcsgp.problems.function import CUSTOM, as_problem
@@ -42,8 +44,15 @@ def run_batch(
     else:
         settings, name = Settings.of({**changes, "problem": CUSTOM}), CUSTOM
         problem = as_problem(source, settings)
+        if problem is source and (settings.domain or settings.inputs):
+            names = settings.inputs or problem.domain.names
+            if resolve_domain(names, parse_ranges(settings.domain)) != problem.domain:
+                raise SettingsError(
+                    f"this Problem has its own domain, {problem.domain}, "
+                    "so `domain` and `inputs` cannot change it"
+                )
     plan = Plan(batches={HERE: settings}, sequels=dict(sequels or {}))
     prepare(plan, workers, problem)
-    answers = answer_key(problem) if problem and problem.target is None else None
+    answers = answer_key(problem)
     with new_folder(out, name) as folder:
         return execute(plan, folder, workers, progress, problem, answers=answers)[0]

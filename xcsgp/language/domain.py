@@ -163,8 +163,13 @@ class Domain:
             points / [float(10**each.places) for each in self.inputs] if self.has_reals else points
         )
 
+    def counts(self, values: Any) -> NDArray[np.int64]:
+        """Encode rows of values for a learner, each rounded to its input's last decimal place."""
+        scales = [10**each.places for each in self.inputs]
+        return np.round(np.asarray(values) * scales).astype(np.int64)
+
     def value(self, point: Sequence[int]) -> list[int | float]:
-        """Do so for one point, in which an integer input stays an integer."""
+        """Return one point's values, in which an integer input stays an integer."""
         pairs = zip(point, self.inputs, strict=True)
         return [count / 10**each.places if each.places else count for count, each in pairs]
 

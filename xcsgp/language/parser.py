@@ -9,7 +9,7 @@ from typing import Any
 
 from xcsgp.errors import ConditionError
 from xcsgp.language import syntax
-from xcsgp.language.operators import BINDING, OPERATORS
+from xcsgp.language.operators import BINDING, FUNCTIONS, OPERATORS
 from xcsgp.language.syntax import (
     MAX_DIGITS,
     MAX_EXPONENT,
@@ -137,8 +137,9 @@ class _Parser:
         start, operator = self.at - 1, OPERATORS.get(name.lower())
         if operator is None:
             known = ", ".join(filter(str.isalpha, OPERATORS))
-            cause = f"there is no function '{name}', only {known} (to multiply, write '*')"
-            raise self.error(cause, start)
+            meant = FUNCTIONS.get(name.lower())
+            hint = f"write a {meant.spelling} b" if meant else "to multiply, write '*'"
+            raise self.error(f"there is no function '{name}', only {known} ({hint})", start)
         operands: list[Any] = []
         height = 0
         while not operands or self.kinds[self.at] == ",":

@@ -11,6 +11,7 @@ from xcsgp.errors import SettingsError
 from xcsgp.language import Condition, Domain
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.settings import Settings
+from xcsgp.settings.model import MAX_REWARD
 
 REWARD = 1000.0
 MAX_ENUMERATED = 16_384
@@ -42,11 +43,37 @@ class Problem(ABC):
 
     def payoffs(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
         """Return the reward of each action at each point."""
-        return self._rewarding(self.classify(points))
+        return self._rewarding(self.checked_actions(points))
 
     def payoffs_at(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
-        """Return the payoffs of points in the learner's encoding."""
-        return self.payoffs(self.domain.values(points), rng)
+        """Return the payoffs of points in the learner's encoding, once they are checked."""
+        payoffs = np.asarray(self.payoffs(self.domain.values(points), rng), np.float64)
+        if payoffs.shape != (len(points), self.actions):
+            raise SettingsError(
+                f"payoffs must have a row per point and a column for each of the {self.actions} "
+                f"actions, but for {len(points):,} points its shape is {payoffs.shape}"
+            )
+        if not abs(payoffs).max() <= MAX_REWARD:
+            raise SettingsError(f"payoffs must be numbers within ±{MAX_REWARD:g}, and never NaN")
+        return np.ascontiguousarray(payoffs)
+
+    def checked_actions(self, points: Points) -> NDArray[np.int64]:
+        """Call `classify`, and refuse what is not an action for each point."""
+        given = np.asarray(self.classify(points))
+        if given.shape != (len(points),) or given.dtype.kind not in "biuf":
+            raise SettingsError(
+                f"classify must return a number for each point, but for {len(points):,} points it "
+                f"gives {given.dtype.name} in the shape {given.shape}"
+            )
+        actions = np.clip(
+            np.nan_to_num(given) if given.dtype.kind == "f" else given, 0, self.actions - 1
+        ).astype(np.int64, copy=False)
+        if (wrong := actions != given).any():
+            raise SettingsError(
+                f"classify gives {given[wrong][0]} at {points[wrong][0].tolist()}, but with "
+                f"actions = {self.actions} it must give a whole number from 0 to {self.actions - 1}"
+            )
+        return actions
 
     def payoffs_of_rows(
         self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator

@@ -21,15 +21,23 @@ class Function(Problem):
     """The function takes a number per input, and returns the right action: False, True, 2, ..."""
 
     def __init__(self, function: Callable[..., Any], settings: Settings) -> None:
-        parameters = inspect.signature(function).parameters.values()
-        required = [
-            p.name for p in parameters if p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD
-        ]
+        signature = inspect.signature(function)
+        positional = [p for p in signature.parameters.values() if p.kind <= p.POSITIONAL_OR_KEYWORD]
+        required = [p.name for p in positional if p.default is p.empty]
         names = settings.inputs or required
         if not names:
             raise SettingsError(
                 "the function has no named parameters, so list its inputs in `inputs`"
             )
+        try:
+            signature.bind(*names)
+        except TypeError as error:
+            raise SettingsError(
+                f"the function cannot take {', '.join(names)} by position: {error}"
+            ) from None
+        # Inputs that are named after the parameters go to those, in whatever order they are listed.
+        own = [parameter.name for parameter in positional[: len(names)]]
+        self.order = list(map(names.index, own)) if set(own) == set(names) else range(len(names))
         super().__init__(resolve_domain(names, parse_ranges(settings.domain)))
         self.function, self.actions = function, MAX_ACTIONS
         self.right = self.classify(self.domain.values(PointSet(self.domain).points))
@@ -42,7 +50,10 @@ class Function(Problem):
             (column if each.places else column.astype(np.int64)).tolist()
             for each, column in zip(self.domain.inputs, distinct.T, strict=True)
         ]
-        answers, actions = list(map(self.function, *columns)), range(self.actions)
+        answers, actions = (
+            list(map(self.function, *(columns[k] for k in self.order))),
+            range(self.actions),
+        )
         for row, answer in enumerate(answers):
             if answer not in actions:
                 remedy = ". If that is a rare action, subclass Problem" * (
@@ -61,6 +72,8 @@ def as_problem(source: Callable[..., Any] | Problem, settings: Settings) -> Prob
         raise SettingsError("these runs were not made on a function or Problem of your own")
     if settings.reward != "plain":
         raise SettingsError("your own problem gives its own rewards, so `reward` does not apply")
+    if isinstance(source, type) and issubclass(source, Problem):
+        raise SettingsError(f"give a problem, as in {source.__name__}(domain), and not its class")
     problem = source if isinstance(source, Problem) else Function(source, settings)
     problem.check_fits(settings)
     return problem

@@ -23,6 +23,11 @@ class Answers(NamedTuple):
         """[action, point]: whether no other action earns more."""
         return np.asarray(self.levels == self.levels.max(axis=1, keepdims=True)).T
 
+    def contradicts(self, other: "Answers") -> bool:
+        """Compare answers on one domain. Two samples, as two numpys may draw, show nothing."""
+        same_points = np.array_equal(np.asarray(self.sample), np.asarray(other.sample))
+        return same_points and not np.array_equal(self.levels, other.levels)
+
     def save(self, path: Path) -> None:
         save_arrays(path, {name: a for name, a in self._asdict().items() if a is not None})
 

@@ -36,8 +36,8 @@ class SemanticLearner(Learner):
         blocks, warning = given_blocks(settings, vocabulary)
         super().__init__(settings, SemanticRepresentation(trees, blocks, whole), actions, seed)
         self.warning = warning
-        if not whole:  # inclusion on a sample may cost a newborn its place, but never a veteran
-            self.parameters = self.parameters._replace(action_set_subsumption=False)
+        if not whole:
+            self._take_for_a_sample()
         self.settings, self.seed = settings, seed
         self.memory = Memory(vocabulary.width, actions)
         self.refiner = Refiner(Searcher(self.conditions.trees, self.conditions.blocks, self.rng))
@@ -48,6 +48,11 @@ class SemanticLearner(Learner):
         if points is self.points:
             return
         self._check_no_step_is_open()
+        points = self._checked(points)
+        if self.conditions.whole and self.points is not None:
+            if np.array_equal(points, self.points):
+                return
+            self._take_for_a_sample()  # a table that changes was not every point after all
         self.memory.renew(points)
         super().observe(points if self.conditions.whole else self.memory.points)
         self.conditions = self.conditions._replace(rewards=self.memory.rewards)
@@ -89,6 +94,11 @@ class SemanticLearner(Learner):
         self.settings = self.settings.model_copy(update={"guidance": True, "search_effort": 1})
         self._pause()
         self.refiner.searcher.matched(self.refiner.searcher.blank(), self.conditions.trees.lanes)
+
+    def _take_for_a_sample(self) -> None:
+        """Inclusion on a sample may be chance, so it never removes an established classifier."""
+        self.conditions = self.conditions._replace(whole=False)
+        self.parameters = self.parameters._replace(action_set_subsumption=False)
 
     def _pause_if_due(self) -> None:
         if self.step == self.next_pause:

@@ -39,6 +39,9 @@ class SemanticRepresentation(interface.Representation):
         blocks = new_blocks(self.given_blocks, self.trees.settings.max_nodes)
         return SemanticTrees(self.trees.allocate(slots), np.zeros((0, 0)), blocks, self.whole)
 
+    def check(self, points: NDArray[np.int64]) -> None:
+        self.trees.check(points)
+
     def observing(
         self, conditions: SemanticTrees, points: NDArray[np.int64], alive: Words
     ) -> SemanticTrees:

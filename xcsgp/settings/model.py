@@ -11,6 +11,7 @@ from xcsgp.language.operators import BASIC, FUNCTIONS
 from xcsgp.settings.values import AnyCase, Functions, Whole, Words, lower_case
 
 MAX_POPULATION = 1_000_000
+MAX_REWARD = 1e100  # so that no estimate can overflow
 MAX_MATCH_BITS = 2**34  # a bit for each tree and test point
 
 # Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.

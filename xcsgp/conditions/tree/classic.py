@@ -17,6 +17,7 @@ from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.conditions.tree.grammar import new_grammar
 from xcsgp.conditions.tree.lanes import Lanes, as_lanes
 from xcsgp.conditions.tree.text import print_tree, to_condition
+from xcsgp.errors import DomainError
 from xcsgp.jit import entry_point, implements, kernel
 from xcsgp.language import to_text
 from xcsgp.language.spelling import name_text
@@ -54,6 +55,10 @@ class TreeRepresentation(interface.Representation):
             ),
             mutation_rate=self.settings.mutation_rate,
         )
+
+    def check(self, points: NDArray[np.int64]) -> None:
+        if points.shape[1] != (width := self.vocabulary.width):
+            raise DomainError(f"each point must have {width} inputs, not {points.shape[1]}")
 
     def observing(self, conditions: Trees, points: NDArray[np.int64], alive: Words) -> Trees:
         lanes, slots = as_lanes(points), len(conditions.nodes)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from xcsgp.language.syntax import Category, cell_test, walk, without_not
 from xcsgp.rules.exports.as_text import remarks, used_inputs
-from xcsgp.rules.exports.databases import database
+from xcsgp.rules.exports.databases import Database, database
 from xcsgp.rules.exports.sql_cells import STAGES, CellReader, cell_reader, literal, quoted
 from xcsgp.rules.exports.sql_conditions import INTEGER, Sql
 from xcsgp.rules.listing import RuleListing
@@ -14,17 +14,15 @@ Lines = list[str]  # one may hold line breaks of a user's word, which must not b
 
 def write(listing: RuleListing, dialect: str | None = None) -> str:
     target, used = database(dialect), used_inputs(listing)
-    whole = not listing.from_a_table and all(column.kind == "integer" for column in used)
-    sql = Sql(listing.inputs, INTEGER if whole else target.number_type)
+    integers = {c.name for c in used if c.kind == "integer" and not listing.from_a_table}
+    sql = Sql(listing.inputs, target.number_type, integers)
     if listing.from_a_table:
         readers = [
             cell_reader(column, number, _named_words(listing, column.name), target)
             for number, column in enumerate(used, 1)
         ]
     else:
-        cast = f"CAST({{cell}} AS {INTEGER})" if whole else target.number
-        sources = [f"inputs.{quoted(column.name)}" for column in used]
-        readers = [CellReader([], cast.format(cell=s, text=f"CAST({s} AS TEXT)")) for s in sources]
+        readers = [_plain_reader(c.name, c.name in integers, target) for c in used]
     values = [f"{r.value} AS {quoted(c.name)}" for r, c in zip(readers, used, strict=True)]
     cases = [
         f"WHEN {sql.text(without_not(rule.condition))} THEN {literal(rule.action)}"
@@ -48,6 +46,12 @@ def write(listing: RuleListing, dialect: str | None = None) -> str:
     return "\n".join(
         [*(f"-- {note}" for note in notes), "SELECT *,", *_indented(answer), "FROM inputs;"]
     )
+
+
+def _plain_reader(name: str, whole: bool, target: Database) -> CellReader:
+    cell = f"inputs.{quoted(name)}"
+    real = target.number.format(cell=cell, text=f"CAST({cell} AS TEXT)")
+    return CellReader([], f"CAST({cell} AS {INTEGER})" if whole else real)
 
 
 def _named_words(listing: RuleListing, name: str) -> set[str]:

@@ -10,7 +10,6 @@ from xcsgp.language import input_names, syntax
 from xcsgp.language.operators import BASIC
 from xcsgp.language.spelling import Spelt, date_text, number_text
 from xcsgp.language.syntax import Arithmetic, Comparison, Input, Minus, Number, Power, walk
-from xcsgp.rules.exports.databases import FLOAT
 from xcsgp.rules.exports.dialect import Dialect
 from xcsgp.rules.exports.operators import EXPORTS
 from xcsgp.rules.exports.sql_cells import listed, literal, quoted
@@ -23,9 +22,11 @@ _LARGEST_CLEARED = 10**6  # a denominator; clearing longer decimals would overfl
 class Sql(Dialect):
     words: ClassVar = {"!=": "<>", "TRUE": "(1 = 1)", "FALSE": "(1 = 0)"}
 
-    def __init__(self, columns: list[Column], number_type: str) -> None:
+    def __init__(self, columns: list[Column], number_type: str, integers: set[str]) -> None:
+        """A comparison calculates in `number_type`, unless all its inputs are among `integers`."""
         super().__init__(columns)
-        self.calculator = Calculator(number_type)
+        self.number_type, self.integers = number_type, integers
+        self.calculator = Calculator(number_type)  # of the comparison being written
 
     def name(self, name: str) -> str:
         return quoted(name)
@@ -69,7 +70,8 @@ class Sql(Dialect):
     arithmetic = power
 
     def comparison(self, node: Comparison) -> Spelt:
-        parts = list(walk(node))
+        parts, whole = list(walk(node)), set(input_names(node)) <= self.integers
+        self.calculator = Calculator(INTEGER if whole else self.number_type)
         if not any(isinstance(p, Arithmetic | Power) or _has_no_decimal(p) for p in parts):
             return super().comparison(node)
         # These can give a value although an operand is missing, as x/0 and x^0 do.
@@ -89,8 +91,12 @@ class Sql(Dialect):
         """Calculate. `whole_only` tells that a calculation in integers can take no decimal."""
         match node:
             case Input(name):
-                rounded = self.columns[name].long and not self.calculator.exact
-                text = f"CAST({quoted(name)} AS {FLOAT})" if rounded else quoted(name)
+                number_type = self.calculator.number_type
+                if name in self.integers:
+                    cast = number_type != INTEGER
+                else:
+                    cast = self.columns[name].long and not self.calculator.exact
+                text = f"CAST({quoted(name)} AS {number_type})" if cast else quoted(name)
                 return Quotient(self.calculator.term((text, syntax.ATOM), ABS((text, syntax.ATOM))))
             case Number(value):
                 in_integers = self.calculator.number_type == INTEGER and (
