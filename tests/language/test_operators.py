@@ -63,15 +63,19 @@ def evaluated(condition, points):
     return matches(condition, dict(zip(NAMES, np.array(points, float).T, strict=True))).tolist()
 
 
+def are_whole(points):
+    return isinstance(points[0][0], int)
+
+
 def rule_set(condition, points):
-    whole = points is WHOLE
+    whole = are_whole(points)
     columns = [Column(name=name, kind="integer" if whole else "decimal") for name in NAMES]
     rule = Rule(to_text(condition), condition, 1, 0.5, 1.0)
     return RuleSet(0, columns, [rule], 0, 1.0, "", from_a_table=not whole)
 
 
 def check_text_and_algebra(condition, points, right):
-    integers, gappy = (DOMAIN.inputs, ()) if points is WHOLE else ((), NAMES)
+    integers, gappy = (DOMAIN.inputs, ()) if are_whole(points) else ((), NAMES)
     text = to_text(condition)
     canonical = Canonicalizer(integers, gappy=gappy).form(text).text
     tidied = to_text(tidy(condition, [each.name for each in integers], gappy))
@@ -85,13 +89,15 @@ def check_python(condition, points, right):
     assert [namespace["predict"](*point) for point in points] == right, to_text(condition)
 
 
-def check_sympy(condition, points):
+def check_sympy(condition, points, slowly=64):
     exported = to_sympy(condition)
-    for point, right in zip(points, expected(condition, points), strict=True):
+    for number, (point, right) in enumerate(zip(points, expected(condition, points), strict=True)):
         values = {
             sympy.Symbol(n): sympy.Rational(str(x)) for n, x in zip(NAMES, point, strict=True)
         }
-        assert bool(exported.subs(values)) == right, (to_text(condition), point)
+        # `subs` is slow, and goes an input at a time, which gives sympy more to simplify.
+        value = exported.subs(values) if number < slowly else exported.xreplace(values)
+        assert bool(value) == right, (to_text(condition), point)
 
 
 def check_sql(condition, points, right, postgres):
@@ -195,12 +201,12 @@ def random_condition(rng):
 def test_random_conditions_keep_their_meaning(start, postgres):
     for seed in range(start, start + BATCH):
         rng = random.Random(seed)
-        condition, points = random_condition(rng), (WHOLE, DECIMALS)[seed % 2]
+        condition, points = random_condition(rng), rng.sample((WHOLE, DECIMALS)[seed % 2], 20)
         right = expected(condition, points)
         assert evaluated(condition, points) == right, to_text(condition)
         check_text_and_algebra(condition, points, right)
         check_python(condition, points, right)
-        check_sympy(condition, rng.sample([point for point in points if None not in point], 2))
+        check_sympy(condition, [point for point in points if None not in point][:5], seed // 2 % 2)
         if seed % BATCH < 4 and start % (5 * BATCH) < 2 * BATCH:
             check_sql(condition, points, right, postgres)
 
