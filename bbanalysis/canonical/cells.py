@@ -17,7 +17,7 @@ class _Column(Polynomial):
     """A column that is 0 where it equals one cell, such as a word in an order that is not known."""
 
     def __init__(self, name: str, zero: Cell) -> None:
-        super().__init__(((((name_text(name), 1),), 1),), {})
+        super().__init__(((((name_text(name), 1),), 1),), {}, {})
         self.name, self.zero = name, zero
         self.inputs = [name]
         self.rank = *self.rank, type(self).__name__, getattr(zero, "text", "")

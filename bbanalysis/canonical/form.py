@@ -13,6 +13,7 @@ from bbanalysis.canonical.skeleton import Leaf, Skeleton, parse_leaf, split_text
 from xcsgp.errors import ConditionError, DomainError, did_you_mean
 from xcsgp.language import Condition, InputRange, input_names, parse, to_text
 from xcsgp.language.algebra import expand_difference, expression_of, primitive_part, span_of
+from xcsgp.language.domain import from_count
 from xcsgp.language.parser import MAX_LENGTH
 from xcsgp.language.polynomials import Sum, TooLarge, is_compound
 from xcsgp.language.spelling import name_text
@@ -37,7 +38,7 @@ class Form(NamedTuple):
 class Canonicalizer:
     """Puts conditions into canonical form, and remembers the atoms that it has normalized.
 
-    `integers` are the inputs known to be integers in a range; any other is a rational number.
+    `ranges` are the inputs whose range is known; any other is any rational number.
     If `names` is given, an input outside it is an error. Only `gappy` inputs can be missing.
 
     >>> Canonicalizer().form("X1 > 3 AND NOT(X0 = 0) OR 2(X1 + X0) > 9").blocks
@@ -48,18 +49,26 @@ class Canonicalizer:
 
     def __init__(
         self,
-        integers: tuple[InputRange, ...] = (),
+        ranges: tuple[InputRange, ...] = (),
         names: list[str] | None = None,
         gappy: Collection[str] = (),
     ) -> None:
-        self._bounds = {name_text(name): (low, high) for name, low, high, _ in integers}
-        self._integers = set(self._bounds)  # `_bounds` also gains the compound variables
+        self._integers = {name_text(each.name) for each in ranges if not each.places}
+        # This gains the compound variables that are whole.
+        self._bounds = {
+            name_text(name): (low, high) for name, low, high, places in ranges if not places
+        }
+        self._real_bounds: dict[str, Any] = {
+            name_text(name): (from_count(low, places), from_count(high, places))
+            for name, low, high, places in ranges
+            if places
+        }
         self._names = None if names is None else set(names)
         self._polynomials: dict[Sum, Polynomial] = {}
         self._cells, self._gappy = CellColumns(), gappy
         self._atoms: dict[Hashable, Atom] = {}
         self._primitives: dict[int, tuple[Polynomial | None, int]] = {}
-        known = names or [each.name for each in integers]
+        known = names or [each.name for each in ranges]
         self._printed = PrintedArithmetic([name for name in known if name not in gappy])
 
     def __len__(self) -> int:
@@ -145,7 +154,7 @@ class Canonicalizer:
             for name in {name for monomial, _ in monomials for name, _ in monomial}:
                 if is_compound(name) and (span := span_of(expression_of(name), self._bounds)):
                     self._bounds[name] = span
-            polynomial = Polynomial(monomials, self._bounds)
+            polynomial = Polynomial(monomials, self._bounds, self._real_bounds)
             if not polynomial.plain:
                 _check_parses_back(polynomial)
             self._polynomials[monomials] = polynomial

@@ -60,7 +60,7 @@ def canon(condition: str, domain: str | Sequence[str] = ()) -> Canonical:
             "a domain is of numbers, so leave it out for a condition on categories, "
             "dates or missing cells"
         )
-    form = Canonicalizer(inputs.integers).form(condition)
+    form = Canonicalizer(inputs.inputs).form(condition)
     simplified = parse(form.text)
     names = input_names(simplified)
     inputs = Domain(tuple(each for each in inputs.inputs if each.name in names))

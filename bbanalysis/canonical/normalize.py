@@ -18,7 +18,7 @@ from xcsgp.language.spelling import number_text
 from xcsgp.language.syntax import MIRRORED, natural_order
 
 Bounds = Mapping[str, Span]
-"""The range of each variable that takes only integer values, by its printed name."""
+"""The range of each of some variables, by its printed name."""
 
 
 def solve_for(factor: int, constant: int, operator: str) -> tuple[str, Value]:
@@ -33,14 +33,21 @@ class Polynomial:
     A canonicalizer makes one object for each, so they are compared by identity.
     """
 
-    def __init__(self, monomials: Sum, bounds: Bounds) -> None:
+    def __init__(self, monomials: Sum, integers: Bounds, reals: Bounds) -> None:
+        variables = {name for monomial, _ in monomials for name, _ in monomial}
         self.monomials = monomials
-        self.whole = all(name in bounds for monomial, _ in monomials for name, _ in monomial)
+        self.whole = variables <= integers.keys()
         """Whether it takes only integer values."""
-        self.plain = not any(is_compound(name) for monomial, _ in monomials for name, _ in monomial)
+        self.plain = not any(map(is_compound, variables))
         """Whether all its variables are inputs."""
-        self.span = _span(monomials, bounds) if self.whole else EVERY_VALUE
+        self.span = EVERY_VALUE
         """A range that holds every value it takes."""
+        if self.whole:
+            least, most = _extremes(monomials, integers)
+            self.span = Range((least, BELOW), (most + 1, BELOW))
+        elif variables <= (bounds := {**integers, **reals}).keys():
+            least, most = _extremes(monomials, bounds)
+            self.span = Range((least, BELOW), (most, ABOVE))
 
     @property
     def lone_variable(self) -> str | None:
@@ -89,7 +96,7 @@ class Polynomial:
         return f"{left} {operator} {right}"
 
 
-def _span(monomials: Sum, bounds: Bounds) -> Range:
+def _extremes(monomials: Sum, bounds: Bounds) -> Span:
     """Bound a polynomial by interval arithmetic."""
     least = most = 0
     for monomial, coefficient in monomials:
@@ -99,4 +106,4 @@ def _span(monomials: Sum, bounds: Bounds) -> Range:
             corners = low * a, low * b, high * a, high * b
             low, high = min(corners), max(corners)
         least, most = least + low, most + high
-    return Range((least, BELOW), (most + 1, BELOW))
+    return least, most

@@ -46,14 +46,14 @@ class Splitter:
     def __init__(self, space: ProblemSpace, identity: Identity = "meaning") -> None:
         self.space = space
         self.by_meaning = identity == "meaning" and space.exhaustive and space.is_domain
-        self._integers = space.domain.integers if identity == "meaning" else ()
+        self._ranges = space.domain.inputs if identity == "meaning" else ()
         self._printed = dict(zip(map(name_text, space.domain.names), space.points.T, strict=False))
         self.forget()
 
     def forget(self) -> None:
         """Empty the memos, and free their memory."""
         self._canonicalizer = Canonicalizer(
-            self._integers, list(self.space.columns), self.space.gappy
+            self._ranges, list(self.space.columns), self.space.gappy
         )
         self._blocks: dict[frozenset[tuple[Polynomial, Range]], Block | None] = {}
         self._shortest: dict[str, str] = {}

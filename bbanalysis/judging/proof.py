@@ -36,7 +36,7 @@ class Prover:
 
     def __init__(self, space: ProblemSpace) -> None:
         self.space = space
-        self._canonicalizer = Canonicalizer(space.domain.integers, gappy=space.gappy)
+        self._canonicalizer = Canonicalizer(space.domain.inputs, gappy=space.gappy)
         self._bits: dict[str, int] = {}
         self._terms: dict[str, list[Term] | None] = {}
 

@@ -12,7 +12,7 @@ from bbanalysis.canonical import Canonicalizer, term_text
 from bbanalysis.counting.blocks import Splitter
 from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.errors import ConditionError
-from xcsgp.language import Domain, matches, parse, parse_ranges, resolve_domain, to_text
+from xcsgp.language import Domain, InputRange, matches, parse, parse_ranges, resolve_domain, to_text
 from xcsgp.language.syntax import OPPOSITE
 
 CASES = json.loads((Path(__file__).parent / "cases/canonical.json").read_text())
@@ -20,7 +20,8 @@ DOMAIN = resolve_domain(["X0", "X1"], parse_ranges(["X0=-3..4", "X1=0..5"]))
 INTEGERS = ProblemSpace(DOMAIN)
 # Halves, so that a bound wrongly tightened to an integer shows.
 HALVES = ProblemSpace(
-    Domain(tuple(each._replace(places=1) for each in DOMAIN.inputs)), points=DOMAIN.points() * 5
+    Domain(tuple(InputRange(name, 5 * low, 5 * high, 1) for name, low, high, _ in DOMAIN.inputs)),
+    points=DOMAIN.points() * 5,
 )
 
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -74,10 +75,10 @@ def test_splits(case, domain):
 @example("X0 != 1 AND X0 != 2 AND X0 >= 1 OR X0 <= 1 AND X0 != 0 OR X0 != 4 AND X0 > 3")
 @example("-(X0/X1) > 1 OR X1 - X0/(X1/X0) < 0 OR 0/X1 = 1 OR (X0/X1)^2 > 2")
 def test_the_form_matches_what_the_condition_does(text):
-    for space, integers in ((INTEGERS, DOMAIN.inputs), (HALVES, ())):
-        form = Canonicalizer(integers).form(text)
+    for space, ranges in ((INTEGERS, DOMAIN.inputs), (HALVES, ()), (HALVES, HALVES.domain.inputs)):
+        form = Canonicalizer(ranges).form(text)
         assert space.matched(form.text) == space.matched(text)
-        assert Canonicalizer(integers).form(form.text) == form
+        assert Canonicalizer(ranges).form(form.text) == form
 
 
 @seeded

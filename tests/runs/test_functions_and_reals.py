@@ -98,8 +98,8 @@ def test_a_real_range_keeps_its_ends_and_is_never_enumerated(spec, ends, places)
     assert matches(inside, {"x": domain.values(points)[:, 0]}).all()
 
 
-def test_no_bound_on_a_real_input_is_tightened():
+def test_a_real_inputs_bounds_are_cut_to_its_range_but_never_rounded():
     assert (
-        bbanalysis.canon("2x > 1 AND 2n > 1", ["x=0.0..1.0", "n=0..3"]).canonical
+        bbanalysis.canon("2x > 1 AND 2n > 1 AND x + n <= 4", ["x=0.0..1.0", "n=0..3"]).canonical
         == "n > 0 AND x > 0.5"
     )

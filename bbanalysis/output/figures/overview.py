@@ -49,6 +49,9 @@ def draw_learning(runs: Sequence[Findings]) -> Figure:
             axes.set_ylim(bottom=0)
         elif title.startswith("Coverage"):
             axes.set_ylim(-2, 102)
+        else:
+            bottom = min(axes.get_ylim()[0], 98)
+            axes.set_ylim(bottom, 100 + (100 - bottom) / 50)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
         axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))
         axes.set_xlabel("learning problems")
