@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias, assert_never
+from typing import Any, NamedTuple, TypeAlias
 
 KEYWORDS = frozenset({"AND", "OR", "NOT", "TRUE", "FALSE"})
 PLAIN_WORD = r"[^\W\d]\w*"
@@ -111,19 +111,16 @@ def _join(operator: str, operands: tuple[Condition, ...], empty: Truth) -> Condi
     return operands[0] if operands else empty
 
 
+_CHILDREN: dict[type, Callable[[Any], tuple[Node, ...]]] = {
+    Comparison: lambda node: node[1:],
+    **dict.fromkeys([Arithmetic, Junction], lambda node: node.operands),
+    **dict.fromkeys([Minus, Not, Power], lambda node: node[:1]),
+    **dict.fromkeys([Number, Input, Category, Date, Missing, Truth], lambda node: ()),
+}
+
+
 def children(node: Node) -> tuple[Node, ...]:
-    match node:
-        case Comparison():
-            return node.left, node.right
-        case Arithmetic() | Junction():
-            return node.operands
-        case Minus() | Not():
-            return (node.operand,)
-        case Power():
-            return (node.base,)
-        case Number() | Input() | Category() | Date() | Missing() | Truth():
-            return ()
-    assert_never(node)
+    return _CHILDREN[type(node)](node)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -132,17 +129,7 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(children(node)))
-
-
-def substitute(node: Any, replace: Callable[[Input], Expression]) -> Any:
-    """Rebuild a tree with each of its inputs replaced."""
-    if type(node) is Input:
-        return replace(node)
-    if not isinstance(node, tuple):
-        return node
-    parts = [substitute(part, replace) for part in node]
-    return tuple(parts) if type(node) is tuple else type(node)(*parts)
+        pending.extend(_CHILDREN[type(node)](node)[::-1])
 
 
 def count_nodes(node: Node) -> int:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from xcsgp.language import syntax
@@ -33,10 +34,13 @@ def _tidy(condition: Condition, integers: Container[str], gappy: Container[str])
         return _joined(condition.operator, [_tidy(c, integers, gappy) for c in condition.operands])
     if not isinstance(condition, Comparison) or syntax.cell_test(condition):
         return condition
-    collected = _tidy_comparison(condition, integers)
+    names = syntax.input_names(condition)
+    collected = _tidy_comparison(condition, tuple(name_text(n) for n in names if n in integers))
+    if not any(name in gappy for name in names):
+        return collected
     kept = syntax.input_names(collected)
     # An input that cancels out must still be there.
-    cancelled = [n for n in syntax.input_names(condition) if n in gappy and n not in kept]
+    cancelled = [n for n in names if n in gappy and n not in kept]
     return _joined("AND", [collected, *(syntax.is_missing(name, False) for name in cancelled)])
 
 
@@ -58,7 +62,8 @@ def _reading_order(condition: Condition) -> tuple[bool, list[Any]]:
     return isinstance(condition, Junction), list(map(natural_order, syntax.input_names(condition)))
 
 
-def _tidy_comparison(comparison: Comparison, integers: Container[str]) -> Condition:
+@lru_cache(maxsize=4096)  # a population repeats its comparisons
+def _tidy_comparison(comparison: Comparison, integers: tuple[str, ...]) -> Condition:
     try:
         collected = _collected(comparison, integers)
     except TooLarge:
@@ -66,9 +71,8 @@ def _tidy_comparison(comparison: Comparison, integers: Container[str]) -> Condit
     return min(collected, comparison, key=count_nodes)
 
 
-def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
-    names = [name_text(name) for name in syntax.input_names(comparison) if name in integers]
-    terms = dict(expand_difference(comparison.left, comparison.right, names))
+def _collected(comparison: Comparison, integers: tuple[str, ...]) -> Condition:
+    terms = dict(expand_difference(comparison.left, comparison.right, integers))
     operator, constant = comparison.operator, terms.pop((), 0)
     if not terms:
         return Truth(COMPARE[operator](constant, 0))
@@ -76,7 +80,10 @@ def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
     operator = operator if factor > 0 else syntax.MIRRORED[operator]
     bound = Fraction(-constant, factor)
 
-    if span := span_of(expression_of(sum_text(monomials)), dict.fromkeys(names, _ANY_INTEGER)):
+    variables, span = {name for monomial, _ in monomials for name, _ in monomial}, None
+    if any(map(is_compound, variables)):
+        span = span_of(expression_of(sum_text(monomials)), dict.fromkeys(integers, _ANY_INTEGER))
+    if span or variables.issubset(integers):
         if operator in ("=", "!=") and bound.denominator != 1:
             return Truth(operator == "!=")
         if operator in (">=", "<"):
@@ -85,7 +92,7 @@ def _collected(comparison: Comparison, integers: Container[str]) -> Condition:
         if operator in (">", "<="):
             if bound == -1 and any(c < 0 for _, c in monomials):
                 operator, bound = (">=" if operator == ">" else "<"), Fraction(0)
-            elif bound == span[0] and any(is_compound(name) for m, _ in monomials for name, _ in m):
+            elif span and bound == span[0]:
                 operator = "!=" if operator == ">" else "="  # `x % 3 <= 0` is `x % 3 = 0`
         return _written(monomials, operator, bound, 1)
     # Beside real numbers, `0.37*x + y > 0.6` reads better than `37*x + 100*y > 60`.

@@ -67,7 +67,7 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
 def print_tree(numbers: list[int], names: list[str]) -> str:
     """Print a tree that is not a table's, from two integers per node, as `to_text` would.
 
-    Going by way of a syntax tree takes five times as long, which was most of a run's time.
+    It saves going by way of a syntax tree, which would be most of a classic run's time.
     """
     texts: list[str] = []
     bindings: list[int] = []
@@ -77,11 +77,11 @@ def print_tree(numbers: list[int], names: list[str]) -> str:
             value = numbers[position + 1]
             texts.append(str(value) if symbol else names[value])
             bindings.append(ATOM)
-        elif symbol not in _FORMS:  # a leaf, with its places in the upper half
+        elif (form := _FORMS.get(symbol)) is None:  # a leaf, with its places in the upper half
             places, value = symbol >> 32, numbers[position + 1]
             texts.append(number_text(from_count(value, places)) if symbol & 1 else names[value])
             bindings.append(ATOM)
-        elif len(form := _FORMS[symbol]) == 4:
+        elif len(form) == 4:
             before, after, _, bindings[-1] = form
             texts[-1] = f"{before}{texts[-1]}{after}"
         else:
