@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from hashlib import sha256
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
@@ -18,6 +19,7 @@ settings.load_profile("quick")
 # A shell starts a background job with Ctrl-C ignored, and the tests that press it would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith("2.") else {}
 XCSGP = [sys.executable, "-m", "xcsgp"]
 
 

@@ -9,11 +9,10 @@ import pytest
 
 import bbanalysis
 import xcsgp
-from tests.conftest import results
+from tests.conftest import EXACT, results
 from tests.databases import in_sqlite
 
 HERE = Path(__file__).parent
-EXACT = {"float_precision": "round_trip"} if pd.__version__.startswith("2.") else {}
 KINDS = ["v1/tree", "v1/ternary", "v1/table", "v2/table"]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import xcsgp
-from tests.conftest import results
+from tests.conftest import EXACT, results
 from xcsgp.experiments.experiment import Experiment
 
 SHORT = {"problems": 5000, "population_size": 200, "runs": 2}
@@ -66,7 +66,7 @@ def test_the_folder_and_the_json(xcsgp_cli, workdir):
     assert sorted(path.name for path in (folder / "snapshots").iterdir()) == [
         f"00000{n}.csv.gz" for n in (1000, 2000, 2500)
     ]
-    metrics = pd.read_csv(folder / "metrics.csv")
+    metrics = pd.read_csv(folder / "metrics.csv", **EXACT)
     assert list(metrics) == ["step", "accuracy", "error", "macroclassifiers", "specificity"]
     assert metrics["accuracy"].iloc[-1] == pytest.approx(run["accuracy"])
     assert run["solved_at"] == next(iter(metrics["step"][metrics["accuracy"] == 1]), None)
@@ -76,7 +76,7 @@ def test_the_folder_and_the_json(xcsgp_cli, workdir):
     assert info["inputs"][0] == {"name": "X0", "low": -5, "high": 5}
     experiment = Experiment(xcsgp.Settings(**info["settings"]), info["seed"])
     experiment.learn_until(2500)
-    saved = pd.read_csv(folder / "snapshots/000002500.csv.gz")
+    saved = pd.read_csv(folder / "snapshots/000002500.csv.gz", **EXACT)
     assert saved.to_dict("list") == experiment.learner.snapshot()
     assert len(saved) == run["macroclassifiers"]
 
