@@ -117,7 +117,7 @@ def compile_engine(settings: Settings, announce: bool) -> None:
     def notify() -> None:
         if announce:
             print(
-                "Compiling the engine; this happens once, and takes about a minute.",
+                "Compiling the engine; this happens once, and takes a minute or two.",
                 file=sys.stderr,
             )
 
