@@ -20,7 +20,8 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 APPS = {"xcsgp": xcsgp.cli.main.app, "bbanalysis": bbanalysis.cli.app}
 # Commands that take long at their defaults are tried in a shorter form.
 SHORTER = {"study": ["--runs", "2", "--problems", "3000"], "reproduce": ["--runs", "1"]}
-MARKS = {"extending.md": pytest.mark.slow}  # it compiles engines of its own
+# The first compiles engines of its own, and the second runs several studies.
+MARKS = dict.fromkeys(["extending.md", "analysis.md"], pytest.mark.slow)
 
 
 def blocks(page):

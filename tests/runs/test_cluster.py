@@ -41,6 +41,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_local_results_though_a_worker_is_killed(cluster, workdir):
     client, workers = cluster
     address = client.scheduler.address

@@ -56,6 +56,7 @@ def test_a_column_called_min_beside_the_function():
     assert in_sqlite(estimator.rules_.export("sql"), x) == y
 
 
+@pytest.mark.slow
 def test_a_circle_on_real_inputs(tmp_path):
     target = "X0^2 + X1^2 < 0.5"
     batch = xcsgp.run(target, domain="-1.0..1.0", problems=15_000, out=tmp_path, jobs=1)
