@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from xcsgp.data.column import Column
 from xcsgp.errors import ConditionError, DomainError, RunFolderError, SettingsError
-from xcsgp.language import Condition, count_nodes, is_ternary, parse, parse_ternary, to_text
-from xcsgp.language.bitsets import to_bits, to_flags
+from xcsgp.language import Condition, count_nodes, to_text
+from xcsgp.language.bitsets import to_bits
 from xcsgp.language.points import MAX_ENUMERATED, PointSet
 from xcsgp.language.syntax import Comparison, Input, Junction, Not, Number, any_of
 from xcsgp.language.ternary import ternary_text
@@ -75,9 +75,6 @@ class _Extraction:
         self.names, self.integers = domain.names, {each.name for each in domain.integers}
         self.saved = run.saved_answers()
         self.ternary = run.info.representation == "ternary"
-        self.read = cache(
-            lambda text: parse_ternary(text, self.names) if is_ternary(text) else parse(text)
-        )
         if domain.has_at_most(MAX_ENUMERATED):
             self.fitted = self.checks = PointSet(domain, remember=True)
             self.checked_on = f"all {domain.size:,} points"
@@ -90,6 +87,7 @@ class _Extraction:
                 PointSet(domain, p, remember=True) for p in (fitted, checks)
             )
             self.checked_on = f"a sample of {self.checks.size:,} points"
+        self.read = cache(self.fitted.condition)
 
     def answers(self, points: PointSet) -> NDArray[np.int64]:
         default = self.info.settings.get("initial_prediction", min(self.info.payoffs, default=0))
@@ -108,7 +106,7 @@ class _Extraction:
         chosen = self.choose(answers, limit)
         unmatched = answers != UNDECIDED
         for condition, _ in chosen:
-            unmatched &= ~to_flags(self.fitted.satisfying(condition), self.fitted.size)
+            unmatched &= ~self.fitted.flags(self.fitted.satisfying(condition))
         commonest = np.bincount(
             answers[unmatched if unmatched.any() else answers != UNDECIDED], minlength=1
         ).argmax()
@@ -179,7 +177,7 @@ class _Extraction:
         points, right = self.checks, self.right_actions()
         ours, rules = np.full(points.size, UNDECIDED), []
         for condition, action in chosen:
-            rows = to_flags(points.satisfying(condition), points.size)
+            rows = points.flags(points.satisfying(condition))
             ours[rows & (ours == UNDECIDED)] = action
             accuracy = (
                 float(np.mean(right[action, rows])) if right is not None and rows.any() else None
