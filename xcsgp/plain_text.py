@@ -25,12 +25,20 @@ def one_line(value: object) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(value))
 
 
-def percent(share: float | None) -> str:
-    """Print a share, and never round one that is short of 1 up to 100%.
+def percent(share: float | None, estimated: bool = False) -> str:
+    """Print a share, with the digits that it takes to tell it from 0 and 1. `~` marks an estimate.
 
-    >>> percent(1), percent(0.99999), percent(0.5)
-    ('100%', '99.9%', '50.0%')
+    >>> percent(1), percent(0.999925), percent(0.5), percent(1e-5), percent(1, estimated=True)
+    ('100%', '99.99%', '50.0%', '0.001%', '~100%')
+    >>> percent(1 - 1e-12), percent(1e-12)
+    ('>99.9999%', '<0.0001%')
     """
-    if share is None:
+    if share is None or share != share:
         return "-"
-    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+    mark = "~" * estimated
+    if share in (0, 1):
+        return f"{mark}{share:.0%}"
+    for places in range(1, 5):
+        if float((text := f"{share:.{places}%}")[:-1]) not in (0, 100):
+            return mark + text
+    return mark + (">99.9999%" if share > 0.5 else "<0.0001%")

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from xcsgp.language.polynomials import Ring, Sum, times
+from xcsgp.language.sparse import Sparse
 from xcsgp.language.spelling import name_text
-from xcsgp.language.syntax import OPPOSITE
 
 MOST_INPUTS = 128
 
-_TOKEN = re.compile(r"-?[0-9]+(?![\w.])|\w+|[<>!]=|\S")
+_SIDES = re.compile(r" ([<>]=?|!?=) ").split
+_TOKENS = re.compile(r"-?[0-9]+(?![\w.])|\w+|\S").findall
 _IS_NUMBER = re.compile(r"-?[0-9]{1,18}").fullmatch
 
 Value = tuple[int, int]
@@ -28,11 +29,12 @@ class PrintedArithmetic:
 
     def __init__(self, names: Sequence[str]) -> None:
         names = [name for name in names if name_text(name) == name][:MOST_INPUTS]
-        self._ring = Ring(len(names) or 1)
+        self._ring = Ring()
         self._polynomials: list[Any] = []
         self._numbers: dict[Any, int] = {}
-        self._number(self._ring.generators[0].ring.zero)
+        self._number(Sparse())
         self._leaves = {name: (self._number(self._ring.variable(name)), 0) for name in names}
+        self._sides: dict[str, Value | None] = {}
         self._sums: dict[tuple[int, int, int], int] = {}
         self._products: dict[tuple[Value, Value], Value] = {}
 
@@ -43,41 +45,47 @@ class PrintedArithmetic:
         >>> arithmetic.compare("2*(X0 + 1) < X1") == arithmetic.compare("X0 - X1 < -2 - X0")
         True
         """
-        comparison, side = None, 1  # the right side's terms are subtracted
+        parts = _SIDES(text)
+        if len(parts) != 3:
+            return None
+        left = self._sides.get(parts[0]) or self._side(parts[0])
+        right = self._sides.get(parts[2]) or self._side(parts[2])
+        return left and right and (parts[1], self._add(left, -1, right))
+
+    def expanded(self, number: int) -> Sum:
+        return self._ring.named(self._polynomials[number])
+
+    def _side(self, text: str) -> Value | None:
         total, sign, outer = _ZERO, 1, []
         product: Any = None
-        wants_operand = True
-        for token in _TOKEN.findall(text):
+        wants_operand, leaves, products = True, self._leaves, self._products
+        for token in _TOKENS(text):
             if wants_operand:
                 if token == "(":
                     outer.append((total, sign, product))
                     total, sign, product = _ZERO, 1, None
                     continue
-                if not (value := self._leaves.get(token) or self._constant(token)):
+                if not (value := leaves.get(token) or self._constant(token)):
                     return None
             elif token == "*":
                 wants_operand = True
                 continue
-            elif token == ")" and outer:
-                value = self._add(total, sign, product)
-                total, sign, product = outer.pop()
             else:
-                total, product, wants_operand = self._add(total, sign, product), None, True
+                value = product if total is _ZERO and sign > 0 else self._add(total, sign, product)
                 if token == "+" or token == "-":
-                    sign = (1 if token == "+" else -1) * (1 if outer else side)
-                elif token in OPPOSITE and comparison is None and not outer:
-                    comparison, side, sign = token, -1, -1
-                else:
+                    total, sign, product = value, 1 if token == "+" else -1, None
+                    wants_operand = True
+                    continue
+                if token != ")" or not outer:
                     return None
-                continue
-            product = self._multiply(product, value) if product else value
-            wants_operand = False
-        if wants_operand or outer or comparison is None:
+                total, sign, product = outer.pop()
+            if product:
+                value = products.get((product, value)) or self._multiply(product, value)
+            product, wants_operand = value, False
+        if wants_operand or outer:
             return None
-        return comparison, self._add(total, sign, product)
-
-    def expanded(self, number: int) -> Sum:
-        return self._ring.named(self._polynomials[number])
+        value = self._sides[text] = self._add(total, sign, product)
+        return value
 
     def _constant(self, token: str) -> Value | None:
         return self._leaves.setdefault(token, (0, int(token))) if _IS_NUMBER(token) else None
@@ -92,14 +100,11 @@ class PrintedArithmetic:
         return a, constant + sign * added
 
     def _multiply(self, left: Value, right: Value) -> Value:
-        if (left, right) not in self._products:
-            (a, c), (b, d) = left, right
-            p, q = self._polynomials[a], self._polynomials[b]
-            # (p + c)(q + d), without the constant c*d
-            product = (
-                times(p, q + d) + q.mul_ground(c) if a and b else p.mul_ground(d) + q.mul_ground(c)
-            )
-            self._products[left, right] = self._number(product), times(c, d)
+        (a, c), (b, d) = left, right
+        p, q = self._polynomials[a], self._polynomials[b]
+        # (p + c)(q + d), without the constant c*d
+        product = times(p, q + d) + q * c if a and b else p * d if a else q * c
+        self._products[left, right] = self._number(product), times(c, d)
         return self._products[left, right]
 
     def _number(self, polynomial: Any) -> int:

@@ -35,7 +35,9 @@ def adopt(experiment, *texts):
     learner = experiment.learner
     for text in texts:
         learner.conditions.trees.nodes[nursery(learner.population)] = tree_of(text, experiment)
-        intake.adopt(learner.conditions, learner.population, learner.parameters, learner.rng, 1, 0)
+        intake.adopt(
+            learner.conditions, learner.population, learner.parameters, learner.rng, 1, -1, 0
+        )
     snapshot = learner.snapshot()
     return dict(zip(snapshot["condition"], snapshot["numerosity"], strict=True))
 

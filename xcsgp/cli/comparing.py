@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xcsgp.cli import common
-from xcsgp.plain_text import print_table
+from xcsgp.plain_text import percent, print_table
 
 if TYPE_CHECKING:
     from xcsgp.experiments.comparison import Comparison
@@ -20,7 +20,8 @@ def compare(
         list[Path], typer.Argument(metavar="DIR...", help="Batches of runs, or sweeps.")
     ],
     metric: Annotated[
-        str, typer.Option(help="accuracy, error, macroclassifiers or specificity.")
+        str,
+        typer.Option(help="accuracy, balanced_accuracy, error, macroclassifiers or specificity."),
     ] = "accuracy",
     solved: Annotated[float, typer.Option(metavar="ACCURACY", help="What counts as solved.")] = 1.0,
     out: common.OutOption = None,
@@ -50,7 +51,9 @@ def _print_summary(result: Comparison) -> None:
     )
 
     def estimate(value: float, margin: float) -> str:
-        return f"{value:.4f}" + ("" if math.isnan(margin) else f" ± {margin:.4f}")
+        text = f"{value:.4f}"
+        text = f"{value:.8f}" if float(text) in (0, 1) and value not in (0, 1) else text
+        return text + ("" if math.isnan(margin) else f" ± {margin:.4f}")
 
     def steps(median: float, low: float, high: float) -> str:
         middle, first, second = (
@@ -65,13 +68,17 @@ def _print_summary(result: Comparison) -> None:
                 row.group,
                 estimate(row.curve_mean, row.curve_mean_margin),
                 estimate(row.final, row.final_margin),
-                f"{row.solved}/{row.runs}",
+                f"{'~' * row.solved_is_estimated}{row.solved}/{row.runs}",
                 steps(row.median_problems, row.median_problems_low, row.median_problems_high),
             ]
             for row in result.summary.itertuples()
         ),
         left=1,
     )
+    if result.summary["curve_is_estimated"].any():
+        print("\nThe curves are measured on a sample of the points.")
+    if result.summary["solved_is_estimated"].any():
+        print("A count with ~ has runs that are not proved right on every point.")
 
 
 def _print_tests(result: Comparison) -> None:
@@ -89,7 +96,7 @@ def _print_tests(result: Comparison) -> None:
     print_table(
         ["first", "second", "difference", "first is higher", "p (Mann-Whitney, Holm)"],
         (
-            [a, b, f"{gap:+.4f}", f"{wins:.0%}", f"{p:.2g}"]
+            [a, b, f"{gap:+.4f}", percent(wins), f"{p:.2g}"]
             for a, b, gap, wins, p in result.pairs.to_numpy()
         ),
         left=2,

@@ -8,12 +8,14 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from xcsgp.cli.common import print_json
-from xcsgp.plain_text import percent, print_table
+from xcsgp.plain_text import one_line, percent, print_table
 
 if TYPE_CHECKING:
-    from xcsgp.experiments.results import Batch, Sweep
+    from xcsgp.experiments.results import Batch, RunResult, Sweep
     from xcsgp.reproduction import Reproduction
     from xcsgp.settings import Settings
+
+MOST_COUNTEREXAMPLES = 5
 
 
 def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
@@ -69,26 +71,47 @@ def print_batch(batch: Batch) -> None:
         f"{first.problems:,} problems\n"
     )
     print_table(
-        ["seed", "accuracy", "solved at", "macroclassifiers"],
+        ["seed", "accuracy", "balanced", "solved at", "macroclassifiers"],
         (
             [
                 run.seed,
-                percent(run.accuracy),
-                f"{run.solved_at:,}" if run.solved_at else "-",
+                percent(run.accuracy, run.basis == "sample"),
+                percent(run.balanced_accuracy, run.basis == "sample"),
+                f"{'~' * (run.basis == 'sample')}{run.solved_at:,}" if run.solved_at else "-",
                 f"{run.macroclassifiers:,}",
             ]
             for run in batch.runs
         ),
     )
     solved = sum(run.accuracy == 1 for run in batch.runs)
-    tested = f"all {first.test_inputs:,}" if first.exact else f"a sample of {first.test_inputs:,}"
-    print(
-        f"\n{solved} of {len(batch.runs)} runs end right on {tested} points. Saved in {batch.out}"
-    )
+    print("", *verdict_on(batch.runs), f"Saved in {batch.out}", sep="\n")
     if settings.target and settings.kind != "ternary" and solved < len(batch.runs):
         print_lacking_functions(settings, settings.target)
     if batch.report:
         print(f"The report is {batch.report}")
+
+
+def verdict_on(runs: list[RunResult]) -> list[str]:
+    """Say how many runs end right, on what grounds, and where some of the others are wrong."""
+    right, size = [run for run in runs if run.accuracy == 1], runs[0].test_inputs
+    if runs[0].basis == "rows":
+        return [f"The population is scored on its {size:,} training rows."]
+    known = sum(run.exact for run in right)
+    grounds = "every point, by proof" if known else "every point"
+    if all(run.basis == "enumeration" for run in runs):
+        grounds = f"all {size:,} points"
+    elif any(run.basis == "enumeration" for run in right):
+        grounds = "every point"
+    lines = [f"{known} of {len(runs)} runs end right on {grounds}."]
+    if len(right) > known:
+        lines = [
+            f"{len(right)} of {len(runs)} runs end right on a sample of {right[-1].test_inputs:,} "
+            f"points; {known or 'none'} of them proved right on every point."
+        ]
+    if any(run.basis == "sample" for run in runs):
+        lines.append("A figure with ~ is estimated from a sample.")
+    wrong = [run for run in runs if run.counterexample][:MOST_COUNTEREXAMPLES]
+    return lines + [f"Seed {run.seed} is wrong at {one_line(run.counterexample)}." for run in wrong]
 
 
 def print_lacking_functions(settings: Settings, target: str) -> None:
@@ -100,17 +123,22 @@ def print_lacking_functions(settings: Settings, target: str) -> None:
 
 
 def print_sweep(sweep: Sweep) -> None:
-    print_table(
-        [*sweep.varied, "solved", "mean accuracy", "mean macroclassifiers"],
-        (
-            [
-                *sweep.point(batch).values(),
-                f"{sum(run.solved_at is not None for run in batch.runs)}/{len(batch.runs)}",
-                percent(fmean(run.accuracy for run in batch.runs)),
-                f"{fmean(run.macroclassifiers for run in batch.runs):,.0f}",
-            ]
-            for batch in sweep.batches
-        ),
-        left=len(sweep.varied),
-    )
+    def row(batch: Batch) -> list[object]:
+        sampled = [run for run in batch.runs if run.basis == "sample"]
+        solved = sum(run.solved_at is not None for run in batch.runs)
+        balanced = [
+            run.balanced_accuracy for run in batch.runs if run.balanced_accuracy is not None
+        ]
+        return [
+            *sweep.point(batch).values(),
+            f"{'~' * any(run.solved_at for run in sampled)}{solved}/{len(batch.runs)}",
+            percent(fmean(run.accuracy for run in batch.runs), bool(sampled)),
+            percent(fmean(balanced) if balanced else None, bool(sampled)),
+            f"{fmean(run.macroclassifiers for run in batch.runs):,.0f}",
+        ]
+
+    header = [*sweep.varied, "solved", "mean accuracy", "balanced", "mean macroclassifiers"]
+    print_table(header, map(row, sweep.batches), left=len(sweep.varied))
+    if any(run.basis == "sample" for batch in sweep.batches for run in batch.runs):
+        print("\nA figure with ~ is estimated from a sample.")
     print(f"\nFor curves and tests: xcsgp compare {shlex.quote(str(sweep.out))}")

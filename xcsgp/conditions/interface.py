@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from xcsgp.conditions.bits import Words
 from xcsgp.conditions.rng import Rng
 from xcsgp.jit import operation
+from xcsgp.rundir.lineage import join_texts
 
 Conditions = Any
 
@@ -37,6 +38,10 @@ class Representation(ABC):
     @abstractmethod
     def texts(self, conditions: Conditions, slots: NDArray[np.intp]) -> list[str]:
         """Print some conditions."""
+
+    def joined_texts(self, conditions: Conditions, slots: NDArray[np.intp]) -> NDArray[np.uint8]:
+        """Print some conditions into one array, as lineage keeps them."""
+        return join_texts(self.texts(conditions, slots))
 
 
 @operation
@@ -81,6 +86,12 @@ def same(conditions: Conditions, first: int, second: int) -> bool:
 
 
 @operation
+def identical(conditions: Conditions, first: int, second: int) -> bool:
+    """Tell whether two conditions print alike. Lineage asks this."""
+    return same(conditions, first, second)
+
+
+@operation
 def settle(conditions: Conditions, source: int, slot: int) -> None:
     """Copy a new condition into the population, where `match` will find it."""
     raise NotImplementedError
@@ -110,5 +121,6 @@ def appraise(conditions: Conditions, slot: int, classifier: Any) -> bool:
 
 
 @operation
-def merge(conditions: Conditions, slot: int, newcomer: int) -> None:
-    """Keep in `slot` the better of two conditions that are the `same`."""
+def merge(conditions: Conditions, slot: int, newcomer: int) -> bool:
+    """Keep in `slot` the better of two that are the `same`. Tell whether that is the newcomer."""
+    return False

@@ -11,6 +11,7 @@ from xcsgp.conditions.rng import Rng, chance, failures_before_success, pick
 from xcsgp.errors import DomainError
 from xcsgp.jit import implements
 from xcsgp.language import Domain
+from xcsgp.rundir.lineage import END_OF_TEXT, split_texts
 from xcsgp.settings import Settings
 
 
@@ -48,12 +49,18 @@ class TernaryRepresentation(interface.Representation):
         return conditions._replace(points=points)
 
     def texts(self, conditions: Ternary, slots: NDArray[np.intp]) -> list[str]:
+        return split_texts(self.joined_texts(conditions, slots))
+
+    def joined_texts(self, conditions: Ternary, slots: NDArray[np.intp]) -> NDArray[np.uint8]:
         specified, ones = (
-            np.unpackbits(words[slots].view(np.uint8), axis=1, count=self.length, bitorder="little")
+            np.unpackbits(
+                words.take(slots, axis=0).view(np.uint8), 1, self.length + 1, bitorder="little"
+            )
             for words in (conditions.specified, conditions.ones)
         )
-        symbols = np.frombuffer(b"#01", np.uint8)[specified + ones]
-        return [row.tobytes().decode() for row in symbols]
+        symbols = ord("#") + (ord("0") - ord("#")) * specified + ones
+        symbols[:, -1] = END_OF_TEXT
+        return symbols.ravel()
 
 
 @implements(interface.match, Ternary)

@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from pydantic_core import to_json
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -35,6 +38,8 @@ def csv_text(
 
 def csv_cells(column: Sequence[Any], verbatim: bool = False) -> Iterable[str]:
     """Print one column's cells. A column at a time takes half as long as the csv module does."""
+    if column and type(column[0]) is float and len(set(map(type, column))) == 1:
+        return _float_cells(column)
     if not column or not isinstance(column[0], str):
         return map(str, column)
     if not verbatim:
@@ -45,13 +50,29 @@ def csv_cells(column: Sequence[Any], verbatim: bool = False) -> Iterable[str]:
     return ['"' + cell.replace('"', '""') + '"' if _SPECIAL(cell) else cell for cell in column]
 
 
+def _float_cells(column: Sequence[float]) -> list[str]:
+    """Print floats as `repr` does, in a fifth of its time. JSON differs only in a few ranges."""
+    cells, size = to_json(column).decode()[1:-1].split(","), np.abs(column)
+    alike = (size < 1e-10) | ((size >= 1e-4) & (size < 1e15))
+    for row in np.flatnonzero(~alike).tolist():
+        cells[row] = repr(column[row])
+    return cells
+
+
 def frame_text(frame: pd.DataFrame) -> str:
     """Print a data frame, with flags as `true` and `false`, and unknown values as empty cells."""
     return csv_text(map(str, frame.columns), (_spelt(column) for _, column in frame.items()))
 
 
 def _spelt(column: pd.Series) -> list[Any]:
-    cells = column.to_numpy(object, na_value="").tolist()
-    if column.dtype.kind in "iuf" and not column.hasnans:
-        return cells
-    return [c if type(c) is str else str(c).lower() if type(c) is bool else str(c) for c in cells]
+    missing = np.flatnonzero(column.isna()).tolist()
+    if column.dtype.kind in "iuf":
+        cells = column.to_numpy(na_value=0, dtype=column.dtype.kind + "8").tolist()
+        cells = list(csv_cells(cells)) if missing else cells
+    else:
+        cells = column.to_numpy(object).tolist()
+        if set(map(type, cells)) != {str}:
+            cells = [str(cell).lower() if type(cell) is bool else str(cell) for cell in cells]
+    for row in missing:
+        cells[row] = ""
+    return cells

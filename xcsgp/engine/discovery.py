@@ -5,6 +5,7 @@ from typing import Any
 from xcsgp.conditions import interface
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng, chance, pick
+from xcsgp.engine.births import log_birth, note_crossed, origin_of_offspring
 from xcsgp.engine.matching import ActionSet
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, add_copies, insert, nursery
@@ -52,15 +53,24 @@ def breed(
         _inherit(classifiers[first + i], classifiers[mate], parameters)
     if crossed:
         interface.crossover(conditions, first, first + 1, rng)
-    for child in range(first, first + 2):
+    ids = population.links[parents[0]].id, population.links[parents[1]].id
+    for i in range(2):
+        child, mate = first + i, parents[1 - i] if crossed else parents[i]
+        if mate != parents[i]:
+            note_crossed(population, conditions, child)
         interface.mutate(conditions, child, situation, rng)
         if chance(rng, parameters.mutation_rate):
             actions = len(population.advocates)
             classifiers[child].action = (
                 classifiers[child].action + 1 + pick(rng, actions - 1)
             ) % actions
-        if interface.appraise(conditions, child, classifiers[child]):
-            _place(population, conditions, child, parents, parameters)
+        viable = interface.appraise(conditions, child, classifiers[child])
+        if viable and not _subsumed(population, conditions, child, parents, parameters):
+            origin = origin_of_offspring(
+                population, conditions, child, parents[i], mate, (ids[i], ids[1 - i])
+            )
+            placed = insert(population, conditions, child)
+            log_birth(population, conditions, child, placed, origin, step)
 
 
 @kernel
@@ -74,18 +84,19 @@ def _inherit(child: Any, mate: Any, parameters: Parameters) -> None:
 
 
 @kernel
-def _place(
+def _subsumed(
     population: Population,
     conditions: Conditions,
     child: int,
     parents: tuple[int, int],
     parameters: Parameters,
-) -> None:
+) -> bool:
+    """Let a parent absorb an offspring, if one can."""
     if parameters.ga_subsumption:
         for parent in parents:
             if subsumes(population, conditions, parent, child, parameters):
                 if interface.same(conditions, parent, child):
                     break  # it merges instead, and may bring a better spelling
                 add_copies(population, parent, 1)
-                return
-    insert(population, conditions, child)
+                return True
+    return False

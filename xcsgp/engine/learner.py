@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.interface import Conditions, Representation
 from xcsgp.conditions.rng import Rng, new_rng
-from xcsgp.engine import intake, loop, prediction
+from xcsgp.engine import births, intake, loop, prediction
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, Sets, living_slots, new_population
+from xcsgp.engine.register import Register
 from xcsgp.engine.state import State, named_arrays
 from xcsgp.engine.step import Decision
 from xcsgp.errors import DomainError, InputError
+from xcsgp.rundir.lineage import Births
 from xcsgp.settings import Settings
 from xcsgp.settings.model import MAX_REWARD
 
@@ -26,8 +28,10 @@ class Learner:
     ) -> None:
         self.representation = representation
         self.parameters = Parameters.of(settings)
-        self.population, self.sets = new_population(settings.population_size, actions)
-        self.conditions = representation.allocate(len(self.population.classifiers))
+        log_size = births.log_size(actions) if settings.lineage else 0
+        self.population, self.sets = new_population(settings.population_size, actions, log_size)
+        self.conditions = representation.allocate(births.log_slot(self.population, log_size))
+        self.register = Register(self.population, representation)
         self.rng = new_rng(seed)
         self.step = 0
         self.warning: str | None = None
@@ -43,13 +47,18 @@ class Learner:
     def fill(self) -> None:
         """Start from N random classifiers that cover rows of the table."""
         assert self.points is not None
-        intake.fill(self.conditions, self.population, self.parameters, self.rng, len(self.points))
+        while not self.is_full:
+            rows = len(self.points)
+            intake.fill(self.conditions, self.population, self.parameters, self.rng, rows)
+            self.register.make_room(self.conditions)
 
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
         """Take one explore step per situation, with the reward `payoffs[step, action]`."""
         self._check_no_step_is_open()
-        loop.learn(*self._arrays, situations, payoffs, self.step)
-        self.step += len(situations)
+        while len(situations):
+            taken = loop.learn(*self._arrays, situations, payoffs, self.step)
+            situations, payoffs, self.step = situations[taken:], payoffs[taken:], self.step + taken
+            self.register.make_room(self.conditions)
 
     def decide(self, situation: int) -> int:
         """Begin an explore step at a row of the table, and return the action to take there."""
@@ -69,6 +78,7 @@ class Learner:
         loop.update_once(*self._arrays, self._decision, float(reward), self.step + 1)
         self._decision = None
         self.step += 1
+        self.register.make_room(self.conditions)
 
     def warm_up(self) -> None:
         """Call, on a learner that will be thrown away, the kernels that a first step does not."""
@@ -110,6 +120,10 @@ class Learner:
         classifiers = self.population.classifiers[slots]
         columns = {name: classifiers[name].tolist() for name in classifiers.dtype.names or ()}
         return {"condition": self.representation.texts(self.conditions, slots), **columns}
+
+    def births(self) -> Births:
+        """Return how the classifiers so far were born."""
+        return self.register.births(self.conditions, self.step)
 
     def state(self) -> State:
         """Return the arrays from which `restore` carries on. They are not copies."""

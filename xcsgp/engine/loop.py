@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng
+from xcsgp.engine.births import log_is_full
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, Sets
 from xcsgp.engine.step import decide, update
@@ -23,13 +24,17 @@ def learn(
     situations: NDArray[np.int64],
     payoffs: NDArray[np.float64],
     step: int,
-) -> None:
+) -> int:
     """Run an explore step for each situation, where no action affects the next one.
 
     `payoffs[i, action]` plays the environment: a step reads the entry of the action that it takes.
+    Return the number of steps taken, which is fewer if the log of births fills up.
     """
     for i in range(len(situations)):
         step += 1
         decision = decide(conditions, population, sets, parameters, rng, situations[i], step)
         reward = payoffs[i, decision[1]]
         update(conditions, population, sets, parameters, rng, decision, reward, step)
+        if log_is_full(population):
+            return i + 1
+    return len(situations)

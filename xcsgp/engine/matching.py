@@ -7,10 +7,12 @@ from xcsgp.conditions import interface
 from xcsgp.conditions.bits import NONE, ONE, Words, bit, lowest_bit
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng
+from xcsgp.engine.births import Origin, log_birth
 from xcsgp.engine.deletion import delete_excess
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import NO_SLOT, Population, Sets, insert, nursery
 from xcsgp.jit import kernel
+from xcsgp.rundir.lineage import COVERING, NOBODY
 
 ActionSet = NDArray[np.uint32]
 NO_ACTION = -1
@@ -63,14 +65,21 @@ def cover(
 ) -> int:
     """Insert a new classifier that matches the situation, and return its slot."""
     interface.cover(conditions, nursery(population), situation, rng)
-    return admit(population, conditions, action, parameters, step)
+    return admit(
+        population, conditions, action, parameters, (COVERING, NOBODY, NOBODY, False), step
+    )
 
 
 @kernel
 def admit(
-    population: Population, conditions: Conditions, action: int, parameters: Parameters, step: int
+    population: Population,
+    conditions: Conditions,
+    action: int,
+    parameters: Parameters,
+    origin: Origin,
+    step: int,
 ) -> int:
-    """Insert the condition in the nursery as a classifier with no parents, and return its slot."""
+    """Insert the nursery's condition as a classifier that inherits nothing; return its slot."""
     child = nursery(population)
     classifier = population.classifiers[child]
     classifier.action = action
@@ -80,8 +89,11 @@ def admit(
     classifier.experience = 0
     classifier.action_set_size = 1.0
     classifier.time_stamp = step
-    viable = interface.appraise(conditions, child, classifier)
-    return insert(population, conditions, child) if viable else NO_SLOT
+    if not interface.appraise(conditions, child, classifier):
+        return NO_SLOT
+    placed = insert(population, conditions, child)
+    log_birth(population, conditions, child, placed, origin, step)
+    return placed[0]
 
 
 @kernel

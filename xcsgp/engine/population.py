@@ -9,6 +9,7 @@ from xcsgp.conditions import interface
 from xcsgp.conditions.bits import ALL, Words, bit, lowest_bit, words_for
 from xcsgp.conditions.interface import Conditions
 from xcsgp.jit import kernel
+from xcsgp.rundir.lineage import BIRTH, NOBODY
 
 NO_SLOT = -1
 NURSERY_SLOTS = 2  # where offspring are made, after the population's own slots
@@ -34,8 +35,10 @@ TOTALS = _record(
     fitness=np.float64,
     mean_fitness_ceiling=np.float64,  # that the bounds on deletion votes assume
     covered_steps=np.int64,
+    born=np.int64,
+    logged=np.int64,
 )
-LINK = _record(fingerprint=np.uint64, next=np.int64)
+LINK = _record(fingerprint=np.uint64, next=np.int64, id=np.int64)  # the id of its birth
 
 
 class Population(NamedTuple):
@@ -50,6 +53,7 @@ class Population(NamedTuple):
     vote_bounds: NDArray[np.float64]  # [slot]
     block_bounds: NDArray[np.float64]  # [word]
     stale_votes: Words
+    log: NDArray[Any]  # the latest births; see births.py
 
 
 class Sets(NamedTuple):
@@ -60,7 +64,7 @@ class Sets(NamedTuple):
     accuracies: NDArray[np.float64]  # of each member
 
 
-def new_population(size: int, actions: int) -> tuple[Population, Sets]:
+def new_population(size: int, actions: int, log_size: int) -> tuple[Population, Sets]:
     words = words_for(size + NURSERY_SLOTS)  # offspring enter before others are deleted
     slots = 64 * words
     population = Population(
@@ -73,6 +77,7 @@ def new_population(size: int, actions: int) -> tuple[Population, Sets]:
         vote_bounds=np.zeros(slots),
         block_bounds=np.zeros(words),
         stale_votes=np.zeros(words, np.uint64),
+        log=np.zeros(log_size, BIRTH),
     )
     return population, Sets(np.zeros(words, np.uint64), np.zeros(slots, np.uint32), np.zeros(slots))
 
@@ -88,8 +93,11 @@ def nursery(population: Population) -> int:
 
 
 @kernel
-def insert(population: Population, conditions: Conditions, child: int) -> int:
-    """Add a newborn, to its macroclassifier if there is one, and return its slot."""
+def insert(population: Population, conditions: Conditions, child: int) -> tuple[int, bool]:
+    """Add a newborn, to its macroclassifier if there is one.
+
+    Return its slot, and whether it joined one that kept its own condition.
+    """
     classifiers, links = population.classifiers, population.links
     action = classifiers[child].action
     fingerprint = interface.fingerprint(conditions, child)
@@ -97,9 +105,8 @@ def insert(population: Population, conditions: Conditions, child: int) -> int:
     while slot != NO_SLOT:
         alike = links[slot].fingerprint == fingerprint and classifiers[slot].action == action
         if alike and interface.same(conditions, slot, child):
-            interface.merge(conditions, slot, child)
             add_copies(population, slot, 1)
-            return slot
+            return slot, not interface.merge(conditions, slot, child)
         slot = links[slot].next
 
     word = 0
@@ -114,7 +121,8 @@ def insert(population: Population, conditions: Conditions, child: int) -> int:
     population.alive[word] |= bit(slot)
     population.advocates[action, word] |= bit(slot)
     link(population, slot, fingerprint)
-    return slot
+    links[slot].id = NOBODY
+    return slot, False
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Checkpoints. One only saves time: without it, a run is replayed from its seed."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,12 @@ from xcsgp import __version__
 from xcsgp.errors import RunFolderError
 from xcsgp.experiments.experiment import Experiment, Measurement
 from xcsgp.rundir.archives import load_arrays, save_arrays
-from xcsgp.rundir.schema import CHECKPOINT_FILE
+from xcsgp.rundir.atomic import put_in_place
+from xcsgp.rundir.lineage import Births
+from xcsgp.rundir.schema import CHECKPOINT_FILE, LINEAGE_FILE
+
+# Lineage is saved under this name first, so that a kill always leaves one to fit the checkpoint.
+NEXT_LINEAGE = ".next-lineage.npz"
 
 
 def save_checkpoint(folder: Path, experiment: Experiment, metrics: list[Measurement]) -> None:
@@ -17,7 +23,11 @@ def save_checkpoint(folder: Path, experiment: Experiment, metrics: list[Measurem
         "learn_seconds": np.array(experiment.learn_seconds),
         "metrics": np.array(metrics, float).reshape(-1, len(Measurement._fields)),
     }
+    if experiment.settings.lineage:
+        experiment.learner.births().save(folder / NEXT_LINEAGE)
     save_arrays(folder / CHECKPOINT_FILE, arrays)
+    if experiment.settings.lineage:
+        put_in_place(folder / NEXT_LINEAGE, folder / LINEAGE_FILE)
 
 
 def load_checkpoint(folder: Path, experiment: Experiment) -> list[Measurement] | None:
@@ -34,9 +44,14 @@ def load_checkpoint(folder: Path, experiment: Experiment) -> list[Measurement] |
         return None
     if state["step"] > experiment.settings.problems:
         return None
+    births = _births_at(folder, int(state["step"]))
+    if experiment.settings.lineage and births is None:
+        return None
     experiment.restore(state)
+    if births is not None:
+        experiment.learner.register.restore(births)
     experiment.learn_seconds = float(state["learn_seconds"])
-    return [Measurement(int(a), b, c, int(d), e) for a, b, c, d, e in state["metrics"].tolist()]
+    return [Measurement(int(a), b, c, int(d), *e) for a, b, c, d, *e in state["metrics"].tolist()]
 
 
 def recorded_seconds(folder: Path) -> float:
@@ -45,6 +60,16 @@ def recorded_seconds(folder: Path) -> float:
         return float(load_arrays(folder / CHECKPOINT_FILE).get("learn_seconds", 0))
     except RunFolderError:
         return 0.0
+
+
+def _births_at(folder: Path, step: int) -> Births | None:
+    for path in (folder / NEXT_LINEAGE, folder / LINEAGE_FILE):
+        with suppress(RunFolderError):
+            if (births := Births.load(path)).step == step:
+                if path.name == NEXT_LINEAGE:
+                    put_in_place(path, folder / LINEAGE_FILE)
+                return births
+    return None
 
 
 def _identity(experiment: Experiment) -> str:

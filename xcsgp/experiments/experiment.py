@@ -12,6 +12,10 @@ from xcsgp.engine.learner import Learner
 from xcsgp.engine.state import State
 from xcsgp.problems import Problem, build_problem
 from xcsgp.problems.base import Points
+from xcsgp.problems.examination import Examination, credit_of, with_rare_classes
+from xcsgp.rules.scoring import Candidate, score_on, settled
+from xcsgp.rules.voting import find_wrong_answer
+from xcsgp.rundir.score import Score
 from xcsgp.semantic.learner import SemanticLearner
 from xcsgp.settings import Settings
 
@@ -29,6 +33,7 @@ class Measurement(NamedTuple):
     error: float
     macroclassifiers: int
     specificity: float
+    balanced_accuracy: float
 
 
 def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
@@ -60,12 +65,16 @@ class Experiment:
         self._batch_number = -1
 
         rng = self._generator(_TESTING)
-        points = self.problem.all_points
-        self.test_points = (
-            self.problem.draw(settings.test_size, rng)[0] if points is None else points
-        )
-        self._test_payoffs = self.problem.payoffs_at(self.test_points, rng)
-        self._test_best = self._test_payoffs == self._test_payoffs.max(axis=1, keepdims=True)
+        problem, points = self.problem, self.problem.all_points
+        if points is None:
+            points, _ = problem.draw(settings.test_size, rng)
+            self.test = with_rare_classes(
+                problem.domain, points, problem.right_at, problem.target, rng
+            )
+        else:
+            self.test = Examination(points, problem.right_at(points))
+        self.test_points, self._tested = self.test.points, len(points)
+        self._test_payoffs = problem.payoffs_at(self.test_points, rng)
         if settings.initial_population == "filled":
             rows = min(max(BATCH, settings.population_size), 16 * BATCH)
             table, _ = self.problem.draw(rows, self._generator(_FILLING))
@@ -85,7 +94,7 @@ class Experiment:
     def measure_every(self) -> int:
         # A hundred semantic steps take about as long as the pause to measure them.
         often = 250 if self.settings.kind == "semantic" else 100
-        return self.settings.measure_every or (often if len(self.test_points) <= 256 else 1000)
+        return self.settings.measure_every or (often if self._tested <= 256 else 1000)
 
     def learn_until(self, step: int) -> None:
         started = time.thread_time()
@@ -101,17 +110,35 @@ class Experiment:
         """Test the greedy action on the test points. Actions that tie share the choice."""
         predictions = self.learner.predict(self.test_points)
         chosen = predictions == predictions.max(axis=1, keepdims=True)
-        ties = chosen.sum(axis=1)
-        right = (chosen & self._test_best).sum(axis=1) / ties
-        errors = (chosen * abs(predictions - self._test_payoffs)).sum(axis=1) / ties
+        errors = (chosen * abs(predictions - self._test_payoffs)).sum(axis=1) / chosen.sum(axis=1)
+        accuracy, balanced = self.test.accuracies(credit_of(predictions, self.test.right))
         learner = self.learner
         return Measurement(
             learner.step,
-            float(right.mean()),
+            accuracy,
             float(errors.mean()),
             learner.macroclassifiers,
             learner.specificity,
+            balanced,
         )
+
+    def score(self) -> Score:
+        """Find out as much as can be known of the accuracy on the whole domain."""
+        problem, learner, target = self.problem, self.learner, self.problem.target
+        candidate = Candidate(problem.domain, learner.step, learner.predict, problem.right_at)
+        if problem.vocabulary.of_a_table:
+            return score_on(candidate, self.test, "rows")
+        if problem.answers_by is None:
+            score = score_on(candidate, self.test, "sample")
+            return score.model_copy(update={"counterexample": None})
+        if target is not None:
+            default = self.settings.initial_prediction
+            candidate = candidate._replace(
+                find_wrong=lambda: find_wrong_answer(
+                    learner.snapshot(), default, problem.domain, target
+                )
+            )
+        return settled(candidate, self.test)
 
     def _draw_batch(self, number: int) -> Points:
         rng = self._generator(_LEARNING, number)
@@ -135,3 +162,4 @@ def _warm_up(representation: str, mode: str, initial_population: str) -> None:
     trial.learn_until(1)
     trial.learner.warm_up()
     trial.measure()
+    trial.learner.births()

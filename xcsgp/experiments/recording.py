@@ -2,7 +2,7 @@
 
 import platform
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numba
@@ -16,10 +16,12 @@ from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_anot
 from xcsgp.experiments.results import RunResult
 from xcsgp.language import to_text
 from xcsgp.problems import Problem
+from xcsgp.rules.saved_scores import score_of
 from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
 from xcsgp.rundir.schema import CHECKPOINT_FILE, seed_folder_name
+from xcsgp.rundir.score import Score
 from xcsgp.rundir.writer import saved_snapshot, saved_steps, snapshot_text
 from xcsgp.settings import Settings
 
@@ -43,9 +45,10 @@ def record_run(
     experiment = Experiment(settings, seed, problem)
     path = parent / seed_folder_name(seed)
     if (earlier := run_of_another_release(path)) and is_finished(earlier, settings):
-        rows = earlier.metrics()[list(Measurement._fields)].to_dict("records")
         experiment.learn_seconds = recorded_seconds(path)
-        return _result(experiment, path, [Measurement(**row) for row in rows], None)
+        curve = earlier.metrics()[["step", "accuracy"]].itertuples(index=False)
+        score = score_of(earlier) or _from_metrics(earlier, experiment)
+        return _result(experiment, path, curve, score, len(earlier.snapshot()), None)
     writer = RunWriter(parent, describe_run(experiment), reopen=True, answers=answers)
     with locked(writer.path, LOCK_SECONDS):
         metrics: list[Measurement] = []
@@ -64,11 +67,12 @@ def record_run(
                     "a checkpoint or snapshot was damaged, so the run was replayed from its seed"
                 )
         cycle = _continue(experiment, writer, metrics, report)
+        writer.write_score(score := experiment.score())
         if conclude:
             conclude(experiment, writer.path)
-    return _result(
-        experiment, path, metrics, cycle.warning or warning or experiment.learner.warning
-    )
+    warning = cycle.warning or warning or experiment.learner.warning
+    curve = [(row.step, row.accuracy) for row in metrics]
+    return _result(experiment, path, curve, score, metrics[-1].macroclassifiers, warning)
 
 
 def check_replay(run: Run, settings: Settings, problem: Problem | None) -> None:
@@ -81,19 +85,40 @@ def check_replay(run: Run, settings: Settings, problem: Problem | None) -> None:
             raise cannot_continue(run.path, run.info.versions.get("xcsgp"))
 
 
+def _from_metrics(run: Run, experiment: Experiment) -> Score:
+    """Take another release's word, where its folder has no right answers to check it by."""
+    last = run.metrics().iloc[-1]
+    return Score(
+        step=last["step"],
+        accuracy=last["accuracy"],
+        balanced_accuracy=last.get("balanced_accuracy"),
+        points=len(experiment.test_points),
+        basis="rows" if run.info.table else "sample",
+    )
+
+
 def _result(
-    experiment: Experiment, path: Path, metrics: list[Measurement], warning: str | None
+    experiment: Experiment,
+    path: Path,
+    curve: Iterable[tuple[int, float]],
+    score: Score,
+    macroclassifiers: int,
+    warning: str | None,
 ) -> RunResult:
+    perfect = (step for step, accuracy in curve if accuracy == 1)
     return RunResult(
         seed=experiment.seed,
         path=path,
         problems=experiment.settings.problems,
-        accuracy=metrics[-1].accuracy,
-        solved_at=next((row.step for row in metrics if row.accuracy == 1), None),
-        macroclassifiers=metrics[-1].macroclassifiers,
+        accuracy=score.accuracy,
+        balanced_accuracy=score.balanced_accuracy,
+        solved_at=next(perfect, None) if score.accuracy == 1 else None,
+        macroclassifiers=macroclassifiers,
         learn_seconds=experiment.learn_seconds,
-        test_inputs=len(experiment.test_points),
-        exact=experiment.test_points is experiment.problem.all_points,
+        test_inputs=score.points,
+        exact=score.exact,
+        basis=score.basis,
+        counterexample=score.counterexample,
         warning=warning,
     )
 
@@ -109,7 +134,7 @@ def _continue(
     metrics[:] = [row for row in metrics if row.step % every == 0 or row.step == end]
     recorded = max(writer.steps(), default=0)  # a replay leaves metrics.csv alone until here
     metrics_due, checkpoint_due = 0.0, time.monotonic() + CHECKPOINT_SECONDS
-    for step in _pauses(start, end, every, settings.snapshot_every, BATCH):
+    for step in _pauses(start, settings, every, BATCH):
         experiment.learn_until(step)
         last, now = step == end, time.monotonic()
         if last or step % every == 0:
@@ -140,20 +165,22 @@ def _next_time(started: float, seconds: float) -> float:
 
 
 def _is_snapshot_step(step: int, settings: Settings) -> bool:
-    return settings.snapshot_every > 0 and step % settings.snapshot_every == 0
+    return settings.snapshot_after(step - 1) == step
 
 
 def _has_its_snapshots(experiment: Experiment, writer: RunWriter) -> bool:
-    every = experiment.settings.snapshot_every
-    return not every or all(
-        map(writer.has_snapshot, range(every, experiment.learner.step + 1, every))
-    )
+    step = 0
+    while (step := experiment.settings.snapshot_after(step)) <= experiment.learner.step:
+        if not writer.has_snapshot(step):
+            return False
+    return True
 
 
-def _pauses(step: int, last: int, *periods: int) -> Iterator[int]:
-    """Yield, in order, the later multiples of any of the periods, and the last step."""
-    while step < last:
-        step = min(last, *(step - step % period + period for period in periods if period))
+def _pauses(step: int, settings: Settings, *periods: int) -> Iterator[int]:
+    """Yield, in order, the later snapshots' steps, the multiples of the periods, and the end."""
+    while step < settings.problems:
+        multiples = (step - step % period + period for period in periods)
+        step = min(settings.problems, settings.snapshot_after(step), *multiples)
         yield step
 
 

@@ -19,14 +19,18 @@ class RunResult:
     path: Path
     problems: int
     accuracy: float
+    balanced_accuracy: float | None
     solved_at: int | None
-    """The first measured step with 100% accuracy."""
+    """The first measured step with 100% accuracy, unless the run is known to end wrong."""
     macroclassifiers: int
     learn_seconds: float
     """CPU time spent drawing problems and learning from them."""
     test_inputs: int
     exact: bool
-    """Whether the test points are the whole domain, or a sample of it."""
+    """Whether `accuracy` is known for the whole domain, by enumeration or by proof."""
+    basis: str
+    """What it rests on: enumeration, proof, sample, or a table's rows."""
+    counterexample: str | None
     warning: str | None
 
 

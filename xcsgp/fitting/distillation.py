@@ -117,7 +117,7 @@ class Distiller:
             unwanted_cost=float(np.clip(wanted / max(unwanted, 1), 0.02, 1.0)) ** self.rng.random()
         )
         tree = (
-            promising_tree(eager, self.trees, self.matched, self.rng)
+            promising_tree(eager, self.trees, self.matched, self.rng)[0]
             if self.rng.random() < 0.5
             else self.searcher.blank()
         )

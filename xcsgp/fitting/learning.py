@@ -12,7 +12,7 @@ from xcsgp.fitting.distillation import Distiller
 from xcsgp.fitting.problem import TableProblem
 from xcsgp.fitting.wording import Listed, worded
 from xcsgp.language import to_text
-from xcsgp.problems.base import MAX_ENUMERATED
+from xcsgp.problems.base import MAX_TABULATED
 from xcsgp.rules.model import Model, SavedRule, first_matches
 from xcsgp.rundir.schema import MODEL_FILE
 from xcsgp.semantic.learner import SemanticLearner
@@ -42,7 +42,7 @@ def table_settings(table: Table, changes: dict[str, Any]) -> Settings:
         raise SettingsError(
             f"population_size must be at least twice the {len(table.classes)} classes"
         )
-    pairs = min(len(table), MAX_ENUMERATED) * len(table.classes)
+    pairs = min(len(table), MAX_TABULATED) * len(table.classes)
     problems = (
         checked.problems if "problems" in changes else 1000 * min(max(round(pairs / 50), 10), 30)
     )

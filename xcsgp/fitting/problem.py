@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from xcsgp.data.table import Table
 from xcsgp.fitting.encoding import encode
-from xcsgp.problems.base import MAX_ENUMERATED, Points, Problem
+from xcsgp.problems.base import MAX_TABULATED, Points, Problem
+from xcsgp.problems.examination import FEWEST_OF_A_CLASS
 from xcsgp.rundir.schema import TableInfo
-
-FEWEST_OF_A_CLASS = 50  # in a sample, if the table has that many
 
 
 class TableProblem(Problem):
@@ -34,6 +33,10 @@ class TableProblem(Problem):
         assert points is self.rows
         return self._rewarding(self.table.labels)
 
+    def right_at(self, points: Points) -> NDArray[np.bool_]:
+        assert points is self.rows
+        return np.asarray(self.table.labels[:, None] == np.arange(self.actions))
+
     def payoffs_of_rows(
         self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator
     ) -> NDArray[np.float64]:
@@ -48,9 +51,9 @@ class TableProblem(Problem):
 
 
 def _sample(labels: NDArray[np.int64], rng: np.random.Generator) -> NDArray[np.intp]:
-    """Choose at most MAX_ENUMERATED rows at random, without losing a rare class."""
+    """Choose at most MAX_TABULATED rows at random, without losing a rare class."""
     order = rng.permutation(len(labels))
     reserved = np.zeros(len(labels), np.bool_)
     for label in np.unique(labels):
         reserved[np.flatnonzero(labels[order] == label)[:FEWEST_OF_A_CLASS]] = True
-    return np.sort(order[np.argsort(~reserved, kind="stable")[:MAX_ENUMERATED]])
+    return np.sort(order[np.argsort(~reserved, kind="stable")[:MAX_TABULATED]])

@@ -7,7 +7,7 @@ from typing import Any
 from xcsgp.errors import ConditionError
 from xcsgp.language.operators import OPERATORS, Span
 from xcsgp.language.parser import parse
-from xcsgp.language.polynomials import OutOfVariables, Ring, Sum, TooLarge, Value, times
+from xcsgp.language.polynomials import Ring, Sum, TooLarge, Value, times
 from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import (
     Arithmetic,
@@ -20,8 +20,6 @@ from xcsgp.language.syntax import (
     operate,
 )
 
-MAX_VARIABLES = 256
-
 
 def expand_difference(left: Expression, right: Expression, integers: Container[str] = ()) -> Sum:
     """Expand `left - right`, up to a positive factor. `integers` has printed names.
@@ -31,14 +29,15 @@ def expand_difference(left: Expression, right: Expression, integers: Container[s
     >>> sum_text(expand_difference(left, right))
     'X0 + X1 - 5'
     """
-    variables = 4
-    while variables <= MAX_VARIABLES:
-        ring = Ring(variables, integers)
-        try:
-            return ring.named(_expand(operate("-", left, right), ring)[0])
-        except OutOfVariables:
-            variables *= 4
-    raise TooLarge(f"a comparison has more than {MAX_VARIABLES} variables")
+    ring = Ring(integers)
+    return ring.named(_expand(operate("-", left, right), ring)[0])
+
+
+def expansions(expression: Expression, ring: Ring) -> list[Value]:
+    """Expand an expression, and each one inside it. The whole comes last."""
+    found: list[Value] = []
+    _expand(expression, ring, found)
+    return found
 
 
 def primitive_part(monomials: Sum) -> tuple[Sum, int]:
@@ -84,21 +83,26 @@ def power_span(span: Span, exponent: int) -> Span:
     return min(ends), max(ends)
 
 
-def _expand(node: Any, ring: Ring) -> Value:
+def _expand(node: Any, ring: Ring, found: list[Value] | None = None) -> Value:
+    value: Value
     match node:
         case Input():
-            return ring.variable(name_text(node.name)), 1
+            value = ring.variable(name_text(node.name)), 1
         case Number():
-            return node.value.numerator, node.value.denominator
+            value = node.value.numerator, node.value.denominator
         case Arithmetic():
-            operands = [_expand(operand, ring) for operand in node.operands]
-            return OPERATORS[node.operator].algebra(ring, *operands)
+            operands = [_expand(operand, ring, found) for operand in node.operands]
+            value = OPERATORS[node.operator].algebra(ring, *operands)
         case Minus():
-            polynomial, divisor = _expand(node.operand, ring)
-            return -polynomial, divisor
+            polynomial, divisor = _expand(node.operand, ring, found)
+            value = -polynomial, divisor
         case Power():
-            (base, divisor), power = _expand(node.base, ring), 1
+            (base, divisor), power = _expand(node.base, ring, found), 1
             for _ in range(node.exponent):
                 power = times(power, base)
-            return power, divisor**node.exponent
-    raise TypeError(f"{node} is no number")
+            value = power, divisor**node.exponent
+        case _:
+            raise TypeError(f"{node} is no number")
+    if found is not None:
+        found.append(value)
+    return value

@@ -132,10 +132,10 @@ class Domain:
         """Tell whether so many points are all that there is. Real numbers never end."""
         return not self.has_reals and self.size <= count
 
-    def points(self) -> NDArray[np.int64]:
+    def points(self, start: int = 0, count: int | None = None) -> NDArray[np.int64]:
         """Enumerate the domain, with the last input changing fastest. Ask `has_at_most` first."""
-        points = np.empty((self.size, len(self.inputs)), dtype=np.int64)
-        rest = np.arange(self.size)
+        rest = np.arange(start, self.size if count is None else min(self.size, start + count))
+        points = np.empty((len(rest), len(self.inputs)), dtype=np.int64)
         for position, (_, low, high, _) in reversed(list(enumerate(self.inputs))):
             rest, offset = np.divmod(rest, high - low + 1)
             points[:, position] = low + offset

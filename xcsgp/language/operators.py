@@ -1,4 +1,4 @@
-"""The table of arithmetic operators: each one's spelling, exact meaning, bounds and algebra.
+"""The table of arithmetic operators: each one's spelling, meaning, bounds, algebra and logic.
 
 An operator also has kernels in `conditions/tree/arithmetic.py`, and a row in
 `rules/exports/operators.py`. `tests/language/test_operators.py` fails until all three agree.
@@ -45,6 +45,7 @@ class Operator(NamedTuple):
     exact: Callable[..., Rationals]
     span: Callable[..., Span] | None  # on integers; None if the result need not be whole
     algebra: Callable[..., Value]  # given a Ring, and each operand's Value
+    logic: str  # in SMT-LIB, of the operands a and b; see logic.py for `floored`
 
     @property
     def arity(self) -> int:
@@ -115,6 +116,7 @@ def _extreme(name: str, choose: Callable[[int, int], int], on_arrays: np.ufunc) 
         exact=on_numerators(on_arrays),
         span=lambda a, b: (choose(a[0], b[0]), choose(a[1], b[1])),
         algebra=algebra,
+        logic="(ite (< a b) a b)" if choose is min else "(ite (< a b) b a)",
     )
 
 
@@ -127,6 +129,7 @@ _TABLE = [
         exact=on_numerators(np.add),
         span=lambda a, b: (a[0] + b[0], a[1] + b[1]),
         algebra=_sum,
+        logic="(+ a b)",
     ),
     Operator(
         name="subtract",
@@ -136,6 +139,7 @@ _TABLE = [
         exact=on_numerators(np.subtract),
         span=lambda a, b: (a[0] - b[1], a[1] - b[0]),
         algebra=lambda ring, x, y: _sum(ring, x, (-y[0], y[1])),
+        logic="(- a b)",
     ),
     Operator(
         name="multiply",
@@ -145,6 +149,7 @@ _TABLE = [
         exact=Rationals.times,
         span=_product_span,
         algebra=lambda ring, x, y: (times(x[0], y[0]), x[1] * y[1]),
+        logic="(* a b)",
     ),
     Operator(
         name="div",
@@ -154,6 +159,7 @@ _TABLE = [
         exact=Rationals.over,
         span=None,
         algebra=_quotient,
+        logic="(ite (= b 0) 1 (/ a b))",
     ),
     Operator(
         name="mod",
@@ -163,6 +169,7 @@ _TABLE = [
         exact=on_numerators(_exact_remainder),
         span=_remainder_span,
         algebra=_remainder,
+        logic="(ite (= b 0) a (ite (> b 0) (floored a b) (- (floored (- a) (- b)))))",
     ),
     Operator(
         name="abs",
@@ -172,6 +179,7 @@ _TABLE = [
         exact=on_numerators(np.abs),
         span=lambda a: (max(a[0], -a[1], 0), max(-a[0], a[1])),
         algebra=_absolute,
+        logic="(ite (< a 0) (- a) a)",
     ),
     _extreme("min", min, np.minimum),
     _extreme("max", max, np.maximum),

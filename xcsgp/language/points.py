@@ -4,7 +4,10 @@ A set of them is a Python integer, with bit k for the k-th point.
 """
 
 import operator
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +15,11 @@ from numpy.typing import NDArray
 from xcsgp.errors import ConditionError
 from xcsgp.language.bitsets import to_bits, to_flags
 from xcsgp.language.columns import Columns
-from xcsgp.language.domain import Domain, from_count
+from xcsgp.language.domain import MAX_MAGNITUDE, Domain, InputRange, from_count
 from xcsgp.language.evaluator import matches
 from xcsgp.language.parser import parse
 from xcsgp.language.spelling import name_text, number_text
-from xcsgp.language.syntax import Condition, Junction, Not
+from xcsgp.language.syntax import Condition, Junction, Not, operands_of
 from xcsgp.language.ternary import is_ternary, parse_ternary
 
 MAX_ENUMERATED = 2**17  # every distinct comparison is evaluated on every point
@@ -43,6 +46,25 @@ class PointSet:
         self.columns: Columns = domain.columns(self.points)
         self.size, self.everything = len(points), (1 << len(points)) - 1
         self._remembered: dict[Condition, int] | None = {} if remember else None
+
+    @classmethod
+    def single(cls, domain: Domain, values: Sequence[int | Fraction], more: int = 18) -> "PointSet":
+        """Make a set of one point. Its real inputs get up to `more` further decimal places."""
+        inputs, counts = [], []
+        for (name, low, high, places), value in zip(domain.inputs, values, strict=True):
+            room = len(str(MAX_MAGNITUDE // max(-low, high, 1))) - 1
+            extra = min(more, room, max(0, 18 - places)) if places else 0
+            inputs.append(InputRange(name, low * 10**extra, high * 10**extra, places + extra))
+            counts.append(round(value * 10 ** (places + extra)))
+        return cls(Domain(tuple(inputs)), np.array([counts], np.int64), remember=True)
+
+    @classmethod
+    def described(cls, domain: Domain, text: str) -> "PointSet":
+        """Read back the point that `describe` spelt."""
+        if is_ternary(text):
+            return cls.single(domain, list(map(int, text)))
+        tests: Any = operands_of(parse(text), "AND")
+        return cls.single(domain, [test.right.value for test in tests])
 
     def condition(self, text: str) -> Condition:
         return parse_ternary(text, self.domain.names) if is_ternary(text) else parse(text)

@@ -1,4 +1,4 @@
-"""Polynomials in sympy's sparse rings, and their text.
+"""Polynomials over named variables, and their text.
 
 Whatever is no polynomial, such as a quotient by an input, becomes a variable of its own.
 """
@@ -6,16 +6,19 @@ Whatever is no polynomial, such as a quotient by an input, becomes a variable of
 import math
 from collections.abc import Container, Iterable, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, TypeAlias
 
+from xcsgp.language.sparse import BITS, Sparse, exponents
 from xcsgp.language.spelling import number_text
 from xcsgp.language.syntax import MAX_DIGITS, MAX_EXPONENT, natural_order
 
 MAX_MONOMIALS = 150  # a longer sum would nest too deeply to parse back
 MAX_PRODUCTS = 5_000  # of monomials, in one multiplication
 MAX_COEFFICIENT = 10 ** (MAX_DIGITS // 2 - 1)
-MAX_VARIABLE_LENGTH = 10_000
+MAX_VARIABLES, MAX_VARIABLE_LENGTH = 256, 10_000
+
+_TOP_BITS = sum(1 << BITS * (k + 1) - 1 for k in range(MAX_VARIABLES))  # of the exponents
 
 Monomial: TypeAlias = tuple[tuple[str, int], ...]
 """Each variable, as it is printed, with its exponent."""
@@ -62,38 +65,25 @@ def over_one_divisor(x: Value, y: Value) -> tuple[Any, Any, int]:
 
 
 def constant_term(polynomial: Any) -> int:
-    return polynomial if type(polynomial) is int else int(polynomial.const())
+    return polynomial if type(polynomial) is int else polynomial.get(0, 0)
 
 
 def is_constant(polynomial: Any) -> bool:
-    return type(polynomial) is int or polynomial.is_ground
-
-
-class OutOfVariables(Exception):
-    """An expansion met more variables than its ring has."""
-
-
-@cache
-def _generators(count: int) -> tuple[Any, ...]:
-    from sympy.polys.domains import ZZ
-    from sympy.polys.rings import PolyRing
-
-    return PolyRing(f"v:{count}", ZZ).gens
+    return type(polynomial) is int or not any(polynomial)
 
 
 class Ring:
     """The polynomials over one comparison's variables."""
 
-    def __init__(self, variables: int, integers: Container[str] = ()) -> None:
+    def __init__(self, integers: Container[str] = ()) -> None:
         self.integers = integers  # the variables known to be whole, as they are printed
-        self.generators = _generators(variables)
         self.variables: dict[str, Any] = {}
 
     def variable(self, text: str) -> Any:
         if text not in self.variables:
-            if len(self.variables) == len(self.generators):
-                raise OutOfVariables
-            self.variables[text] = self.generators[len(self.variables)]
+            if len(self.variables) == MAX_VARIABLES:
+                raise TooLarge(f"a comparison has more than {MAX_VARIABLES} variables")
+            self.variables[text] = Sparse.variable(len(self.variables))
         return self.variables[text]
 
     def reduced(self, polynomial: Any, modulus: int) -> Any:
@@ -101,14 +91,15 @@ class Ring:
         if type(polynomial) is int:
             return polynomial % modulus
         terms, half = {}, (abs(modulus) - 1) // 2
-        for powers, c in polynomial.items():
+        for monomial, c in polynomial.items():
+            powers = exponents(monomial)
             names = [name for name, power in zip(self.variables, powers, strict=False) if power]
             if not names:
                 c %= modulus
             elif all(name in self.integers for name in names):
                 c = (c + half) % abs(modulus) - half
-            terms[powers] = c
-        return polynomial.ring.from_dict(terms)
+            terms[monomial] = c
+        return Sparse({monomial: c for monomial, c in terms.items() if c})
 
     def compound(self, spelling: str, operands: Sequence[Sum], divisor: int) -> Value:
         """Make a variable of an operator that scales with its operands, each over `divisor`."""
@@ -132,12 +123,12 @@ class Ring:
     def named(self, polynomial: Any) -> Sum:
         """Leave the ring, whose variables are numbered in the order that they were met."""
         if type(polynomial) is int:
-            polynomial = {(): polynomial} if polynomial else {}
+            polynomial = {0: polynomial} if polynomial else {}
         if len(polynomial) > MAX_MONOMIALS:
             raise TooLarge(f"a comparison expands to more than {MAX_MONOMIALS} terms")
         _check_coefficients(polynomial.values())
         names = tuple(self.variables)
-        ranked = sorted([(*_monomial(names, powers), int(c)) for powers, c in polynomial.items()])
+        ranked = sorted([(*_monomial(names, packed), c) for packed, c in polynomial.items()])
         return tuple([(monomial, coefficient) for _, monomial, coefficient in ranked])
 
 
@@ -146,6 +137,8 @@ def times(a: Any, b: Any) -> Any:
         raise TooLarge(f"a comparison expands to more than {MAX_MONOMIALS} terms")
     product = a * b
     _check_coefficients((product,) if type(product) is int else product.values())
+    if type(product) is not int and any(map(_TOP_BITS.__and__, product)):
+        raise TooLarge(f"a comparison expands to a power above {MAX_EXPONENT}")
     return product
 
 
@@ -164,8 +157,9 @@ def _check_coefficients(coefficients: Iterable[int]) -> None:
 
 
 @lru_cache(maxsize=16_384)
-def _monomial(names: tuple[str, ...], powers: tuple[int, ...]) -> tuple[Any, Monomial]:
+def _monomial(names: tuple[str, ...], packed: int) -> tuple[Any, Monomial]:
     """Return a monomial's rank in graded lexicographic order, and the monomial."""
+    powers = list(exponents(packed))
     if max(powers, default=0) > MAX_EXPONENT:
         raise TooLarge(f"a comparison expands to a power above {MAX_EXPONENT}")
     factors = sorted(

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,9 @@ from xcsgp.settings import Settings
 from xcsgp.settings.model import MAX_REWARD
 
 REWARD = 1000.0
-MAX_ENUMERATED = 16_384
+MAX_TABULATED = 16_384
+REPEATED = 2048  # points that are asked twice, to notice noise
+NOISY_DRAWS = 32
 
 Points = NDArray[Any]
 
@@ -57,6 +59,32 @@ class Problem(ABC):
             raise SettingsError(f"payoffs must be numbers within ±{MAX_REWARD:g}, and never NaN")
         return np.ascontiguousarray(payoffs)
 
+    def right_at(self, points: Points) -> NDArray[np.bool_]:
+        """Return `[point, action]`: whether the action is right, whatever noise its reward has."""
+        if self.answers_by == "classify":
+            actions = self.checked_actions(self.domain.values(points))
+            return np.asarray(actions[:, None] == np.arange(self.actions))
+        rng, draws = np.random.default_rng(0), NOISY_DRAWS if self.answers_by is None else 1
+        earned: Any = sum(self.payoffs_at(points, rng) for _ in range(draws))
+        return np.asarray(earned == earned.max(axis=1, keepdims=True))
+
+    @cached_property
+    def answers_by(self) -> Literal["payoffs", "classify"] | None:
+        """What tells the right answers, by giving the same when it is asked again, if any does."""
+        if self.target is not None and type(self).payoffs is Problem.payoffs:
+            return "classify"
+        rng = np.random.default_rng(0)
+        points, untouched = self.domain.sample(REPEATED, rng), rng.bit_generator.state
+        first, second = (self.payoffs_at(points, rng) for _ in range(2))
+        # Noise that is rare would pass the first test.
+        if np.array_equal(first, second) and rng.bit_generator.state == untouched:
+            return "payoffs"
+        try:
+            once, again = (self.checked_actions(self.domain.values(points)) for _ in range(2))
+        except NotImplementedError:
+            return None
+        return "classify" if np.array_equal(once, again) else None
+
     def checked_actions(self, points: Points) -> NDArray[np.int64]:
         """Call `classify`, and refuse what is not an action for each point."""
         given = np.asarray(self.classify(points))
@@ -88,7 +116,7 @@ class Problem(ABC):
 
     @cached_property
     def _enumerated(self) -> Points | None:
-        return self.domain.points() if self.domain.has_at_most(MAX_ENUMERATED) else None
+        return self.domain.points() if self.domain.has_at_most(MAX_TABULATED) else None
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Points, NDArray[np.int64]]:
         """Draw points uniformly. Return a table, and the rows of it that were drawn."""

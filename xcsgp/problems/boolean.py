@@ -41,6 +41,15 @@ class LayeredMultiplexer(Multiplexer):
         bonus = (300.0 * np.eye(2)).take(answers, axis=0)
         return 100.0 * (self.addresses(points) + answers)[:, None] + bonus
 
+    def earning(self, action: int, payoff: float) -> Condition:
+        """Return the condition under which an action earns a payoff."""
+        return any_of(
+            all_of([*_spells(0, self.address_bits, address), _is(self.address_bits + address, bit)])
+            for address in range(2**self.address_bits)
+            for bit in (0, 1)
+            if 100 * (address + bit) + 300 * (action == bit) == payoff
+        )
+
 
 class BiasedMultiplexer(Problem):
     """The xy-biased multiplexer (section VI-D).

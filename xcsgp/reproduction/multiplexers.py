@@ -10,6 +10,7 @@ from xcsgp.experiments.comparison.comparison import compare_curves
 from xcsgp.experiments.comparison.per_run import steps_to_reach
 from xcsgp.experiments.curves import draw_mean, side_legend
 from xcsgp.figures import line_style, new_axes
+from xcsgp.plain_text import percent
 from xcsgp.problems import build_problem
 from xcsgp.reproduction.recipe import Arm, Claim, Curves, Recipe, count_runs
 from xcsgp.settings import load_settings
@@ -54,7 +55,7 @@ def _solves(curves: Curves, arm: str, subject: str, by: int, paper: str) -> Clai
     ours = (
         _steps(step)
         if step <= by
-        else f"{_steps(step)}; {_accuracy_at(curves, arm, by):.1%} by then"
+        else f"{_steps(step)}; {percent(_accuracy_at(curves, arm, by))} by then"
     )
     return Claim(f"{subject} reaches 99% by {by:,}", paper, ours, step <= by)
 
@@ -86,8 +87,8 @@ def _covering_challenge(curves: Curves) -> Made:
         _accuracy_at(curves, _mux20(0.15), 80_000),
     )
     return figure, [
-        Claim("P# 0.1 stays at chance", "50%", f"{trapped:.1%} at 80,000", trapped < 0.55),
-        Claim("P# 0.15 is still short at 80,000", "about 85%", f"{slow:.1%}", 0.55 < slow < SOLVED),
+        Claim("P# 0.1 stays at chance", "50%", f"{percent(trapped)} at 80,000", trapped < 0.55),
+        Claim("P# 0.15 is still short at 80,000", "about 85%", percent(slow), 0.55 < slow < SOLVED),
         _solves(curves, _mux20(0.5), "P# 0.5", 50_000, "among the fastest"),
     ]
 

@@ -1,7 +1,7 @@
 """Cover the points on which a population takes one action, with few and short conditions."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import NamedTuple
@@ -25,6 +25,7 @@ def cover(
     literals: Sequence[Piece],
     points: PointSet,
     most: int,
+    respell: Callable[[Condition], Condition],
 ) -> list[Condition]:
     """Return at most `most` conditions that match no forbidden point, and as many wanted as can be.
 
@@ -43,7 +44,7 @@ def cover(
         while heap and (gain := (whole[heap[0][2]].bits & left).bit_count()) != -heap[0][0]:
             heapq.heapreplace(heap, (-gain, *heap[0][1:]))
         if heap and heap[0][0]:
-            condition = whole[heapq.heappop(heap)[2]].condition
+            condition = respell(whole[heapq.heappop(heap)[2]].condition)
         else:
             condition = _conjunction(first_row(left), left, forbidden, literals, points)
         chosen.append(_shortened(condition, left & points.satisfying(condition), forbidden, points))

@@ -9,6 +9,8 @@ from xcsgp.data.column import Column
 from xcsgp.data.table import Label
 from xcsgp.language import Condition, count_nodes
 from xcsgp.language.syntax import Truth
+from xcsgp.plain_text import percent
+from xcsgp.rundir.score import Score
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +45,18 @@ class RuleListing:
     notes: list[str] = field(default_factory=list)
     from_a_table: bool = False
     """Whether the inputs are cells, to be read as their columns record, or plain numbers."""
+    score: Score | None = None
+    """What is known of the rules on a whole domain."""
+    sampled: bool = False
+    """Whether each rule's coverage is an estimate."""
+    estimated: list[int] = field(default_factory=list)
+    """The places of the rules whose accuracy is one."""
+
+    def shares(self, place: int) -> tuple[str, str]:
+        """Print a rule's coverage and accuracy."""
+        rule = self.rules[place]
+        sampled = self.sampled and rule.condition is not Truth.TRUE
+        return percent(rule.coverage, sampled), percent(rule.accuracy, place in self.estimated)
 
     @property
     def nodes(self) -> int:
@@ -76,6 +90,10 @@ class RuleListing:
             "differences",
             "notes",
         )
-        return {"seed": self.seed, "accuracy": self.accuracy, "rules": rules} | {
-            name: getattr(self, name) for name in names
+        known = {
+            "balanced_accuracy": self.score and self.score.balanced_accuracy,
+            "exact": bool(self.score and self.score.exact),
+            "counterexample": self.score and self.score.counterexample,
         }
+        fields = {"seed": self.seed, "accuracy": self.accuracy, **known, "rules": rules}
+        return fields | {name: getattr(self, name) for name in names}

@@ -7,8 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.language.bitsets import to_flags
+from xcsgp.rundir import RunInfo
 
 UNDECIDED = -1
+
+
+def has_predictions(info: RunInfo) -> bool:
+    return not {"prediction", "fitness"} & set(info.missing_columns)
+
+
+def default_prediction(info: RunInfo) -> float:
+    """Return what an action predicts where no classifier advocates it."""
+    return float(info.settings.get("initial_prediction", min(info.payoffs, default=0)))
 
 
 def prediction_array(

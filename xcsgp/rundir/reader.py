@@ -19,6 +19,8 @@ from pydantic import BaseModel, ValidationError
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
 from xcsgp.rundir.answers import Answers
+from xcsgp.rundir.lineage import Births
+from xcsgp.rundir.score import Score
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +58,17 @@ class Run:
         """Read the answers that a run keeps of a user's own problem."""
         path = self.path / schema.ANSWERS_FILE
         return Answers.load(path, self.info) if path.exists() else None
+
+    def score(self) -> Score | None:
+        """Read how right the last population is, if the run has ended and its release said."""
+        path = self.path / schema.SCORE_FILE
+        score = read_versioned(path, Score) if path.exists() and path.stat().st_size else None
+        return score if score and score.step == self.steps()[-1] else None
+
+    def births(self) -> Births | None:
+        """Read the run's lineage, if it was recorded."""
+        path = self.path / schema.LINEAGE_FILE
+        return Births.load(path) if path.exists() else None
 
     def steps(self) -> list[int]:
         """List the steps that have a snapshot, in order. It is an error if there are none."""
@@ -166,7 +179,7 @@ def _read_table(path: Path, columns: Mapping[str, type], kind: str) -> dict[str,
         text = (unpack(path) if path.suffix == ".gz" else path.read_bytes()).decode("utf-8-sig")
         header, _, body = text.partition("\n")
         names = header.strip().split(",")
-        if missing := [name for name in columns if name not in names]:
+        if missing := [name for name in columns if name not in [*names, "balanced_accuracy"]]:
             raise ValueError(f"it has no column '{missing[0]}'")
         layout = np.dtype([(name, _DTYPES[columns.get(name, str)]) for name in names])
         rows = np.empty(0, layout)

@@ -21,6 +21,9 @@ RUN_FILE = "run.json"
 MODEL_FILE = "model.json"
 CHECKPOINT_FILE = "checkpoint.npz"
 PLAN_FILE = "plan.json"
+LINEAGE_FILE = "lineage.npz"
+SCORE_FILE = "score.json"
+FIT_FILE = "fit.json"
 ANSWERS_FILE = "answers.npz"
 ROWS_FILE = "rows.npz"
 SET_ASIDE_FOLDER = "earlier-ends"
@@ -34,6 +37,7 @@ METRIC_COLUMNS = {
     "error": float,
     "macroclassifiers": int,
     "specificity": float,
+    "balanced_accuracy": float,  # which format 1 lacks
 }
 SNAPSHOT_COLUMNS = {
     "condition": str,

@@ -15,6 +15,7 @@ from xcsgp.rundir import schema
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.atomic import make_folder, put_in_place, write_atomically
 from xcsgp.rundir.reader import unpack
+from xcsgp.rundir.score import Score
 
 DEFAULT_PARENT = Path("runs")
 
@@ -116,8 +117,12 @@ class RunWriter:
     def _write_info(self, folder: Path) -> None:
         write_atomically(folder / schema.RUN_FILE, self.info.model_dump_json(indent=2) + "\n")
 
+    def write_score(self, score: Score) -> None:
+        write_atomically(self.path / schema.SCORE_FILE, score.model_dump_json(indent=2) + "\n")
+
     def write_metrics(self, rows: Iterable[Sequence[Any]]) -> None:
-        text = csv_text(schema.METRIC_COLUMNS, zip(*rows, strict=True))
+        columns = list(zip(*rows, strict=True))
+        text = csv_text(list(schema.METRIC_COLUMNS)[: len(columns) or None], columns)
         write_atomically(self.path / schema.METRICS_FILE, text)
 
 

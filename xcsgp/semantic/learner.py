@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import as_rows
 from xcsgp.conditions.tree.classic import TreeRepresentation
-from xcsgp.conditions.tree.genome import NODE
+from xcsgp.conditions.tree.genome import NODE, Tree
 from xcsgp.engine import intake
 from xcsgp.engine.learner import Learner
 from xcsgp.engine.population import living_slots, nursery
@@ -15,7 +15,7 @@ from xcsgp.semantic.blocks import LEARNED_BLOCKS, learn_blocks
 from xcsgp.semantic.given_blocks import given_blocks
 from xcsgp.semantic.memory import Memory
 from xcsgp.semantic.niches import Niche, find_niches
-from xcsgp.semantic.refiner import Refiner
+from xcsgp.semantic.refiner import Members, Refiner
 from xcsgp.semantic.search.searcher import Searcher
 from xcsgp.semantic.trees import SemanticRepresentation
 from xcsgp.settings import Settings
@@ -74,6 +74,7 @@ class SemanticLearner(Learner):
         return super().state() | {
             "schedule": np.array([self.next_pause, self.rest]),
             "draft_niches": np.array(list(drafts)),
+            "draft_ids": np.array([self.refiner.draft_ids[niche] for niche in drafts], np.int64),
             "drafts": np.array(list(drafts.values()), NODE),
             "memory.points": memory.points[:0] if self.conditions.whole else memory.points,
             "memory.rewards": memory.rewards,
@@ -89,6 +90,7 @@ class SemanticLearner(Learner):
         self.next_pause, self.rest = state["schedule"].tolist()
         niches = [(int(action), reward) for action, reward in state["draft_niches"].tolist()]
         self.refiner.drafts = dict(zip(niches, state["drafts"].astype(NODE), strict=True))
+        self.refiner.draft_ids = dict(zip(niches, state["draft_ids"].tolist(), strict=True))
 
     def warm_up(self) -> None:
         self.settings = self.settings.model_copy(update={"guidance": True, "search_effort": 1})
@@ -142,11 +144,16 @@ class SemanticLearner(Learner):
         niche = choices[rng.integers(len(choices))]
         if not self.conditions.whole:
             self._note_surprises(niche, matched)
-        for tree in self.refiner.propose(niche, trees.lanes, trees.nodes[slots], matched, rng):
+
+        def adopt(tree: Tree, parent: int) -> int:
             trees.nodes[nursery(self.population)] = tree
-            intake.adopt(
-                self.conditions, self.population, self.parameters, self.rng, niche.action, self.step
-            )
+            arrays = self.conditions, self.population, self.parameters, self.rng
+            born = intake.adopt(*arrays, niche.action, parent, self.step)
+            self.register.make_room(self.conditions)
+            return born
+
+        members = Members(trees.nodes[slots], matched, self.population.links["id"][slots])
+        self.refiner.propose(niche, trees.lanes, members, adopt, rng)
 
     def _note_surprises(self, niche: Niche, matched: NDArray[np.uint64]) -> None:
         """Keep the few rows that a niche's best classifier gets wrong; new ones may not."""

@@ -50,6 +50,9 @@ class SemanticRepresentation(interface.Representation):
     def texts(self, conditions: SemanticTrees, slots: NDArray[np.intp]) -> list[str]:
         return self.trees.texts(conditions.trees, slots)
 
+    def joined_texts(self, conditions: SemanticTrees, slots: NDArray[np.intp]) -> NDArray[np.uint8]:
+        return self.trees.joined_texts(conditions.trees, slots)
+
 
 @implements(interface.match, SemanticTrees)
 def match(conditions: SemanticTrees, situation: int, alive: Words, match_set: Words) -> None:
@@ -144,11 +147,18 @@ def same(conditions: SemanticTrees, first: int, second: int) -> bool:
     return counts[first] == counts[second] and includes(conditions, first, second)
 
 
+@implements(interface.identical, SemanticTrees)
+def identical(conditions: SemanticTrees, first: int, second: int) -> bool:
+    return classic.same(conditions.trees, first, second)
+
+
 @implements(interface.merge, SemanticTrees)
-def merge(conditions: SemanticTrees, slot: int, newcomer: int) -> None:
+def merge(conditions: SemanticTrees, slot: int, newcomer: int) -> bool:
     nodes = conditions.trees.nodes
-    if genome.size(nodes[newcomer]) < genome.size(nodes[slot]):
+    shorter = genome.size(nodes[newcomer]) < genome.size(nodes[slot])
+    if shorter:
         genome.assign(nodes[slot], nodes[newcomer])
+    return shorter
 
 
 @implements(interface.settle, SemanticTrees)

@@ -1,5 +1,6 @@
 """Every setting, with its default, limits and meaning. docs/settings.md is made from this."""
 
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -12,6 +13,7 @@ from xcsgp.settings.values import AnyCase, Functions, Whole, Words, lower_case
 
 MAX_POPULATION = 1_000_000
 MAX_REWARD = 1e100  # so that no estimate can overflow
+EARLY_STEPS = 25, 50, 100, 150, 200, 250, 300, 400, 500, 600, 800
 MAX_MATCH_BITS = 2**34  # a bit for each tree and test point
 
 # Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.
@@ -71,6 +73,12 @@ class Settings(BaseModel):
     seed: Whole = _setting(0, "Seed of the first run; run k has seed + k.", ge=0)
     problems: Whole = _setting(50_000, "Learning steps in each run.", ge=1)
     snapshot_every: Whole = _setting(1000, "Steps between snapshots; 0 keeps only the last.", ge=0)
+    early_snapshots: bool = _setting(
+        False,
+        "Whether 11 more are taken in the first 1,000 steps. "
+        "It is on in semantic mode, unless snapshot_every is given.",
+    )
+    lineage: bool = _setting(True, "Whether to record how each classifier is born.")
     measure_every: Whole = _setting(
         0,
         "Steps between rows of metrics.csv; 0 means 100 (semantic: 250), or 1000 past 256 points.",
@@ -189,6 +197,12 @@ class Settings(BaseModel):
     def seeds(self) -> range:
         return range(self.seed, self.seed + self.runs)
 
+    def snapshot_after(self, step: int) -> int:
+        """Return the step of the next snapshot, if the run does not end first."""
+        every = self.snapshot_every
+        regular = step - step % every + every if every else sys.maxsize
+        return min([regular, *(e for e in EARLY_STEPS if self.early_snapshots and e > step)])
+
     @property
     def operators(self) -> list[str]:
         """The spellings of the arithmetic operators that trees may use."""
@@ -217,7 +231,8 @@ class Settings(BaseModel):
             if ternary
             else lower_case(values.get("mode", cls.model_fields["mode"].default))
         )
-        return {**DEFAULTS_BY_KIND.get(str(kind), {}), **values}
+        early = kind == "semantic" and "snapshot_every" not in values
+        return {**DEFAULTS_BY_KIND.get(str(kind), {}), "early_snapshots": early, **values}
 
     @model_validator(mode="after")
     def _agree(self) -> Self:

@@ -16,12 +16,13 @@ from xcsgp.conditions.tree.evaluation import evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.conditions.tree.grammar import new_grammar
 from xcsgp.conditions.tree.lanes import Lanes, as_lanes
-from xcsgp.conditions.tree.text import print_tree, to_condition
+from xcsgp.conditions.tree.printing import new_spelling, print_trees
+from xcsgp.conditions.tree.text import to_condition
 from xcsgp.errors import DomainError
 from xcsgp.jit import entry_point, implements, kernel
 from xcsgp.language import to_text
-from xcsgp.language.spelling import name_text
 from xcsgp.language.vocabulary import Vocabulary
+from xcsgp.rundir.lineage import join_texts, split_texts
 from xcsgp.settings import Settings
 
 
@@ -39,7 +40,7 @@ class TreeRepresentation(interface.Representation):
     def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         self.settings = settings
         self.vocabulary = vocabulary
-        self.last_texts: dict[bytes, str] = {}
+        self.spelling = new_spelling(vocabulary.names, settings.max_nodes)
 
     def allocate(self, slots: int) -> Trees:
         max_nodes = self.settings.max_nodes
@@ -61,7 +62,8 @@ class TreeRepresentation(interface.Representation):
             raise DomainError(f"each point must have {width} inputs, not {points.shape[1]}")
 
     def observing(self, conditions: Trees, points: NDArray[np.int64], alive: Words) -> Trees:
-        lanes, slots = as_lanes(points), len(conditions.nodes)
+        # The slots past the population's and its nursery's only keep trees for lineage.
+        lanes, slots = as_lanes(points), min(len(conditions.nodes), 64 * len(alive) + 2)
         trees = conditions._replace(
             rows=len(points),
             lanes=lanes,
@@ -72,22 +74,13 @@ class TreeRepresentation(interface.Representation):
         return trees
 
     def texts(self, conditions: Trees, slots: NDArray[np.intp]) -> list[str]:
-        vocabulary, trees = self.vocabulary, conditions.nodes[slots]
-        names = list(map(name_text, vocabulary.names))
-        numbers = trees.view(np.int64)
-        numbers *= np.arange(numbers.shape[1]) < 2 * numbers[:, 1:2]  # what lies past a tree's end
-        keys = numbers.view(f"V{trees[0].nbytes}").ravel().tolist() if len(trees) else []
+        return split_texts(self.joined_texts(conditions, slots))
 
-        def printed(row: int) -> str:
-            if not vocabulary.of_a_table:
-                return print_tree(numbers[row].tolist(), names)
-            return to_text(to_condition(trees[row], vocabulary))
-
-        # Most trees outlive a snapshot.
-        self.last_texts = {
-            key: self.last_texts.get(key) or printed(row) for row, key in enumerate(keys)
-        }
-        return [self.last_texts[key] for key in keys]
+    def joined_texts(self, conditions: Trees, slots: NDArray[np.intp]) -> NDArray[np.uint8]:
+        if not self.vocabulary.of_a_table:
+            return print_trees(self.spelling, conditions.nodes, slots)
+        trees = conditions.nodes[slots]
+        return join_texts([to_text(to_condition(tree, self.vocabulary)) for tree in trees])
 
 
 @kernel

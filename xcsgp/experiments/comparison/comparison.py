@@ -17,7 +17,9 @@ from xcsgp.experiments.comparison import anova, per_run
 from xcsgp.experiments.comparison.groups import find_groups
 from xcsgp.experiments.curves import draw_mean, margin, read_curves, side_legend
 from xcsgp.figures import figure_style, line_style, new_axes, save_figure
-from xcsgp.rundir import METRIC_COLUMNS, Output
+from xcsgp.problems.base import MAX_TABULATED
+from xcsgp.rules.saved_scores import score_of
+from xcsgp.rundir import METRIC_COLUMNS, Output, Run
 
 ANOVA_POINTS = 10  # on each curve, as in the paper
 MAX_GROUPS_FOR_PAIRS = 20
@@ -86,12 +88,19 @@ def compare(*folders: Path | str, metric: str = "accuracy", solved: float = 1.0)
         )
     if not folders:
         raise RunFolderError("name at least one folder to compare")
-    groups = {label: read_curves(runs) for label, runs in find_groups(folders).items()}
-    return compare_curves(groups, metric, solved)
+    groups = find_groups(folders)
+    curves = {label: read_curves(runs) for label, runs in groups.items()}
+    for label, runs in groups.items():
+        if metric not in curves[label] or curves[label][metric].shape[1] < len(runs):
+            raise RunFolderError(f"the release that made {runs[0].path.parent} kept no {metric}")
+    return compare_curves(curves, metric, solved, groups)
 
 
 def compare_curves(
-    groups: Mapping[str, pd.DataFrame], metric: str = "accuracy", solved: float = 1.0
+    groups: Mapping[str, pd.DataFrame],
+    metric: str = "accuracy",
+    solved: float = 1.0,
+    runs: Mapping[str, list[Run]] | None = None,
 ) -> Comparison:
     steps = functools.reduce(
         np.intersect1d, [curves.index.to_numpy() for curves in groups.values()]
@@ -104,7 +113,13 @@ def compare_curves(
     means = {label: table.mean().to_numpy() for label, table in tables.items()}
     # Every group gets the same budget to solve in, however long its own runs were.
     summary = pd.DataFrame(
-        _summarize(label, tables[label], curves["accuracy"].loc[: steps[-1]], solved)
+        _summarize(
+            label,
+            tables[label],
+            curves["accuracy"].loc[: steps[-1]],
+            solved,
+            (runs or {}).get(label, []),
+        )
         for label, curves in groups.items()
     )
     test = pairs = table = post_hoc = None
@@ -122,9 +137,15 @@ def compare_curves(
 
 
 def _summarize(
-    label: str, table: pd.DataFrame, accuracies: pd.DataFrame, solved: float
+    label: str, table: pd.DataFrame, accuracies: pd.DataFrame, solved: float, runs: list[Run]
 ) -> dict[str, Any]:
     steps = per_run.steps_to_reach(accuracies, solved)
+    estimated = False
+    for run in runs:
+        score = score_of(run)
+        if score and score.accuracy < solved == 1:  # whatever its curve on a sample once said
+            steps[run.seed] = np.inf
+        estimated |= bool(np.isfinite(steps[run.seed])) and not (score and score.exact)
     median, low, high = per_run.median_with_interval(steps)
     return {
         "group": label,
@@ -137,4 +158,6 @@ def _summarize(
         "median_problems": median,
         "median_problems_low": low,
         "median_problems_high": high,
+        "solved_is_estimated": estimated,
+        "curve_is_estimated": any(not run.info.domain.has_at_most(MAX_TABULATED) for run in runs),
     }

@@ -8,7 +8,7 @@ from xcsgp.errors import RunFolderError
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import RUN_FILE
 
-_BOOKKEEPING = {"seed", "runs", "snapshot_every", "measure_every"}
+_BOOKKEEPING = {"seed", "runs", "snapshot_every", "early_snapshots", "measure_every", "lineage"}
 
 
 def find_groups(folders: Iterable[Path | str]) -> dict[str, list[Run]]:

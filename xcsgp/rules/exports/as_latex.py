@@ -8,7 +8,6 @@ from typing import ClassVar
 from xcsgp.language import is_ternary, syntax
 from xcsgp.language.spelling import Spelt, date_text, number_text
 from xcsgp.language.syntax import Arithmetic, Power
-from xcsgp.plain_text import percent
 from xcsgp.rules.exports.as_text import remarks
 from xcsgp.rules.exports.dialect import Dialect
 from xcsgp.rules.exports.latex_text import escape
@@ -58,13 +57,13 @@ class Latex(Dialect):
 
 def write(listing: RuleListing) -> str:
     rows = []
-    for rule in listing.rules:
+    for place, rule in enumerate(listing.rules):
         condition = (
             rf"\texttt{{{escape(rule.text)}}}"
             if is_ternary(rule.text)
             else f"${Latex(listing.inputs).text(rule.condition)}$"
         )
-        figures = map(escape, (rule.action, percent(rule.coverage), percent(rule.accuracy)))
+        figures = map(escape, (rule.action, *listing.shares(place)))
         rows.append(" & ".join([condition, *figures]) + r" \\")
     return "\n".join(
         [

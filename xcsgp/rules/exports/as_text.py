@@ -13,7 +13,7 @@ SHOWN_DIFFERENCES = 10
 
 def write(listing: RuleListing) -> str:
     rows = [
-        [number, rule.action, percent(rule.coverage), percent(rule.accuracy)]
+        [number, rule.action, *listing.shares(number - 1)]
         for number, rule in enumerate(listing.rules, 1)
     ]
     # Conditions come last and unpadded, since one can be far longer than the rest.
@@ -25,7 +25,14 @@ def write(listing: RuleListing) -> str:
 
 def remarks(listing: RuleListing) -> list[str]:
     lines = ["The first rule that matches gives the answer."] * listing.ordered
-    if listing.accuracy is not None:
+    if score := listing.score:
+        balanced = f" (balanced: {score.shown(score.balanced_accuracy)})" * (score.accuracy < 1)
+        lines.append(
+            f"Accuracy of the rules alone: {score.shown(score.accuracy)}{balanced} "
+            f"on {score.grounds}."
+        )
+        lines += [f"They are wrong at {score.counterexample}."] * bool(score.counterexample)
+    elif listing.accuracy is not None:
         lines.append(
             f"Accuracy of the rules alone: {percent(listing.accuracy)} on {listing.checked_on}."
         )
@@ -46,6 +53,7 @@ def remarks(listing: RuleListing) -> list[str]:
         lines += ["  and more, which --json lists."] * (
             listing.difference_count > SHOWN_DIFFERENCES
         )
+    lines += ["A figure with ~ is estimated from that sample."] * listing.sampled
     lines += filter(None, (EXPORTS[operator].remark for operator in used_operators(listing)))
     return [one_line(line) for line in lines + listing.notes]
 

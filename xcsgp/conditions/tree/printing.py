@@ -1,0 +1,138 @@
+"""Print trees as `to_text` would, in compiled code. A run prints every tree that is born."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions.tree import genome
+from xcsgp.conditions.tree.genome import ROOT, Tree, end
+from xcsgp.jit import entry_point, kernel
+from xcsgp.language import syntax
+from xcsgp.language.operators import BINDING, OPERATORS
+from xcsgp.language.spelling import Form, function, infix, name_text
+from xcsgp.rundir.lineage import END_OF_TEXT
+
+LONGEST_NUMBER = 42  # a sign, 19 digits, and the point and zeros of its places
+OPENING, CLOSING, MINUS, POINT, ZERO = b"()-.0"
+BEFORE, BETWEEN, AFTER = range(3)
+FIRST_NAME = 3 * len(genome.SPELLINGS)
+
+Bytes = NDArray[np.uint8]
+
+
+class Spelling(NamedTuple):
+    """The pieces of text: three for each symbol, around its operands, and then the names."""
+
+    letters: Bytes
+    starts: NDArray[np.int64]  # [piece]
+    bindings: NDArray[np.int64]  # [symbol]: its own, and what its first and last operands need
+    unfinished: NDArray[np.int64]  # [depth]: an operator, its operands to come, and its brackets
+
+
+def new_spelling(names: list[str], max_nodes: int) -> Spelling:
+    pieces, bindings = [], []
+    for word in genome.SPELLINGS:
+        form = _form(word or "NOT")  # a leaf's row is never read
+        before, *between, after = re.split("{[01]}", form.template)
+        pieces += [before, "".join(between), after]
+        bindings.append([form.binding, form.needs[0], form.needs[-1]])
+    encoded = [piece.encode() for piece in [*pieces, *map(name_text, names)]]
+    return Spelling(
+        np.frombuffer(b"".join(encoded), np.uint8).copy(),
+        np.cumsum([0, *map(len, encoded)]),
+        np.array(bindings),
+        np.zeros((max_nodes, 3), np.int64),
+    )
+
+
+def print_trees(spelling: Spelling, nodes: Tree, slots: NDArray[np.intp]) -> Bytes:
+    """Print trees that are not a table's, each followed by END_OF_TEXT."""
+    longest = max(LONGEST_NUMBER, int(np.diff(spelling.starts).max()))
+    text = np.empty(longest * int(nodes["value"][slots, 0].sum()), np.uint8)
+    return text[: _print_all(spelling, nodes, np.ascontiguousarray(slots), text)].copy()
+
+
+def _form(word: str) -> Form:
+    if word in OPERATORS:
+        return OPERATORS[word].form
+    if word == "NOT":
+        return function(word, 1)
+    form = infix(f" {word} ", BINDING[word])
+    is_junction = form.binding < syntax.COMPARISON
+    return form._replace(needs=(form.binding + 1,) * 2) if is_junction else form
+
+
+@entry_point
+def _print_all(spelling: Spelling, nodes: Tree, slots: NDArray[np.intp], text: Bytes) -> int:
+    at = 0
+    for slot in slots:
+        at = _put(text, _print_tree(spelling, nodes[slot], text, at), END_OF_TEXT)
+    return at
+
+
+@kernel
+def _print_tree(spelling: Spelling, tree: Tree, text: Bytes, at: int) -> int:
+    unfinished, depth, needed = spelling.unfinished, 0, syntax.OR
+    for position in range(ROOT, end(tree)):
+        node = tree[position]
+        if node.symbol > genome.CONSTANT:
+            bracketed = spelling.bindings[node.symbol, 0] < needed
+            if bracketed:
+                at = _put(text, at, OPENING)
+            at = _put_piece(spelling, 3 * node.symbol + BEFORE, text, at)
+            unfinished[depth, 0], unfinished[depth, 1] = node.symbol, genome.arity(node.symbol)
+            unfinished[depth, 2] = bracketed
+            depth, needed = depth + 1, spelling.bindings[node.symbol, 1]
+            continue
+        if node.symbol == genome.INPUT:
+            at = _put_piece(spelling, FIRST_NAME + node.value, text, at)
+        else:
+            at = _put_number(node.value, node.places, text, at)
+        while depth:
+            symbol = unfinished[depth - 1, 0]
+            unfinished[depth - 1, 1] -= 1
+            if unfinished[depth - 1, 1]:
+                at = _put_piece(spelling, 3 * symbol + BETWEEN, text, at)
+                needed = spelling.bindings[symbol, 2]
+                break
+            depth -= 1
+            at = _put_piece(spelling, 3 * symbol + AFTER, text, at)
+            if unfinished[depth, 2]:
+                at = _put(text, at, CLOSING)
+    return at
+
+
+@kernel
+def _put_number(count: int, places: int, text: Bytes, at: int) -> int:
+    if count < 0:
+        at, count = _put(text, at, MINUS), -count
+    while places > 0 and count % 10 == 0:
+        count, places = count // 10, places - 1
+    digits, rest = 1, count // 10
+    while rest or digits <= places:
+        digits, rest = digits + 1, rest // 10
+    stop = at + digits + (places > 0)
+    zeros = -places if count else 0
+    for digit in range(digits):
+        text[stop - 1 - digit - (0 < places <= digit)] = ZERO + count % 10
+        count //= 10
+    if places > 0:
+        text[stop - 1 - places] = POINT
+    for _ in range(zeros):
+        stop = _put(text, stop, ZERO)
+    return stop
+
+
+@kernel
+def _put_piece(spelling: Spelling, piece: int, text: Bytes, at: int) -> int:
+    for letter in range(spelling.starts[piece], spelling.starts[piece + 1]):
+        at = _put(text, at, spelling.letters[letter])
+    return at
+
+
+@kernel
+def _put(text: Bytes, at: int, letter: int) -> int:
+    text[at] = letter
+    return at + 1

@@ -1,0 +1,87 @@
+"""Log how each classifier is born. This draws no random number, so it changes no run.
+
+Each place in the log has two slots of the conditions, past the nursery: one for the newborn's
+condition, and one for that as crossover left it. register.py empties the log.
+"""
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.interface import Conditions
+from xcsgp.engine.population import NURSERY_SLOTS, Population, nursery
+from xcsgp.jit import kernel
+from xcsgp.rundir.lineage import CROSSOVER, MUTATION, NOBODY
+
+Origin = tuple[int, int, int, bool]
+"""A birth's made_by, parent, mate and both."""
+
+
+def log_size(actions: int) -> int:
+    return 1024 + 16 * actions
+
+
+@kernel
+def log_is_full(population: Population) -> bool:
+    """The last quarter is kept for the births of one step, which may cover every action."""
+    return 4 * population.totals[0].logged > 3 * len(population.log)
+
+
+@kernel
+def has_room(population: Population) -> bool:
+    return population.totals[0].logged < len(population.log)
+
+
+@kernel
+def log_slot(population: Population, place: int) -> int:
+    return nursery(population) + NURSERY_SLOTS + 2 * place
+
+
+@kernel
+def note_crossed(population: Population, conditions: Conditions, child: int) -> None:
+    """Keep an offspring as it is before mutation."""
+    if has_room(population):
+        interface.copy(conditions, child, log_slot(population, population.totals[0].logged) + 1)
+
+
+@kernel
+def origin_of_offspring(
+    population: Population,
+    conditions: Conditions,
+    child: int,
+    parent: int,
+    mate: int,
+    ids: tuple[int, int],
+) -> Origin:
+    """Work out which operators changed an offspring. `ids` are its parent's and its mate's."""
+    crossed = log_slot(population, population.totals[0].logged) + 1
+    uncrossed = mate == parent or not has_room(population)
+    if uncrossed or interface.identical(conditions, crossed, parent):
+        return MUTATION, ids[0], NOBODY, False
+    if interface.identical(conditions, crossed, mate):
+        return MUTATION, ids[1], NOBODY, False
+    if interface.identical(conditions, crossed, child):
+        return CROSSOVER, ids[0], ids[1], False
+    return MUTATION, ids[0], ids[1], True
+
+
+@kernel
+def log_birth(
+    population: Population,
+    conditions: Conditions,
+    child: int,
+    placed: tuple[int, bool],
+    origin: Origin,
+    step: int,
+) -> None:
+    """Log a newborn that `insert` has placed, unless it is only one more copy of a parent."""
+    (slot, joined), totals = placed, population.totals[0]
+    there = population.links[slot].id
+    if not has_room(population) or (joined and (there == origin[1] or there == origin[2])):
+        return
+    birth = population.log[totals.logged]
+    birth.made_by, birth.parent, birth.mate, birth.both = origin
+    birth.id, birth.step, birth.joined = totals.born, step, joined
+    birth.action = population.classifiers[child].action
+    interface.copy(conditions, child, log_slot(population, totals.logged))
+    if not joined:
+        population.links[slot].id = totals.born
+    totals.born += 1
+    totals.logged += 1

@@ -1,0 +1,100 @@
+"""The register of a run's births, which is thinned so that it never passes a limit."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions.interface import Conditions, Representation
+from xcsgp.engine.births import log_is_full, log_slot
+from xcsgp.engine.population import Population, living_slots
+from xcsgp.rundir.lineage import BIRTH, END_OF_TEXT, NOBODY, Births
+
+MAX_BYTES = 2**25  # of records and text together
+KEPT_SHARE = 1 / 8
+
+
+class Register:
+    """It takes over the engine's log only when that is full, so pauses do not change it."""
+
+    def __init__(self, population: Population, representation: Representation) -> None:
+        self.population, self.representation = population, representation
+        self._start_with(np.zeros(0, BIRTH), np.zeros(0, np.uint8), np.zeros(0, np.int64))
+
+    def make_room(self, conditions: Conditions) -> None:
+        if not log_is_full(self.population):
+            return
+        records, text = self._logged(conditions)
+        self.population.totals[0].logged = 0
+        self.records.append(records)
+        self.texts.append(text)
+        self.bytes += records.nbytes + text.nbytes
+        if self.bytes > self.limit:
+            living = self.population.links["id"][living_slots(self.population)]
+            self._start_with(*thinned(self.births(conditions, 0), living))
+
+    def births(self, conditions: Conditions, step: int) -> Births:
+        records, text = self._logged(conditions)
+        return Births(
+            # As bytes, since numpy would compare the fields of every part.
+            np.concatenate([part.view(np.uint8) for part in [*self.records, records]]).view(BIRTH),
+            np.concatenate([*self.texts, text]),
+            self.offspring,
+            int(self.population.totals[0].born),
+            step,
+        )
+
+    def restore(self, births: Births) -> None:
+        """Take on saved births, less those that the restored log still holds."""
+        count = len(births.records) - int(self.population.totals[0].logged)
+        self._start_with(
+            births.records[:count], births.text[: _starts(births)[count]], births.offspring
+        )
+
+    def _start_with(
+        self, records: NDArray[Any], text: NDArray[np.uint8], offspring: NDArray[np.int64]
+    ) -> None:
+        self.records, self.texts, self.offspring = [records], [text], offspring
+        self.bytes = records.nbytes + text.nbytes
+        # A population so large that it fills the register by itself must not be thinned at once.
+        kept = len(offspring)
+        outlasting = _starts(Births(records, text, offspring, 0, 0))[kept] + kept * BIRTH.itemsize
+        self.limit = max(MAX_BYTES, 2 * int(outlasting))
+
+    def _logged(self, conditions: Conditions) -> tuple[NDArray[Any], NDArray[np.uint8]]:
+        count = self.population.totals[0].logged
+        records = self.population.log[:count].view(np.uint8).copy().view(BIRTH)
+        used = np.ones(2 * count, np.bool_)
+        used[1::2] = records["both"]
+        slots = log_slot(self.population, 0) + np.flatnonzero(used)
+        return records, self.representation.joined_texts(conditions, slots)
+
+
+def thinned(
+    births: Births, living: NDArray[np.int64]
+) -> tuple[NDArray[Any], NDArray[np.uint8], NDArray[np.int64]]:
+    """Keep the living, those with most offspring, and as many of their ancestors as fit."""
+    records, earlier = births.records, len(births.offspring)
+    parents = np.stack([births.rows(records[name]) for name in ("parent", "mate")])
+    offspring = np.bincount(parents[:, earlier:].ravel() + 1, minlength=len(records) + 1)[1:]
+    offspring[:earlier] += births.offspring
+    room = int(KEPT_SHARE * len(records))
+    kept = np.zeros(len(records) + 1, np.bool_)
+    kept[NOBODY] = True
+    fertile = np.flatnonzero(offspring)
+    fertile = fertile[np.argsort(-offspring[fertile], kind="stable")[: room // 2]]
+    generation = fertile
+    kept[births.rows(living)] = True
+    while len(generation):
+        kept[generation], room = True, room - len(generation)
+        generation = np.unique(parents[:, generation])
+        generation = generation[~kept[generation]][:room]
+    rows, starts = np.flatnonzero(kept[:-1]), _starts(births)
+    lengths = starts[rows + 1] - starts[rows]
+    letters = np.repeat(starts[rows] - np.cumsum(lengths) + lengths, lengths)
+    return records[rows], births.text[letters + np.arange(len(letters))], offspring[rows]
+
+
+def _starts(births: Births) -> NDArray[np.int64]:
+    """Return where each record's text starts, and then where the last one's ends."""
+    return np.append(0, np.flatnonzero(births.text == END_OF_TEXT) + 1)[births.places()]

@@ -1,0 +1,92 @@
+"""Ask z3 for a point of a domain that satisfies a formula, or for a proof that none does.
+
+Its effort is limited by a count of its own steps, so that an answer does not depend on the machine.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from xcsgp.interrupts import check_interrupt
+from xcsgp.language.domain import Domain
+from xcsgp.language.logic import Logic
+from xcsgp.language.points import PointSet
+from xcsgp.language.syntax import Condition
+
+EFFORT = 200_000  # of z3's steps, for each of its methods
+LAST_RESORT_SECONDS = 5  # z3 does not count all of its arithmetic on huge numbers
+
+
+class Search(NamedTuple):
+    impossible: bool = False
+    """Whether it is proved that there is no such point."""
+    point: PointSet | None = None
+    """One that was found, and checked with exact arithmetic."""
+
+
+class Solver:
+    """
+    >>> from xcsgp.language import parse, parse_ranges, resolve_domain
+    >>> solver = Solver(resolve_domain(["x", "y"], parse_ranges(["0..1000000000"])))
+    >>> solver.find(parse("x*y = 7 AND x > y")).point.describe(0)
+    'x = 7 AND y = 1'
+    >>> solver.find(parse("x > 4 AND x + y < 5")).impossible
+    True
+    """
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain, self.logic = domain, Logic(domain)
+        self.spent = 0
+
+    def find(self, condition: Condition) -> Search:
+        return self.search(
+            self.logic.formula(condition), lambda point: bool(point.satisfying(condition))
+        )
+
+    def search(
+        self, formula: str, confirm: Callable[[PointSet], bool], effort: int = EFFORT
+    ) -> Search:
+        """Look for a point that satisfies a formula, and that `confirm` accepts."""
+        for on_the_grid in (False, True)[: 1 + self.domain.has_reals]:
+            script = f"{self.logic.declarations(on_the_grid)}\n(assert {formula})"
+            impossible, values = self._solve(script, effort)
+            if impossible and not on_the_grid:
+                return Search(impossible=True)
+            for point in self._near(values) if values else ():
+                if confirm(point):
+                    return Search(point=point)
+        return Search()
+
+    def _solve(self, script: str, effort: int) -> tuple[bool, list[Fraction] | None]:
+        import z3
+
+        for method in ("smt", "qfnra-nlsat"):
+            check_interrupt()
+            context = z3.Context()  # a fresh one, so that no answer depends on earlier questions
+            solver = z3.Tactic(method, context).solver()
+            solver.set(rlimit=effort, timeout=1000 * LAST_RESORT_SECONDS, ctrl_c=False)
+            solver.from_string(script)
+            outcome = solver.check()
+            self.spent += dict(iter(solver.statistics())).get("rlimit count", 0)
+            if outcome == z3.unsat:
+                return True, None
+            if outcome == z3.sat:
+                model = solver.model()
+                found = {each.name(): _value(model[each]) for each in model if not each.arity()}
+                return False, [
+                    found.get(f"x{k}", Fraction()) for k in range(len(self.domain.names))
+                ]
+        return False, None
+
+    def _near(self, values: list[Fraction]) -> Iterator[PointSet]:
+        """Round a real point to more and more decimal places."""
+        for more in (0, 3, 6, 12) if self.domain.has_reals else (0,):
+            yield PointSet.single(self.domain, values, more)
+
+
+def _value(numeral: Any) -> Fraction:
+    import z3
+
+    if z3.is_bool(numeral):
+        return Fraction(z3.is_true(numeral))
+    return Fraction((numeral.approx(30) if z3.is_algebraic_value(numeral) else numeral).as_string())

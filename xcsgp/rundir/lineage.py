@@ -1,0 +1,87 @@
+"""How each classifier of a run was born. See docs/formats.md."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.errors import RunFolderError
+from xcsgp.rundir.archives import load_arrays, save_arrays
+
+MAKERS = "covering", "crossover", "mutation", "search", "reuse"
+COVERING, CROSSOVER, MUTATION, SEARCH, REUSE = range(len(MAKERS))
+NOBODY = -1
+END_OF_TEXT = 0xFF  # which UTF-8 never uses
+
+_FIELDS = [
+    ("id", "<i8"),
+    ("step", "<i8"),
+    ("parent", "<i8"),
+    ("mate", "<i8"),
+    ("action", "<i4"),
+    ("made_by", "u1"),
+    ("both", "?"),  # crossover changed the condition, and then mutation did
+    ("joined", "?"),  # it became one more copy of a classifier that was there
+]
+BIRTH = np.dtype((np.record, np.dtype(_FIELDS, align=True)))
+
+
+class Births(NamedTuple):
+    records: NDArray[Any]
+    """In the order of their ids, which count a run's births from 0."""
+    text: NDArray[np.uint8]
+    """Each one's condition and, if it has `both`, the condition as crossover left it."""
+    offspring: NDArray[np.int64]
+    """For the records that have outlasted a thinning, their offspring until then."""
+    born: int
+    step: int
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.records) == self.born
+
+    def places(self) -> NDArray[np.int64]:
+        """Return the place of each record's condition among the texts, and then their number."""
+        return np.concatenate([[0], np.cumsum(1 + self.records["both"].astype(np.int64))])
+
+    def rows(self, ids: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Find the records of some ids. One that has none gets NOBODY."""
+        known = np.append(self.records["id"], NOBODY)
+        rows = np.searchsorted(known[:-1], ids)
+        return np.where((known[rows] == ids) & (ids != NOBODY), rows, NOBODY)
+
+    def save(self, path: Path) -> None:
+        arrays = {name: np.ascontiguousarray(self.records[name]) for name, _ in _FIELDS}
+        arrays |= {name: np.asarray(getattr(self, name)) for name in self._fields[1:]}
+        save_arrays(path, arrays, compress=False)  # that would take longer than the learning
+
+    @classmethod
+    def load(cls, path: Path) -> "Births":
+        arrays = load_arrays(path)
+        try:
+            records = np.zeros(len(arrays["id"]), BIRTH)
+            for name, _ in _FIELDS:
+                records[name] = arrays[name]
+            born, step = int(arrays["born"]), int(arrays["step"])
+            births = cls(records, arrays["text"], arrays["offspring"], born, step)
+        except (KeyError, TypeError, ValueError) as error:
+            raise RunFolderError(f"damaged {path}: {error!r}") from None
+        ids = records["id"]
+        if (
+            np.count_nonzero(births.text == END_OF_TEXT) != births.places()[-1]
+            or (np.diff(ids) <= 0).any()
+            or (np.maximum(records["parent"], records["mate"]) >= ids).any()
+            or (records["made_by"] >= len(MAKERS)).any()
+        ):
+            raise RunFolderError(f"damaged {path}: its records do not fit together")
+        return births
+
+
+def join_texts(texts: list[str]) -> NDArray[np.uint8]:
+    end = bytes([END_OF_TEXT])
+    return np.frombuffer(b"".join([text.encode() + end for text in texts]), np.uint8)
+
+
+def split_texts(text: NDArray[np.uint8]) -> list[str]:
+    return list(map(bytes.decode, text.tobytes().split(bytes([END_OF_TEXT]))[:-1]))
