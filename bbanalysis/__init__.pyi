@@ -1,7 +1,10 @@
 from .canonical.key import canon as canon
+from .choosing import lineage as lineage
+from .choosing import plot as plot
 from .importers.importing import import_populations as import_populations
 from .judging.inspection import inspect_blocks as inspect_blocks
 from .output.analysis import Analysis as Analysis
 from .output.analysis import RunAnalysis as RunAnalysis
+from .output.saved import load as load
 from .pipeline import analyze as analyze
 from .pipeline import study as study

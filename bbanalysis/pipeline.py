@@ -1,29 +1,33 @@
 """From a run folder to its analysis: count, agree on spellings, explain, draw and report."""
 
-import gc
-import hashlib
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
-
-from bbanalysis.counting.blocks import Splitter, brevity
-from bbanalysis.counting.census import Census, take_census
-from bbanalysis.explaining.explain import explain
+from bbanalysis.counting.census import Census
+from bbanalysis.counting.of_a_folder import (
+    drop_splitter,
+    runs_with_snapshots,
+    splitter_of,
+    without_cycle_collection,
+)
+from bbanalysis.counting.spellings import Spelling
+from bbanalysis.explaining.explain import Survey, explain, survey
 from bbanalysis.options import Format, Grouping, Identity, Options
+from bbanalysis.output import saved
 from bbanalysis.output.analysis import Analysis, RunAnalysis
-from bbanalysis.output.drawings import Drawings, save_overview, save_run_figures
+from bbanalysis.output.drawings import Drawings, draw_overview, draw_run
 from bbanalysis.output.report import render_report
-from bbanalysis.output.tables import join_parts, write_frequencies
+from bbanalysis.output.report.catalogue import catalogue
+from bbanalysis.output.tables import graphml, join_parts, write_frequencies
 from bbanalysis.spaces.of_a_run import space_of
 from xcsgp.data.csv_writer import frame_text
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.interrupts import interruptible
-from xcsgp.rundir import Output, Run, find_runs
-from xcsgp.rundir.schema import ANSWERS_FILE, METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
+from xcsgp.rundir import Output, Run
 
 _TABLES = ("recurrence", "displacements", "coverage", "mistakes", "kept_whole")
 _SIGNATURE = b"(GECCO 2007). Made by xcsgp 0.1."
@@ -33,8 +37,6 @@ _RUNS_FILES = (
     "figures/seed-*-action-*",
     "figures/seed-*-containment.*",
 )
-
-_last_splitter: dict[str, Splitter] = {}
 
 
 @interruptible()
@@ -55,7 +57,7 @@ def analyze(
     paper's choices. With `formats=()` nothing is drawn, and the report has no pictures.
     """
     options = Options(identity, group_by, tuple(formats))
-    runs, workers = _runs_with_snapshots(folder), Workers(jobs, scheduler)
+    runs, workers = runs_with_snapshots(folder), Workers(jobs, scheduler)
     workers.prepare(len(runs), __name__)
     out = Path(folder) / "analysis" if out is None else Path(out)
     done = 0
@@ -75,22 +77,28 @@ def analyze(
     with output.drafting() as drafts:
         workers.check_folder(out)
         scratch = drafts / "parts"
-        scratch.mkdir()
-        (drafts / "containment").mkdir()
-        censuses = each_run(_count)
-        _share_spellings(runs, censuses)
-        explained = each_run(_explain, censuses, [drafts] * len(runs))
+        for each in (scratch, drafts / "containment", drafts / "rules", drafts / saved.FOLDER):
+            each.mkdir()
+        surveys = each_run(_survey)
+        _share_spellings(runs, [each.census for each in surveys])
+        explained = each_run(partial(_explain, drafts, len(runs)), surveys)
+        results, drawings, catalogues = map(list, zip(*explained, strict=True))
+        analysis = Analysis(Path(folder), out, options, results)
+        # A worker has matplotlib loaded by now, and this process need not.
+        light = [replace(run, blocks=run.blocks[:0]) for run in results]
+        task = light, drafts / "figures", options.formats
+        drawings.append(workers.call_once(len(runs), draw_overview, *task))
+
         for name in ("frequencies", "blocks"):
             join_parts([scratch / f"{run.seed}.{name}" for run in runs], drafts / f"{name}.csv")
         shutil.rmtree(scratch)
-
-        analysis = Analysis(Path(folder), out, options, [result for result, _ in explained])
-        for name in _TABLES:
+        for name in (*_TABLES, "parts", "lineage"):
             (drafts / f"{name}.csv").write_bytes(frame_text(getattr(analysis, name)).encode())
-        drawings = save_overview(analysis, drafts / "figures", workers)
-        for _, more in explained:
-            drawings |= more
-        (drafts / analysis.report.name).write_bytes(render_report(analysis, drawings).encode())
+        saved.save_contents(analysis, drafts)
+        page = render_report(
+            analysis, {k: v for each in drawings for k, v in each.items()}, catalogues
+        )
+        (drafts / analysis.report.name).write_bytes(page.encode())
     progress(1)
     return analysis
 
@@ -128,89 +136,43 @@ def _output(out: Path) -> Output:
     return output
 
 
-def _runs_with_snapshots(folder: Path | str) -> list[Run]:
-    """Open a folder's runs. While its plan is being carried out, some may have no snapshot yet."""
-    runs = find_runs(folder)
-    if (Path(folder) / PLAN_FILE).exists():
-        runs = [run for run in runs if not _is_just_starting(run)] or runs
-    for run in runs:
-        run.steps()
-    return [Run(run.path.resolve(), run.info) for run in runs]
-
-
-def _is_just_starting(run: Run) -> bool:
-    if any(run.path.glob(f"{SNAPSHOT_FOLDER}/[0-9]*")):
-        return False
-    first = run.info.settings["snapshot_every"] or run.info.settings["problems"]
-    return not (run.path / METRICS_FILE).exists() or bool(run.metrics()["step"].max() <= first)
-
-
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Put off the collector until a job ends: rescanning the memos took a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_cycle_collection()
-def _count(options: Options, scratch: Path, run: Run) -> Census:
+@without_cycle_collection()
+def _survey(options: Options, scratch: Path, run: Run) -> Survey:
     with (scratch / f"{run.seed}.holders").open("w") as holders:
-        census = take_census(run, _splitter(run, options), options.group_by, holders)
-    if not gc.get_freeze_count():
-        # This moves the memos to the oldest generation, without the two scans on the way there.
-        gc.freeze()
-        gc.unfreeze()
-    return census
+        return survey(run, splitter_of(run, options.identity), options.group_by, holders)
 
 
 def _share_spellings(runs: list[Run], censuses: list[Census]) -> None:
-    """Give a block the shortest spelling that any run on the same domain found for it."""
-    shortest: dict[Any, dict[str, str]] = {run.info.inputs: {} for run in runs}
+    """Give a block the plainest spelling that any run on the same domain found for it."""
+    plainest: dict[Any, dict[Hashable, Spelling]] = {run.info.inputs: {} for run in runs}
     for run, census in zip(runs, censuses, strict=True):
-        known = shortest[run.info.inputs]
-        for key, text in census.spellings.items():
-            known[key] = min(known.get(key, text), text, key=brevity)
+        known = plainest[run.info.inputs]
+        for key, spelling in census.spellings.items():
+            known[key] = min(known.get(key, spelling), spelling)
     for run, census in zip(runs, censuses, strict=True):
         if census.spellings:
-            known = shortest[run.info.inputs]
-            census.series["block"] = [known[key] for key in census.series["key"].tolist()]
+            known, census.spellings = plainest[run.info.inputs], {}
+            census.series["block"] = [known[key].text for key in census.series["key"].tolist()]
 
 
-@_without_cycle_collection()
+@without_cycle_collection()
 def _explain(
-    options: Options, scratch: Path, run: Run, census: Census, out: Path
-) -> tuple[RunAnalysis, Drawings]:
-    _drop_splitter()
-    result = RunAnalysis(**vars(explain(run, census, space_of(run))))
+    out: Path, runs: int, options: Options, scratch: Path, run: Run, surveyed: Survey
+) -> tuple[RunAnalysis, Drawings, str]:
+    drop_splitter()
+    result = RunAnalysis(**vars(explain(run, surveyed, space_of(run))))
     with (
         (scratch / f"{run.seed}.holders").open() as holders,
         (scratch / f"{run.seed}.frequencies").open("w", encoding="utf-8", newline="") as file,
     ):
-        write_frequencies(run.seed, census, holders, file)
+        write_frequencies(run.seed, surveyed.census, holders, file)
     blocks = result.blocks.assign(seed=run.seed)[["seed", *result.blocks.columns]]
     (scratch / f"{run.seed}.blocks").write_bytes(frame_text(blocks).encode())
-    nx.write_graphml_xml(result.containment, out / "containment" / f"{result.name}.graphml")
-    return result, save_run_figures(result, out / "figures", options.formats)
-
-
-def _drop_splitter() -> None:
-    while _last_splitter:
-        _last_splitter.popitem()[1].forget()
-
-
-def _splitter(run: Run, options: Options) -> Splitter:
-    """Keep one splitter in each process: the runs of a study share most of their atoms."""
-    info = run.info
-    problem = info.model_copy(update={"seed": 0, "settings": info.settings | {"seed": 0}})
-    key = options.identity + str(run.path.parent) + problem.model_dump_json()
-    if (answers := run.path / ANSWERS_FILE).exists():  # run.json does not tell two functions apart
-        key += hashlib.sha256(answers.read_bytes()).hexdigest()
-    if key not in _last_splitter:
-        _drop_splitter()
-        _last_splitter[key] = Splitter(space_of(run), options.identity)
-    return _last_splitter[key]
+    (out / "containment" / f"{result.name}.graphml").write_bytes(graphml(result).encode())
+    if result.rules:
+        (out / "rules" / f"{result.name}.csv").write_bytes(
+            frame_text(result.rules.table()).encode()
+        )
+    saved.save_run(result, out)
+    drawings = draw_run(result, out / "figures", options.formats)
+    return result, drawings, catalogue(result, surveyed.census, runs)

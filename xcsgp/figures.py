@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 # Okabe and Ito's colours, without the yellow that is too faint as a line on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 DASHES = ("-", "--", "-.", ":")
+DPI = 200
 PAGE_WIDTH = 7.0  # inches, the text width of a two-column paper
 
 _STYLE: dict[Any, Any] = {
@@ -33,7 +35,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.pad": 2,
     "text.hinting": "no_hinting",  # hinting is slow, and does nothing for print
     "lines.linewidth": 1.4,
-    "savefig.dpi": 200,
+    "savefig.dpi": DPI,
     "text.parse_math": False,  # a `$` in a user's name is a dollar sign
     "svg.fonttype": "none",
     "svg.hashsalt": "xcsgp",
@@ -74,11 +76,37 @@ def line_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
+def with_fonts(figure: Figure) -> Figure:
+    """Give letters that the usual font lacks an installed font, or else print their numbers."""
+    from matplotlib.text import Text
+
+    for text in figure.findobj(Text):
+        if not (letters := text.get_text()).isascii():
+            fonts = {letter: _font_with(letter) for letter in letters}
+            text.set_text("".join(c if fonts[c] else f"\\u{ord(c):04x}" for c in letters))
+            families = [*text.get_fontfamily(), *filter(None, fonts.values())]
+            text.set_fontfamily(list(dict.fromkeys(families)))
+    return figure
+
+
+@cache
+def _font_with(letter: str) -> str | None:
+    from matplotlib.font_manager import fontManager, get_font
+
+    fonts = [font for font in fontManager.ttflist if not font.name.startswith("Last Resort")]
+    for font in sorted(fonts, key=lambda font: (font.name != "DejaVu Sans", font.name, font.fname)):
+        with suppress(OSError, RuntimeError):  # a font that was removed, or has only bitmaps
+            if get_font(font.fname).get_char_index(ord(letter)):
+                return font.name
+    return None
+
+
 @figure_style()
 def save_figure(figure: Figure, stem: Path, formats: Iterable[str] = ("svg", "png")) -> list[Path]:
     """Save a figure as `stem`.svg and so on, and return the paths."""
     stem.parent.mkdir(parents=True, exist_ok=True)
     paths = []
+    with_fonts(figure)
     for suffix in formats:
         paths.append(stem.with_name(f"{stem.name}.{suffix}"))
         figure.savefig(paths[-1], format=suffix, **_SAVE_OPTIONS.get(suffix, {}))

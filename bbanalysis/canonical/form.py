@@ -86,19 +86,33 @@ class Canonicalizer:
 
     def terms(self, text: str) -> list[Term]:
         """Return the disjunctive normal form of condition text, or raise TooLarge."""
-        if split := split_text(text):
-            skeleton, leaves = split
-            atoms: list[Any] = [
-                self._atoms.get(leaf) or self._atom_of_text(leaf) for leaf in leaves
-            ]
-            if all(atoms):
-                return _distribute(skeleton, atoms)
-        return self.terms_of(parse(text))
+        return _distribute(*self._atoms_of_text(text))
 
     def terms_of(self, condition: Condition) -> list[Term]:
         """Return the disjunctive normal form of a syntax tree, or raise TooLarge."""
+        return _distribute(*self._atoms_of(condition))
+
+    def comparisons(self, text: str) -> list[list[Term]]:
+        """Return the normal form of each comparison in a condition, with NOT moved into it."""
+        skeleton, atoms = self._atoms_of_text(text)
+        found, pending = [], [skeleton]
+        while pending:
+            _, leaves, branches = pending.pop()
+            found += [atoms[place][negated] for place, negated in leaves]
+            pending += branches
+        return found
+
+    def _atoms_of_text(self, text: str) -> tuple[Skeleton, list[Atom]]:
+        if split := split_text(text):
+            known = self._atoms.get
+            atoms: list[Any] = [known(leaf) or self._atom_of_text(leaf) for leaf in split[1]]
+            if all(atoms):
+                return split[0], atoms
+        return self._atoms_of(parse(text))
+
+    def _atoms_of(self, condition: Condition) -> tuple[Skeleton, list[Atom]]:
         skeleton, leaves = split_tree(condition)
-        return _distribute(skeleton, list(map(self._atom_of_tree, leaves)))
+        return skeleton, list(map(self._atom_of_tree, leaves))
 
     def _atom_of_tree(self, leaf: Leaf) -> Atom:
         if isinstance(leaf, Truth):
@@ -181,6 +195,17 @@ def term_text(term: Term) -> str:
         read = {name for each in order if type(each) is not Presence for name in each.inputs}
         order = [each for each in order if type(each) is not Presence or each.name not in read]
     return " AND ".join([polynomial.text(term[polynomial]) for polynomial in order]) or "TRUE"
+
+
+def term_plainness(term: Term) -> tuple[int, int]:
+    """Return the kind of a term's least plain comparison, and about how long the term is."""
+    kind = length = 0
+    for polynomial, allowed in term.items():
+        own, size = polynomial.plainness
+        two_sided = allowed.low > polynomial.span.low and allowed.high < polynomial.span.high
+        two_sided &= allowed.high[0] - polynomial.whole != allowed.low[0]
+        kind, length = max(kind, own), length + size * max(1 + two_sided, len(allowed.holes))
+    return kind, length
 
 
 def whole_text(text: str) -> str:

@@ -21,6 +21,10 @@ Bounds = Mapping[str, Span]
 """The range of each of some variables, by its printed name."""
 
 
+BOUND, LINEAR, OTHER = range(3)
+"""The kinds of comparison, the plainest first."""
+
+
 def solve_for(factor: int, constant: int, operator: str) -> tuple[str, Value]:
     """Turn `factor * x + constant operator 0` into `x operator value`."""
     value = Fraction(-constant, factor) if constant % factor else -constant // factor
@@ -49,11 +53,17 @@ class Polynomial:
             least, most = _extremes(monomials, bounds)
             self.span = Range((least, BELOW), (most, ABOVE))
 
-    @property
-    def lone_variable(self) -> str | None:
-        """The variable, if the polynomial is nothing else."""
-        (name, power), *others = self.monomials[0][0]
-        return name if len(self.monomials) == 1 and power == 1 and not others else None
+    @cached_property
+    def plainness(self) -> tuple[int, int]:
+        """Its kind, and about how long a comparison of it is in print."""
+        length, kind = 5, LINEAR if len(self.monomials) > 1 else BOUND
+        for monomial, c in self.monomials:
+            length += 2 + (abs(c) > 1) * len(f"{abs(c)}*")
+            for name, power in monomial:
+                length += len(name) + 1 + 2 * (power > 1)
+            if len(monomial) > 1 or monomial[0][1] > 1 or not self.plain:
+                kind = OTHER
+        return kind, length
 
     @cached_property
     def inputs(self) -> list[str]:

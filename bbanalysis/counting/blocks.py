@@ -3,17 +3,17 @@
 import hashlib
 import math
 from collections.abc import Hashable
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, reduce
+from operator import or_
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from bbanalysis.canonical import Canonicalizer, Term, TooLarge, term_text
-from bbanalysis.canonical.form import whole_text
-from bbanalysis.canonical.normalize import Polynomial
+from bbanalysis.canonical.form import term_plainness, whole_text
+from bbanalysis.canonical.normalize import BOUND, OTHER, Polynomial
 from bbanalysis.canonical.ranges import Range
 from bbanalysis.options import Identity
-from bbanalysis.spaces.regions import spell_box
 from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.language import is_ternary, parse
 from xcsgp.language.bitsets import to_bits
@@ -21,17 +21,29 @@ from xcsgp.language.polynomials import Monomial
 from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import Comparison
 
-_MAX_ATOMS = 60_000
+_MAX_ENTRIES = 150_000  # of the memos of conditions, atoms and terms together
 _MEMO_BYTES = 2**25  # for each memo of bitsets or columns
 
 
 class Block(NamedTuple):
     key: Hashable
     """Equal for two spellings of one block."""
-    text: str
+    plainness: tuple[int, int]
     term: Term | None = None
     """None for a ternary string, and for a condition that is kept whole."""
+    written: str | None = None
     kept_whole: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Most terms lose to a plainer spelling, and are never printed."""
+        return term_text(self.term or {}) if self.written is None else self.written
+
+    def is_plainer_than(self, other: "Block") -> bool:
+        if self.plainness != other.plainness or self is other:
+            return self.plainness < other.plainness
+        mine, theirs = self.text, other.text
+        return (len(mine), mine) < (len(theirs), theirs)
 
 
 class Splitter:
@@ -52,11 +64,9 @@ class Splitter:
 
     def forget(self) -> None:
         """Empty the memos, and free their memory."""
-        self._canonicalizer = Canonicalizer(
-            self._ranges, list(self.space.columns), self.space.gappy
-        )
+        self.canonicalizer = Canonicalizer(self._ranges, list(self.space.columns), self.space.gappy)
         self._blocks: dict[frozenset[tuple[Polynomial, Range]], Block | None] = {}
-        self._shortest: dict[str, str] = {}
+        self._conditions: dict[str, list[Block]] = {}
         bitsets = _MEMO_BYTES // (self.space.size // 8 + 300)
         self._atom_bits = lru_cache(bitsets)(self._evaluate_atom)
         columns = _MEMO_BYTES // (8 * self.space.size + 300)
@@ -65,71 +75,67 @@ class Splitter:
 
     def split(self, condition: str) -> list[Block]:
         """Return each block of a condition once. By meaning, one that matches nothing is none."""
-        if is_ternary(condition):
-            return [Block(condition, condition)]
-        if len(self._canonicalizer) + len(self._blocks) > _MAX_ATOMS:
+        if (blocks := self._conditions.get(condition)) is not None:
+            return blocks
+        if condition[:1] in "01#" and is_ternary(condition):
+            return [Block(condition, (BOUND, 0), written=condition)]
+        if len(self._conditions) + len(self.canonicalizer) + len(self._blocks) > _MAX_ENTRIES:
             self.forget()
-        try:
-            terms = self._canonicalizer.terms(condition)
-        except TooLarge as limit:
-            return self._whole(condition, str(limit))
-        found: dict[Hashable, Block] = {}
-        for term in terms:
-            atoms = frozenset(term.items())
-            if atoms not in self._blocks:
-                self._blocks[atoms] = self._block(term)
-            if block := self._blocks[atoms]:
-                twin = found.get(block.key)
-                if twin is None or brevity(block.text) < brevity(twin.text):
-                    found[block.key] = block
-        if self.by_meaning and "/" in condition and len(found) == 1 and _is_comparison(condition):
-            # Clearing decimals from a quotient can make it far longer than it was written.
-            (block,) = found.values()
-            return [block._replace(text=min(block.text, whole_text(condition), key=brevity))]
-        return list(found.values())
+        blocks = self._conditions[condition] = self._split(condition)
+        return blocks
 
     def matched(self, block: Block) -> int:
         """Return the points that a block matches."""
         if isinstance(block.key, int):
             return block.key
-        if block.term is None:
-            return self.space.matched(block.text)
-        return self._term_bits(block.term)
+        return self.space.matched(block.text) if block.term is None else self.term_bits(block.term)
 
-    def shortest(self, block: Block) -> str:
-        """Shorten a block's spelling: as a box if it is one, or without atoms that add nothing."""
-        if not self.by_meaning or block.term is None:
-            return block.text
-        if block.text not in self._shortest:
-            bits, term, text = self.matched(block), block.term, block.text
-            atoms = {each: each.text(allowed) for each, allowed in term.items() if len(term) > 1}
-            for polynomial in sorted(atoms, key=lambda each: brevity(atoms[each]), reverse=True):
-                rest = {each: allowed for each, allowed in term.items() if each is not polynomial}
-                if self._term_bits(rest) == bits:
-                    term, text = rest, term_text(rest)
-            box = spell_box(bits, self.space.points, self.space.domain)
-            self._shortest[block.text] = min(text, block.text, box or text, key=brevity)
-        return self._shortest[block.text]
+    def matched_by(self, condition: str) -> int:
+        """Return the points that a whole condition matches."""
+        return reduce(or_, map(self.matched, self.split(condition)), 0)
 
-    def _block(self, term: Term) -> Block | None:
-        if not self.by_meaning:
-            text = term_text(term)
-            return Block(text, text, term)
-        bits = self._term_bits(term)
-        return Block(self._key(bits), term_text(term), term) if bits else None
+    def block_of(self, term: Term) -> Block | None:
+        atoms = frozenset(term.items())
+        if (block := self._blocks.get(atoms, ())) == ():
+            if not self.by_meaning:
+                text = term_text(term)
+                block = Block(text, term_plainness(term), term, text)
+            else:
+                bits = self.term_bits(term)
+                block = Block(self.key_of(bits), term_plainness(term), term) if bits else None
+            self._blocks[atoms] = block
+        return cast(Block | None, block)
+
+    def _split(self, condition: str) -> list[Block]:
+        try:
+            terms = self.canonicalizer.terms(condition)
+        except TooLarge as limit:
+            return self._whole(condition, str(limit))
+        found: dict[Hashable, Block] = {}
+        for term in terms:
+            if block := self.block_of(term):
+                twin = found.setdefault(block.key, block)
+                if twin is not block and block.is_plainer_than(twin):
+                    found[block.key] = block
+        if self.by_meaning and "/" in condition and len(found) == 1 and _is_comparison(condition):
+            # Clearing decimals from a quotient can make it far longer than it was written.
+            (block,), text = found.values(), whole_text(condition)
+            if block.plainness[0] == OTHER and len(text) < len(block.text):
+                return [block._replace(plainness=(OTHER, len(text)), written=text)]
+        return list(found.values())
 
     def _whole(self, condition: str, limit: str) -> list[Block]:
         text = whole_text(condition)
-        key = self._key(self.space.matched(text)) if self.by_meaning else text
-        return [Block(key, text, kept_whole=limit)]
+        key = self.key_of(self.space.matched(text)) if self.by_meaning else text
+        return [Block(key, (OTHER, len(text)), written=text, kept_whole=limit)]
 
-    def _key(self, bits: int) -> Hashable:
+    def key_of(self, bits: int) -> Hashable:
         if self.space.size <= 2048:
             return bits
         packed = bits.to_bytes(self.space.size // 8 + 1, "little")
         return hashlib.blake2b(packed, digest_size=16).digest()
 
-    def _term_bits(self, term: Term) -> int:
+    def term_bits(self, term: Term) -> int:
         bits = self.space.everything
         for polynomial, allowed in term.items():
             bits &= self._atom_bits(polynomial, allowed)
@@ -159,8 +165,3 @@ class Splitter:
 
 def _is_comparison(condition: str) -> bool:
     return type(parse(condition)) is Comparison
-
-
-def brevity(text: str) -> tuple[int, str]:
-    """Order spellings: the shortest first, and alphabetically among equals."""
-    return len(text), text

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bbanalysis.counting.blocks import Block, Splitter, brevity
+from bbanalysis.counting.blocks import Block, Splitter
+from bbanalysis.counting.groups import Groups
+from bbanalysis.counting.spellings import Spelling, plainest
 from bbanalysis.options import Grouping
-from bbanalysis.spaces.space import ALL, Group, payoff_names
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.language.bitsets import first_row
 from xcsgp.rundir import Run
@@ -19,6 +20,7 @@ from xcsgp.rundir import Run
 # What XCS itself asks of a classifier before it may subsume, unless the run records its own.
 DEFAULT_EXPERIENCE = 20
 DEFAULT_ERROR = 0.01  # of the range of payoffs
+MOST_RESPELT = 100  # of a run's most frequent series, for whose blocks a linear spelling is sought
 
 
 @dataclass
@@ -35,7 +37,7 @@ class Census:
     holders' mean action set size (niche) and numerosity if experienced and if accurate."""
     kept_whole: pd.DataFrame
     """block, reason, first_seen."""
-    spellings: dict[str, str]
+    spellings: dict[Hashable, Spelling]
     """Each key's block, if blocks are identified by meaning and so have many spellings."""
 
 
@@ -49,16 +51,16 @@ def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextI
         population.append(columns["numerosity"].sum())
         counts.append(counter.count(columns, step, holders))
         counts[-1]["snapshot"] = np.full(len(counts[-1]["series"]), index)
-    series = counter.series_table()
+    table = pd.DataFrame({name: np.concatenate([c[name] for c in counts]) for name in counts[0]})
+    totals = np.bincount(table["series"], table["frequency"])
+    spellings = counter.spellings(np.argsort(-totals, kind="stable")[:MOST_RESPELT].tolist())
     by_meaning = splitter.by_meaning and run.info.representation == "tree"
     return Census(
-        spellings=dict(series[["key", "block"]].to_numpy().tolist()) if by_meaning else {},
+        spellings=spellings if by_meaning else {},
         steps=np.array(steps),
         population=np.array(population),
-        series=series,
-        counts=pd.DataFrame(
-            {name: np.concatenate([c[name] for c in counts]) for name in counts[0]}
-        ),
+        series=counter.series_table(spellings),
+        counts=table,
         kept_whole=pd.DataFrame(
             counter.kept_whole.values(), columns=["block", "reason", "first_seen"]
         ),
@@ -69,25 +71,21 @@ class _Counter:
     def __init__(self, run: Run, splitter: Splitter, group_by: Grouping) -> None:
         self.run, self.splitter = run, splitter
         info = run.info
-        split = group_by == "payoff" and info.payoffs and "prediction" in info.snapshot_columns
-        self.levels = np.array(info.payoffs if split else ())
-        self.payoffs = payoff_names(info.payoffs) if split else [ALL]
+        self.groups = Groups(info, group_by)
         spread = max(info.payoffs, default=1) - min(info.payoffs, default=0)
         self.epsilon_0 = info.settings.get("epsilon_0", DEFAULT_ERROR * spread)
         self.theta_sub = info.settings.get("theta_sub", DEFAULT_EXPERIENCE)
         self.series: dict[tuple[int, Hashable], int] = {}
         self.evidence: list[tuple[int, int, int]] = []
-        self.spellings: dict[Hashable, Block] = {}
+        self.blocks: dict[Hashable, Block] = {}
         self.kept_whole: dict[str, tuple[str, str, int]] = {}
         # Most classifiers were also in the snapshot before; older ones seldom come back.
         self.previous: dict[tuple[str, int], list[int]] = {}
 
     def count(self, columns: dict[str, NDArray], step: int, holders: TextIO) -> dict[str, NDArray]:
-        groups = columns["action"] * len(self.payoffs)
-        if len(self.levels) > 1:
-            midpoints = (self.levels[1:] + self.levels[:-1]) / 2
-            groups = groups + np.searchsorted(midpoints, columns["prediction"])
-        held = self._series_of_rows(columns["condition"].tolist(), groups.tolist(), step)
+        held = self._series_of_rows(
+            columns["condition"].tolist(), self.groups.of_rows(columns).tolist(), step
+        )
         pairs = np.fromiter(itertools.chain.from_iterable(held), dtype=np.int64)
         rows = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), dtype=np.int64))
         order = np.argsort(pairs, kind="stable")
@@ -127,29 +125,29 @@ class _Counter:
         return held
 
     def _enrol(self, block: Block, group: int, step: int) -> int:
-        known = self.spellings.setdefault(block.key, block)
-        if known is not block and brevity(block.text) < brevity(known.text):
-            self.spellings[block.key] = block
+        known = self.blocks.setdefault(block.key, block)
+        if known is not block and block.is_plainer_than(known):
+            self.blocks[block.key] = block
         if block.kept_whole:
             self.kept_whole.setdefault(block.text, (block.text, block.kept_whole, step))
         number = self.series.setdefault((group, block.key), len(self.series))
         if number == len(self.evidence):
             space = self.splitter.space
             bits = self.splitter.matched(block)
-            right = bits & space.expected(self._group(group)) if space.knows_answers else bits
+            right = bits & space.expected(self.groups[group]) if space.knows_answers else bits
             self.evidence.append((bits.bit_count(), right.bit_count(), first_row(bits ^ right)))
         return number
 
-    def _group(self, number: int) -> Group:
-        action, level = divmod(number, len(self.payoffs))
-        return Group(action, self.payoffs[level])
+    def spellings(self, leading: list[int]) -> dict[Hashable, Spelling]:
+        series = list(self.series)
+        searched = {series[number][1] for number in leading}
+        return {key: plainest(b, self.splitter, key in searched) for key, b in self.blocks.items()}
 
-    def series_table(self) -> pd.DataFrame:
-        texts = {key: self.splitter.shortest(block) for key, block in self.spellings.items()}
+    def series_table(self, spellings: dict[Hashable, Spelling]) -> pd.DataFrame:
         rows = [
-            (*self._group(group), texts[key], str(key), *evidence)
+            (*self.groups[group], spellings[key].text, key, *evidence)
             for (group, key), evidence in zip(self.series, self.evidence, strict=True)
         ]
-        columns = {"action": int, "payoff": str, "block": str, "key": str}
+        columns: dict[str, type] = {"action": int, "payoff": str, "block": str, "key": object}
         columns |= dict.fromkeys(["matched", "right", "first_wrong"], int)
-        return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+        return pd.DataFrame(rows, columns=list(columns), dtype=object).astype(columns)

@@ -1,47 +1,56 @@
 """Which blocks contain which, and which were displaced by a block that contains them."""
 
 import itertools
+from collections.abc import Mapping
+from functools import reduce
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.status import ESTABLISHED, FALLEN_TO, RISING, closing
+from bbanalysis.spaces.space import PROVED
 
 LEAST_GAIN = 0.25  # of what the displaced block lost
 
 DISPLACEMENT_COLUMNS = ["action", "payoff", "block", "fell_from", "by", "certainty", "sentence"]
 
 
-def inclusions(blocks: pd.DataFrame, prover: Prover) -> nx.DiGraph:
-    """Draw an edge from each block to every smaller one of its group that it contains."""
-    graph = nx.DiGraph()
-    graph.add_nodes_from(blocks.index.tolist())
+Inclusions = dict[int, set[int]]
+"""The blocks that each block seems to contain, by their rows."""
+
+
+def inclusions(blocks: pd.DataFrame, prover: Prover) -> Inclusions:
+    inside: Inclusions = {row: set() for row in blocks.index.tolist()}
     for _, group in blocks.groupby(["action", "payoff"]):
-        members = [(row, text, prover.matched(text)) for row, text in group["block"].items()]
-        for (a, outer, larger), (b, inner, smaller) in itertools.permutations(members, 2):
-            if smaller and smaller != larger and (certainty := prover.contains(outer, inner)):
-                graph.add_edge(a, b, certainty=certainty)
-    return graph
+        for (a, outer), (b, inner) in itertools.permutations(group["block"].items(), 2):
+            if prover.may_contain(outer, inner):
+                inside[a].add(b)
+    return inside
 
 
-def containment_graph(blocks: pd.DataFrame, included: nx.DiGraph) -> nx.DiGraph:
-    """Reduce the inclusions transitively, and give each node its row of `blocks`."""
-    graph = nx.transitive_reduction(included)
-    for outer, inner, attributes in graph.edges(data=True):
-        attributes.update(included.edges[outer, inner])
-    kept = ["action", "payoff", "block", "status", "correct", "building_block", "mean_frequency"]
-    for row, values in blocks.loc[list(graph), kept].to_dict("index").items():
-        graph.nodes[row].update({key: value for key, value in values.items() if pd.notna(value)})
-    return graph
+def direct_inclusions(texts: Mapping[int, str], inside: Inclusions, prover: Prover) -> pd.DataFrame:
+    """Reduce the inclusions transitively. The prover checks the rest, and may strike some."""
+    while True:
+        edges = [
+            (a, b, prover.contains(texts[a], texts[b]))
+            for a, rows in inside.items()
+            for b in sorted(reduce(lambda left, row: left - inside[row], rows, rows))
+        ]
+        if all(certainty for _, _, certainty in edges):
+            table = pd.DataFrame(edges, columns=["outer", "inner", "certainty"])
+            return table.astype({"outer": int, "inner": int, "certainty": str})
+        for a, b, certainty in edges:
+            inside[a] -= set() if certainty else {b}
 
 
-def displacements(blocks: pd.DataFrame, curves: pd.DataFrame, included: nx.DiGraph) -> pd.DataFrame:
+def displacements(
+    blocks: pd.DataFrame, curves: pd.DataFrame, inside: Inclusions, prover: Prover
+) -> pd.DataFrame:
     """Find the blocks that took off, and then lost half their peak while a container gained."""
     steps = curves.index.to_numpy()
     frequencies = dict(zip(curves.columns, curves.to_numpy().T, strict=True))
-    tracked = {row.Index: row for row in blocks.loc[list(included)].itertuples()}
+    tracked = {row.Index: row for row in blocks.loc[list(inside)].itertuples()}
     found = {}
     for row, block in tracked.items():
         own = frequencies[row]
@@ -53,15 +62,16 @@ def displacements(blocks: pd.DataFrame, curves: pd.DataFrame, included: nx.DiGra
         fallen = int(np.flatnonzero(own > floor)[-1]) + 1
         gains = {
             outer: frequencies[outer][fallen] - frequencies[outer][peak]
-            for outer in included.predecessors(row)
+            for outer in inside
             # An over-general block grows at nobody's expense: it earns no fitness.
-            if pd.isna(tracked[outer].correct) or tracked[outer].correct
+            if row in inside[outer] and (pd.isna(tracked[outer].correct) or tracked[outer].correct)
         }
         winner = max(gains, key=gains.__getitem__, default=None)
         if winner is not None and gains[winner] >= LEAST_GAIN * (own[peak] - own[fallen]):
             by, step = tracked[winner].block, int(steps[peak])
-            sentence = f"{block.block} fell from step {step:,}, as {by}, which contains it, rose"
-            certainty = included.edges[winner, row]["certainty"]
-            found[row] = (block.action, block.payoff, block.block, step, by, certainty, sentence)
+            if certainty := prover.contains(by, block.block):
+                contains = "contains it" + f" ({certainty})" * (certainty != PROVED)
+                sentence = f"{block.block} fell from step {step:,}, as {by}, which {contains}, rose"
+                found[row] = block.action, block.payoff, block.block, step, by, certainty, sentence
     order = sorted(found, key=lambda row: -tracked[row].peak_frequency)
     return pd.DataFrame([found[row] for row in order], order, DISPLACEMENT_COLUMNS)

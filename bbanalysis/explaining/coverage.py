@@ -9,14 +9,24 @@ from numpy.typing import NDArray
 
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.regions import spell
-from bbanalysis.spaces.space import ALL, Group
+from bbanalysis.spaces.space import ALL, PROVED, Group
 from xcsgp.language import to_text
+from xcsgp.language.bitsets import first_row
 from xcsgp.language.syntax import Not, any_of
 
 MOST_BOXES = 24
 MAP_WIDTH = 128  # cells along an input, at most
 
-COLUMNS = ["step", "action", "payoff", "coverage", "missed", "missed_inputs", "certainty"]
+COLUMNS = [
+    "step",
+    "action",
+    "payoff",
+    "coverage",
+    "missed",
+    "missed_inputs",
+    "certainty",
+    "counterexample",
+]
 
 
 class CoverageMap(NamedTuple):
@@ -41,9 +51,12 @@ def cover(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> pd.Dat
     rows = []
     for group, blocks in groups.items():
         measure = functools.cache(functools.partial(_measure, prover, group))
-        for step, present in zip(curves.index, _present(blocks, curves), strict=True):
-            rows.append((step, *(group or (None, ALL)), *measure(present), space.certainty))
-    return pd.DataFrame(rows, columns=COLUMNS).astype({"action": "Int64", "missed": "Int64"})
+        present = _present(blocks, curves)
+        measured = [measure(each, each == present[-1]) for each in present[::-1]][::-1]
+        rows += [
+            (s, *(group or (None, ALL)), *m) for s, m in zip(curves.index, measured, strict=True)
+        ]
+    return _table(rows)
 
 
 def coverage_map(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> CoverageMap | None:
@@ -74,15 +87,34 @@ def _present(blocks: pd.DataFrame, curves: pd.DataFrame) -> list[tuple[str, ...]
 
 
 def _measure(
-    prover: Prover, group: Group | None, blocks: tuple[str, ...]
-) -> tuple[float, int | None, str]:
-    """Return the share covered, the number missed, and a condition that matches just those."""
+    prover: Prover, group: Group | None, blocks: tuple[str, ...], is_last: bool
+) -> tuple[float, int | None, str, str, str]:
+    """Return a row of COLUMNS, from `coverage` on."""
     space = prover.space
     wanted = space.everything if group is None else space.expected(group)
-    missed = wanted & ~prover.union(blocks)
-    share = 1 - missed.bit_count() / max(wanted.bit_count(), 1)
+    missed, points = wanted & ~prover.union(blocks), wanted.bit_count()
+    share, certainty = 1 - missed.bit_count() / max(points, 1), space.certainty
+    example = space.describe(first_row(missed)) if missed else ""
+    if not missed:
+        whole, sure, example = prover.covers(blocks, group, needed=is_last)
+        # A counterexample counts as one more point of the sample.
+        share, certainty = (1.0, sure) if whole else (points / (points + 1), certainty)
+    if not blocks and space.is_domain:
+        certainty = PROVED
     boxes = space.exhaustive and space.is_domain
     text = spell(space.flags(missed), space.domain, MOST_BOXES) if boxes else None
     if text is None and group is None and space.is_domain and len(blocks) <= MOST_BOXES:
         text = to_text(Not(any_of(map(space.condition, blocks))))
-    return share, missed.bit_count() if space.exhaustive else None, text or ""
+    known = space.exhaustive or (share, certainty) == (1, PROVED)
+    text = "FALSE" if known and not missed else text
+    return share, missed.bit_count() if known else None, text or "", certainty, example
+
+
+def unknown_coverage(curves: pd.DataFrame) -> pd.DataFrame:
+    """Return the table of a run none of whose blocks could be judged."""
+    rows = [(step, None, ALL, np.nan, None, "", "", "") for step in curves.index]
+    return _table(rows)
+
+
+def _table(rows: list[tuple]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"action": "Int64", "missed": "Int64"})

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.space import Group, ProblemSpace
-from xcsgp.rules.predictions import prediction_array
+from xcsgp.language.bitsets import to_bits
+from xcsgp.language.points import PointSet
+from xcsgp.rules.predictions import default_prediction, has_predictions, prediction_array
 from xcsgp.rundir import Run, RunInfo
 
 MOST_LISTED = 1000
@@ -30,22 +32,27 @@ class Diagnosis(NamedTuple):
     """A row for each of them, up to MOST_LISTED."""
 
 
-def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None:
+def diagnose(
+    run: Run, blocks: pd.DataFrame, prover: Prover, counterexample: str | None
+) -> Diagnosis | None:
     """Replay the last population's answers. This needs right answers, predictions and fitnesses."""
     space = prover.space
-    lacking = {"prediction", "fitness"} & set(run.info.missing_columns)
-    if lacking or not space.knows_answers or not run.info.payoffs:
+    if not (has_predictions(run.info) and space.knows_answers and run.info.payoffs):
         return None
-    rules = run.snapshot()
-    default = run.info.settings.get("initial_prediction", min(run.info.payoffs))
-    predictions = prediction_array(rules, space.matched, (run.info.actions, space.size), default)
-    best = predictions == predictions.max(axis=0)
-    wrong = np.flatnonzero((best & ~space.right).any(axis=0))
+    rules, there = run.snapshot(), space
+    predictions, wrong = _replay(rules, space, run.info)
+    count = len(wrong)
+    if not count and counterexample and space.target is not None:  # which the sample has missed
+        point = PointSet.described(space.domain, counterexample)
+        there = ProblemSpace(
+            point.domain, target=space.target, earning=space.earning, points=point.points
+        )
+        predictions, wrong = _replay(rules, there, run.info)
     listed = wrong[: MOST_LISTED if space.exhaustive else MOST_LISTED_OF_A_SAMPLE]
     if not len(listed):
         return Diagnosis(0, space.size, pd.DataFrame(columns=COLUMNS))
 
-    there = space.take(listed)
+    there = there.take(listed)
     right = np.where(there.right, predictions[:, listed], -np.inf).argmax(axis=0)
     chosen = np.where(there.right, -np.inf, predictions[:, listed]).argmax(axis=0)
     blamed = _blame(rules, there, right, chosen, run.info)
@@ -59,11 +66,21 @@ def diagnose(run: Run, blocks: pd.DataFrame, prover: Prover) -> Diagnosis | None
             "blamed_condition": culprits["condition"].fillna(""),
             "blamed_action": culprits["action"].astype("Int64"),
             "blamed_prediction": culprits["prediction"],
-            **_history(blocks, there, prover, run.steps()[-1]),
+            **_history(blocks, there, prover, (right, chosen), run.steps()[-1]),
             "certainty": space.certainty,
         }
     )
-    return Diagnosis(len(wrong), space.size, mistakes)
+    return Diagnosis(count, space.size, mistakes)
+
+
+def _replay(
+    rules: pd.DataFrame, space: ProblemSpace, info: RunInfo
+) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """Return the prediction array, and the points on which it is wrong or tied."""
+    shape = info.actions, space.size
+    predictions = prediction_array(rules, space.matched, shape, default_prediction(info))
+    best = predictions == predictions.max(axis=0)
+    return predictions, np.flatnonzero((best & ~space.right).any(axis=0))
 
 
 def _blame(
@@ -96,9 +113,16 @@ def _blame(
 
 
 def _history(
-    blocks: pd.DataFrame, there: ProblemSpace, prover: Prover, last_step: int
+    blocks: pd.DataFrame,
+    there: ProblemSpace,
+    prover: Prover,
+    rivals: tuple[NDArray[np.int64], NDArray[np.int64]],
+    last_step: int,
 ) -> dict[str, object]:
-    """For each point, find the correct block that matches it and was seen last."""
+    """For each point, find the correct block that matches it and was seen last.
+
+    Only a block about the right action or the chosen one, the `rivals`, could have put it right.
+    """
     correct = blocks[blocks["correct"].fillna(not prover.space.exhaustive)]
     correct = correct.sort_values(["last_seen", "peak_frequency"], ascending=False, kind="stable")
     found, last_seen = np.full(there.size, "", dtype=object), np.full(there.size, -1)
@@ -107,9 +131,10 @@ def _history(
     for block, action, payoff, step, known in zip(
         *(correct[n].tolist() for n in names), strict=True
     ):
-        bits = unexplained & there.matched(block)
+        concerned = unexplained & to_bits((rivals[0] == action) | (rivals[1] == action))
+        bits = concerned and concerned & there.matched(block)
         # A block that is too narrow for the sample to judge counts only if it can be proved.
-        if bits and (known is True or prover.proves(block, Group(action, payoff))):
+        if bits and (known is True or prover.examine(block, Group(action, payoff), False).correct):
             found[there.flags(bits)], last_seen[there.flags(bits)] = block, step
             if not (unexplained := unexplained ^ bits):
                 break

@@ -1,50 +1,88 @@
-"""Everything that is said of one run, from its census."""
+"""Everything that is said of one run, in two stages: runs agree on spellings between them."""
+
+from typing import NamedTuple, TextIO
 
 import pandas as pd
 
-from bbanalysis.counting.census import Census
+from bbanalysis.counting.blocks import Splitter
+from bbanalysis.counting.census import Census, take_census
+from bbanalysis.counting.pedigree import Pedigree
 from bbanalysis.counting.trends import curves
-from bbanalysis.explaining.containment import containment_graph, displacements, inclusions
-from bbanalysis.explaining.coverage import cover, coverage_map
+from bbanalysis.explaining.containment import direct_inclusions, displacements, inclusions
+from bbanalysis.explaining.coverage import cover, coverage_map, unknown_coverage
 from bbanalysis.explaining.diagnosis import diagnose
 from bbanalysis.explaining.findings import Findings
+from bbanalysis.explaining.origins import origins
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.status import DISPLACED
 from bbanalysis.judging.verdicts import judge
+from bbanalysis.options import Grouping
 from bbanalysis.spaces.space import ProblemSpace
-from xcsgp.rules import few_rules_of
+from xcsgp.rules import RuleSet, few_rules_of
+from xcsgp.rules.saved_scores import score_of
 from xcsgp.rundir import Run
 
 MOST_FREQUENT = 6
 MOST_RISEN = 100
 
 
-def explain(run: Run, census: Census, space: ProblemSpace) -> Findings:
-    prover = Prover(space)
-    blocks = judge(census, prover)
+class Survey(NamedTuple):
+    """All that needs a run's conditions split into blocks."""
+
+    census: Census
+    blocks: pd.DataFrame
+    origins: pd.DataFrame
+    rules: RuleSet | None
+
+
+def survey(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) -> Survey:
+    census = take_census(run, splitter, group_by, holders)
+    blocks = judge(census, Prover(splitter.space))
+    flagged = blocks.index[blocks["building_block"]]
+    return Survey(
+        census,
+        blocks,
+        origins(Pedigree.of(run), flagged, census, splitter),
+        few_rules_of(run, splitter.matched_by if splitter.by_meaning else None),
+    )
+
+
+def explain(run: Run, surveyed: Survey, space: ProblemSpace) -> Findings:
+    prover, census, texts = Prover(space), surveyed.census, surveyed.census.series["block"]
+    order = ["action", "payoff", "mean_frequency", "block"]
+    blocks = surveyed.blocks.assign(block=texts)
+    blocks = blocks.sort_values(order, ascending=[True, True, False, True])
     leaders = _leaders(blocks)
     frequencies = curves(census, leaders.index.to_numpy())
-    included = inclusions(leaders, prover)
-    displaced = displacements(blocks, frequencies, included)
+    inside = inclusions(leaders, prover)
+    edges = direct_inclusions(leaders["block"].to_dict(), inside, prover)
+    displaced = displacements(blocks, frequencies, inside, prover)
     blocks.loc[displaced.index, "status"] = DISPLACED
-    blocks["displaced_by"] = displaced["by"].reindex(blocks.index, fill_value="")
+    after_counterexample = blocks.columns.get_loc("counterexample") + 1
+    by = displaced["by"].reindex(blocks.index, fill_value="")
+    blocks.insert(after_counterexample, "displaced_by", by.astype(str))
 
-    flagged = blocks[blocks["building_block"]]
-    metrics = None if run.info.origin else run.metrics()
+    flagged, score = blocks[blocks["building_block"]], score_of(run)
+    judged = space.knows_answers or blocks["correct"].notna().any()
+    solved = score is not None and score.accuracy == 1
     return Findings(
         run=run,
         exhaustive=space.exhaustive,
         population=pd.Series(census.population, frequencies.index),
-        metrics=metrics,
+        metrics=None if run.info.origin else run.metrics(),
+        score=score,
         blocks=blocks,
         curves=frequencies,
-        containment=containment_graph(blocks, included),
+        inclusions=edges,
         displacements=displaced,
-        coverage=cover(flagged, frequencies, prover),
-        coverage_map=coverage_map(flagged, frequencies, prover),
-        diagnosis=None if _is_solved(metrics, census) else diagnose(run, blocks, prover),
+        coverage=cover(flagged, frequencies, prover) if judged else unknown_coverage(frequencies),
+        coverage_map=coverage_map(flagged, frequencies, prover) if judged else None,
+        diagnosis=None
+        if solved
+        else diagnose(run, blocks, prover, score.counterexample if score else None),
         kept_whole=census.kept_whole,
-        rules=few_rules_of(run),
+        lineage=surveyed.origins.assign(block=texts[surveyed.origins.index]),
+        rules=surveyed.rules,
     )
 
 
@@ -55,9 +93,3 @@ def _leaders(blocks: pd.DataFrame) -> pd.DataFrame:
     peaks = blocks["peak_frequency"].where(blocks["took_off"].notna())
     risen = peaks.groupby(group).rank(method="first", ascending=False) <= MOST_RISEN
     return blocks[blocks["building_block"] | frequent | risen]
-
-
-def _is_solved(metrics: pd.DataFrame | None, census: Census) -> bool:
-    if metrics is None:
-        return False
-    return bool((metrics["accuracy"][metrics["step"] == census.steps[-1]] == 1).any())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -17,9 +17,20 @@ from xcsgp.errors import InputError
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import seed_folder_name
+from xcsgp.rundir.score import Score
 
 if TYPE_CHECKING:
     import networkx as nx
+
+NODE_COLUMNS = [
+    "action",
+    "payoff",
+    "block",
+    "status",
+    "correct",
+    "building_block",
+    "mean_frequency",
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,17 +42,21 @@ class Findings:
     """Whether the domain was enumerated. If not, shares of it are estimates."""
     population: pd.Series
     metrics: pd.DataFrame | None
+    score: Score | None
+    """How right the last population is, if there is a right answer. A fit has none."""
     blocks: pd.DataFrame
     curves: pd.DataFrame
     """The frequency of the leading blocks at each step."""
-    containment: nx.DiGraph
-    """Among the leading blocks: an edge from each to those directly inside it."""
+    inclusions: pd.DataFrame
+    """Of the leading blocks: `outer`, an `inner` one directly inside it, and `certainty`."""
     displacements: pd.DataFrame
     coverage: pd.DataFrame
     coverage_map: CoverageMap | None
     diagnosis: Diagnosis | None
     """None if the run was solved, or if its answers cannot be checked."""
     kept_whole: pd.DataFrame
+    lineage: pd.DataFrame
+    """Where each building block came from. It is empty if no lineage was recorded."""
     rules: RuleSet | None
     """The few rules that give the last population's answers, if a few can."""
 
@@ -53,7 +68,7 @@ class Findings:
     def name(self) -> str:
         return seed_folder_name(self.seed)
 
-    @property
+    @cached_property
     def building_blocks(self) -> pd.DataFrame:
         return self.blocks[self.blocks["building_block"]]
 
@@ -63,17 +78,35 @@ class Findings:
 
     @property
     def accuracy(self) -> float | None:
-        """The last measured accuracy, if there is a right answer to measure it by."""
-        if not self.run.has_answers:
-            return None
-        if self.metrics is not None and len(self.metrics):
-            return float(self.metrics["accuracy"].iloc[-1])
+        """That of the last population, if there is a right answer to measure it by."""
+        if self.score is not None:
+            return self.score.accuracy
         return self.diagnosis and 1 - self.diagnosis.wrong / self.diagnosis.evaluated
 
-    @property
+    @cached_property
     def total_coverage(self) -> pd.DataFrame:
         """What all the building blocks cover of the whole domain, by step."""
         return self.coverage[self.coverage["action"].isna()].set_index("step")
+
+    @cached_property
+    def leaders(self) -> dict[int, Any]:
+        """The rows of `blocks` that have a curve."""
+        return {row.Index: row for row in self.blocks.loc[self.curves.columns].itertuples()}
+
+    @cached_property
+    def containment(self) -> nx.DiGraph:
+        """The leading blocks, with an edge from each to those directly inside it."""
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.graph_nodes().items())
+        for outer, inner, certainty in self.inclusions.itertuples(index=False):
+            graph.add_edge(outer, inner, certainty=certainty)
+        return graph
+
+    def graph_nodes(self) -> dict[int, dict[str, Any]]:
+        rows = self.blocks.loc[self.curves.columns, NODE_COLUMNS].to_dict("index")
+        return {n: {k: v for k, v in row.items() if pd.notna(v)} for n, row in rows.items()}
 
     @property
     def mistakes(self) -> pd.DataFrame:

@@ -1,10 +1,14 @@
-"""Across runs: which building blocks recur, in how many runs, and when."""
+"""Across runs: which building blocks recur, and which of their parts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import pandas as pd
 
+from bbanalysis.counting.parts import parts_of
 from bbanalysis.explaining.findings import Findings
+from bbanalysis.judging.status import ESTABLISHED, RISING
+from xcsgp.language import is_ternary, parse, parse_ternary
 
 _KEY = ["action", "payoff", "block"]
 
@@ -23,7 +27,30 @@ def recurrence(runs: Sequence[Findings]) -> pd.DataFrame:
         coverage=("coverage", "first"),
         certainty=("certainty", "min"),
         seeds=("seed", " ".join),
+        coverage_certainty=("coverage_certainty", "min"),
     )
     table.insert(1, "runs_seen", seen.groupby(_KEY).size().reindex(table.index))
     order = ["runs", "final_frequency"]
     return table.sort_values(order, ascending=False, kind="stable").reset_index()
+
+
+def recurring_parts(runs: Sequence[Findings]) -> pd.DataFrame:
+    """Count the parts of the building blocks or, if none can be judged, of those that thrive."""
+    holders = defaultdict(list)
+    for run in runs:
+        blocks = run.building_blocks
+        if run.blocks["correct"].isna().all():
+            blocks = run.blocks[run.blocks["status"].isin([ESTABLISHED, RISING])]
+        for text, frequency in blocks.groupby("block")["final_frequency"].sum().items():
+            block = (
+                parse_ternary(text, run.run.info.domain.names) if is_ternary(text) else parse(text)
+            )
+            for part in parts_of(block).items():
+                holders[part].append((run.seed, text, frequency))
+    rows = []
+    for part, found in holders.items():
+        seeds, texts, frequencies = zip(*found, strict=True)
+        rows.append((*part, len(set(texts)), len(set(seeds)), sum(frequencies) / len(runs)))
+    table = pd.DataFrame(rows, columns=["part", "kind", "blocks", "runs", "final_frequency"])
+    order = ["blocks", "final_frequency", "part"]
+    return table.sort_values(order, ascending=[False, False, True], ignore_index=True)

@@ -1,14 +1,16 @@
 """Turn other tools' populations into a run folder. See docs/importing.md."""
 
+import itertools
 import math
-import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bbanalysis.importers.inputs import settle_inputs
+from bbanalysis.importers.placing import Snapshot, place, seeds_of
 from bbanalysis.importers.plain import read_plain
-from bbanalysis.importers.population_file import PopulationError, PopulationFile
+from bbanalysis.importers.population_file import MAX_COUNT, PopulationError, PopulationFile
 from bbanalysis.importers.rule_table import RuleTable, number_in
 from bbanalysis.importers.scikit import is_scikit, read_scikit
 from bbanalysis.importers.xcsf import read_xcsf
@@ -19,11 +21,10 @@ from xcsgp.data.grid import BINARY_TYPES
 from xcsgp.data.reader import check_options
 from xcsgp.data.text import file_type, read_text
 from xcsgp.errors import DomainError
-from xcsgp.language import Domain, input_names, is_ternary, parse, to_text
+from xcsgp.language import Domain, is_ternary, parse, to_text
 from xcsgp.language.syntax import natural_order
 from xcsgp.rundir import SNAPSHOT_COLUMNS, RunInfo, RunWriter, claim_folder
 
-MAX_COUNT = 10**12  # for a step, a numerosity or any other whole number
 MAX_NUMBERED_ACTION = 10_000
 
 
@@ -40,23 +41,30 @@ def import_populations(
     *,
     domain: str | Sequence[str] = (),
     steps: Sequence[int] | None = None,
+    runs: Sequence[int] | None = None,
     target: str | None = None,
     payoffs: Sequence[float] | None = None,
     decimal: Mark | None = None,
     sheet: str | None = None,
 ) -> Imported:
-    """Write one run, with a snapshot per file. Rules keep their order, and are not merged."""
+    """Write a run folder. Rules keep their order, and are not merged."""
     paths = [Path(files)] if isinstance(files, Path | str) else list(map(Path, files))
     check_options(decimal, None)
+    if not paths:
+        raise PopulationError("name at least one file")
     populations = [read_population(path, decimal, sheet) for path in paths]
-    steps = _check_steps(paths, steps_from_names(paths) if steps is None else list(steps))
     first = populations[0]
     for path, population in zip(paths, populations, strict=True):
         if _kind(population) != _kind(first):
             raise PopulationError(f"{paths[0]} and {path} hold different kinds of population")
     goal = None if target is None else parse(target)
     specs = [domain] if isinstance(domain, str) else domain
-    inputs, notes = settle_inputs(populations, specs, input_names(goal) if goal else [])
+    if goal is not None and first.supervised and "prediction" not in first.columns:
+        raise PopulationError(
+            f"{paths[0]}: the rules have no action, and no single constant prediction, so a target "
+            "cannot judge them; leave out --target, and their own error will"
+        )
+    inputs, notes, assumed = settle_inputs(populations, specs, goal)
     length = _kind(first)[1]
     if length and inputs != Domain.binary(length):
         raise DomainError(
@@ -68,14 +76,19 @@ def import_populations(
         raise PopulationError(
             "--target says where action 1 is right, so the actions must be 0 and 1"
         )
+    levels = _payoffs(populations, payoffs, has_target=goal is not None)
+    settings: dict[str, Any] = {"assumed": [] if length else assumed}
+    if first.supervised and levels:
+        settings["initial_prediction"] = (levels[0] + levels[-1]) / 2
+        notes.append("The rules predict the answer itself, which is counted as action 1's payoff.")
     info = RunInfo(
         seed=0,
         representation="ternary" if length else "tree",
         inputs=inputs.inputs,
         target=None if goal is None else to_text(goal),
         actions=max(actions, 2),
-        payoffs=_payoffs(populations, payoffs, has_target=goal is not None),
-        settings={"files": [path.name for path in paths]},
+        payoffs=levels,
+        settings=settings,
         versions={"xcsgp": __version__},
         origin=first.origin,
         missing_columns=tuple(name for name in SNAPSHOT_COLUMNS if name not in first.columns),
@@ -84,18 +97,52 @@ def import_populations(
     if names:
         notes.append(f"Actions: {', '.join(f'{k} is {name}' for k, name in enumerate(names))}.")
     if info.payoffs and payoffs is None:
-        levels = " and ".join(f"{level:g}" for level in info.payoffs)
-        notes.append(f"Payoffs: {levels} (assumed; --payoffs changes them).")
-    for path, step, population in zip(paths, steps, populations, strict=True):
-        rules = len(population.columns["action"])
-        notes.append(f"{path}: {rules:,} rules from {first.origin}, at step {step:,}.")
+        listed = " and ".join(f"{level:g}" for level in levels)
+        notes.append(f"Payoffs: {listed} (assumed; --payoffs changes them).")
+    remarks: dict[Path, list[str]] = {}
+    for path, population in zip(paths, populations, strict=True):
         if population.translate:
-            population.columns["condition"], remarks = population.translate(ProblemSpace.of(info))
-            notes += [f"  {remark}" for remark in remarks]
-    writer = RunWriter(claim_folder(out, "imported"), info)
-    for step, population in zip(steps, populations, strict=True):
-        writer.write_snapshot(step, population.columns)
-    return Imported(Path(out), steps, notes)
+            population.columns["condition"], remarks[path] = population.translate(
+                ProblemSpace.of(info)
+            )
+    snapshots = place(paths, populations, steps, runs)
+    seeds = seeds_of([each.run for each in snapshots])
+    notes += _notes_on(snapshots, seeds, remarks)
+    _write(claim_folder(out, "imported"), info, snapshots, seeds)
+    return Imported(Path(out), list(dict.fromkeys(each.step for each in snapshots)), notes)
+
+
+def _write(folder: Path, info: RunInfo, snapshots: list[Snapshot], seeds: dict[str, int]) -> None:
+    by_run = defaultdict(list)
+    for each in snapshots:
+        by_run[each.run].append(each)
+    for run, own in by_run.items():
+        settings = info.settings | {"files": list(dict.fromkeys(each.path.name for each in own))}
+        writer = RunWriter(
+            folder, info.model_copy(update={"seed": seeds[run], "settings": settings})
+        )
+        for each in own:
+            writer.write_snapshot(each.step, each.population.columns)
+
+
+def _notes_on(
+    snapshots: list[Snapshot], seeds: dict[str, int], remarks: dict[Path, list[str]]
+) -> list[str]:
+    notes = []
+    for path, group in itertools.groupby(snapshots, lambda each: each.path):
+        own = list(group)
+        rules = sum(len(each.population.columns["action"]) for each in own)
+        steps, runs = sorted({each.step for each in own}), {seeds[each.run] for each in own}
+        when = f"step {steps[0]:,}"
+        if len(steps) > 1:
+            when = f"{len(steps):,} steps from {steps[0]:,} to {steps[-1]:,}"
+        if len(seeds) > 1:
+            when += f", of {len(runs):,} runs" if len(runs) > 1 else f", as seed {min(runs)}"
+        notes.append(f"{path}: {rules:,} rules from {own[0].population.origin}, at {when}.")
+        notes += [f"  {remark}" for remark in remarks.get(path, ())]
+    if renamed := [f"{seed} is {run}" for run, seed in seeds.items() if run != str(seed)]:
+        notes += [f"Seeds: {', '.join(renamed)}."] * (len(seeds) > 1)
+    return notes
 
 
 def read_population(
@@ -118,36 +165,6 @@ def read_population(
     return population
 
 
-def steps_from_names(paths: Sequence[Path]) -> list[int]:
-    """Find the number that tells the names apart. A lone file's must be a word of its own.
-
-    >>> steps_from_names([Path("mux6_0200_v2.json"), Path("mux6_1000_v2.json")])
-    [200, 1000]
-    >>> steps_from_names([Path("mux6_0200.json")]), steps_from_names([Path("mux6.csv")])
-    ([200], [0])
-    """
-    if len(paths) == 1:
-        found = re.search(r"(?:^|[-_ ])([0-9]+)\.", paths[0].name)
-        return [int(found[1]) if found else 0]
-    numbers = [list(map(int, re.findall("[0-9]+", path.name))) for path in paths]
-    differing = [list(column) for column in zip(*numbers, strict=False) if len(set(column)) > 1]
-    if len(set(map(len, numbers))) > 1 or len(differing) != 1:
-        raise PopulationError(
-            "the file names do not tell the steps; give them with --steps S1,S2,..."
-        )
-    return differing[0]
-
-
-def _check_steps(paths: Sequence[Path], steps: list[int]) -> list[int]:
-    if len(steps) != len(paths) or not paths:
-        raise PopulationError(f"there are {len(paths)} files and {len(steps)} steps")
-    if len(set(steps)) < len(steps) or not all(0 <= step <= MAX_COUNT for step in steps):
-        raise PopulationError(
-            f"the steps {steps} must be different, and from 0 to 10^12; see --steps"
-        )
-    return steps
-
-
 def _number(path: Path, rule: int, name: str, value: Any) -> float:
     whole, least = SNAPSHOT_COLUMNS[name] is int, int(name == "numerosity")
     valid = type(value) in (int, float) and abs(value) < 1e300
@@ -161,7 +178,8 @@ def _kind(population: PopulationFile) -> tuple[str, int, set[str]]:
     """Return a population's origin, the length of its strings if it is ternary, and its columns."""
     conditions = population.columns["condition"]
     ternary = all(isinstance(each, str) and is_ternary(each) for each in conditions)
-    return population.origin, ternary and len(population.attributes), set(population.columns)
+    places = {name for name in ("steps", "runs", "supervised") if getattr(population, name)}
+    return population.origin, ternary and len(population.attributes), {*population.columns, *places}
 
 
 def _number_actions(populations: Sequence[PopulationFile]) -> tuple[str, ...]:

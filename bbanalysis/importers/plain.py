@@ -3,7 +3,15 @@
 from collections import Counter
 from typing import Any
 
-from bbanalysis.importers.population_file import Attribute, PopulationError, PopulationFile
+from bbanalysis.importers.inputs import lone_bounds
+from bbanalysis.importers.placing import RUN_WORDS, STEP_WORDS
+from bbanalysis.importers.population_file import (
+    MAX_COUNT,
+    PLAIN,
+    Attribute,
+    PopulationError,
+    PopulationFile,
+)
 from bbanalysis.importers.rule_table import ANCHOR, RuleTable
 from xcsgp.errors import ConditionError
 from xcsgp.language import input_names, is_ternary, parse, parse_ternary, to_text
@@ -13,7 +21,7 @@ from xcsgp.rundir import SNAPSHOT_COLUMNS
 
 def read_plain(table: RuleTable) -> PopulationFile:
     for key, times in Counter(table.keys).items():
-        if times > 1 and key in SNAPSHOT_COLUMNS:
+        if times > 1 and key in (*SNAPSHOT_COLUMNS, *RUN_WORDS, *STEP_WORDS):
             raise PopulationError(f"{table.path} has {times} columns called '{key}'")
     texts = table.texts(table.place("condition"))
     columns: dict[str, list[Any]] = {"action": table.texts(table.place("action")), "condition": []}
@@ -23,11 +31,12 @@ def read_plain(table: RuleTable) -> PopulationFile:
     length = max((len(text) for text in texts if is_ternary(text)), default=0)
     all_ternary = all(map(is_ternary, texts))
     attributes = {f"X{position}": Attribute([0, 1]) for position in range(length)}
+    printed: dict[str, str] = {}  # a long file repeats its conditions
     for row, text in enumerate(texts):
         if is_ternary(text) and len(text) < length:
             hint = "; a spreadsheet may have dropped its leading zeros" * text.isdigit()
             raise table.error(row, f"'{text}' is shorter than the other strings, of {length}{hint}")
-        if not all_ternary:
+        if not all_ternary and text not in printed:
             try:
                 condition = parse_ternary(text) if is_ternary(text) else parse(text)
             except ConditionError as error:
@@ -40,7 +49,30 @@ def read_plain(table: RuleTable) -> PopulationFile:
                 )
             for name in input_names(condition):
                 attributes.setdefault(name, Attribute())
-            text = to_text(condition)
-        columns["condition"].append(text)
+            for name, bound in lone_bounds(condition):
+                attributes[name].bounds.add(bound)
+            printed[text] = to_text(condition)
+        columns["condition"].append(printed.get(text, text))
     ordered = {name: attributes[name] for name in sorted(attributes, key=natural_order)}
-    return PopulationFile("a CSV file", columns, ordered)
+    runs = table.texts(table.place(word)) if (word := _column(table, RUN_WORDS)) else []
+    return PopulationFile(PLAIN, columns, ordered, steps=_steps(table), runs=runs)
+
+
+def _column(table: RuleTable, words: tuple[str, ...]) -> str | None:
+    """Find a column by any of its names, of which the first is the proper one."""
+    found = [word for word in words if word in table.keys]
+    if len(found) > 1 and found[0] != words[0]:
+        raise PopulationError(
+            f"{table.path}: '{found[0]}' or '{found[1]}' could be the {words[0]}; "
+            f"rename one '{words[0]}'"
+        )
+    return found[0] if found else None
+
+
+def _steps(table: RuleTable) -> list[int]:
+    key = _column(table, STEP_WORDS)
+    steps = table.numbers([key], whole=True)[key] if key else []
+    for row, step in enumerate(steps):
+        if step % 1 or not 0 <= step <= MAX_COUNT:
+            raise table.error(row, f"the step must be a whole number from 0 to 10^12, not {step:g}")
+    return list(map(int, steps))

@@ -9,6 +9,9 @@ from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.errors import InputError
 from xcsgp.language.syntax import Number
 
+PLAIN = "a CSV file"
+MAX_COUNT = 10**12  # for a step, a numerosity or any other whole number
+
 
 class PopulationError(InputError):
     """A population file that cannot be imported."""
@@ -21,6 +24,8 @@ class Attribute:
     values: list[float] = field(default_factory=list)
     """Every constant that it is compared with."""
     continuous: bool = False
+    bounds: set[int | Fraction] = field(default_factory=set)
+    """The same in condition text, whose constants need not lie in the range."""
 
 
 @dataclass
@@ -33,6 +38,11 @@ class PopulationFile:
     attributes: dict[str, Attribute]
     translate: Callable[[ProblemSpace], tuple[list[str], list[str]]] | None = None
     """Gives the conditions and some notes, where they depend on the domain."""
+    steps: list[int] = field(default_factory=list)
+    runs: list[str] = field(default_factory=list)
+    """Each rule's, if the file has columns for them."""
+    supervised: bool = False
+    """Whether the rules have no actions, and predict the answer itself."""
 
 
 def decimal(value: float) -> Number:

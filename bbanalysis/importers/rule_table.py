@@ -47,12 +47,14 @@ class RuleTable:
             raise self.error(texts.index(""), f"the cell under '{self.grid.names[place]}' is empty")
         return texts
 
-    def numbers(self, names: Iterable[str]) -> dict[str, list[float]]:
+    def numbers(self, names: Iterable[str], whole: bool = False) -> dict[str, list[float]]:
         """Read some columns, which share a decimal mark. A count such as 1.000 is in doubt too."""
         raws = {name: self.grid.columns[self.place(name)] for name in names}
         mark = self.decimal or decimal_mark(
             raws.values(),
-            lambda raw: self.grid.separator == ";" or SNAPSHOT_COLUMNS.get(_key(raw.name)) is int,
+            lambda raw: (
+                whole or self.grid.separator == ";" or SNAPSHOT_COLUMNS.get(_key(raw.name)) is int
+            ),
         )
         numbers = {}
         for name, raw in raws.items():

@@ -1,4 +1,4 @@
-"""The CSV exports of scikit-XCS and scikit-ExSTraCS."""
+"""The CSV exports of scikit-XCS, scikit-ExSTraCS and scikit-eLCS."""
 
 import re
 
@@ -32,7 +32,7 @@ def is_scikit(table: RuleTable) -> bool:
 
 
 def read_scikit(table: RuleTable) -> PopulationFile:
-    """Both put the attributes first, then the action under any name, then `Fitness`."""
+    """All put the attributes first, then the action under any name, then `Fitness`."""
     is_xcs = "prediction_error" in table.keys
     names = _XCS_COLUMNS if is_xcs else _EXSTRACS_COLUMNS
     numbers = table.numbers(names.values())
@@ -62,7 +62,8 @@ def read_scikit(table: RuleTable) -> PopulationFile:
         except ValueError as error:
             raise table.error(number, error) from None
         columns["condition"].append(to_text(all_of(tests)))
-    return PopulationFile("scikit-XCS" if is_xcs else "scikit-ExSTraCS", columns, attributes)
+    supervised = "scikit-ExSTraCS" if "epoch_complete" in table.keys else "scikit-eLCS"
+    return PopulationFile("scikit-XCS" if is_xcs else supervised, columns, attributes)
 
 
 def _compact_cells(values: str, names: str) -> list[tuple[str, str]]:

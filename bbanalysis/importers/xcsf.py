@@ -45,6 +45,7 @@ def read_xcsf(path: Path, text: str) -> PopulationFile:
     population = PopulationFile(
         "xcsf", {name: [row[name] for row in rows] for name in shared}, attributes
     )
+    population.supervised = "action" not in rules[0]
     if rules[0]["condition"]["type"] == "tree_gp":
         population.translate = partial(translate_trees, population.columns["condition"])
     return population
@@ -53,10 +54,19 @@ def read_xcsf(path: Path, text: str) -> PopulationFile:
 def _read_rule(rule: dict[str, Any], attributes: dict[str, Attribute]) -> dict[str, Any]:
     row = {ours: rule[theirs] for ours, theirs in _FIELDS.items()}
     row["condition"] = _read_condition(rule["condition"], attributes)
-    row["action"] = str(rule.get("action", {}).get("action", 0))
     # A computed prediction varies with the point, so it names no level of payoff.
     if len(constant := rule.get("prediction", {}).get("prediction", ())) == 1:
         row["prediction"] = constant[0]
+    if "action" not in rule:
+        # After fit(X, y) a rule predicts y, which is as if action 1 earned y.
+        row["action"] = str(int("prediction" in row))
+    elif "action" in rule["action"]:
+        row["action"] = str(rule["action"]["action"])
+    else:
+        raise ValueError(
+            f"its action is of type '{rule['action'].get('type')}', and so varies with the point; "
+            "only integer actions can be imported"
+        )
     return row
 
 

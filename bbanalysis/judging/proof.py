@@ -1,28 +1,26 @@
 """Statements about blocks on a domain that may be too large to enumerate.
 
-A statement is proved by enumeration, by the canonical form or by a counterexample. Otherwise it
-rests on a sample, and is estimated.
+A statement is proved by enumeration, by the canonical form, by z3 or by a counterexample.
+Otherwise it rests on a sample and on points near the target's boundary, and is estimated.
 """
 
 import operator
 from collections.abc import Iterable
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import NamedTuple
-
-import numpy as np
 
 from bbanalysis.canonical import Canonicalizer, Term, TooLarge, implies
 from bbanalysis.canonical.dnf import both
 from bbanalysis.spaces.regions import is_inside
-from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED, Group, ProblemSpace
-from xcsgp.language import Condition, Domain, InputRange
+from bbanalysis.spaces.space import ESTIMATED, PROVED, Group, ProblemSpace
+from xcsgp.language import Condition
 from xcsgp.language.bitsets import first_row
-from xcsgp.language.points import Points
-from xcsgp.language.spelling import name_text
-from xcsgp.language.syntax import Not
+from xcsgp.language.solver import EFFORT, Search, Solver
+from xcsgp.language.syntax import Not, all_of, any_of
 
-PROBES = 4096
 LEAST_WITNESSES = 30  # sampled points that a block must match before anything is estimated of it
+QUESTION_EFFORT = EFFORT // 20  # what it costs to put a question at all
+BUDGET = 100 * EFFORT  # of a prover, for the questions that can be done without
 
 
 class Finding(NamedTuple):
@@ -36,58 +34,108 @@ class Prover:
 
     def __init__(self, space: ProblemSpace) -> None:
         self.space = space
-        self._canonicalizer = Canonicalizer(space.domain.inputs, gappy=space.gappy)
-        self._bits: dict[str, int] = {}
-        self._terms: dict[str, list[Term] | None] = {}
-
-    def matched(self, block: str) -> int:
-        if block not in self._bits:
-            self._bits[block] = self.space.matched(block)
-        return self._bits[block]
+        self.matched = cache(space.matched)
+        self._condition = cache(space.condition)
+        self._form = cache(self._expand)
+        self._near = cache(lambda text: space.boundary.matched(text) if space.boundary else 0)
+        self._answers: dict[Condition, Search] = {}
 
     def union(self, blocks: Iterable[str]) -> int:
         return reduce(operator.or_, map(self.matched, blocks), 0)
+
+    def may_contain(self, outer: str, inner: str) -> bool:
+        """Tell, without the solver, whether `outer` seems to match all of `inner` and more."""
+        larger, smaller = self.matched(outer), self.matched(inner)
+        if not is_inside(smaller, larger):
+            return False
+        if self.space.exhaustive:
+            return 0 != smaller != larger
+        near, far = self._near(inner), self._near(outer)
+        if not is_inside(near, far):
+            return False
+        if (smaller, near) == (larger, far) or not (smaller or near):
+            return self._follows(inner, outer) and not self._follows(outer, inner)
+        return True
 
     def contains(self, outer: str, inner: str) -> str | None:
         """Return how sure it is that `outer` matches all that `inner` does, or None if not."""
         if not is_inside(self.matched(inner), self.matched(outer)):
             return None
-        if self.space.certainty == PROVED or _follows(self._form(inner), self._form(outer)):
+        if self.space.certainty == PROVED or self._follows(inner, outer):
             return PROVED
         if self.space.exhaustive:
             return self.space.certainty
+        if not is_inside(self._near(inner), self._near(outer)):
+            return None
+        search = self.find(all_of([self._condition(inner), Not(self._condition(outer))]))
+        if search.impossible or search.point:
+            return PROVED if search.impossible else None
         return ESTIMATED if self.matched(inner).bit_count() >= LEAST_WITNESSES else None
 
-    def proves(self, block: str, group: Group) -> bool:
-        """Tell whether a block's form alone shows that it is correct."""
-        terms = self._form(block)
-        if not terms or self.space.target is None or group.payoff not in (HIGH, LOW, ALL):
-            return False
-        wanted, unwanted = self._classes
-        if (group.action == 1) == (group.payoff == LOW):
-            wanted, unwanted = unwanted, wanted
-        return _follows(terms, wanted) or _excludes(terms, unwanted)
+    def are_equal(self, first: str, second: str) -> bool:
+        """Tell whether two conditions are proved to match the same points."""
+        return self.contains(first, second) == PROVED == self.contains(second, first)
 
-    def examine(self, block: str, group: Group) -> Finding:
-        """Prove a block correct by its form, or else look for a counterexample inside it."""
-        if self.proves(block, group):
-            return Finding(True, PROVED)
-        near = self.space.at(_probes(self._box(self._form(block))))
-        bits = near.matched(block) if near.knows_answers else 0
-        if bits and (wrong := bits & ~near.expected(group)):
+    def examine(self, block: str, group: Group, needed: bool = True) -> Finding:
+        """Judge a block that no sampled point refutes. A `needed` answer ignores the budget."""
+        near, bits, region = self.space.boundary, self._near(block), self.space.region(group)
+        if near and (wrong := bits & ~near.expected(group)):
             return Finding(False, PROVED, near.describe(first_row(wrong)))
         witnesses = bits.bit_count() + self.matched(block).bit_count()
+        if region is not None:
+            condition = self._condition(block)
+            search = Search(impossible=True)
+            if not self._lies_in(condition, region):
+                search = self.find(all_of([condition, Not(region)]), needed)
+            if search.point:
+                return Finding(False, PROVED, search.point.describe(0))
+            # A block that matches nothing says nothing.
+            if search.impossible and (witnesses or self.find(condition, needed).point):
+                return Finding(True, PROVED)
         return Finding(True, ESTIMATED) if witnesses >= LEAST_WITNESSES else Finding(None, "")
 
-    @cached_property
-    def _classes(self) -> tuple[list[Term] | None, list[Term] | None]:
-        assert self.space.target is not None
-        return self._expand(self.space.target), self._expand(Not(self.space.target))
+    def covers(self, blocks: Iterable[str], group: Group | None, needed: bool = True) -> Finding:
+        """Decide whether blocks match all of a group's points, or all points, as a sample says."""
+        if self.space.exhaustive:
+            return Finding(True, self.space.certainty)
+        blocks, near = list(blocks), self.space.boundary
+        if near:
+            wanted = near.everything if group is None else near.expected(group)
+            if missed := wanted & ~reduce(operator.or_, map(self._near, blocks), 0):
+                return Finding(False, PROVED, near.describe(first_row(missed)))
+        region = all_of([]) if group is None else self.space.region(group)
+        if region is None:
+            return Finding(True, ESTIMATED)
+        search = self.find(all_of([region, Not(any_of(map(self._condition, blocks)))]), needed)
+        if search.point:
+            return Finding(False, PROVED, search.point.describe(0))
+        return Finding(True, PROVED if search.impossible else ESTIMATED)
 
-    def _form(self, block: str) -> list[Term] | None:
-        if block not in self._terms:
-            self._terms[block] = self._expand(self.space.condition(block))
-        return self._terms[block]
+    def find(self, condition: Condition, needed: bool = False) -> Search:
+        if condition not in self._answers:
+            spent = self._solver.spent + QUESTION_EFFORT * len(self._answers)
+            if spent > BUDGET and not needed:
+                return Search()
+            self._answers[condition] = self._solver.find(condition)
+        return self._answers[condition]
+
+    @cached_property
+    def _solver(self) -> Solver:
+        return Solver(self.space.domain)
+
+    @cached_property
+    def _canonicalizer(self) -> Canonicalizer:
+        return Canonicalizer(self.space.domain.inputs, gappy=self.space.gappy)
+
+    def _follows(self, premise: str, conclusion: str) -> bool:
+        return _implies(*(self._form(self._condition(text)) for text in (premise, conclusion)))
+
+    def _lies_in(self, condition: Condition, region: Condition) -> bool:
+        terms = self._form(condition)
+        if terms is None or _implies(terms, self._form(region)):
+            return terms is not None
+        outside = self._form(Not(region))
+        return outside is not None and all(both(a, b) is None for a in terms for b in outside)
 
     def _expand(self, condition: Condition) -> list[Term] | None:
         try:
@@ -95,41 +143,8 @@ class Prover:
         except TooLarge:
             return None
 
-    def _box(self, terms: list[Term] | None) -> Domain:
-        """Narrow the domain by the bounds that a block puts on single inputs."""
-        term = terms[0] if terms and len(terms) == 1 else {}
-        bounds = {polynomial.lone_variable: allowed for polynomial, allowed in term.items()}
-        inputs = []
-        for name, low, high, places in self.space.domain.inputs:
-            scale = 10**places
-            if allowed := bounds.get(name_text(name)):
-                low = int(min(high, max(low, allowed.low[0] * scale)))
-                high = int(max(low, min(high, allowed.high[0] * scale - (scale == 1))))
-            inputs.append(InputRange(name, low, high, places))
-        return Domain(tuple(inputs))
 
-
-def _follows(premise: list[Term] | None, conclusion: list[Term] | None) -> bool:
+def _implies(premise: list[Term] | None, conclusion: list[Term] | None) -> bool:
     if premise is None or conclusion is None:
         return False
     return all(any(implies(term, other) for other in conclusion) for term in premise)
-
-
-def _excludes(a: list[Term], b: list[Term] | None) -> bool:
-    return b is not None and all(both(term, other) is None for term in a for other in b)
-
-
-def _probes(box: Domain) -> Points:
-    """Sample a box: half uniformly, and half near its ends and 0, where small regions hide."""
-    rng = np.random.default_rng(1)
-    points = box.sample(PROBES, rng)
-    near = points[PROBES // 2 :]
-    # A row's inputs share their distance, and in half the rows their end, to reach the corners.
-    distance, corner = rng.random(len(near)) ** 2, rng.integers(6, size=len(near))
-    for column, (_, low, high, _) in zip(near.T, box.inputs, strict=True):
-        if high - low > 1:
-            ends = np.array([low, high, min(max(0, low), high)])
-            anchors = ends[np.where(corner < 3, corner, rng.integers(3, size=len(near)))]
-            offsets = rng.uniform(-1, 1, len(near)) * float(high - low) ** distance
-            column[:] = np.clip(anchors + offsets.astype(np.int64), low, high)
-    return points

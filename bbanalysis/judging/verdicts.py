@@ -11,19 +11,19 @@ from bbanalysis.spaces.space import ESTIMATED, PROVED, Group
 
 BY_TARGET, BY_TABLE, BY_ERROR = "target", "table", "error"
 
-MOST_EXAMINED = 1000  # blocks of a run, where the domain is sampled
+MOST_UNSEEN = 1000  # of the blocks that took off, but that the sample is too coarse to judge
 ACCURATE_SHARE = 0.75  # of a block's experienced holders, where there is no target
 
 COLUMNS = [
     *("action", "payoff", "block", "mean_frequency", "final_frequency", "slope", "intercept", "r2"),
     *("trend", "correct", "building_block", "status", "first_seen", "took_off", "peak_step"),
     *("peak_frequency", "last_seen", "correct_by", "certainty", "matches", "matched_share"),
-    *("precision", "coverage", "counterexample"),
+    *("precision", "coverage", "counterexample", "coverage_certainty"),
 ]
 
 
 def judge(census: Census, prover: Prover) -> pd.DataFrame:
-    """Return the table of a run's blocks, indexed by series, the most frequent of a group first."""
+    """Return the table of a run's blocks, indexed by series."""
     space, series = prover.space, census.series
     blocks = pd.concat([series, regress(census), follow_series(census)], axis="columns")
     blocks["matches"] = (
@@ -42,8 +42,10 @@ def judge(census: Census, prover: Prover) -> pd.DataFrame:
     correct = blocks["correct"].fillna(False).astype(bool)
     blocks.loc[_sole_covers(blocks[correct], prover), "status"] = ESTABLISHED
     blocks["building_block"] = correct & blocks["status"].isin([ESTABLISHED, RISING])
-    order = ["action", "payoff", "mean_frequency", "block"]
-    return blocks[COLUMNS].sort_values(order, ascending=[True, True, False, True])
+    blocks["coverage_certainty"] = space.certainty
+    if space.knows_answers and not space.exhaustive:
+        _examine_full_covers(blocks, prover)
+    return blocks[COLUMNS]
 
 
 def _sole_covers(correct: pd.DataFrame, prover: Prover) -> list[int]:
@@ -81,19 +83,35 @@ def _by_target(census: Census, prover: Prover) -> dict[str, object]:
 
 
 def _examine_the_leaders(blocks: pd.DataFrame, prover: Prover) -> None:
-    """A sample says little about a narrow block, so look closer at those that matter."""
-    open_cases = blocks[
-        (blocks["took_off"].notna() | blocks["steady"]) & (blocks["first_wrong"] < 0)
-    ]
-    thriving = open_cases["status"].isin([ESTABLISHED, RISING]) | open_cases["steady"]
-    others = open_cases[~thriving].nlargest(MOST_EXAMINED, "peak_frequency")
-    cases = pd.concat([open_cases[thriving], others])
+    """Look closer at each block that the sample passes, and at those that matter but are narrow."""
+    unrefuted = blocks[blocks["first_wrong"] < 0]
+    unrefuted = unrefuted.sort_values("peak_frequency", ascending=False, kind="stable")
+    needed = unrefuted["status"].isin([ESTABLISHED, RISING]) | unrefuted["steady"]
+    unseen = unrefuted["took_off"].notna() & unrefuted["correct"].isna()
+    others = unrefuted["correct"].notna() | (unseen & (unseen.cumsum() <= MOST_UNSEEN))
+    cases = pd.concat([unrefuted[needed], unrefuted[others & ~needed]])
     findings = [
-        prover.examine(row.block, Group(row.action, row.payoff)) for row in cases.itertuples()
+        prover.examine(row.block, Group(row.action, row.payoff), needed[row.Index])
+        for row in cases.itertuples()
     ]
     for place, column in enumerate(["correct", "certainty", "counterexample"]):
         values = [finding[place] for finding in findings]
         blocks.loc[cases.index, column] = pd.array(values, dtype=blocks[column].dtype)
+    # A counterexample counts as one more point of the sample, so that no wrong block scores 1.
+    refuted = cases[[finding.correct is False for finding in findings]].index
+    blocks.loc[refuted, "precision"] = blocks["right"] / (blocks["matched"] + 1)
+
+
+def _examine_full_covers(blocks: pd.DataFrame, prover: Prover) -> None:
+    full = blocks[
+        (blocks["coverage"] == 1) & (blocks["building_block"] | blocks["took_off"].notna())
+    ]
+    for row in full.itertuples():
+        finding = prover.covers([row.block], Group(row.action, row.payoff), row.building_block)
+        if finding.correct:
+            blocks.loc[row.Index, "coverage_certainty"] = finding.certainty
+        else:
+            blocks.loc[row.Index, "coverage"] = row.right / (row.right + 1)
 
 
 def _by_error(census: Census) -> dict[str, object]:

@@ -10,8 +10,13 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from bbanalysis.explaining.findings import Findings
-from bbanalysis.explaining.recurrence import recurrence
+from bbanalysis.explaining.recurrence import recurrence, recurring_parts
 from bbanalysis.options import Options
+from bbanalysis.output.figures.graph import draw_containment
+from bbanalysis.output.figures.maps import draw_maps
+from bbanalysis.output.figures.overview import draw_learning, learning_curves
+from bbanalysis.output.figures.saving import figure_of
+from bbanalysis.output.figures.trends import draw_trends
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,14 +27,10 @@ class RunAnalysis(Findings):
 
     def trends_figure(self, action: int) -> Figure:
         """Draw the paper's figures for one action: frequencies, and their regression lines."""
-        from bbanalysis.output.figures.trends import draw_trends
-
-        return draw_trends(self, action)
+        return figure_of(draw_trends(self, action))
 
     def containment_figure(self) -> Figure:
-        from bbanalysis.output.figures.graph import draw_containment
-
-        return draw_containment(self)
+        return figure_of(draw_containment(self))
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,17 +81,23 @@ class Analysis:
         """The building blocks of any run: in how many runs they recur, and when."""
         return recurrence(self.runs)
 
+    @cached_property
+    def parts(self) -> pd.DataFrame:
+        """The comparisons and the arithmetic that most building blocks share."""
+        return recurring_parts(self.runs)
+
+    @cached_property
+    def lineage(self) -> pd.DataFrame:
+        """When and how each run's building blocks arose."""
+        return self.stacked("lineage")
+
     def learning_figure(self) -> Figure:
         """Draw accuracy, population size and the building blocks' coverage over time."""
-        from bbanalysis.output.figures.overview import draw_learning
-
-        return draw_learning(self.runs)
+        return figure_of(draw_learning(learning_curves(self.runs)))
 
     def map_figure(self) -> Figure:
         """Draw, for a problem of two inputs, since when each point has been covered."""
-        from bbanalysis.output.figures.overview import draw_maps
-
-        return draw_maps(self.runs)
+        return figure_of(draw_maps(self.runs))
 
     def stacked(self, table: str) -> pd.DataFrame:
         parts = [getattr(run, table).assign(seed=run.seed) for run in self.runs]

@@ -1,60 +1,57 @@
-"""Save an analysis's figures. matplotlib is imported only when there is something to draw."""
+"""Save an analysis's figures, and draw them for the report."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from bbanalysis.output.analysis import Analysis, RunAnalysis
-from xcsgp.experiments.workers.pool import Workers
-from xcsgp.figures import save_figure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from bbanalysis.output.figures.canvas import Canvas
-
-Drawings = dict[str, list[Path]]
-"""The files of each figure, by its name."""
-
-_canvases: dict[int, Canvas] = {}
+from bbanalysis.explaining.findings import Findings
+from bbanalysis.output.figures.as_svg import as_svg
+from bbanalysis.output.figures.graph import draw_containment
+from bbanalysis.output.figures.maps import draw_maps
+from bbanalysis.output.figures.overview import draw_learning, learning_curves
+from bbanalysis.output.figures.saving import save_sketch
+from bbanalysis.output.figures.sketch import NARROW, Sketch
+from bbanalysis.output.figures.trends import draw_trends, trend_rows
 
 
-def save_run_figures(run: RunAnalysis, folder: Path, formats: Sequence[str]) -> Drawings:
+class Drawing(NamedTuple):
+    """A figure of the report, as SVG."""
+
+    stem: str
+    """The name of its files."""
+    wide: str
+    narrow: str
+
+
+Drawings = dict[str, Drawing]
+
+
+def draw_run(run: Findings, folder: Path, formats: Sequence[str]) -> Drawings:
+    """The report has a figure for each group, beside that group's table."""
     drawings: Drawings = {}
-    if not formats:
-        return drawings
-    from bbanalysis.output.figures.trends import draw_trends
-
-    for action in run.actions if len(run.curves) > 1 else ():
-        drawings |= _save(
-            draw_trends(run, action, _canvases), folder, f"{run.name}-action-{action}", formats
+    for action in run.actions if formats and len(run.curves) > 1 else ():
+        stem, rows = f"{run.name}-action-{action}", trend_rows(run, action)
+        save_sketch(draw_trends(run, action, rows), folder / stem, formats)
+        for payoff, blocks in rows.items():
+            draw = partial(draw_trends, run, action, {payoff: blocks})
+            drawings[f"{stem}-{payoff}"] = Drawing(stem, as_svg(draw()), as_svg(draw(NARROW)))
+    if formats and run.leaders:
+        drawings |= _drawn(
+            partial(draw_containment, run), folder / f"{run.name}-containment", formats
         )
-    if len(run.containment):
-        drawings |= _save(run.containment_figure(), folder, f"{run.name}-containment", formats)
     return drawings
 
 
-def save_overview(analysis: Analysis, folder: Path, workers: Workers) -> Drawings:
-    """Draw the figures of all the runs in the workers, which have matplotlib loaded by now."""
-    formats = analysis.options.formats
-    runs = [replace(run, blocks=run.building_blocks) for run in analysis.runs]
-    wanted = {
-        "learning": any(len(run.curves) > 1 or run.metrics is not None for run in runs),
-        "coverage-map": any(run.coverage_map for run in runs),
-    }
-    light = replace(analysis, runs=runs)
-    tasks = [(light, folder, name) for name in wanted if wanted[name] and formats]
-    workers = workers if len(runs) > 1 else Workers(1)
-    return {k: v for saved in workers.map(_save_one, tasks) for k, v in saved.items()}
+def draw_overview(runs: Sequence[Findings], folder: Path, formats: Sequence[str]) -> Drawings:
+    drawings: Drawings = {}
+    if formats and (tables := learning_curves(runs)):
+        drawings |= _drawn(partial(draw_learning, tables), folder / "learning", formats)
+    if formats and any(run.coverage_map for run in runs):
+        drawings |= _drawn(partial(draw_maps, runs), folder / "coverage-map", formats)
+    return drawings
 
 
-def _save_one(analysis: Analysis, folder: Path, name: str) -> Drawings:
-    figure = analysis.learning_figure() if name == "learning" else analysis.map_figure()
-    return _save(figure, folder, name, analysis.options.formats)
-
-
-def _save(figure: Figure, folder: Path, name: str, formats: Sequence[str]) -> Drawings:
-    return {name: save_figure(figure, folder / name, formats)}
+def _drawn(draw: Callable[..., Sketch], stem: Path, formats: Sequence[str]) -> Drawings:
+    save_sketch(sketch := draw(), stem, formats)
+    return {stem.name: Drawing(stem.name, as_svg(sketch), as_svg(draw(NARROW)))}

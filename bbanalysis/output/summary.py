@@ -7,28 +7,35 @@ import pandas as pd
 
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
-from xcsgp.plain_text import percent
+from bbanalysis.spaces.space import ESTIMATED, PROVED
+from xcsgp.plain_text import one_line, percent
 
 MOST_PRINTED = 8  # blocks of a group
 MOST_GROUPS = 8
+MOST_PARTS = 6
 
 
 def print_analysis(analysis: Analysis) -> None:
     runs, info = analysis.runs, analysis.runs[0].run.info
-    print(*wording.headline(runs), wording.basis(runs[0]), sep="\n")
+    print(*map(one_line, [*wording.headline(runs), wording.basis(runs[0])]), sep="\n")
     groups = list(analysis.recurrence.groupby(["action", "payoff"]))
     unprinted = len(analysis.recurrence)
     for (action, payoff), blocks in groups[:MOST_GROUPS]:
         title = wording.group_title(info, action, payoff)
-        print(f"\n{title}: {wording.group_meaning(info, action, payoff)}")
+        print("\n" + one_line(f"{title}: {wording.group_meaning(info, action, payoff)}"))
         _print_blocks(analysis, blocks[:MOST_PRINTED])
         unprinted -= len(blocks[:MOST_PRINTED])
     print()
     if unprinted:
         print(f"The report has {wording.count(unprinted, 'more building block')}.")
+    if len(parts := analysis.parts[analysis.parts["blocks"] > 1][:MOST_PARTS]):
+        listed = (f"{one_line(row.part)} ({row.blocks})" for row in parts.itertuples())
+        print(f"The parts that are in most blocks: {'; '.join(listed)}.")
+    for line in wording.lineage_sentences(analysis.lineage):
+        print(line)
     for run in runs:
         if sentence := wording.diagnosis_sentence(run):
-            print(f"Seed {run.seed}: {sentence}")
+            print(f"Seed {run.seed}: {one_line(sentence)}")
     if whole := analysis.kept_whole["block"].nunique():
         where = analysis.out / "kept_whole.csv"
         print(
@@ -39,8 +46,8 @@ def print_analysis(analysis: Analysis) -> None:
 
 def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
     """Print the block last, so that a long one does not stretch the table."""
-    covers = "covers" if analysis.runs[0].exhaustive else "covers ~"
-    columns = {covers: blocks["coverage"].fillna(blocks["matched_share"]).map(percent)}
+    shares = blocks["coverage"].fillna(blocks["matched_share"])
+    columns = {"covers": list(map(percent, shares, blocks["coverage_certainty"] == ESTIMATED))}
     if len(analysis.runs) > 1:
         columns = {"runs": blocks["runs"].map(str)} | columns
     if len(analysis.runs[0].curves) > 1:
@@ -49,15 +56,28 @@ def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
             .astype(float)
             .map(lambda step: "-" if pd.isna(step) else f"{step:,.0f}")
         )
-    rows = zip(*columns.values(), blocks["block"], strict=True)
+    marks = [f"  ({each})" * (each != PROVED) for each in blocks["certainty"]]
+    texts = [one_line(text) + mark for text, mark in zip(blocks["block"], marks, strict=True)]
+    rows = zip(*columns.values(), texts, strict=True)
     for *numbers, block in [(*columns, "building block"), *rows]:
         print(*(number.rjust(9) for number in numbers), " ", block)
 
 
 def as_json(analysis: Analysis) -> dict[str, Any]:
+    coverage = {run.seed: wording.final_coverage(run) for run in analysis.runs}
     return {
         "report": str(analysis.report),
-        "building_blocks": json.loads(analysis.building_blocks.to_json(orient="records")),
-        "coverage": {run.seed: wording.final_coverage(run) for run in analysis.runs},
+        "building_blocks": records(analysis.building_blocks),
+        "coverage": {seed: None if pd.isna(share) else share for seed, share in coverage.items()},
+        "coverage_certainty": {
+            r.seed: r.total_coverage["certainty"].iloc[-1] for r in analysis.runs
+        },
+        "scores": {run.seed: run.score and run.score.model_dump() for run in analysis.runs},
+        "parts": records(analysis.parts),
+        "lineage": records(analysis.lineage),
         "kept_whole": len(analysis.kept_whole),
     }
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return list(json.loads(table.to_json(orient="records", double_precision=15)))

@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from statistics import median
+from typing import Any
+
+import pandas as pd
 
 from bbanalysis.explaining.findings import Findings
-from bbanalysis.spaces.space import ALL, HIGH, LOW
+from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED
 from xcsgp.plain_text import percent
 from xcsgp.rundir import RunInfo
+from xcsgp.rundir.fit_record import FitRecord
+from xcsgp.rundir.lineage import MAKERS
 
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
@@ -32,12 +37,12 @@ def count(number: float, noun: str) -> str:
     >>> count(1, "run"), count(1500, "run"), count(6.5, "block")
     ('1 run', '1,500 runs', '6.5 blocks')
     """
-    return f"{number:,.1f}".removesuffix(".0") + f" {noun}{'s' * (number != 1)}"
+    return f"{number:,.1f}".removesuffix(".0") + f" {noun}{'' if number == 1 else 's'}"
 
 
 def problem_title(info: RunInfo) -> str:
     if info.origin:
-        return f"a population from {info.origin}"
+        return f"{info.target}, from {info.origin}" if info.target else f"rules from {info.origin}"
     if info.table:
         return f"the rules for {info.table.label}"
     if info.settings.get("problem") == "custom":
@@ -50,25 +55,66 @@ def problem_title(info: RunInfo) -> str:
 def headline(runs: Sequence[Findings]) -> list[str]:
     """Give the answer in a few sentences."""
     found = [len(run.building_blocks) for run in runs]
-    sentences = []
-    accuracies = [run.accuracy for run in runs if run.accuracy is not None]
-    if len(accuracies) > 1:
-        sentences.append(f"{accuracies.count(1)} of {len(accuracies)} runs end at 100% accuracy.")
-    elif accuracies:
-        subject = "The population" if runs[0].run.info.table else "The run"
-        sentences.append(f"{subject} ends at {percent(accuracies[0])} accuracy.")
+    sentences = _of_a_fit(runs[0]) if runs[0].run.info.table else _of_accuracy(runs)
+    if all(pd.isna(final_coverage(run)) for run in runs):
+        return [*sentences, "Correctness is unknown, so no block can be called a building block."]
     if not any(found):
-        return [*sentences, "No block is a building block: none is both correct and thriving."]
-    shares = [final_coverage(run) for run in runs]
-    low, high = percent(min(shares)), percent(max(shares))
-    covered = "an estimated " * (not all(run.exhaustive for run in runs))
-    covered += low if low == high else f"{low} to {high}"
-    subject = "The median run has" if len(runs) > 1 else "It has" if sentences else "The run has"
+        doubt = "known to be " * any(run.blocks["correct"].isna().any() for run in runs)
+        return [
+            *sentences,
+            f"No block is a building block: none is both {doubt}correct and thriving.",
+        ]
+    judged = sorted((run for run in runs if pd.notna(final_coverage(run))), key=final_coverage)
+    sure = all(run.total_coverage["certainty"].iloc[-1] != ESTIMATED for run in judged)
+    low, high = (percent(final_coverage(run), not sure) for run in (judged[0], judged[-1]))
+    covered = low if low == high else f"{low} to {high}"
+    subject = "The median run has" if len(runs) > 1 else "The population has"
     blocks = count(median(found), "building block")
+    if unproved := sum((run.building_blocks["certainty"] == ESTIMATED).sum() for run in runs):
+        every = unproved == sum(found)
+        blocks += (
+            " (estimated)" if every else f" ({unproved:,} of all {sum(found):,} are estimated)"
+        )
     they = (
         "In each run they cover" if len(runs) > 1 else "It covers" if found == [1] else "They cover"
     )
-    return [*sentences, f"{subject} {blocks}.", f"{they} {covered} of the points."]
+    points = "training rows" if runs[0].run.info.table else "points"
+    return [*sentences, f"{subject} {blocks}.", f"{they} {covered} of the {points}."]
+
+
+def _of_accuracy(runs: Sequence[Findings]) -> list[str]:
+    scores = [run.score for run in runs if run.score]
+    if len(scores) == 1:
+        (score,) = scores
+        balanced = f" (balanced: {score.shown(score.balanced_accuracy)})" * (score.accuracy < 1)
+        return [
+            f"The run ends at {score.shown(score.accuracy)} accuracy{balanced} on {score.grounds}."
+        ]
+    perfect = [score for score in scores if score.accuracy == 1]
+    known = sum(score.exact for score in perfect)
+    sentences = [f"{known} of {len(scores)} runs end right on every point."] * bool(scores)
+    if more := len(perfect) - known:
+        sentences = [
+            f"{known} of {len(scores)} runs are proved right, and {more} more right on a sample."
+        ]
+    return sentences
+
+
+def _of_a_fit(run: Findings) -> list[str]:
+    if run.rules is None:
+        return ["The fit has not ended, and has no rules yet."]
+    training, record = f"{percent(run.rules.accuracy)} of {run.rules.checked_on}", fit_record(run)
+    if record is None or record.test_accuracy is None or record.problems != run.curves.index[-1]:
+        return [
+            f"The rules are right on {training}.",
+            "They were not tested on other rows; `xcsgp fit --folds 5` does that.",
+        ]
+    held_out = f"{percent(record.test_accuracy)} of held-out rows ({record.tested_on})"
+    return [f"The rules are right on {held_out}, and on {training}."]
+
+
+def fit_record(run: Findings) -> FitRecord | None:
+    return FitRecord.find(run.run.path.parent) if run.run.info.table else None
 
 
 def basis(run: Findings) -> str:
@@ -79,13 +125,19 @@ def basis(run: Findings) -> str:
             f"A block is correct if it is right on each of the {info.table.rows:,} rows that it "
             "matches. That says nothing certain of other rows."
         )
+    assumed = f" The domain was assumed: {info.domain}." * bool(info.settings.get("assumed"))
+    return _grounds(run) + assumed
+
+
+def _grounds(run: Findings) -> str:
+    info = run.run.info
     against = "the problem's saved answers" if info.target is None else "the target"
     if run.run.has_answers and run.exhaustive:
         return f"Correctness is proved against {against}, on all {info.domain.size:,} points."
     if run.run.has_answers:
         return (
-            f"Correctness is judged against {against}. The domain is not enumerated, so each "
-            "verdict is labelled as proved, or as estimated from a sample."
+            f"Correctness is judged against {against}, on a domain too large to enumerate. "
+            "What is not proved is marked as estimated, or with ~."
         )
     if "error" in info.missing_columns:
         return (
@@ -98,13 +150,65 @@ def final_coverage(run: Findings) -> float:
     return float(run.total_coverage["coverage"].iloc[-1])
 
 
+def coverage_text(run: Findings) -> str:
+    """Say what a run's building blocks cover at its end."""
+    last = run.total_coverage.iloc[-1]
+    if pd.isna(last["coverage"]):
+        return "coverage unknown"
+    share = percent(last["coverage"], last["certainty"] == ESTIMATED)
+    return f"{share} {'of the rows ' * bool(run.run.info.table)}covered"
+
+
 def diagnosis_sentence(run: Findings) -> str | None:
-    if not run.diagnosis or not run.diagnosis.wrong:
+    if not run.diagnosis or run.mistakes.empty:
         return None
     wrong, evaluated, mistakes = run.diagnosis
-    points = f"{evaluated:,} {'' if run.exhaustive else 'sampled '}points"
     histories = mistakes["history"].value_counts()
     causes = "; ".join(f"{history} for {number:,}" for history, number in histories.items())
+    causes, first = causes.replace("present but", "is present but"), mistakes["input"].iloc[0]
+    if not wrong:
+        causes = causes.removesuffix(" for 1")
+        return f"It is wrong or tied at {first}, which the sample lacks. A correct block {causes}."
+    points = (
+        "training rows" if run.run.info.table else f"{'' if run.exhaustive else 'sampled '}points"
+    )
     among = f"Among the first {len(mistakes):,}, a" if len(mistakes) < wrong else "A"
-    causes = causes.replace("present but", "is present but")
-    return f"It is wrong or tied on {wrong:,} of {points}. {among} correct block {causes}."
+    subject = "The population" if run.run.info.table else "It"
+    return (
+        f"{subject} is wrong or tied on {wrong:,} of {evaluated:,} {points}, such as {first}. "
+        f"{among} correct block {causes}."
+    )
+
+
+def verdict(correct: Any, certainty: str, counterexample: str) -> str:
+    if correct is pd.NA:
+        return "correctness unknown"
+    if counterexample:
+        return f"wrong at {counterexample}"
+    return ("correct" if correct else "wrong") + f" ({certainty})" * (certainty != PROVED)
+
+
+def origin(row: Any) -> str:
+    """Tell a row of the table of lineage."""
+    parents = " and ".join(dict.fromkeys(filter(None, [row.from_parent, row.from_mate])))
+    first = "arose" if row.complete else "first recorded"
+    found = f"found {'' if row.complete else 'at least '}{count(row.found, 'time')} independently"
+    source = f", from {parents}" * bool(parents)
+    return f"{first} at step {row.born_at:,} by {row.made_by}{source}; {found}"
+
+
+def lineage_sentences(lineage: pd.DataFrame) -> list[str]:
+    """Say which operators made the building blocks, and how often these were found."""
+    if lineage.empty:
+        return []
+    first = lineage["made_by"].value_counts()
+    made = ", ".join(f"{maker} {first[maker]:,}" for maker in MAKERS if maker in first)
+    times = count(lineage["found"].median(), "time")
+    sentences = [f"The first birth of each building block in each run was by: {made}."]
+    if lineage["complete"].all():
+        return [*sentences, f"The median one was found {times} independently."]
+    return [
+        *sentences,
+        f"The median one was found at least {times} independently.",
+        "The record of births was thinned, so a block may have arisen earlier.",
+    ]

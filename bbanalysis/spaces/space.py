@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from xcsgp.language import Condition, Domain, parse
 from xcsgp.language.bitsets import to_bits
+from xcsgp.language.boundary import boundary_points
 from xcsgp.language.points import Points, PointSet
+from xcsgp.language.syntax import Not, Truth
 from xcsgp.rundir import RunInfo
 
 if TYPE_CHECKING:
@@ -48,12 +50,12 @@ class ProblemSpace(PointSet):
         domain: Domain,
         *,
         target: Condition | None = None,
-        rewards: Callable[[Points], NDArray[np.float64]] | None = None,
+        earning: Callable[[int, float], Condition] | None = None,
         points: Points | None = None,
     ) -> None:
-        """`rewards` gives each action's payoff where the target alone does not decide it."""
+        """`earning` says where an action earns a payoff, if the target alone does not decide it."""
         super().__init__(domain, points)
-        self.target, self.rewards = target, rewards
+        self.target, self.earning = target, earning
         self._expected: dict[Group, int] = {}
 
     @classmethod
@@ -62,12 +64,12 @@ class ProblemSpace(PointSet):
         return cls(
             info.domain,
             target=None if info.target is None else parse(info.target),
-            rewards=_rewards(info) if layered else None,
+            earning=_earning(info) if layered else None,
         )
 
     def at(self, points: Points) -> ProblemSpace:
         """Return the same problem on other points. Their answers may not be known."""
-        return ProblemSpace(self.domain, target=self.target, rewards=self.rewards, points=points)
+        return ProblemSpace(self.domain, target=self.target, earning=self.earning, points=points)
 
     def take(self, rows: NDArray[np.intp]) -> ProblemSpace:
         """Return the same problem on some of these points."""
@@ -81,6 +83,21 @@ class ProblemSpace(PointSet):
     @property
     def knows_answers(self) -> bool:
         return self.target is not None
+
+    @cached_property
+    def boundary(self) -> ProblemSpace | None:
+        """The same problem on the points that a sample most often misses."""
+        if self.exhaustive or self.target is None:
+            return None
+        return self.at(boundary_points(self.domain, lambda p: self.at(p).right[1], self.points))
+
+    def region(self, group: Group) -> Condition | None:
+        """Return the condition that `expected` evaluates, if the problem has a target."""
+        if self.target is None:
+            return None
+        if self.earning and group.payoff != ALL:
+            return self.earning(group.action, float(group.payoff))
+        return self.target if (group.action == 1) != (group.payoff == LOW) else Not(self.target)
 
     def expected(self, group: Group) -> int:
         """Return the points at which a group's action earns the group's payoff.
@@ -100,7 +117,15 @@ class ProblemSpace(PointSet):
 
     def earned(self, payoffs: Sequence[float]) -> NDArray[np.float64]:
         """Return `[action, point]`: the payoff, given the problem's levels of it."""
-        return self._rewards if self.rewards else np.where(self.right, max(payoffs), min(payoffs))
+        if not self.earning:
+            return np.where(self.right, max(payoffs), min(payoffs))
+        levels = list(zip(payoffs, payoff_names(payoffs), strict=True))
+        return np.array(
+            [
+                sum(p * self.flags(self.expected(Group(a, name))) for p, name in levels)
+                for a in (0, 1)
+            ]
+        )
 
     def table(self, bits: int) -> pd.DataFrame:
         """List a set of points, with a column per input."""
@@ -112,17 +137,14 @@ class ProblemSpace(PointSet):
     def _earns(self, group: Group) -> NDArray[np.bool_]:
         if group.payoff in (HIGH, LOW, ALL):
             return np.asarray(self.right[group.action] != (group.payoff == LOW))
-        return np.isclose(self._rewards[group.action], float(group.payoff))
-
-    @cached_property
-    def _rewards(self) -> NDArray[np.float64]:
-        assert self.rewards is not None
-        return self.rewards(np.ascontiguousarray(self.points)).T
+        return self.flags(self.satisfying(self.region(group) or Truth.FALSE))
 
 
-def _rewards(info: RunInfo) -> Callable[[Points], NDArray[np.float64]]:
+def _earning(info: RunInfo) -> Callable[[int, float], Condition]:
     from xcsgp.problems import build_problem
+    from xcsgp.problems.boolean import LayeredMultiplexer
     from xcsgp.settings import Settings
 
     problem = build_problem(Settings(**info.settings))
-    return lambda points: problem.payoffs(points, np.random.default_rng(0))
+    assert isinstance(problem, LayeredMultiplexer)
+    return problem.earning

@@ -128,7 +128,7 @@ def fit(
 
     changes = {"seed": seed} | parse_assignments(assignments or [])
     result = fit_table(
-        reading.table, changes, held_out, folds, out, file.stem, Workers(jobs), progress=True
+        reading.table, changes, held_out, folds, out, file.name, Workers(jobs), progress=True
     )
     if as_json:
         columns = [column.model_dump() for column in result.model.columns]

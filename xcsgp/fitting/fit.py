@@ -20,6 +20,7 @@ from xcsgp.fitting.learning import fit_model, save_model, table_settings
 from xcsgp.fitting.problem import TableProblem
 from xcsgp.interrupts import interruptible
 from xcsgp.rules.model import Model
+from xcsgp.rundir.fit_record import FitRecord
 from xcsgp.rundir.rows import save_table
 from xcsgp.rundir.schema import PLAN_FILE, ROWS_FILE
 from xcsgp.settings import Settings
@@ -65,7 +66,7 @@ def fit(
     **settings: Any,
 ) -> Fit:
     """Learn rules from a file, a data frame or a `read_table`. Other keywords are settings."""
-    name = Path(table).stem if isinstance(table, str | Path) else "fit"
+    name = Path(table).name if isinstance(table, str | Path) else None
     table = table if isinstance(table, Table | Reading) else read_table(table)
     table = table.table if isinstance(table, Reading) else table
     notes: list[str] = []
@@ -82,7 +83,7 @@ def fit_table(
     held_out: Table | None,
     folds: int | None,
     out: Path | str | None,
-    name: str,
+    file: str | None,
     workers: Workers,
     progress: bool,
 ) -> Fit:
@@ -92,7 +93,7 @@ def fit_table(
     splits = [] if folds is None else _split(table, folds, settings.seed)
     plan, problem = Plan(batches={HERE: settings}), TableProblem(table, settings.seed)
     prepare(plan, workers, problem)
-    with new_folder(out, name) as folder:
+    with new_folder(out, Path(file).stem if file else "fit") as folder:
         try:
             save_table(table, folder / ROWS_FILE)
             plan.save(folder)
@@ -104,7 +105,15 @@ def fit_table(
     model = Model.load(folder)
     scores = [] if held_out is None else [_score(model, held_out)]
     scores += workers.map(_score_fold, [(table, *split, settings) for split in splits])
-    return Fit(folder, model, _score(model, table)[1], *map(list, zip(*scores, strict=True)))
+    result = Fit(folder, model, _score(model, table)[1], *map(list, zip(*scores, strict=True)))
+    tested_on = f"{len(held_out):,} test rows" if held_out else f"the mean of {folds} folds"
+    FitRecord(
+        file=file,
+        problems=settings.problems,
+        test_accuracy=result.test_accuracy,
+        tested_on=tested_on if scores else None,
+    ).save(folder)
+    return result
 
 
 def _split(table: Table, folds: int, seed: int) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:

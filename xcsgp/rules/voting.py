@@ -108,7 +108,9 @@ class _Vote:
             weights = self._weights(action, right, threshold)
             lost = (weights * matching - np.minimum(weights, 0)) * ~self.watched
             order = np.argsort(lost, kind="stable")
-            self.watched[order[np.cumsum(lost[order]) > max(float(weights @ matching), 0) / 4]] = True
+            self.watched[order[np.cumsum(lost[order]) > max(float(weights @ matching), 0) / 4]] = (
+                True
+            )
         return bool(self.watched.sum() > before)
 
 

@@ -36,8 +36,11 @@ class Output:
                 )
 
     @contextmanager
-    def drafting(self) -> Iterator[Path]:
-        """Yield a hidden folder to write in. If all goes well, its files replace the old ones."""
+    def drafting(self, keep_others: bool = False) -> Iterator[Path]:
+        """Yield a hidden folder to write in. If all goes well, its files replace the old ones.
+
+        An old file that has no successor is removed, unless `keep_others` is set.
+        """
         make_folder(self.folder)
         drafts = self.folder.resolve() / f".{self.name}.partial"
         with locked(self.folder, name=f".{self.name}.lock"):
@@ -45,11 +48,11 @@ class Output:
             drafts.mkdir()
             try:
                 yield drafts
-                self._publish(drafts)
+                self._publish(drafts, keep_others)
             finally:
                 shutil.rmtree(drafts, ignore_errors=True)
 
-    def _publish(self, drafts: Path) -> None:
+    def _publish(self, drafts: Path, keep_others: bool) -> None:
         files = sorted(path for path in drafts.rglob("*") if path.is_file())
         new = {path.relative_to(drafts).as_posix(): [_checksum(path)] for path in files}
         self.check_free(new)
@@ -59,6 +62,7 @@ class Output:
         for name in new:
             make_folder((self.folder / name).parent)
             put_in_place(drafts / name, self.folder / name)
+        new = old | new if keep_others else new
         for name in old.keys() - new.keys():
             if self._is_ours(name, old):
                 (self.folder / name).unlink()

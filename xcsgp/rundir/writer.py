@@ -32,7 +32,7 @@ def claim_folder(out: Path | str | None, name: str) -> Path:
                 f"{out} already holds runs, which are never overwritten; name a new folder, "
                 "or go on with `xcsgp resume`"
             )
-        ours = schema.ROWS_FILE, "seed-[0-9]*", "*/seed-[0-9]*"
+        ours = schema.ROWS_FILE, schema.FIT_FILE, "seed-[0-9]*", "*/seed-[0-9]*"
         if taken := next((path for pattern in ours for path in out.glob(pattern)), None):
             raise RunFolderError(
                 f"{taken} is in the way, and is never overwritten; name a new folder"

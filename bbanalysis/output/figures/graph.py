@@ -1,121 +1,133 @@
-"""The containment graph, drawn as an outline: a row per block, under the blocks that contain it."""
+"""The containment graph, drawn as an outline: a block is indented under one that contains it."""
 
 from collections import defaultdict
 from typing import Any
 
-import networkx as nx
-from matplotlib.figure import Figure
+import pandas as pd
 
 from bbanalysis.explaining.findings import Findings
-from bbanalysis.output.figures.canvas import GREY, SMALL, Canvas, label, label_font
+from bbanalysis.output.figures.labels import CHARACTER, labels
+from bbanalysis.output.figures.sketch import GREY, LARGE, Line, Sketch, Text, dot
 from bbanalysis.output.wording import group_title
 from bbanalysis.spaces.space import PROVED
-from xcsgp.figures import COLOURS, PAGE_WIDTH, figure_style
+from xcsgp.figures import COLOURS, PAGE_WIDTH
+from xcsgp.language import is_ternary
 
 MOST_NODES = 8  # of a group
 MOST_GROUPS = 8
 
-_LINE, _INDENT = 0.16, 0.13
-_KINDS: dict[str, dict[str, Any]] = {
-    "building block": {"marker": "o", "color": COLOURS[0]},
-    "correct": {"marker": "o", "color": COLOURS[0], "markerfacecolor": "white"},
-    "wrong": {"marker": "X", "color": COLOURS[1], "markeredgewidth": 0},
-    "unknown": {"marker": "s", "color": GREY, "markerfacecolor": "white"},
+_LINE, _INDENT = 0.16, 0.14
+_KINDS: dict[str, tuple[str, int, bool]] = {
+    "building block": (COLOURS[0], 16, False),
+    "correct": (COLOURS[0], 16, True),
+    "wrong": (COLOURS[1], 3, False),
+    "unknown": (GREY, 4, True),
 }
 
+Containers = dict[int, dict[int, bool]]
+"""For each block, those that contain it, and whether that is proved."""
 
-@figure_style()
-def draw_containment(run: Findings) -> Figure:
+
+def draw_containment(run: Findings, width: float = PAGE_WIDTH) -> Sketch:
     """Draw the leading blocks of each group. The GraphML file has the rest."""
-    leaders = run.blocks.loc[list(run.containment)]
-    leaders = leaders.sort_values(
-        ["building_block", "mean_frequency"], ascending=False, kind="stable"
-    )
-    groups = list(leaders.groupby(["action", "payoff"]))[:MOST_GROUPS]
-    tallest = min(MOST_NODES, max((len(members) for _, members in groups), default=0))
-    panel = _LINE * tallest + 0.36
-    canvas = Canvas(panel * -(-len(groups) // 2) + 0.25)
-    dots: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for number, ((action, payoff), members) in enumerate(groups):
-        left, top = 0.1 + PAGE_WIDTH / 2 * (number % 2), 0.2 + panel * (number // 2)
-        title = group_title(run.run.info, action, payoff)
-        canvas.text(left, top, title, weight="bold", size=8.5)
-        shown = members.index[:MOST_NODES].tolist()
-        for node, place in _draw_outline(canvas, run, shown, left + 0.05, top + _LINE).items():
-            dots[_kind(run.containment.nodes[node])].append(place)
-    left, bottom = 0.15, canvas.height - 0.12
-    for kind, style in _KINDS.items():
-        if kind in dots:
-            lefts, tops = map(list, zip(*dots[kind], (left, bottom), strict=True))
-            canvas.line(lefts, tops, linestyle="", markersize=5, zorder=3, **style)
-            canvas.text(left + 0.09, bottom + 0.035, kind, size=SMALL, color=GREY)
-            left += 0.35 + 0.055 * len(kind)
-    note = "lines lead down from a block to those inside it"
-    note += (
-        " (dashed: on these rows)"
-        if run.run.info.table
-        else ""
-        if run.exhaustive
-        else " (dashed: estimated)"
-    )
-    canvas.text(left, bottom + 0.035, note, size=SMALL, color=GREY)
-    return canvas.figure
+    groups = defaultdict(list)
+    for block in sorted(
+        run.leaders.values(), key=lambda b: (not b.building_block, -b.mean_frequency)
+    ):
+        groups[block.action, block.payoff].append(block)
+    shown = {key: groups[key][:MOST_NODES] for key in sorted(groups)[:MOST_GROUPS]}
+    columns, containers = 1 + (width == PAGE_WIDTH), containers_of(run)
+    panel = _LINE * max(map(len, shown.values()), default=0) + 0.36
+    sketch = Sketch(f"Seed {run.seed}: which of the leading blocks contain which", width)
+    for number, (group, blocks) in enumerate(shown.items()):
+        left, top = 0.08 + width / columns * (number % columns), 0.2 + panel * (number // columns)
+        title = labels([group_title(run.run.info, *group)], int(width / columns / 0.08))[0][0]
+        sketch.add(Text(left, top, title, LARGE, bold=True))
+        _draw_outline(sketch, run.seed, blocks, containers, (left, top), width / columns - 0.15)
+    left, y = 0.13, 0.1 + panel * -(-len(shown) // columns)
+    kinds = {_kind(block) for blocks in shown.values() for block in blocks}
+    for kind in filter(kinds.__contains__, _KINDS):
+        sketch.add(*dot(left, y, *_KINDS[kind]), Text(left + 0.09, y + 0.035, kind, colour=GREY))
+        left += 0.27 + 0.055 * len(kind)
+    notes = ["An indented block lies inside the one that it hangs from."]
+    if any(block.certainty != PROVED for blocks in shown.values() for block in blocks) or (
+        (run.inclusions["certainty"] != PROVED).any()
+    ):
+        basis = "holds on the training rows" if run.run.info.table else "is not proved"
+        notes.append(f"~ or a dashed line: {basis}.")
+    for note in notes:
+        sketch.add(Text(0.08, y := y + 0.17, note, colour=GREY))
+    sketch.height = y + 0.1
+    return sketch
+
+
+def containers_of(run: Findings) -> Containers:
+    direct = defaultdict(list)
+    for outer, inner, certainty in run.inclusions.itertuples(index=False):
+        direct[inner].append((outer, certainty == PROVED))
+    found: Containers = {}
+
+    def visit(block: int) -> dict[int, bool]:
+        if block not in found:
+            above = found[block] = {}
+            for outer, proved in direct[block]:
+                for each, sure in [(outer, True), *visit(outer).items()]:
+                    above[each] = above.get(each, False) or (proved and sure)
+        return found[block]
+
+    return {block: visit(block) for block in run.leaders}
 
 
 def _draw_outline(
-    canvas: Canvas, run: Findings, shown: list[int], left: float, top: float
-) -> dict[int, tuple[float, float]]:
-    whole = run.containment
-    graph = nx.DiGraph()
-    graph.add_nodes_from(shown)
-    graph.add_edges_from((a, b) for a in shown for b in nx.descendants(whole, a) if b in shown)
-    graph = nx.transitive_reduction(graph)
-    order = _outline_order(graph, shown)
-    # Each container keeps a lane to itself until its last edge ends, so that no two edges merge.
-    lanes: dict[int, int] = {}
-    busy_until: dict[int, int] = defaultdict(lambda: -1)
-    for row, node in enumerate(order):
-        lane = max((lanes[outer] + 1 for outer in graph.predecessors(node)), default=0)
-        while busy_until[lane] >= row:
-            lane += 1
-        lanes[node] = lane
-        busy_until[lane] = max(map(order.index, graph.successors(node)), default=row)
-    places = {
-        node: (left + _INDENT * lanes[node], top + _LINE * order.index(node)) for node in order
+    sketch: Sketch,
+    seed: int,
+    blocks: list[Any],
+    every: Containers,
+    at: tuple[float, float],
+    width: float,
+) -> None:
+    """Hang each block from one of its nearest containers, and name the others by their numbers."""
+    rows = {block.Index: block for block in blocks}
+    above = {row: [outer for outer in rows if outer in every[row]] for row in rows}
+    nearest = {
+        row: [a for a in outers if not any(a in above[b] for b in outers)]
+        for row, outers in above.items()
     }
-    proved = nx.subgraph_view(whole, filter_edge=lambda a, b: whole[a][b]["certainty"] == PROVED)
-    for outer, inner in graph.edges:
-        (x, y), (inner_x, inner_y) = places[outer], places[inner]
-        dashes = "-" if nx.has_path(proved, outer, inner) else "--"
-        lefts, tops = [x, x, x + 0.05, inner_x], [y, inner_y - 0.05, inner_y, inner_y]
-        canvas.line(lefts, tops, color=GREY, linewidth=0.6, linestyle=dashes)
-    x = left + _INDENT * max(lanes.values()) + 0.03  # labels line up, clear of every edge
-    for node, (_, y) in places.items():
-        block = whole.nodes[node]["block"]
-        text, room = label(block), int((3.25 - (x - left)) / 0.064)
-        text = text if len(text) <= room else text[: room - 1] + "…"
-        canvas.text(
-            x + 0.09, y + 0.035, text, gid=f"curve-{run.seed}-{node}-node", **label_font(block)
+    depths: dict[int, int] = {}
+
+    def visit(parent: list[int], depth: int) -> None:
+        for row in rows:
+            if nearest[row][:1] == parent:
+                depths[row] = depth
+                visit([row], depth + 1)
+
+    visit([], 0)
+    numbers = {row: number for number, row in enumerate(depths, 1)}
+    also = {row: ", ".join(map(str, sorted(numbers[a] for a in nearest[row][1:]))) for row in rows}
+    spare = max(
+        _INDENT * depths[r] + CHARACTER * (bool(also[r]) * (len(also[r]) + 9) + 2) for r in rows
+    )
+    texts = labels([rows[row].block for row in depths], int((width - 0.3 - spare) / CHARACTER))
+    places = {
+        row: (at[0] + 0.2 + _INDENT * depths[row], at[1] + _LINE * numbers[row]) for row in rows
+    }
+    for row, (text,) in zip(depths, texts, strict=True):
+        block, (x, y) = rows[row], places[row]
+        for parent in nearest[row][:1]:
+            (px, py), dash = places[parent], "-" if every[row][parent] else "--"
+            sketch.add(Line([px, px, x], [py + 0.04, y, y], GREY, 0.6, dash))
+        text += " ~" * (block.certainty not in (PROVED, ""))
+        sketch.add(Text(at[0] + 0.08, y + 0.035, str(numbers[row]), colour=GREY, anchor="end"))
+        sketch.add(*dot(x, y, *_KINDS[_kind(block)]))
+        sketch.add(
+            Text(x + 0.09, y + 0.035, text, mono=is_ternary(block.block), curve=f"{seed}-{row}")
         )
-    return places
+        if also[row]:
+            note = f"also in {also[row]}" + "~" * (not all(every[row][a] for a in nearest[row][1:]))
+            sketch.add(Text(at[0] + width - 0.05, y + 0.035, note, colour=GREY, anchor="end"))
 
 
-def _outline_order(graph: nx.DiGraph, preferred: list[int]) -> list[int]:
-    """List the nodes depth first, each after every block that contains it."""
-    order: list[int] = []
-
-    def visit(node: int) -> None:
-        if node not in order and all(outer in order for outer in graph.predecessors(node)):
-            order.append(node)
-            for inner in sorted(graph.successors(node), key=preferred.index):
-                visit(inner)
-
-    for node in preferred:
-        visit(node)
-    return order
-
-
-def _kind(node: dict[str, Any]) -> str:
-    if node["building_block"]:
+def _kind(block: Any) -> str:
+    if block.building_block:
         return "building block"
-    return {True: "correct", False: "wrong", None: "unknown"}[node.get("correct")]
+    return "unknown" if pd.isna(block.correct) else "correct" if block.correct else "wrong"

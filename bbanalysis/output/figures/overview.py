@@ -1,123 +1,66 @@
-"""Figures of all the runs: their learning curves, and maps of what their blocks cover."""
+"""The learning curves of all the runs."""
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from bbanalysis.explaining.coverage import CoverageMap
 from bbanalysis.explaining.findings import Findings
-from bbanalysis.output.figures.canvas import GREY, SMALL, Canvas, short_number, step_axis
-from xcsgp.errors import InputError
-from xcsgp.figures import COLOURS, PAGE_WIDTH, figure_style
+from bbanalysis.output.figures.axes import Axis, linear_axis, step_axis
+from bbanalysis.output.figures.sketch import GREY, MEDIUM, Line, Panel, Sketch, Text
+from xcsgp.figures import COLOURS, PAGE_WIDTH
+from xcsgp.problems.base import MAX_TABULATED
 
-MOST_MAPS = 20
-
-_SHADES = ListedColormap(colormaps["Blues"](np.linspace(0.15, 0.95, 128)))
+_HEIGHT = 2.3
 
 
-@figure_style()
-def draw_learning(runs: Sequence[Findings]) -> Figure:
+def learning_curves(runs: Sequence[Findings]) -> dict[str, pd.DataFrame]:
+    """Return each panel's table of steps by seeds, under a title that says what it rests on."""
+    info, first = runs[0].run.info, runs[0]
     metrics = {run.seed: run.metrics.set_index("step") for run in runs if run.metrics is not None}
+    accuracy, coverage = "Accuracy (%)", "Coverage by building blocks (%)"
+    if info.table:
+        accuracy, coverage = "Population on training rows (%)", "Training rows covered (%)"
+    elif not info.domain.has_at_most(MAX_TABULATED):
+        accuracy = "Accuracy on a sample (%)"
+        coverage = coverage if first.exhaustive else "Coverage of a sample (%)"
     panels = {
-        "Accuracy (%)": {seed: 100 * table["accuracy"] for seed, table in metrics.items()},
+        accuracy: {seed: 100 * table["accuracy"] for seed, table in metrics.items()},
         "Macroclassifiers": {seed: table["macroclassifiers"] for seed, table in metrics.items()},
-        "Coverage by building blocks (%)": {
-            run.seed: 100 * run.total_coverage["coverage"] for run in runs if len(run.curves) > 1
-        },
+        coverage: {r.seed: 100 * r.total_coverage["coverage"] for r in runs if len(r.curves) > 1},
     }
     tables = {title: pd.DataFrame(curves).sort_index() for title, curves in panels.items()}
-    tables = {title: table for title, table in tables.items() if table.notna().any(axis=None)}
-    canvas = Canvas(2.3)
-    width = PAGE_WIDTH / max(len(tables), 1)
+    return {title: table for title, table in tables.items() if table.notna().any(axis=None)}
+
+
+def draw_learning(tables: dict[str, pd.DataFrame], width: float = PAGE_WIDTH) -> Sketch:
+    columns = max(len(tables), 1) if width == PAGE_WIDTH else 1
+    sketch = Sketch(f"Over time: {'; '.join(tables)}", width, _HEIGHT * -(-len(tables) // columns))
     for place, (title, table) in enumerate(tables.items()):
-        axes = canvas.axes(width * place + 0.42, 0.28, width - 0.6, 1.55)
-        canvas.text(width * place + 0.08, 0.17, title, weight="bold", size=8)
-        for seed, curve in table.items() if len(runs) > 1 else ():
-            axes.plot(
-                curve.dropna(), color=COLOURS[5], linewidth=0.6, gid=f"curve-run{seed}-{place}"
+        left, top = width / columns * (place % columns), _HEIGHT * (place // columns)
+        steps, values = table.index.to_numpy(), table.to_numpy(float)
+        x, y = step_axis(steps, most=3), _axis(title, table)
+        panel = Panel(left + 0.45, top + 0.28, width / columns - 0.62, 1.55, x, y)
+        sketch.add(Text(left + 0.08, top + 0.17, title, MEDIUM, bold=True))
+        for seed, curve in zip(table, values.T, strict=True) if values.shape[1] > 1 else ():
+            known = curve == curve
+            panel.marks.append(
+                Line(steps[known], curve[known], COLOURS[5], 0.6, curve=f"run{seed}")
             )
-        axes.plot(table.median(axis="columns"), color=COLOURS[0], marker="o" * (len(table) == 1))
-        step_axis(axes, table.index[0], table.index[-1])
-        if "%" not in title:
-            axes.set_ylim(bottom=0)
-        elif title.startswith("Coverage"):
-            axes.set_ylim(-2, 102)
-        else:
-            bottom = min(axes.get_ylim()[0], 98)
-            axes.set_ylim(bottom, 100 + (100 - bottom) / 50)
-        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))
-        axes.set_xlabel("learning problems")
-    if len(runs) > 1:
-        canvas.text(
-            width - 0.2, 1.75, f"{len(runs)} runs and median", size=SMALL, color=GREY, ha="right"
-        )
-    return canvas.figure
+        median = table.median(axis="columns").dropna()
+        xs, ys = median.index.to_numpy(), median.to_numpy()
+        if len(xs) == 1:  # a short dash stands for a lone point
+            xs, ys = [0.97 * xs[0], xs[0]], [ys[0]] * 2
+        panel.marks.append(Line(xs, ys, COLOURS[0], 1.4))
+        sketch.panels.append(panel)
+        if not place and values.shape[1] > 1:
+            note = f"{values.shape[1]} runs and their median"
+            sketch.add(Text(panel.left + panel.width, 1.75, note, colour=GREY, anchor="end"))
+    sketch.height = sketch.height or _HEIGHT
+    return sketch
 
 
-@figure_style()
-def draw_maps(runs: Sequence[Findings]) -> Figure:
-    mapped = [(run, run.coverage_map) for run in runs if run.coverage_map][:MOST_MAPS]
-    if not mapped:
-        raise InputError("a map needs a problem of exactly two inputs")
-    columns = min(len(mapped), 5)
-    rows, side = -(-len(mapped) // columns), min(2.4, 5.75 / columns - 0.15)
-    canvas = Canvas(rows * (side + 0.27) + 0.5, max(4.6, 1.25 + columns * (side + 0.15)))
-    scale = Normalize(0, max(np.nanmax(grid.covered_from, initial=1) for _, grid in mapped))
-    for number, (run, grid) in enumerate(mapped):
-        row, column = divmod(number, columns)
-        left, top = 0.5 + column * (side + 0.15), 0.24 + row * (side + 0.27)
-        axes = canvas.axes(left, top, side, side)
-        canvas.text(left, top - 0.06, f"seed {run.seed}", size=8)
-        _draw_map(axes, grid, scale)
-        axes.set(xticks=[], yticks=[])
-        if column == 0 and row == rows - 1:
-            across, up = run.run.info.inputs
-            axes.set_xticks(across.ends, [f"{end:g}" for end in across.ends])
-            axes.set_yticks(up.ends, [f"{end:g}" for end in up.ends])
-            axes.set(xlabel=across.name, ylabel=up.name)
-            axes.xaxis.set_label_coords(0.5, -0.1 / side)
-            axes.yaxis.set_label_coords(-0.15 / side, 0.5)
-    if any(len(run.curves) > 1 for run, _ in mapped):
-        bar = canvas.axes(0.5 + columns * (side + 0.15), 0.24, 0.1, rows * (side + 0.27) - 0.27)
-        ticks = FuncFormatter(lambda value, _: short_number(value))
-        canvas.figure.colorbar(ScalarMappable(scale, _SHADES), bar, format=ticks)
-        bar.set_ylabel("covered since step", size=8)
-        bar.yaxis.set_label_coords(5.2, 0.5)
-    note = "Orange: no building block matches."
-    note += " Black line: the target's boundary." * (mapped[0][1].answers is not None)
-    canvas.text(0.5, canvas.height - 0.12, note, size=SMALL, color=GREY)
-    return canvas.figure
-
-
-def _draw_map(axes: Axes, grid: CoverageMap, scale: Normalize) -> None:
-    x, y = (_edges(values) for values in grid.values)
-    axes.imshow(
-        grid.covered_from.T,
-        cmap=_SHADES.with_extremes(bad=COLOURS[4]),
-        norm=scale,
-        extent=(x[0], x[-1], y[0], y[-1]),
-        origin="lower",
-        aspect="auto",
-        interpolation="none",
-    )
-    axes.spines[:].set_visible(False)
-    if grid.answers is not None:
-        gap = (np.nan, np.nan)
-        upright = np.argwhere(np.diff(grid.answers, axis=0))
-        level = np.argwhere(np.diff(grid.answers, axis=1))
-        path = [p for i, j in upright for p in ((x[i + 1], y[j]), (x[i + 1], y[j + 1]), gap)]
-        path += [p for i, j in level for p in ((x[i], y[j + 1]), (x[i + 1], y[j + 1]), gap)]
-        axes.plot(*np.reshape(path, (-1, 2)).T, color="black", linewidth=1)
-
-
-def _edges(centres: np.ndarray) -> np.ndarray:
-    half = (centres[-1] - centres[0]) / (len(centres) - 1) / 2 if len(centres) > 1 else 0.5
-    return np.linspace(centres[0] - half, centres[-1] + half, len(centres) + 1)
+def _axis(title: str, table: pd.DataFrame) -> Axis:
+    if "%" not in title:
+        return linear_axis(0, 1.04 * table.max(axis=None), most=5)
+    low = 0 if "over" in title else min(table.min(axis=None), 98)
+    return linear_axis(low - (100 - low) / 50, 100 + (100 - low) / 50, most=6)

@@ -2,116 +2,118 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from bbanalysis.explaining.findings import Findings
-from bbanalysis.output.figures.canvas import (
-    FAINT,
-    GREY,
-    SMALL,
-    Canvas,
-    label,
-    label_font,
-    step_axis,
-    wrapped,
-)
+from bbanalysis.output.figures.axes import fitted_line, linear_axis, step_axis
+from bbanalysis.output.figures.labels import CHARACTER, labels
+from bbanalysis.output.figures.sketch import FAINT, GREY, LARGE, Line, Panel, Sketch, Text
 from bbanalysis.output.wording import group_meaning, group_title
-from bbanalysis.spaces.space import ALL
+from bbanalysis.spaces.space import ALL, PROVED
 from xcsgp.errors import InputError
-from xcsgp.figures import PAGE_WIDTH, figure_style, line_style
+from xcsgp.figures import PAGE_WIDTH, line_style
+from xcsgp.language import is_ternary
 
 SHOWN = 6
 MOST_FAINT = 40
-_WRONG = " ✗"
 
-_ROW, _PLOT_HEIGHT = 2.08, 1.6
-_KEY_COLUMNS, _CHARACTER = 27, 0.071  # a bold character's width in inches
+_PLOT_HEIGHT, _KEY_COLUMNS, _KEY_LINE = 1.6, 27, 0.125
+
+Rows = dict[str, list[Any]]
+"""The blocks of each row of panels, by their payoff, or by "" where a row has every payoff."""
 
 
-@figure_style()
-def draw_trends(run: Findings, action: int, used: dict[int, Canvas] | None = None) -> Figure:
-    """Draw a row of panels for each payoff, or one for them all if there are more than two.
-
-    With `used`, an earlier figure is wiped and drawn over, so save each before asking for the next.
-    """
-    blocks = run.blocks.loc[run.curves.columns]
-    blocks = blocks[blocks["action"] == action]
-    if blocks.empty or len(run.curves) < 2:
-        raise InputError(f"{run.run.path} needs two snapshots and a block of action {action}")
-    rows = dict(list(blocks.groupby("payoff")))
+def trend_rows(run: Findings, action: int) -> Rows:
+    """Choose an action's most frequent blocks, and then its other building blocks."""
+    rows: Rows = {}
+    for block in run.leaders.values():
+        if block.action == action:
+            rows.setdefault(block.payoff, []).append(block)
     if len(rows) > 2:
-        rows = {"": blocks.sort_values("mean_frequency", ascending=False, kind="stable")}
-    used = {} if used is None else used
-    if len(rows) not in used:
-        used[len(rows)] = Canvas(_ROW * len(rows) + 0.42)
-    canvas = used[len(rows)].wipe()
-    longest = max(
-        len(label(text)) for members in rows.values() for text in members["block"][:SHOWN]
-    )
-    key = PAGE_WIDTH - 0.36 - _CHARACTER * min(max(longest + len(_WRONG), 12), _KEY_COLUMNS)
-    for number, (payoff, members) in enumerate(rows.items()):
-        info, top = run.run.info, _ROW * number
+        every = [block for blocks in rows.values() for block in blocks]
+        rows = {"": sorted(every, key=lambda block: -block.mean_frequency)}
+    return {
+        payoff: blocks[:SHOWN] + [block for block in blocks[SHOWN:] if block.building_block]
+        for payoff, blocks in rows.items()
+    }
+
+
+def draw_trends(
+    run: Findings, action: int, rows: Rows | None = None, width: float = PAGE_WIDTH
+) -> Sketch:
+    rows, info = trend_rows(run, action) if rows is None else rows, run.run.info
+    if not rows or len(run.curves) < 2:
+        raise InputError(f"{run.run.path} needs two snapshots and a block of action {action}")
+    groups = " and ".join(group_title(info, action, payoff or ALL) for payoff in rows)
+    sketch = Sketch(f"Seed {run.seed}, {groups}: frequencies of the leading blocks", width)
+    wide, shown = width == PAGE_WIDTH, [b for blocks in rows.values() for b in blocks[:SHOWN]]
+    columns = _KEY_COLUMNS if wide else int((width - 0.6) / (1.08 * CHARACTER))
+    texts = labels([block.block for block in shown], columns, 2)
+    longest = max(len(line) for lines in texts for line in lines) + 2
+    right = width - (0.45 + 1.08 * CHARACTER * max(longest, 12) if wide else 0.1)
+    keys = dict(zip([block.Index for block in shown], texts, strict=True))
+    for number, (payoff, blocks) in enumerate(rows.items(), 1):
         title = group_title(info, action, payoff or ALL)
         meaning = group_meaning(info, action, payoff) if payoff else "every level of payoff"
-        canvas.text(0.58, top + 0.19, f"{title}: {meaning}", weight="bold", size=8.5)
-        _draw_row(canvas, top + 0.3, key, run, members, last=number == len(rows) - 1)
-    return canvas.figure
+        for line in labels([f"{title}: {meaning}"], int(width / 0.08), 2)[0]:
+            sketch.height += 0.16
+            sketch.add(Text(0.55 if wide else 0.05, sketch.height + 0.03, line, LARGE, bold=True))
+        top, last = sketch.height + 0.14, number == len(rows) or not wide
+        _draw_panels(sketch, top, right, run, blocks, last)
+        sketch.height = top + _PLOT_HEIGHT + (0.4 if last else 0.15)
+        y = top + 0.07 if wide else sketch.height + 0.12
+        for place, block in enumerate(blocks[:SHOWN]):
+            _draw_key(
+                sketch, right + 0.12 if wide else 0.1, y, _line(run, block, place), block, keys
+            )
+            y += 0.28 if wide else _KEY_LINE * len(keys[block.Index]) + 0.04
+        sketch.height = sketch.height if wide else y - 0.05
+    note = "bold" + " or grey" * any(len(blocks) > SHOWN for blocks in rows.values())
+    note += ": building block; ✗: wrong" + "; ~: not proved" * any(_mark(b) == " ~" for b in shown)
+    sketch.height += 0.16
+    sketch.add(Text(width - 0.05, sketch.height - 0.06, note, colour=GREY, anchor="end"))
+    return sketch
 
 
-def _draw_row(
-    canvas: Canvas, top: float, key: float, run: Findings, blocks: pd.DataFrame, last: bool
+def _draw_panels(
+    sketch: Sketch, top: float, right: float, run: Findings, blocks: list[Any], labelled: bool
 ) -> None:
-    """Draw the two panels, and their key from `key` inches on."""
-    third = (key - 1.05) / 3
-    observed = canvas.axes(0.58, top, 2 * third, _PLOT_HEIGHT)
-    fitted = canvas.axes(0.88 + 2 * third, top, third, _PLOT_HEIGHT)
-    steps = run.curves.index.to_numpy()
-    ends = steps[[0, -1]]
-    others = blocks[SHOWN:]
-    others = others[others["building_block"]][:MOST_FAINT]
-    highest = 1.0
-    for place, block in enumerate([*blocks[:SHOWN].itertuples(), *others.itertuples()]):
-        style: dict[str, Any] = {"color": FAINT, "linewidth": 0.7, "zorder": 1}
-        name = f"curve-{run.seed}-{block.Index}"
-        if place < SHOWN:
-            style = line_style(place) | {"linewidth": 1.5 if block.building_block else 0.9}
-            _draw_key(canvas, key, top + 0.07 + 0.28 * place, block, style, name)
-        frequency, line = run.curves[block.Index].to_numpy(), block.intercept + block.slope * ends
-        observed.plot(steps, frequency, gid=f"{name}-observed", scalex=False, scaley=False, **style)
-        fitted.plot(ends, line, gid=f"{name}-fitted", scalex=False, scaley=False, **style)
-        highest = max(highest, np.max(frequency), *line)
-    for axes in (observed, fitted):
-        axes.set_ylim(0, 1.04 * highest)
-        step_axis(axes, *ends)
-        axes.tick_params(labelbottom=last)
-    observed.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], integer=True))
-    observed.set_ylabel("frequency")
-    fitted.yaxis.set_visible(False)
-    if last:
-        fitted.set_xlabel("linear regression")
-        observed.set_xlabel("learning problems")
-        note = "bold" + " or grey" * bool(len(others)) + ": building block; ✗: incorrect"
-        canvas.text(
-            PAGE_WIDTH - 0.05, top + _PLOT_HEIGHT + 0.53, note, size=SMALL, color=GREY, ha="right"
-        )
+    steps, third = run.curves.index.to_numpy(), (right - 0.8) / 3
+    blocks = blocks[: SHOWN + MOST_FAINT]
+    curves = run.curves.to_numpy()[:, run.curves.columns.get_indexer([b.Index for b in blocks])].T
+    ends = linear_axis(step_axis(steps[[0, -1]]).low, steps[-1], "regression", 2 + (third > 1))
+    fits = [fitted_line(ends, steps, block.intercept, block.slope) for block in blocks]
+    highest = 1.04 * max(1, curves.max(), *(ys.max() for _, ys in fits))
+    x, y = step_axis(steps), linear_axis(0, highest, "frequency")
+    x, ends = (x, ends) if labelled else (x.unlabelled(), ends.unlabelled())
+    observed = Panel(0.55, top, 2 * third, _PLOT_HEIGHT, x, y)
+    fitted = Panel(0.8 + 2 * third, top, third, _PLOT_HEIGHT, ends, y._replace(ticks=(), label=""))
+    for place, block in reversed(list(enumerate(blocks))):
+        line = _line(run, block, place)
+        observed.marks.append(line._replace(xs=steps, ys=curves[place]))
+        fitted.marks.append(line._replace(xs=fits[place][0], ys=fits[place][1]))
+    sketch.panels += [observed, fitted]
+
+
+def _line(run: Findings, block: Any, place: int) -> Line:
+    name = f"{run.seed}-{block.Index}"
+    if place >= SHOWN:
+        return Line((), (), FAINT, 0.7, curve=name)
+    colour, dash = line_style(place).values()
+    return Line((), (), colour, 1.5 if block.building_block else 0.9, dash, name)
 
 
 def _draw_key(
-    canvas: Canvas, left: float, top: float, block: Any, style: dict[str, Any], name: str
+    sketch: Sketch, left: float, top: float, line: Line, block: Any, keys: dict[int, list[str]]
 ) -> None:
-    canvas.line([left, left + 0.26], [top, top], gid=f"{name}-key", **style)
-    wrong = pd.notna(block.correct) and not block.correct
-    lines = wrapped(label(block.block), _KEY_COLUMNS, 2)
-    lines[-1] += _WRONG * wrong
-    for number, line in enumerate(lines):
-        canvas.text(
-            left + 0.32,
-            top + 0.035 + 0.12 * number,
-            line,
-            **label_font(block.block),
-            weight="bold" if block.building_block else "normal",
-            gid=f"{name}-label{number}",
-        )
+    sketch.add(line._replace(xs=[left, left + 0.26], ys=[top, top]))
+    *lines, last = keys[block.Index]
+    style = {"bold": block.building_block, "mono": is_ternary(block.block), "curve": line.curve}
+    for number, text in enumerate([*lines, last + _mark(block)]):
+        sketch.add(Text(left + 0.32, top + 0.035 + _KEY_LINE * number, text, **style))
+
+
+def _mark(block: Any) -> str:
+    if pd.notna(block.correct) and not block.correct:
+        return " ✗" + "~" * (block.certainty != PROVED)
+    return " ~" * (block.certainty != PROVED)

@@ -1,8 +1,5 @@
 """One offline page that leads with the answer. Users' text is escaped by the template engine."""
 
-import base64
-import re
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,15 +9,18 @@ from markupsafe import Markup
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis, RunAnalysis
 from bbanalysis.output.drawings import Drawings
+from bbanalysis.output.figures.trends import trend_rows
+from bbanalysis.output.report.facts import facts
 from xcsgp import __version__
 from xcsgp.plain_text import percent
 from xcsgp.rules.exports.as_text import remarks
+from xcsgp.rundir.lineage import MAKERS
 
 MOST_ROWS = 100  # of any table; the CSV files have the rest
-MOST_OTHERS = 6  # blocks of a group that are listed although they are no building blocks
+MOST_SEARCHED_POINTS = 20_000  # on which the page compares blocks by meaning
 
 
-def render_report(analysis: Analysis, drawings: Drawings) -> str:
+def render_report(analysis: Analysis, drawings: Drawings, catalogues: list[str]) -> str:
     environment = Environment(
         loader=PackageLoader(__name__, "templates"),
         autoescape=True,
@@ -28,48 +28,57 @@ def render_report(analysis: Analysis, drawings: Drawings) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": _shown(percent), "whole": _shown("{:,.0f}".format)}
-    environment.filters |= {"count": wording.count, "rows": _rows}
+    environment.filters |= {
+        "percent": percent,
+        "whole": _whole,
+        "count": wording.count,
+        "rows": _rows,
+    }
     environment.tests["known"] = pd.notna
+    environment.globals |= {"wording": wording, "remarks": remarks, "most_rows": MOST_ROWS}
+    environment.globals |= {"drawings": drawings, "formats": analysis.options.formats}
+    info = analysis.runs[0].run.info
+    small = not info.table and info.domain.has_at_most(MOST_SEARCHED_POINTS)
+    small &= all(run.run.info.inputs == info.inputs for run in analysis.runs)
     return environment.get_template("report.html").render(
         analysis=analysis,
-        info=analysis.runs[0].run.info,
-        wording=wording,
-        remarks=remarks,
-        listed_blocks=_listed_blocks,
-        picture=partial(_picture, drawings),
-        most_rows=MOST_ROWS,
+        info=info,
+        facts=facts(analysis),
+        trend_rows=trend_rows,
+        places=_places(analysis.runs),
+        operators=_operators(analysis.lineage),
+        domain=[[name, str(low), high - low + 1] for name, low, high, _ in info.inputs]
+        if small
+        else None,
+        catalogues=Markup(",".join(catalogues)),
         version=__version__,
     )
 
 
-def _shown(format_value: Any) -> Any:
-    return lambda value: "" if pd.isna(value) else format_value(value)
+def _whole(value: Any) -> str:
+    return "" if pd.isna(value) else f"{value:,.0f}"
 
 
 def _rows(table: pd.DataFrame, most: int = MOST_ROWS) -> list[Any]:
     return list(table[:most].itertuples())
 
 
-def _listed_blocks(run: RunAnalysis) -> pd.DataFrame:
-    """Choose the building blocks, and then the other blocks that the figures show."""
-    leaders = run.blocks.loc[run.curves.columns]
-    frequent = leaders.groupby(["action", "payoff"]).cumcount() < MOST_OTHERS
-    listed = leaders[leaders["building_block"] | frequent]
-    return listed.sort_values("building_block", ascending=False, kind="stable")
+def _places(runs: list[RunAnalysis]) -> dict[Any, str]:
+    """Name the first run and row in which a block, or a block in a group, is a building block."""
+    places = {}
+    for run in reversed(runs):
+        for row in reversed(run.leaders.values()):
+            if row.building_block:
+                places[row.block] = places[row.block, row.action, row.payoff] = (
+                    f"{run.seed}-{row.Index}"
+                )
+    return places
 
 
-def _picture(drawings: Drawings, name: str) -> Markup:
-    """Put a figure into the page: as SVG, whose curves can light up, or else as PNG."""
-    files = {path.suffix: path for path in drawings.get(name, ())}
-    if ".svg" in files:
-        svg = files[".svg"].read_text(encoding="utf-8")
-        svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-        svg = re.sub(r'<g id="curve-([^"]+)-\w+"', r'<g data-curve="\1"', svg)
-        svg = re.sub(r'<g id="[^"]*"', "<g", svg)
-        # Figures share the ids of their markers, and a hidden figure's would not be drawn.
-        return Markup(re.sub(r'(<\w+ id="|xlink:href="#|url\(#)', rf"\1{name}-", svg))
-    if ".png" in files:
-        data = base64.b64encode(files[".png"].read_bytes()).decode()
-        return Markup('<img alt="{}" src="data:image/png;base64,{}">').format(name, data)
-    return Markup()
+def _operators(lineage: pd.DataFrame) -> list[tuple[str, int, int]]:
+    """List each operator with the building blocks that it made first, and all its finds."""
+    return [
+        (maker, int((lineage["made_by"] == maker).sum()), int(found))
+        for maker in MAKERS
+        if (found := lineage[f"by_{maker}"].sum())
+    ]

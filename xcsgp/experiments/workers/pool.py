@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from xcsgp.errors import SettingsError
 from xcsgp.experiments.workers import TaskResult, local
@@ -53,11 +53,14 @@ class Workers(NamedTuple):
             return cluster.attempt(self.scheduler, function, arguments)
         return local.attempt(self.count(len(arguments)), function, arguments)
 
-    def call_once(self, tasks: int, function: Callable[..., Any], *arguments: Any) -> None:
-        """Call a function in one of the local processes that some tasks will use."""
-        for outcome in local.attempt(self.count(tasks), function, [arguments]):
-            if outcome.error is not None:
-                raise outcome.error
+    def call_once(self, tasks: int, function: Callable[..., T], *arguments: Any) -> T:
+        """Call a function in one of the processes that some tasks use."""
+        if self.scheduler is not None:
+            return next(self.map(function, [arguments]))
+        ((_, result, error),) = local.attempt(self.count(tasks), function, [arguments])
+        if error is not None:
+            raise error
+        return cast(T, result)
 
     def map(self, function: Callable[..., T], arguments: Sequence[tuple[Any, ...]]) -> Iterator[T]:
         """Yield `function(*each)` for each tuple, in order, and raise the first error."""

@@ -1,10 +1,10 @@
-"""The `bbanalysis` command. It parses, calls the library and prints."""
+"""The commands that analyze runs, or one condition."""
 
 from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -15,8 +15,6 @@ from xcsgp.experiments.workers.pool import Workers
 
 if TYPE_CHECKING:
     from bbanalysis.output.analysis import Analysis
-
-app = common.make_app("bbanalysis", "Find the building blocks in evolving classifier populations.")
 
 IdentityOption = Annotated[
     str,
@@ -37,8 +35,6 @@ GroupOption = Annotated[
 PdfOption = Annotated[bool, typer.Option("--pdf", help="Also save the figures as PDF.")]
 
 
-@app.command(context_settings=common.TAKES_A_CONDITION)
-@common.reports_errors
 def study(
     source: common.Source = "lanzi2007",
     domain: common.DomainOption = None,
@@ -71,8 +67,6 @@ def study(
     _print(_analyze(batch.out, None, options, workers), batch.as_json() if as_json else None)
 
 
-@app.command()
-@common.reports_errors
 def analyze(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of runs.")],
     out: Annotated[
@@ -90,8 +84,6 @@ def analyze(
     _print(analysis, {"out": str(folder)} if as_json else None)
 
 
-@app.command(context_settings=common.TAKES_A_CONDITION)
-@common.reports_errors
 def canon(
     condition: Annotated[
         str, typer.Argument(metavar="CONDITION|-", help="With -, a condition per line of input.")
@@ -119,55 +111,6 @@ def canon(
             common.print_json(result._asdict())
         else:
             print(result.canonical)
-
-
-@app.command("import")
-@common.reports_errors
-def import_(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One per snapshot.")],
-    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="The new run folder.")],
-    domain: common.DomainOption = None,
-    steps: Annotated[
-        str | None,
-        typer.Option("--steps", metavar="S1,S2,...", help="By default read from the file names."),
-    ] = None,
-    target: Annotated[
-        str | None,
-        typer.Option("--target", metavar="CONDITION", help="Where action 1 is right, if known."),
-    ] = None,
-    payoffs: Annotated[
-        str | None,
-        typer.Option("--payoffs", metavar="LOW,HIGH", help="By default 0 and the top prediction."),
-    ] = None,
-    decimal: common.DecimalOption = None,
-    sheet: common.SheetOption = None,
-    as_json: common.JsonOption = False,
-) -> None:
-    """Turn populations from xcsf, scikit-XCS, ExSTraCS or a plain CSV into a run folder."""
-    from bbanalysis.importers.importing import import_populations
-
-    result = import_populations(
-        files,
-        out,
-        domain=domain or (),
-        steps=_numbers(steps, int, "--steps"),
-        target=target,
-        payoffs=_numbers(payoffs, float, "--payoffs"),
-        decimal=cast(Any, decimal),
-        sheet=sheet,
-    )
-    if as_json:
-        common.print_json(result._asdict())
-    else:
-        print(*result.notes, f"Saved in {out}. Next: bbanalysis analyze {out}", sep="\n")
-
-
-def _numbers(text: str | None, kind: type, option: str) -> list[Any] | None:
-    try:
-        return None if text is None else [kind(part) for part in text.split(",")]
-    except ValueError:
-        wanted = "whole numbers" if kind is int else "numbers"
-        raise InputError(f"{option} takes {wanted} between commas, not '{text}'") from None
 
 
 def _options(identity: Any, group_by: Any, pdf: bool) -> Options:

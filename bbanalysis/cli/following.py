@@ -1,0 +1,79 @@
+"""The commands that follow a block of the user's choice."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xcsgp.cli import common
+from xcsgp.errors import InputError
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of runs.")]
+FigureOption = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="FILE", help="An .svg, .png or .pdf; by default in DIR/plots."),
+]
+
+
+def plot(
+    folder: Folder,
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[CONDITION]...", help="More blocks.")
+    ] = None,
+    blocks: Annotated[
+        list[str] | None,
+        typer.Option("--block", metavar="CONDITION", help="A block, however it is spelt."),
+    ] = None,
+    parts: Annotated[
+        list[str] | None,
+        typer.Option("--part", metavar="EXPRESSION", help="A comparison, or some arithmetic."),
+    ] = None,
+    action: Annotated[str | None, typer.Option(metavar="A", help="Only this action.")] = None,
+    each: Annotated[
+        bool, typer.Option("--each", help="Draw each run, and not their mean.")
+    ] = False,
+    out: FigureOption = None,
+    jobs: common.JobsOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Draw the frequency of some blocks, or of parts of blocks, over time."""
+    from bbanalysis import choosing
+    from bbanalysis.output.chosen import default_path, format_of
+    from bbanalysis.output.chosen_summary import plot_json, print_plot
+
+    if more and parts and not blocks:
+        raise InputError(f"give --block or --part before '{more[0]}'")
+    blocks, parts = [*(blocks or []), *(more or [])], parts or []
+    out = out or default_path(folder, "plot", [*blocks, *parts], (len(blocks), action, each))
+    format_of(out)
+    result = choosing.plot(
+        folder, blocks, parts=parts, action=action, each=each, out=out, jobs=jobs
+    )
+    if as_json:
+        common.print_json(plot_json(result, out))
+    else:
+        print_plot(result, out)
+
+
+def lineage(
+    folder: Folder,
+    block: Annotated[str, typer.Option(metavar="CONDITION", help="A block, however it is spelt.")],
+    seed: Annotated[int | None, typer.Option(metavar="S", help="Only this run.")] = None,
+    generations: Annotated[int, typer.Option(metavar="G", help="Of ancestors to show.")] = 3,
+    out: FigureOption = None,
+    jobs: common.JobsOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Show when a block first arose, by which operator, and from which earlier blocks."""
+    from bbanalysis import choosing
+    from bbanalysis.output.chosen import default_path, format_of
+    from bbanalysis.output.chosen_summary import lineage_json, print_lineage
+
+    out = out or default_path(folder, "lineage", [block], (seed, generations))
+    format_of(out)
+    result = choosing.lineage(folder, block, seed=seed, generations=generations, out=out, jobs=jobs)
+    figure = out if result.shown else None
+    if as_json:
+        common.print_json(lineage_json(result, figure))
+    else:
+        print_lineage(result, figure)

@@ -1,0 +1,67 @@
+"""Open a folder's runs for counting, with one splitter in each process."""
+
+import gc
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bbanalysis.counting.blocks import Splitter
+from bbanalysis.options import Identity
+from bbanalysis.spaces.of_a_run import space_of
+from xcsgp.rundir import Run, find_runs
+from xcsgp.rundir.schema import ANSWERS_FILE, METRICS_FILE, PLAN_FILE, ROWS_FILE, SNAPSHOT_FOLDER
+
+_last_splitter: dict[str, Splitter] = {}
+
+
+def runs_with_snapshots(folder: Path | str) -> list[Run]:
+    """Open a folder's runs. While its plan is being carried out, some may have no snapshot yet."""
+    runs = find_runs(folder)
+    if (Path(folder) / PLAN_FILE).exists():
+        runs = [run for run in runs if not _is_just_starting(run)] or runs
+    for run in runs:
+        run.steps()
+    return [Run(run.path.resolve(), run.info) for run in runs]
+
+
+def splitter_of(run: Run, identity: Identity = "meaning") -> Splitter:
+    """The runs of a study share many of their atoms, and so a splitter."""
+    info = run.info
+    problem = info.model_copy(update={"seed": 0, "settings": info.settings | {"seed": 0}})
+    key = identity + str(run.path.parent) + problem.model_dump_json()
+    # run.json does not tell two functions apart, nor two tables.
+    for path in (run.path / ANSWERS_FILE, run.path.parent / ROWS_FILE):
+        key += hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
+    if key not in _last_splitter:
+        drop_splitter()
+        _last_splitter[key] = Splitter(space_of(run), identity)
+    return _last_splitter[key]
+
+
+def drop_splitter() -> None:
+    while _last_splitter:
+        _last_splitter.popitem()[1].forget()
+
+
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """Put off the collector until a job ends: rescanning the memos took a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():
+            # This moves the memos to the oldest generation, without the scans on the way there.
+            gc.freeze()
+            gc.unfreeze()
+        if was_enabled:
+            gc.enable()
+
+
+def _is_just_starting(run: Run) -> bool:
+    if any(run.path.glob(f"{SNAPSHOT_FOLDER}/[0-9]*")):
+        return False
+    first = run.info.settings["snapshot_every"] or run.info.settings["problems"]
+    return not (run.path / METRICS_FILE).exists() or bool(run.metrics()["step"].max() <= first)

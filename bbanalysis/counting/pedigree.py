@@ -1,0 +1,81 @@
+"""A run's births as a family tree, and the births in it at which a block arose."""
+
+from collections.abc import Callable, Hashable, Iterator, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from xcsgp.errors import InputError, RunFolderError
+from xcsgp.rundir import Run
+from xcsgp.rundir.lineage import CROSSOVER, MAKERS, NOBODY, Births, split_texts
+from xcsgp.rundir.schema import LINEAGE_FILE
+
+
+class Discovery(NamedTuple):
+    """A birth that holds a block which neither parent does."""
+
+    row: int
+    made_by: str
+    sure: bool
+    """False if a parent's record was thinned out, so that the block may have been inherited."""
+
+
+class Pedigree:
+    def __init__(self, run: Run, births: Births) -> None:
+        self.path, self.births, records = run.path / LINEAGE_FILE, births, births.records
+        try:
+            self._texts = split_texts(births.text)
+        except UnicodeDecodeError as error:
+            raise RunFolderError(f"damaged {self.path}: {error}") from None
+        self._places = births.places()[:-1].tolist()
+        ids = np.stack([records["parent"], records["mate"]], axis=1)
+        rows = births.rows(ids)
+        self._parents, self._known = rows.tolist(), ((rows != NOBODY) | (ids == NOBODY)).all(axis=1)
+
+    @classmethod
+    def of(cls, run: Run) -> "Pedigree | None":
+        births = run.births()
+        return None if births is None else cls(run, births)
+
+    def condition(self, row: int) -> str:
+        return self._texts[self._places[row]]
+
+    def born_at(self, row: int) -> int:
+        return int(self.births.records["step"][row])
+
+    def made_by(self, row: int) -> str:
+        """Name the operator that changed a condition last."""
+        return MAKERS[self.births.records["made_by"][row]]
+
+    def parents(self, row: int) -> list[int]:
+        return [each for each in dict.fromkeys(self._parents[row]) if each != NOBODY]
+
+    def ancestors(self, row: int) -> Iterator[tuple[int, int]]:
+        """Yield each recorded ancestor once, with its generation: 1 for a parent."""
+        seen, rows, generation = {row}, [row], 0
+        while rows:
+            parents = dict.fromkeys(parent for each in rows for parent in self.parents(each))
+            rows, generation = [each for each in parents if each not in seen], generation + 1
+            seen.update(rows)
+            yield from ((each, generation) for each in rows)
+
+    def discoveries(self, held: Callable[[str], Set[Hashable]]) -> dict[Hashable, list[Discovery]]:
+        """Find where some blocks arose. `held` tells which of them a condition holds."""
+        try:
+            holding = [held(self._texts[place]) for place in self._places] + [frozenset()]
+        except InputError as error:
+            raise RunFolderError(f"damaged {self.path}: {error}") from None
+        joined, both = (self.births.records[name].tolist() for name in ("joined", "both"))
+        found: dict[Hashable, list[Discovery]] = {}
+        for row, (parent, mate) in enumerate(self._parents):
+            for block in holding[row] and holding[row] - holding[parent] - holding[mate]:
+                # A spelling that joined another never stood in the population.
+                if joined[row] and block not in found:
+                    continue
+                crossed = both[row] and block in held(self._texts[self._places[row] + 1])
+                made_by = MAKERS[CROSSOVER] if crossed else self.made_by(row)
+                if self._known[row] or block not in found:
+                    found.setdefault(block, []).append(
+                        Discovery(row, made_by, bool(self._known[row]))
+                    )
+        return found

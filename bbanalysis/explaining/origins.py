@@ -1,0 +1,67 @@
+"""Where a run's building blocks came from, by its lineage."""
+
+from collections import Counter
+from collections.abc import Hashable
+from functools import cache
+
+import pandas as pd
+
+from bbanalysis.counting.blocks import Block, Splitter
+from bbanalysis.counting.census import Census
+from bbanalysis.counting.pedigree import Pedigree
+from bbanalysis.counting.spellings import plainest
+from xcsgp.rundir.lineage import MAKERS
+
+COLUMNS = [
+    *("block", "born_at", "made_by", "from_parent", "from_mate", "found"),
+    *(f"by_{maker}" for maker in MAKERS),
+    "complete",
+]
+
+
+def origins(
+    pedigree: Pedigree | None, flagged: pd.Index, census: Census, splitter: Splitter
+) -> pd.DataFrame:
+    """Return a row for each building block with a recorded birth, indexed by one of its series."""
+    series = {key: row for row, key in census.series["key"][flagged].items()}
+    rows = {}
+    if pedigree is not None and series:
+        none: frozenset[Hashable] = frozenset()
+
+        def held(condition: str) -> frozenset[Hashable]:
+            keys = [block.key for block in splitter.split(condition) if block.key in series]
+            return frozenset(keys) if keys else none
+
+        @cache
+        def source(parent: int, bits: int) -> str:
+            block = nearest_block(splitter.split(pedigree.condition(parent)), bits, splitter)
+            if block is None:
+                return "FALSE"
+            own = plainest(block, splitter)
+            return min(own, census.spellings.get(block.key, own)).text
+
+        for key, (first, *later) in pedigree.discoveries(held).items():
+            blocks = splitter.split(pedigree.condition(first.row))
+            bits = splitter.matched(next(block for block in blocks if block.key == key))
+            parents = [source(parent, bits) for parent in pedigree.parents(first.row)]
+            counts = Counter(each.made_by for each in (first, *later))
+            rows[series[key]] = (
+                *("", pedigree.born_at(first.row), first.made_by, *[*parents, "", ""][:2]),
+                *(counts.total(), *(counts[maker] for maker in MAKERS)),
+                pedigree.births.is_complete,
+            )
+    kinds = dict.fromkeys(COLUMNS, int) | dict.fromkeys(["block", *COLUMNS[2:5]], str)
+    table = pd.DataFrame(list(rows.values()), pd.Index(rows, int), COLUMNS)
+    return (
+        table.astype(kinds | {"complete": bool}).sort_index().sort_values("born_at", kind="stable")
+    )
+
+
+def nearest_block(blocks: list[Block], bits: int, splitter: Splitter) -> Block | None:
+    """Choose the block of a parent that shares most of its points with an offspring's."""
+
+    def shared(block: Block) -> float:
+        own = splitter.matched(block)
+        return (own & bits).bit_count() / max((own | bits).bit_count(), 1)
+
+    return max(blocks, key=shared, default=None)

@@ -1,0 +1,1 @@
+"""Follow a block or a part that the user chooses: its frequency, and its ancestors."""

@@ -1,0 +1,79 @@
+"""Trace a chosen block back through a run's births."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from bbanalysis.counting.blocks import Block
+from bbanalysis.counting.of_a_folder import without_cycle_collection
+from bbanalysis.counting.pedigree import Pedigree
+from bbanalysis.counting.spellings import plainest
+from bbanalysis.following.frequencies import Neighbour, neighbours, wanted_in
+from xcsgp.rundir import Run
+
+
+class Ancestor(NamedTuple):
+    id: int
+    generation: int
+    """1 for a parent, and 0 for the classifier that first had the block."""
+    condition: str
+    born_at: int
+    made_by: str
+    parents: list[int]
+    blocks: list[str]
+    """In the generations that are shown: its blocks, the nearest to the wanted one first."""
+
+
+class Ancestry(NamedTuple):
+    seed: int
+    complete: bool
+    """False if the record was thinned, or ends before the run does."""
+    first: Ancestor | None
+    """The classifier that first had the block; `made_by` is the operator that gave it the block."""
+    ancestors: list[Ancestor]
+    found: dict[str, int]
+    """The births with the block, of parents without it, by operator."""
+    nearest: list[Neighbour]
+
+
+@without_cycle_collection()
+def trace(run: Run, block: str, generations: int) -> Ancestry:
+    ((wanted,), _), pedigree = wanted_in(run, [block], []), Pedigree.of(run)
+    assert pedigree is not None
+    splitter, births = wanted.splitter, pedigree.births
+    complete = births.is_complete and births.step >= run.steps()[-1]
+    seen: dict[Hashable, Block] = {}
+
+    def held(condition: str) -> set[Hashable]:
+        blocks = splitter.split(condition)
+        for each in blocks:
+            if each.is_plainer_than(seen.setdefault(each.key, each)):
+                seen[each.key] = each
+        return {block} if any(map(wanted.is_, blocks)) else set()
+
+    found = pedigree.discoveries(held).get(block)
+    if not found:
+        others = {key: each for key, each in seen.items() if not wanted.is_(each)}
+        return Ancestry(run.seed, complete, None, [], {}, neighbours(wanted, others))
+    ids = births.records["id"].tolist()
+
+    def ancestor(row: int, generation: int) -> Ancestor:
+        condition = pedigree.condition(row)
+        blocks = splitter.split(condition) if generation <= generations else []
+        nearest_first = sorted(
+            blocks, key=lambda each: (not wanted.is_(each), -wanted.nearness(each))
+        )
+        return Ancestor(
+            *(ids[row], generation, condition, pedigree.born_at(row), pedigree.made_by(row)),
+            [ids[parent] for parent in pedigree.parents(row)],
+            [plainest(seen[each.key], splitter).text for each in nearest_first],
+        )
+
+    return Ancestry(
+        run.seed,
+        complete,
+        ancestor(found[0].row, 0)._replace(made_by=found[0].made_by),
+        [ancestor(*each) for each in pedigree.ancestors(found[0].row)],
+        dict(Counter(each.made_by for each in found)),
+        [],
+    )

@@ -1,0 +1,94 @@
+"""Count chosen blocks and parts in a run's snapshots."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bbanalysis.counting.blocks import Block
+from bbanalysis.counting.groups import Groups
+from bbanalysis.counting.of_a_folder import splitter_of, without_cycle_collection
+from bbanalysis.counting.parts import WantedPart
+from bbanalysis.counting.spellings import plainest
+from bbanalysis.judging.identity import MOST_NEAR, WantedBlock
+from bbanalysis.judging.proof import Prover
+from bbanalysis.spaces.space import Group
+from xcsgp.errors import InputError, RunFolderError
+from xcsgp.rundir import Run
+
+
+class Neighbour(NamedTuple):
+    block: str
+    shared: float
+    """The points that it and the absent block both match, as a share of those that either does."""
+    estimated: bool
+
+
+class Counted(NamedTuple):
+    steps: list[int]
+    groups: list[Group]
+    frequencies: NDArray[np.int64]
+    """[block or part, step, group]"""
+    nearest: dict[str, list[Neighbour]]
+    """For each block that the run never had."""
+
+
+def wanted_in(
+    run: Run, blocks: Sequence[str], parts: Sequence[str]
+) -> tuple[list[WantedBlock], list[WantedPart]]:
+    splitter, ternary = splitter_of(run), run.info.representation == "ternary"
+    prover = Prover(splitter.space)
+    return (
+        [WantedBlock(text, splitter, prover, ternary) for text in blocks],
+        [WantedPart(text, splitter) for text in parts],
+    )
+
+
+@without_cycle_collection()
+def count_chosen(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> Counted:
+    splitter, groups, steps = splitter_of(run), Groups(run.info, "payoff"), run.steps()
+    wanted_blocks, wanted_parts = wanted_in(run, blocks, parts)
+    tests = [each.is_held_by for each in wanted_blocks] + [each.is_held_by for each in wanted_parts]
+    seen: dict[Hashable, Block] = {}
+
+    @lru_cache(maxsize=2**16)
+    def holds(condition: str) -> list[bool]:
+        for block in splitter.split(condition) if blocks else ():
+            if block.is_plainer_than(seen.setdefault(block.key, block)):
+                seen[block.key] = block
+        return [test(condition) for test in tests]
+
+    frequencies = np.zeros((len(tests), len(steps), len(groups)), np.int64)
+    for place, step in enumerate(steps):
+        columns = run.snapshot_arrays(step)
+        try:
+            held = np.array(list(map(holds, columns["condition"].tolist())), bool)
+        except InputError as error:
+            raise RunFolderError(f"damaged snapshot {run.snapshot_path(step)}: {error}") from None
+        copies = held.reshape(-1, len(tests)) * columns["numerosity"][:, None]
+        np.add.at(frequencies[:, place].T, groups.of_rows(columns), copies)
+    nearest = {
+        text: neighbours(wanted, seen)
+        for text, wanted, counts in zip(blocks, wanted_blocks, frequencies, strict=False)
+        if not counts.any()
+    }
+    return Counted(steps, list(groups), frequencies, nearest)
+
+
+def nearest_of(runs: Sequence[list[Neighbour]]) -> list[Neighbour]:
+    """Choose among each run's nearest blocks, by shared points and then by their runs."""
+    votes = Counter(each for found in runs for each in found)
+    return sorted(votes, key=lambda each: (-each.shared, -votes[each]))[:MOST_NEAR]
+
+
+def neighbours(wanted: WantedBlock, seen: dict[Hashable, Block]) -> list[Neighbour]:
+    splitter = wanted.splitter
+    return [
+        Neighbour(
+            plainest(block, splitter).text, wanted.nearness(block), not splitter.space.exhaustive
+        )
+        for block in wanted.nearest(seen)
+    ]

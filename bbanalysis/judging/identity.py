@@ -1,0 +1,73 @@
+"""Recognize a block that the user names, however it is spelt in a run."""
+
+import difflib
+from collections.abc import Hashable, Mapping
+
+from bbanalysis.canonical import Canonicalizer
+from bbanalysis.counting.blocks import Block, Splitter
+from bbanalysis.judging.proof import Prover
+from bbanalysis.spaces.regions import spell_box
+from xcsgp.errors import InputError
+from xcsgp.language import parse, to_text
+from xcsgp.language.syntax import Comparison, Input, Number, Truth, operands_of
+from xcsgp.language.ternary import ternary_text
+
+MOST_NEAR = 3
+MOST_COMPARED = 500  # of the blocks whose points are nearest, by their text
+
+
+class WantedBlock:
+    def __init__(self, typed: str, splitter: Splitter, prover: Prover, ternary: bool) -> None:
+        self.splitter, self.prover, space = splitter, prover, splitter.space
+        try:
+            self.text = to_text(space.condition(typed.strip()))
+            self.bits, self.terms = space.matched(self.text), splitter.split(self.text)
+        except InputError as error:
+            raise type(error)(f"the block '{typed}': {error}") from None
+        # Ternary strings, and on an enumerated domain all blocks, have one key for one meaning.
+        self._by_key = ternary or splitter.by_meaning or not space.is_domain
+        self._key: Hashable = self.terms[0].key if len(self.terms) == 1 else None
+        if ternary:
+            self._key = self._as_string()
+        elif splitter.by_meaning:
+            self._key = splitter.key_of(self.bits)
+        self._known: dict[Hashable, bool] = {}
+
+    def is_(self, block: Block) -> bool:
+        if self._by_key or block.key == self._key:
+            return block.key == self._key
+        if block.key not in self._known:
+            alike = self.splitter.matched(block) == self.bits
+            self._known[block.key] = alike and self.prover.are_equal(self.text, block.text)
+        return self._known[block.key]
+
+    def is_held_by(self, condition: str) -> bool:
+        return any(map(self.is_, self.splitter.split(condition)))
+
+    def nearness(self, block: Block) -> float:
+        """Return the points that both match, as a share of those that either does."""
+        bits = self.splitter.matched(block)
+        return (bits & self.bits).bit_count() / max((bits | self.bits).bit_count(), 1)
+
+    def nearest(self, blocks: Mapping[Hashable, Block]) -> list[Block]:
+        """Choose by shared points, and then by how alike the texts are."""
+        near = {key: self.nearness(block) for key, block in blocks.items()}
+        keys = sorted(near, key=lambda key: -near[key])[:MOST_COMPARED]
+        text = self._key if isinstance(self._key, str) else self.text
+
+        def order(key: Hashable) -> tuple[float, float]:
+            return -near[key], -difflib.SequenceMatcher(None, text, blocks[key].text).ratio()
+
+        return [blocks[key] for key in sorted(keys, key=order)[:MOST_NEAR]]
+
+    def _as_string(self) -> str | None:
+        space = self.splitter.space
+        text = Canonicalizer(space.domain.inputs).form(self.text).text
+        if space.exhaustive and self.bits:
+            text = spell_box(self.bits, space.points, space.domain) or text
+        for test in operands_of(condition := parse(text), "AND"):
+            match test:
+                case Comparison("=", Input(), Number()) | Truth.TRUE:
+                    continue
+            return None
+        return ternary_text(condition, space.domain.names)

@@ -1,0 +1,138 @@
+"""What `plot` and `lineage` return, and how their files are saved."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import numpy as np
+import pandas as pd
+
+from bbanalysis.following.ancestry import Ancestor, Ancestry
+from bbanalysis.following.frequencies import Neighbour
+from bbanalysis.options import Format
+from bbanalysis.output import wording
+from bbanalysis.output.figures.chosen import MOST_PANELS, draw_chosen
+from bbanalysis.output.figures.pedigree import draw_pedigree
+from bbanalysis.output.figures.saving import figure_of, save_sketch
+from bbanalysis.output.figures.sketch import Sketch
+from xcsgp.data.csv_writer import frame_text
+from xcsgp.errors import InputError
+from xcsgp.rundir import Output, RunInfo
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SERIES = ["block", "action", "payoff"]
+
+
+@dataclass(frozen=True, repr=False)
+class Plot:
+    info: RunInfo
+    rows: pd.DataFrame
+    """block, seed, step, action, payoff and frequency."""
+    absent: dict[str, list[Neighbour]]
+    """What no snapshot holds and, for a block, the nearest ones that some snapshot does."""
+    each: bool
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """Over the runs that have a step: their number, their mean, and its 95% interval."""
+        from scipy.special import stdtrit
+
+        grouped = self.rows.groupby([*_SERIES, "step"], sort=False)["frequency"]
+        table = grouped.agg(runs="size", mean="mean", spread="std").reset_index()
+        half = stdtrit(table["runs"] - 1, 0.975) * table.pop("spread") / np.sqrt(table["runs"])
+        table = table.assign(low=(table["mean"] - half).clip(lower=0), high=table["mean"] + half)
+        series = table.groupby(_SERIES, sort=False).ngroup()
+        return table.iloc[np.lexsort((table["step"], series))].reset_index(drop=True)
+
+    @cached_property
+    def trends(self) -> pd.DataFrame:
+        """For each block in each group that ever has it: the regression of its mean on the step."""
+        rows, present = [], self.rows[self.rows["frequency"] > 0].groupby(_SERIES)
+        runs, first = present["seed"].nunique(), present["step"].min()
+        for key, mean in self.means.groupby(_SERIES, sort=False):
+            if key in runs.index:
+                x, y = mean["step"].to_numpy(float), mean["mean"].to_numpy()
+                centred = x - x.mean()
+                slope = centred @ (y - y.mean()) / (centred @ centred) if len(x) > 1 else np.nan
+                rows.append(
+                    (*key, runs[key], first[key], y[-1], slope, y.mean() - slope * x.mean())
+                )
+        names = "runs", "first_seen", "final_frequency", "slope", "intercept"
+        return pd.DataFrame(rows, columns=[*_SERIES, *names])
+
+    def figure(self) -> Figure:
+        return figure_of(self._sketch())
+
+    def save(self, path: Path | str) -> Path:
+        """Save the figure, and beside it the numbers: NAME.csv, NAME-mean.csv, NAME-trends.csv."""
+        tables = {"": self.rows, "-mean": self.means, "-trends": self.trends}
+        return save_with_tables(self._sketch(), Path(path), tables)
+
+    def _sketch(self) -> Sketch:
+        totals = self.rows.groupby(["action", "payoff"])["frequency"].sum()
+        groups = sorted(totals[totals > 0].nlargest(MOST_PANELS).index) or totals.index[-1:]
+        titles = {group: wording.group_title(self.info, *group) for group in groups}
+        return draw_chosen(self.rows, self.means, self.trends, titles, self.each)
+
+
+@dataclass(frozen=True, repr=False)
+class Lineage:
+    block: str
+    runs: list[Ancestry]
+    generations: int
+
+    @property
+    def shown(self) -> Ancestry | None:
+        """The run that is drawn: the first in which the block arose."""
+        return next((run for run in self.runs if run.first), None)
+
+    def table(self) -> pd.DataFrame:
+        """Return a row for the first holder in each run, and for each of its ancestors."""
+        rows = [
+            (run.seed, *each[:5], " ".join(map(str, each.parents)))
+            for run in self.runs
+            for each in ([run.first, *run.ancestors] if run.first else [])
+        ]
+        return pd.DataFrame(rows, columns=["seed", *Ancestor._fields[:6]])
+
+    def figure(self) -> Figure:
+        return figure_of(self._sketch())
+
+    def save(self, path: Path | str) -> Path:
+        """Save the figure, and beside it the table as NAME.csv."""
+        return save_with_tables(self._sketch(), Path(path), {"": self.table()})
+
+    def _sketch(self) -> Sketch:
+        if self.shown is None:
+            raise InputError(f"no recorded birth has the block '{self.block}'")
+        return draw_pedigree(self.shown, self.generations)
+
+
+def default_path(folder: Path, kind: str, texts: list[str], options: object) -> Path:
+    """Name a file after what it shows, so that another question never replaces it."""
+    words = "-".join(re.findall(r"[A-Za-z0-9]+", " ".join(texts)))[:40].strip("-")
+    checksum = zlib.crc32(ascii((texts, options)).encode())
+    return folder / "plots" / f"{kind}-{words}-{checksum:08x}.svg"
+
+
+def format_of(path: Path) -> str:
+    if (suffix := path.suffix.lower().removeprefix(".")) not in get_args(Format):
+        raise InputError(f"the figure's file must end in .svg, .png or .pdf, unlike {path}")
+    return suffix
+
+
+def save_with_tables(sketch: Sketch, path: Path, tables: dict[str, pd.DataFrame]) -> Path:
+    suffix, output = format_of(path), Output(path.parent, "plots")
+    with output.drafting(keep_others=True) as drafts:
+        save_sketch(sketch, drafts / "figure", [suffix])
+        (drafts / f"figure.{suffix}").rename(drafts / path.name)
+        for ending, table in tables.items():
+            (drafts / f"{path.stem}{ending}.csv").write_bytes(frame_text(table).encode())
+    return path

@@ -1,0 +1,122 @@
+"""The results of `plot` and `lineage`, for the terminal and as JSON."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bbanalysis.following.ancestry import Ancestor, Ancestry
+from bbanalysis.following.frequencies import Neighbour, nearest_of
+from bbanalysis.output import wording
+from bbanalysis.output.chosen import Lineage, Plot
+from bbanalysis.output.figures.pedigree import blocks_text
+from bbanalysis.output.summary import records
+from xcsgp.plain_text import one_line, percent, print_table
+
+
+def print_plot(plot: Plot, figure: Path) -> None:
+    runs = plot.rows["seed"].nunique()
+    header = [
+        "group",
+        "in runs",
+        "first seen",
+        f"final {'mean' if runs > 1 else 'frequency'}",
+        "slope per 1,000",
+    ]
+    for block in plot.rows["block"].unique():
+        trends = plot.trends[plot.trends["block"] == block]
+        if block in plot.absent:
+            print(one_line(f"{block} is absent: no snapshot has it."))
+            _print_nearest(plot.absent[block])
+        elif trends.empty:
+            print(one_line(f"{block} is absent from this action, but another has it."))
+        else:
+            print(one_line(block))
+            rows = [
+                [
+                    wording.group_title(plot.info, row.action, row.payoff),
+                    f"{row.runs} of {runs}",
+                    f"{row.first_seen:,}",
+                    f"{row.final_frequency:,.1f}".removesuffix(".0"),
+                    "-" if pd.isna(row.slope) else f"{1000 * row.slope:+.3g}",
+                ]
+                for row in trends.itertuples()
+            ]
+            print_table(header, rows, left=1)
+        print()
+    print(f"Figure: {figure}\nNumbers: {figure.with_suffix('.csv')}")
+
+
+def plot_json(plot: Plot, figure: Path) -> dict[str, Any]:
+    return {
+        "figure": str(figure),
+        "rows": records(plot.rows),
+        "trends": records(plot.trends),
+        "absent": {text: [each._asdict() for each in near] for text, near in plot.absent.items()},
+    }
+
+
+def print_lineage(lineage: Lineage, figure: Path | None) -> None:
+    shown, complete = lineage.shown, all(run.complete for run in lineage.runs)
+    if shown is None or shown.first is None:
+        print(
+            one_line(
+                f"{lineage.block} is absent: no {'' if complete else 'recorded '}birth has it."
+            )
+        )
+        _print_nearest(nearest_of([run.nearest for run in lineage.runs]))
+    else:
+        print(one_line(lineage.block), end="\n\n")
+        print_table(["seed", "arose at", "by", "found independently"], map(_row, lineage.runs))
+        print(f"\nIts ancestors in seed {shown.seed}, each with its blocks:\n")
+        _print_tree(shown, shown.first, lineage.generations)
+        if older := sum(each.generation > lineage.generations for each in shown.ancestors):
+            print(f"\n--generations shows more of the {wording.count(older, 'older ancestor')}.")
+        print(f"\nFigure: {figure}")
+    if not complete:
+        print("The record of births is not whole: it may have arisen earlier, and more often.")
+
+
+def lineage_json(lineage: Lineage, figure: Path | None) -> dict[str, Any]:
+    runs = [
+        {
+            "seed": run.seed,
+            **{
+                name: run.first and getattr(run.first, name)
+                for name in ("born_at", "made_by", "condition", "parents")
+            },
+            "ancestors": [each._asdict() for each in run.ancestors],
+            "found": run.found,
+            "complete": run.complete,
+            "nearest": [each._asdict() for each in run.nearest],
+        }
+        for run in lineage.runs
+    ]
+    return {"block": lineage.block, "figure": figure and str(figure), "runs": runs}
+
+
+def _row(run: Ancestry) -> list[object]:
+    if run.first is None:
+        return [run.seed, "never" if run.complete else "no record", "-", "-"]
+    makers = ", ".join(f"{maker} {number:,}" for maker, number in run.found.items())
+    return [run.seed, f"{run.first.born_at:,}", run.first.made_by, makers]
+
+
+def _print_tree(run: Ancestry, first: Ancestor, generations: int) -> None:
+    known, printed = {each.id: each for each in run.ancestors}, set()
+    pending = [(first, 0)]
+    while pending:
+        each, depth = pending.pop()
+        again = " (as above)" * (each.id in printed)
+        start = f"{'  ' * depth}{'from ' * bool(depth)}{each.made_by} at {each.born_at:,}: "
+        print(start + one_line(blocks_text(each)) + again)
+        if not again and each.generation < generations:
+            pending += [(known[parent], depth + 1) for parent in reversed(each.parents)]
+        printed.add(each.id)
+
+
+def _print_nearest(nearest: list[Neighbour]) -> None:
+    if nearest:
+        print("The nearest blocks that did occur, and the share of points in common:")
+    for each in nearest:
+        print(f"{percent(each.shared, each.estimated):>9}  {one_line(each.block)}")

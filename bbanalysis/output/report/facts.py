@@ -1,0 +1,46 @@
+"""What a reader must know of the runs, to make sense of their report."""
+
+from bbanalysis.output import wording
+from bbanalysis.output.analysis import Analysis
+
+_LEARNERS = {
+    "classic": "classic XCSGP: a condition is a tree, as in 2007",
+    "semantic": "semantic XCSGP: a condition is the set of points that its tree matches",
+    "ternary": "XCS with strings of 0, 1 and #",
+}
+
+
+def facts(analysis: Analysis) -> dict[str, str]:
+    runs, first = analysis.runs, analysis.runs[0]
+    info, settings = first.run.info, first.run.info.settings
+    ends = sorted({int(run.curves.index[-1]) for run in runs})
+    length = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
+    snapshots = wording.count(max(len(run.curves) for run in runs), "snapshot")
+    found = {
+        "Runs": f"{len(runs):,}, of {length} learning problems, with {snapshots} of the population"
+    }
+    if info.origin:
+        found["Runs"] = f"{len(runs):,}, with {snapshots}, the last at step {length}"
+        files = dict.fromkeys(
+            name for run in runs for name in run.run.info.settings.get("files", ())
+        )
+        found["Imported from"] = f"{info.origin}: {', '.join(files)}"
+    elif "population_size" in settings:
+        kind = "ternary" if info.representation == "ternary" else settings.get("mode", "classic")
+        found["Learner"] = _LEARNERS.get(kind, kind)
+        found["Population size"] = f"N = {settings['population_size']:,} microclassifiers"
+    if info.table:
+        record = wording.fit_record(first)
+        found["Data"] = f"{(record and record.file) or 'a table'}, with {info.table.rows:,} rows"
+        found["Inputs"] = ", ".join(column.name for column in info.table.columns)
+    else:
+        bits = info.domain.is_binary and len(info.inputs) > 4
+        names = info.domain.names
+        found["Inputs"] = (
+            f"{len(names)} bits, {names[0]} to {names[-1]}" if bits else str(info.domain)
+        )
+    by_meaning = analysis.options.identity == "meaning" and first.exhaustive and not info.table
+    found["Two blocks are one"] = (
+        "if they match the same points" if by_meaning else "if their canonical forms are the same"
+    )
+    return found

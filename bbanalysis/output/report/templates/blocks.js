@@ -1,0 +1,171 @@
+// Find any block, and show its curves, its containers and its lineage.
+
+const MOST_RESULTS = 50;
+const data = JSON.parse(document.getElementById("data").textContent);
+const byPlace = new Map();
+const kinds = new Map(); // a block in a group, with its entry in each run that has it
+for (const run of data.runs) {
+  for (const [row, text, group, status, verdict, counts] of run.blocks) {
+    const key = `${run.groups[group]}\n${text}`;
+    if (!kinds.has(key)) kinds.set(key, { text, group: run.groups[group], entries: [], peak: 0 });
+    const kind = kinds.get(key);
+    const entry = { run, row, kind, status, verdict, counts, place: `${run.seed}-${row}` };
+    for (let k = 1; k < counts.length; k += 2) kind.peak = Math.max(kind.peak, counts[k]);
+    kind.entries.push(entry);
+    byPlace.set(entry.place, entry);
+  }
+}
+
+function make(tag, attributes, ...children) {
+  const drawn = ["svg", "path", "text"].includes(tag);
+  const element = document.createElementNS(`http://www.w3.org/${drawn ? "2000/svg" : "1999/xhtml"}`, tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+const whole = (number) => number.toLocaleString("en");
+const code = (text) => make("code", {}, text);
+const linkTo = (entry) => make("a", { href: `#block-${entry.place}` }, code(entry.kind.text));
+
+let points;
+const tests = new Map();
+function testOf(text) {
+  if (!data.domain) return null;
+  points ??= pointsOf(data.domain);
+  if (!tests.has(text)) tests.set(text, meaningOf(text, data.domain.map(([name]) => name)));
+  return tests.get(text);
+}
+
+function search() {
+  const query = document.getElementById("query").value.trim();
+  const bare = (text) => text.replace(/\s/g, "").toLowerCase();
+  const wanted = testOf(query);
+  const truths = wanted && points.map(wanted);
+  const means = ({ text }) => {
+    const test = wanted && testOf(text);
+    return test && points.every((point, k) => test(point) === truths[k]);
+  };
+  const all = query ? [...kinds.values()].sort((a, b) => b.peak - a.peak) : [];
+  const same = all.filter((kind) => bare(kind.text) === bare(query) || means(kind));
+  const others = all.filter((kind) => !same.includes(kind) && bare(kind.text).includes(bare(query)));
+  const rows = [...same, ...others].slice(0, MOST_RESULTS).map((kind) => {
+    const numbers = [kind.entries.length, kind.peak].map((value) =>
+      make("td", { class: "number", "data-value": value }, whole(value)));
+    const texts = [linkTo(kind.entries[0]), kind.group, kind.entries[0].verdict];
+    const marks = { tabindex: 0, class: same.includes(kind) ? "flagged" : "" };
+    return make("tr", marks, ...texts.map((each) => make("td", {}, each)), ...numbers);
+  });
+  const results = document.getElementById("results");
+  results.querySelector("tbody").replaceChildren(...rows);
+  labelCells(results.firstElementChild);
+  results.hidden = !rows.length;
+  const lacking = data.runs.reduce((sum, run) => sum + run.total - run.blocks.length, 0);
+  document.getElementById("found").textContent = query && [
+    wanted && (same.length ? "The rows in bold match the same points." : "No block matches the same points."),
+    `${whole(others.length)} ${same.length ? "other " : ""}${others.length === 1 ? "row has" : "rows have"} this text.`,
+    same.length + others.length > rows.length && `The ${rows.length} most frequent are shown.`,
+    lacking && `This page leaves out the ${whole(lacking)} rarest rows of blocks.csv.`,
+  ].filter(Boolean).join(" ");
+}
+let typing;
+document.getElementById("query").addEventListener("input", () => {
+  clearTimeout(typing);
+  typing = setTimeout(search, 120);
+});
+
+function chart(chosen, width) {
+  const [height, left, right, top, bottom] = [230, 46, width - 28, 12, 190];
+  const { entries, peak } = chosen.kind;
+  const { steps } = chosen.run;
+  const last = Math.max(...entries.map(({ run }) => run.steps.at(-1)));
+  // Early snapshots would be lost on a linear axis.
+  const log = steps.length > 3 && entries.every(({ run }) => run.steps[0] > 0)
+    && steps.at(-2) - steps.at(-3) >= 8 * (steps[1] - steps[0]);
+  const [scale, first] = log ? [Math.log, Math.min(...entries.map(({ run }) => run.steps[0]))] : [Number, 0];
+  const x = (step) => left + ((right - left) * (scale(step) - scale(first))) / (scale(last) - scale(first) || 1);
+  const y = (frequency) => bottom - ((bottom - top) * frequency) / peak;
+  const curve = ({ run, counts }, stroke, thickness) => {
+    const values = run.steps.map(() => 0);
+    for (let k = 0; k < counts.length; k += 2) values[counts[k]] = counts[k + 1];
+    const d = `M${run.steps.map((step, k) => `${x(step)} ${y(values[k])}`).join(" ")}`;
+    return make("path", { d, stroke, "stroke-width": thickness, fill: "none", "data-seed": run.seed });
+  };
+  const label = (text, x, y, anchor) => make("text", { x, y, "text-anchor": anchor }, text);
+  const middle = Math.round(log ? 10 ** Math.round(Math.log10(first * last) / 2) : last / 2);
+  return make(
+    "svg",
+    { width, height, role: "img", "aria-label": `The frequency of ${chosen.kind.text} over time` },
+    make("path", { d: `M${left} ${top}V${bottom}H${right}`, stroke: "black", fill: "none" }),
+    ...entries.filter((entry) => entry !== chosen).map((entry) => curve(entry, "#bbbbbb", 1)),
+    curve(chosen, "#0072b2", 2.2),
+    ...[0, peak].map((value) => label(whole(value), left - 6, y(value) + 4, "end")),
+    ...[first, middle, last].map((step) => label(whole(step), x(step), bottom + 16, "middle")),
+    label(`learning problems${log ? " (log scale)" : ""}`, (left + right) / 2, bottom + 34, "middle"),
+  );
+}
+
+function containers({ run, row, kind }) {
+  const at = (other) => byPlace.get(`${run.seed}-${other}`);
+  let found = run.containers[row];
+  if (!found) {
+    const inner = testOf(kind.text);
+    if (!inner) return make("p", {}, "They are known only for the leading blocks.");
+    const inside = points.filter(inner);
+    const contains = ({ group, text }) => group === kind.group && testOf(text) && inside.every(testOf(text));
+    found = Object.keys(run.containers).filter((other) => contains(at(other).kind)).map((other) => [other, true]);
+  }
+  const items = found.map(([other, proved]) =>
+    make("li", {}, linkTo(at(other)), `${proved ? "" : ` (${run.unproved})`}: ${at(other).status}, ${at(other).verdict}`));
+  return items.length ? make("ul", {}, ...items) : make("p", {}, "None of the leading blocks of its group.");
+}
+
+const detail = document.getElementById("detail");
+function show(entry) {
+  const { run, kind } = entry;
+  const body = detail.querySelector("div");
+  const quoted = `'${kind.text.replaceAll("'", `'\\''`)}'`;
+  const origins = data.runs.filter(({ origins }) => Object.hasOwn(origins, kind.text)).map(({ seed, origins }) =>
+    make("li", {}, `Seed ${seed}: ${origins[kind.text]}.`));
+  const seeds = kind.entries.flatMap((other) =>
+    [" ", other === entry ? make("b", {}, `${run.seed}`) : make("a", { href: `#block-${other.place}` }, `${other.run.seed}`)]);
+  detail.querySelector("h2").textContent = kind.text;
+  body.replaceChildren();
+  if (!detail.open) detail.showModal();
+  body.append(
+    make("p", {}, `${kind.group}. In seed ${run.seed}: ${entry.status}, ${entry.verdict}.`),
+    make("h3", {}, "Its frequency"),
+    run.steps.length > 1 ? chart(entry, body.clientWidth) : `${whole(entry.counts[1])}, in the only snapshot.`,
+    make("p", { class: "note" }, ...(kind.entries.length > 1 ? ["Blue is this seed, and grey the others:", ...seeds, ". "] : []),
+      "For print: ", code(`bbanalysis plot DIR --block ${quoted}`)),
+    make("h3", {}, "Blocks that contain it"),
+    containers(entry),
+    make("h3", {}, "Its lineage"),
+    origins.length ? make("ul", {}, ...origins) : make("p", {}, "This page has that of building blocks only, where it was recorded."),
+    make("p", { class: "note" }, "Its ancestors: ", code(`bbanalysis lineage DIR --block ${quoted} --seed ${run.seed}`)),
+  );
+  detail.querySelector("button").focus();
+}
+
+function followHash() {
+  const id = location.hash.slice(1);
+  const entry = byPlace.get(id.replace(/^block-/, ""));
+  if (entry) return show(entry);
+  if (detail.open) detail.close();
+  const target = id && document.getElementById(id);
+  if (target?.matches?.("details")) {
+    target.open = true;
+    target.scrollIntoView();
+  }
+}
+detail.addEventListener("close", () => {
+  if (!detail.open && location.hash.startsWith("#block-")) history.replaceState(null, "", location.href.split("#")[0]);
+});
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#block-"]');
+  if (!link) return;
+  event.preventDefault(); // which would take the focus from the row
+  history.replaceState(null, "", link.hash);
+  followHash();
+});
+addEventListener("hashchange", followHash);
+followHash();

@@ -1,0 +1,145 @@
+"""Keep an analysis beside its report, and open it again without computing anything."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+from pydantic_core import from_json, to_json
+
+from bbanalysis.explaining.coverage import CoverageMap
+from bbanalysis.explaining.diagnosis import Diagnosis
+from bbanalysis.options import Options
+from bbanalysis.output.analysis import Analysis, RunAnalysis
+from xcsgp.data.column import Column
+from xcsgp.errors import RunFolderError
+from xcsgp.language import is_ternary, parse, parse_ternary
+from xcsgp.rules import Rule, RuleSet
+from xcsgp.rundir import FORMAT_VERSION, Run, RunInfo
+from xcsgp.rundir.reader import read_versioned
+from xcsgp.rundir.schema import seed_folder_name
+from xcsgp.rundir.score import Score
+from xcsgp.rundir.writer import saved_steps
+
+FOLDER, CONTENTS = "saved", "analysis.json"
+_FRAMES = "metrics", "blocks", "inclusions", "displacements", "coverage", "kept_whole", "lineage"
+_PLAIN = "int64", "float64", "bool", "object"
+
+
+class Contents(BaseModel):
+    format_version: int = FORMAT_VERSION
+    options: Options
+    folder: str
+    """The runs' folder, from the analysis's."""
+    runs: dict[int, str]
+    """Each seed's folder, from the runs'."""
+
+
+def save_contents(analysis: Analysis, drafts: Path) -> None:
+    folder = analysis.folder.resolve()
+    contents = Contents(
+        options=analysis.options,
+        folder=_relative(folder, analysis.out.resolve()),
+        runs={run.seed: _relative(run.run.path, folder) for run in analysis.runs},
+    )
+    (drafts / FOLDER / CONTENTS).write_bytes(contents.model_dump_json(indent=1).encode())
+
+
+def save_run(run: RunAnalysis, drafts: Path) -> None:
+    rules, diagnosis, grid = run.rules, run.diagnosis, run.coverage_map
+    saved = {name: _listed(getattr(run, name)) for name in _FRAMES} | {
+        "info": run.run.info,
+        "exhaustive": run.exhaustive,
+        "score": run.score,
+        "steps": run.curves.index.tolist(),
+        "population": run.population.tolist(),
+        "leaders": run.curves.columns.tolist(),
+        "curves": run.curves.to_numpy().tolist(),
+        "diagnosis": diagnosis and [*diagnosis[:2], _listed(diagnosis.mistakes)],
+        "map": grid and [None if a is None else a.tolist() for a in (*grid.values, *grid[1:])],
+        "rules": rules and vars(rules) | {"rules": [[r.text, *r[2:]] for r in rules.rules]},
+    }
+    (drafts / FOLDER / f"{run.name}.json").write_bytes(to_json(saved))
+
+
+def load(folder: Path | str) -> Analysis:
+    """Open the analysis of a folder of runs, or the folder that `analyze` was given as `out`."""
+    folder = Path(folder)
+    out = next(
+        (p for p in (folder, folder / "analysis") if (p / FOLDER / CONTENTS).is_file()), None
+    )
+    if out is None:
+        raise RunFolderError(
+            f"{folder} holds no saved analysis that can be opened; `bbanalysis analyze` makes one"
+        )
+    contents = read_versioned(out / FOLDER / CONTENTS, Contents)
+    folder = Path(os.path.normpath(out.resolve() / contents.folder)) if out == folder else folder
+    runs = []
+    for seed, place in contents.runs.items():
+        path = out / FOLDER / f"{seed_folder_name(seed)}.json"
+        try:
+            runs.append(_run(from_json(path.read_bytes()), (folder / place).resolve()))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise RunFolderError(f"damaged {path}: {error}; analyze the runs again") from None
+    if any(max(saved_steps(run.run.path), default=0) > run.curves.index[-1] for run in runs):
+        warnings.warn(f"the runs in {folder} have gone on since this analysis", stacklevel=2)
+    return Analysis(folder, out, contents.options, runs)
+
+
+def _run(saved: dict[str, Any], path: Path) -> RunAnalysis:
+    info, steps = RunInfo.model_validate(saved["info"]), pd.Index(saved["steps"], name="step")
+    diagnosis, grid = saved["diagnosis"], saved["map"]
+    if grid:
+        across, up, since = (np.array(each, float) for each in grid[:3])
+        grid = CoverageMap((across, up), since, grid[3] and np.array(grid[3]))
+    return RunAnalysis(
+        run=Run(path, info),
+        exhaustive=saved["exhaustive"],
+        score=saved["score"] and Score(**saved["score"]),
+        population=pd.Series(saved["population"], steps),
+        curves=pd.DataFrame(np.array(saved["curves"], int), steps, pd.Index(saved["leaders"], int)),
+        diagnosis=diagnosis and Diagnosis(diagnosis[0], diagnosis[1], _frame(diagnosis[2])),
+        coverage_map=grid,
+        rules=saved["rules"] and _rules(saved["rules"], info),
+        **{name: _frame(saved[name]) for name in _FRAMES},
+    )
+
+
+def _rules(saved: dict[str, Any], info: RunInfo) -> RuleSet:
+    rules = [
+        Rule(
+            text, parse_ternary(text, info.domain.names) if is_ternary(text) else parse(text), *rest
+        )
+        for text, *rest in saved["rules"]
+    ]
+    inputs, score = [Column(**each) for each in saved["inputs"]], saved["score"]
+    saved.update(rules=rules, inputs=inputs, score=score and Score(**score))
+    return RuleSet(**saved)
+
+
+def _listed(frame: pd.DataFrame | None) -> dict[str, Any] | None:
+    if frame is None:
+        return None
+    columns = {
+        name: [str(cells.dtype), cells.to_numpy(object, na_value=None).tolist()]
+        for name, cells in frame.items()
+    }
+    return {"index": frame.index.tolist(), "columns": columns}
+
+
+def _frame(listed: dict[str, Any] | None) -> Any:
+    if listed is None:
+        return None
+    columns = {
+        name: np.array(cells, kind) if kind in _PLAIN else pd.array(cells, kind)
+        for name, (kind, cells) in listed["columns"].items()
+    }
+    return pd.DataFrame(columns, pd.Index(listed["index"], int), copy=False)
+
+
+def _relative(path: Path, start: Path) -> str:
+    same_drive = path.anchor == start.anchor
+    return Path(os.path.relpath(path, start) if same_drive else path).as_posix()
