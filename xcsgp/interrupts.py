@@ -5,6 +5,7 @@ Inside an import it leaves the library broken for good, so there it waits for th
 """
 
 import _thread
+import gc
 import signal
 import sys
 import threading
@@ -88,6 +89,7 @@ def run_command(module: str, name: str) -> None:
             print("Interrupted.", file=sys.stderr)
         status = 130
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # all that is left is to dismiss the workers
+    gc.freeze()  # or leaving would scan every object once more
     sys.exit(status)
 
 

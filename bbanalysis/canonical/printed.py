@@ -15,7 +15,6 @@ from xcsgp.language.spelling import name_text
 MOST_INPUTS = 128
 
 _SIDES = re.compile(r" ([<>]=?|!?=) ").split
-_TOKENS = re.compile(r"-?[0-9]+(?![\w.])|\w+|\S").findall
 _IS_NUMBER = re.compile(r"-?[0-9]{1,18}").fullmatch
 
 Value = tuple[int, int]
@@ -59,7 +58,7 @@ class PrintedArithmetic:
         total, sign, outer = _ZERO, 1, []
         product: Any = None
         wants_operand, leaves, products = True, self._leaves, self._products
-        for token in _TOKENS(text):
+        for token in text.replace("(", "( ").replace(")", " )").replace("*", " * ").split():
             if wants_operand:
                 if token == "(":
                     outer.append((total, sign, product))
@@ -92,12 +91,12 @@ class PrintedArithmetic:
 
     def _add(self, left: Value, sign: int, right: Value) -> Value:
         (a, constant), (b, added) = left, right
-        if b:
-            if (key := (a, sign, b)) not in self._sums:
-                p, q = self._polynomials[a], self._polynomials[b]
-                self._sums[key] = self._number(p + q if sign > 0 else p - q)
-            a = self._sums[key]
-        return a, constant + sign * added
+        if b and (a or sign < 0):
+            if (total := self._sums.get(key := (a, sign, b))) is None:
+                total = self._number(self._polynomials[a].plus(self._polynomials[b], sign))
+                self._sums[key] = total
+            return total, constant + sign * added
+        return a or b, constant + sign * added
 
     def _multiply(self, left: Value, right: Value) -> Value:
         (a, c), (b, d) = left, right

@@ -5,7 +5,6 @@ their comparisons. `split_text` finds both without parsing the whole; it is only
 whatever it declines goes through the parser and `split_tree`.
 """
 
-import re
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -13,7 +12,6 @@ from xcsgp.errors import ConditionError
 from xcsgp.language import Condition, parse
 from xcsgp.language.syntax import Comparison, Junction, Not, Truth
 
-_CONNECTIVE = re.compile(r"( AND | OR |NOT\()")
 _MAX_LENGTH = 400  # too short to pass the parser's limit on nesting
 
 Leaf: TypeAlias = Comparison | Truth
@@ -55,12 +53,17 @@ def split_text(text: str) -> tuple[Skeleton, list[str]] | None:
     >>> split_text("NOT(X0 > 1 OR (X1 + 1)*2 = 4)")[1]
     ['X0 > 1', '(X1 + 1)*2 = 4']
     """
-    if len(text) > _MAX_LENGTH or "`" in text or '"' in text:
+    if len(text) > _MAX_LENGTH or "`" in text or '"' in text or "\0" in text:
         return None
-    pieces = _CONNECTIVE.split(text)
-    pieces[::2], leaves = zip(*map(_peel, pieces[::2]), strict=True)
-    skeleton = _skeleton("".join(pieces))
-    return skeleton and (skeleton, list(filter(None, leaves)))
+    # Each piece starts with its connective. This takes half as long as a regular expression.
+    pieces = text.replace(" AND ", "\0 AND ").replace(" OR ", "\0 OR ").split("\0")
+    pattern, leaves = "", []
+    for piece in pieces:
+        frame, leaf = _peel(piece)
+        pattern += frame
+        leaves.append(leaf)
+    skeleton = _skeleton(pattern)
+    return skeleton and (skeleton, leaves)
 
 
 def parse_leaf(text: str) -> Leaf | None:
@@ -74,13 +77,15 @@ def parse_leaf(text: str) -> Leaf | None:
 
 @lru_cache(maxsize=16_384)
 def _peel(piece: str) -> tuple[str, str]:
-    """Separate a comparison from the brackets that belong to the skeleton."""
-    opened = piece.count("(") - piece.count(")")
-    before, after = "(" * opened, ")" * -opened
-    if not (piece.startswith(before) and piece.endswith(after)):
+    """Separate a comparison from the words and brackets that belong to the skeleton."""
+    start = 5 if piece.startswith(" AND ") else 4 if piece.startswith(" OR ") else 0
+    start = max(start, piece.rfind("NOT(") + 4 if "NOT(" in piece else 0)
+    opened = piece.count("(", start) - piece.count(")", start)
+    start, stop = start + max(opened, 0), len(piece) + min(opened, 0)
+    before, after = piece[:start], piece[stop:]
+    if before.strip(" ANDORT(") or after.strip(")") or start >= stop:
         return "?", ""
-    leaf = piece[len(before) : len(piece) - len(after)]
-    return before + "TRUE" * bool(leaf) + after, leaf
+    return f"{before}TRUE{after}", piece[start:stop]
 
 
 @lru_cache(maxsize=16_384)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Hashable
 from functools import lru_cache, reduce
 from operator import or_
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from xcsgp.language.polynomials import Monomial
 from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import Comparison
 
-_MAX_ENTRIES = 150_000  # of the memos of conditions, atoms and terms together
+_MAX_ENTRIES = 200_000  # of the memos of conditions, atoms and terms together
 _MEMO_BYTES = 2**25  # for each memo of bitsets or columns
 
 
@@ -65,7 +65,7 @@ class Splitter:
     def forget(self) -> None:
         """Empty the memos, and free their memory."""
         self.canonicalizer = Canonicalizer(self._ranges, list(self.space.columns), self.space.gappy)
-        self._blocks: dict[frozenset[tuple[Polynomial, Range]], Block | None] = {}
+        self._blocks: dict[Hashable, Block | None] = {}
         self._conditions: dict[str, list[Block]] = {}
         bitsets = _MEMO_BYTES // (self.space.size // 8 + 300)
         self._atom_bits = lru_cache(bitsets)(self._evaluate_atom)
@@ -73,14 +73,20 @@ class Splitter:
         self._values = lru_cache(columns)(self._evaluate)
         self._monomials = lru_cache(columns)(self._evaluate_monomial)
 
+    def make_room(self, share: float = 1) -> None:
+        if (
+            len(self._conditions) + len(self.canonicalizer) + len(self._blocks)
+            > share * _MAX_ENTRIES
+        ):
+            self.forget()
+
     def split(self, condition: str) -> list[Block]:
         """Return each block of a condition once. By meaning, one that matches nothing is none."""
         if (blocks := self._conditions.get(condition)) is not None:
             return blocks
         if condition[:1] in "01#" and is_ternary(condition):
             return [Block(condition, (BOUND, 0), written=condition)]
-        if len(self._conditions) + len(self.canonicalizer) + len(self._blocks) > _MAX_ENTRIES:
-            self.forget()
+        self.make_room()
         blocks = self._conditions[condition] = self._split(condition)
         return blocks
 
@@ -95,16 +101,18 @@ class Splitter:
         return reduce(or_, map(self.matched, self.split(condition)), 0)
 
     def block_of(self, term: Term) -> Block | None:
-        atoms = frozenset(term.items())
-        if (block := self._blocks.get(atoms, ())) == ():
-            if not self.by_meaning:
-                text = term_text(term)
-                block = Block(text, term_plainness(term), term, text)
-            else:
-                bits = self.term_bits(term)
-                block = Block(self.key_of(bits), term_plainness(term), term) if bits else None
-            self._blocks[atoms] = block
-        return cast(Block | None, block)
+        atoms = frozenset(term.items()) if len(term) > 1 else tuple(term.items())
+        try:
+            return self._blocks[atoms]
+        except KeyError:
+            block = None
+        if not self.by_meaning:
+            text = term_text(term)
+            block = Block(text, term_plainness(term), term, text)
+        elif bits := self.term_bits(term):
+            block = Block(self.key_of(bits), term_plainness(term), term)
+        self._blocks[atoms] = block
+        return block
 
     def _split(self, condition: str) -> list[Block]:
         try:
@@ -142,22 +150,25 @@ class Splitter:
         return bits
 
     def _evaluate_atom(self, polynomial: Polynomial, allowed: Range) -> int:
-        (least, _), (most, _), _ = polynomial.span
-        # Partial sums may wrap around, but a total that fits in 64 bits still comes out right.
-        largest = max(-least, most, *[abs(c) for _, c in polynomial.monomials])
-        if not (polynomial.whole and polynomial.plain) or largest >= 2**63:
+        if (values := self._values(polynomial)) is None:
             return self.space.matched(polynomial.text(allowed))
-        values = self._values(polynomial)
-        flags = (values >= allowed.low[0]) & (values < allowed.high[0])
-        for hole in allowed.holes:
+        (low, high, holes), span = allowed, polynomial.span
+        flags = values < high[0] if low == span.low else values >= low[0]
+        if low != span.low and high != span.high:
+            flags &= values < high[0]
+        for hole in holes:
             flags &= values != hole
         return to_bits(flags)
 
     def _evaluate(self, polynomial: Polynomial) -> Any:
-        total = np.zeros(self.space.size, np.int64)
-        for monomial, coefficient in polynomial.monomials:
-            total += coefficient * self._monomials(monomial)
-        return total
+        """Return a polynomial's values, or None if 64-bit integers cannot hold them."""
+        (least, _), (most, _), _ = polynomial.span
+        monomials, coefficients = zip(*polynomial.monomials, strict=True)
+        # Partial sums may wrap around, but a total that fits in 64 bits still comes out right.
+        largest = max(-least, most, max(coefficients), -min(coefficients))
+        if not (polynomial.whole and polynomial.plain) or largest >= 2**63:
+            return None
+        return np.dot(coefficients, list(map(self._monomials, monomials)))
 
     def _evaluate_monomial(self, monomial: Monomial) -> Any:
         return math.prod(self._printed[name] ** power for name, power in monomial)

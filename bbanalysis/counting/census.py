@@ -1,6 +1,7 @@
 """Count the blocks of a run, one snapshot at a time (Lanzi et al., section 3)."""
 
 import itertools
+from array import array
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, TextIO
@@ -39,6 +40,8 @@ class Census:
     """block, reason, first_seen."""
     spellings: dict[Hashable, Spelling]
     """Each key's block, if blocks are identified by meaning and so have many spellings."""
+    seen: NDArray[np.int64]
+    """The hashes of the trees that the snapshots hold, as this process makes them."""
 
 
 def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) -> Census:
@@ -57,6 +60,7 @@ def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextI
     by_meaning = splitter.by_meaning and run.info.representation == "tree"
     return Census(
         spellings=spellings if by_meaning else {},
+        seen=np.array(counter.seen),
         steps=np.array(steps),
         population=np.array(population),
         series=counter.series_table(spellings),
@@ -76,6 +80,7 @@ class _Counter:
         self.epsilon_0 = info.settings.get("epsilon_0", DEFAULT_ERROR * spread)
         self.theta_sub = info.settings.get("theta_sub", DEFAULT_EXPERIENCE)
         self.series: dict[tuple[int, Hashable], int] = {}
+        self.seen = array("q")
         self.evidence: list[tuple[int, int, int]] = []
         self.blocks: dict[Hashable, Block] = {}
         self.kept_whole: dict[str, tuple[str, str, int]] = {}
@@ -114,7 +119,10 @@ class _Counter:
     def _series_of_rows(self, texts: list[str], groups: list[int], step: int) -> list[list[int]]:
         classifiers = list(zip(texts, groups, strict=True))
         held: list[Any] = list(map(self.previous.get, classifiers))
-        for row in [row for row, series in enumerate(held) if series is None]:
+        new = [row for row, series in enumerate(held) if series is None]
+        if self.run.info.representation == "tree":
+            self.seen.extend([hash(texts[row]) for row in new])
+        for row in new:
             try:
                 blocks = self.splitter.split(texts[row])
                 held[row] = [self._enrol(block, groups[row], step) for block in blocks]

@@ -36,6 +36,7 @@ def splitter_of(run: Run, identity: Identity = "meaning") -> Splitter:
     if key not in _last_splitter:
         drop_splitter()
         _last_splitter[key] = Splitter(space_of(run), identity)
+    _last_splitter[key].make_room(3 / 4)  # better between runs than within one
     return _last_splitter[key]
 
 

@@ -1,6 +1,6 @@
 """A run's births as a family tree, and the births in it at which a block arose."""
 
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +28,7 @@ class Pedigree:
         except UnicodeDecodeError as error:
             raise RunFolderError(f"damaged {self.path}: {error}") from None
         self._places = births.places()[:-1].tolist()
+        self.conditions = [self._texts[place] for place in self._places]
         ids = np.stack([records["parent"], records["mate"]], axis=1)
         rows = births.rows(ids)
         self._parents, self._known = rows.tolist(), ((rows != NOBODY) | (ids == NOBODY)).all(axis=1)
@@ -36,9 +37,6 @@ class Pedigree:
     def of(cls, run: Run) -> "Pedigree | None":
         births = run.births()
         return None if births is None else cls(run, births)
-
-    def condition(self, row: int) -> str:
-        return self._texts[self._places[row]]
 
     def born_at(self, row: int) -> int:
         return int(self.births.records["step"][row])
@@ -59,16 +57,31 @@ class Pedigree:
             seen.update(rows)
             yield from ((each, generation) for each in rows)
 
-    def discoveries(self, held: Callable[[str], Set[Hashable]]) -> dict[Hashable, list[Discovery]]:
-        """Find where some blocks arose. `held` tells which of them a condition holds."""
+    def discoveries(
+        self, held: Callable[[str], Set[Hashable]], ends: Iterable[int] | None = None
+    ) -> dict[Hashable, list[Discovery]]:
+        """Find where some blocks arose. `held` tells which of them a condition holds.
+
+        With `ends`, look only at those rows, and at the lines that passed a block down to them.
+        """
+        holding: dict[int, Set[Hashable]] = {}
+        pending = list(range(len(self.conditions)) if ends is None else ends)
+        followed = set(pending)
         try:
-            holding = [held(self._texts[place]) for place in self._places] + [frozenset()]
+            while pending:
+                row = pending.pop()
+                if blocks := holding.setdefault(row, held(self.conditions[row])):
+                    for parent in self.parents(row):
+                        if parent not in followed and held(self.conditions[parent]) & blocks:
+                            pending.append(parent)
+                            followed.add(parent)
         except InputError as error:
             raise RunFolderError(f"damaged {self.path}: {error}") from None
         joined, both = (self.births.records[name].tolist() for name in ("joined", "both"))
         found: dict[Hashable, list[Discovery]] = {}
-        for row, (parent, mate) in enumerate(self._parents):
-            for block in holding[row] and holding[row] - holding[parent] - holding[mate]:
+        for row in sorted(row for row, blocks in holding.items() if blocks):
+            inherited = (holding.get(parent, ()) for parent in self._parents[row])
+            for block in set(holding[row]).difference(*inherited):
                 # A spelling that joined another never stood in the population.
                 if joined[row] and block not in found:
                     continue

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 from functools import cache
 
+import numpy as np
 import pandas as pd
 
 from bbanalysis.counting.blocks import Block, Splitter
@@ -11,6 +12,8 @@ from bbanalysis.counting.census import Census
 from bbanalysis.counting.pedigree import Pedigree
 from bbanalysis.counting.spellings import plainest
 from xcsgp.rundir.lineage import MAKERS
+
+MOST_UNSEEN = 2000  # trees that no snapshot holds, and that are split only for this
 
 COLUMNS = [
     *("block", "born_at", "made_by", "from_parent", "from_mate", "found"),
@@ -28,33 +31,46 @@ def origins(
     if pedigree is not None and series:
         none: frozenset[Hashable] = frozenset()
 
+        @cache
         def held(condition: str) -> frozenset[Hashable]:
             keys = [block.key for block in splitter.split(condition) if block.key in series]
             return frozenset(keys) if keys else none
 
         @cache
         def source(parent: int, bits: int) -> str:
-            block = nearest_block(splitter.split(pedigree.condition(parent)), bits, splitter)
+            block = nearest_block(splitter.split(pedigree.conditions[parent]), bits, splitter)
             if block is None:
                 return "FALSE"
             own = plainest(block, splitter)
             return min(own, census.spellings.get(block.key, own)).text
 
-        for key, (first, *later) in pedigree.discoveries(held).items():
-            blocks = splitter.split(pedigree.condition(first.row))
+        ends = _ends(pedigree, census)
+        for key, (first, *later) in pedigree.discoveries(held, ends).items():
+            blocks = splitter.split(pedigree.conditions[first.row])
             bits = splitter.matched(next(block for block in blocks if block.key == key))
             parents = [source(parent, bits) for parent in pedigree.parents(first.row)]
             counts = Counter(each.made_by for each in (first, *later))
             rows[series[key]] = (
                 *("", pedigree.born_at(first.row), first.made_by, *[*parents, "", ""][:2]),
                 *(counts.total(), *(counts[maker] for maker in MAKERS)),
-                pedigree.births.is_complete,
+                ends is None
+                and pedigree.births.is_complete
+                and pedigree.births.step >= census.steps[-1],
             )
     kinds = dict.fromkeys(COLUMNS, int) | dict.fromkeys(["block", *COLUMNS[2:5]], str)
     table = pd.DataFrame(list(rows.values()), pd.Index(rows, int), COLUMNS)
     return (
         table.astype(kinds | {"complete": bool}).sort_index().sort_values("born_at", kind="stable")
     )
+
+
+def _ends(pedigree: Pedigree, census: Census) -> list[int] | None:
+    """Return the births whose trees a snapshot holds, if the others are too many to look at."""
+    if not len(census.seen):
+        return None
+    hashes = np.fromiter(map(hash, pedigree.conditions), np.int64)
+    seen = np.isin(hashes, census.seen)
+    return np.flatnonzero(seen).tolist() if len(np.unique(hashes[~seen])) > MOST_UNSEEN else None
 
 
 def nearest_block(blocks: list[Block], bits: int, splitter: Splitter) -> Block | None:

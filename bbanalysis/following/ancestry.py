@@ -58,7 +58,7 @@ def trace(run: Run, block: str, generations: int) -> Ancestry:
     ids = births.records["id"].tolist()
 
     def ancestor(row: int, generation: int) -> Ancestor:
-        condition = pedigree.condition(row)
+        condition = pedigree.conditions[row]
         blocks = splitter.split(condition) if generation <= generations else []
         nearest_first = sorted(
             blocks, key=lambda each: (not wanted.is_(each), -wanted.nearness(each))

@@ -191,7 +191,7 @@ def verdict(correct: Any, certainty: str, counterexample: str) -> str:
 def origin(row: Any) -> str:
     """Tell a row of the table of lineage."""
     parents = " and ".join(dict.fromkeys(filter(None, [row.from_parent, row.from_mate])))
-    first = "arose" if row.complete else "first recorded"
+    first = "arose" if row.complete else "first traced"
     found = f"found {'' if row.complete else 'at least '}{count(row.found, 'time')} independently"
     source = f", from {parents}" * bool(parents)
     return f"{first} at step {row.born_at:,} by {row.made_by}{source}; {found}"
@@ -210,5 +210,5 @@ def lineage_sentences(lineage: pd.DataFrame) -> list[str]:
     return [
         *sentences,
         f"The median one was found at least {times} independently.",
-        "The record of births was thinned, so a block may have arisen earlier.",
+        "Not every birth was looked at, so a block may have arisen earlier, and died out.",
     ]

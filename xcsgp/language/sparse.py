@@ -22,10 +22,10 @@ class Sparse(dict[int, int]):
     def variable(cls, number: int) -> Self:
         return cls({1 << BITS * number: 1})
 
-    def __add__(self, other: "Sparse | int") -> "Sparse":
+    def plus(self, other: "Sparse | int", times: int = 1) -> "Sparse":
         total = Sparse(self)
         for monomial, c in ((0, other),) if isinstance(other, int) else other.items():
-            if c := c + total.pop(monomial, 0):
+            if c := times * c + total.pop(monomial, 0):
                 total[monomial] = c
         return total
 
@@ -42,12 +42,13 @@ class Sparse(dict[int, int]):
         return self * -1
 
     def __sub__(self, other: "Sparse | int") -> "Sparse":
-        return self + -other
+        return self.plus(other, -1)
 
     def __rsub__(self, other: int) -> "Sparse":
         return -self + other
 
-    __radd__, __rmul__ = __add__, __mul__
+    __add__ = __radd__ = plus
+    __rmul__ = __mul__
 
 
 def exponents(monomial: int) -> Iterator[int]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
+from isal import igzip, isal_zlib
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
@@ -171,7 +172,10 @@ def unpack(path: Path) -> bytes:
                 raise ValueError(
                     f"it unpacks to more than the limit of {MAX_SNAPSHOT_BYTES:,} bytes"
                 )
-    return gzip.decompress(path.read_bytes())
+    try:
+        return igzip.decompress(path.read_bytes())  # twice as quick as gzip
+    except isal_zlib.error as error:  # type: ignore[misc]
+        raise zlib.error(error) from None
 
 
 def _read_table(path: Path, columns: Mapping[str, type], kind: str) -> dict[str, NDArray]:

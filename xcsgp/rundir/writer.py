@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from isal import igzip
+
 from xcsgp.data.csv_writer import csv_text
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
@@ -98,7 +100,7 @@ class RunWriter:
         saved = None if self.is_new else self._saved(step)
         if saved is None:
             # Without a time in the header, equal populations are equal files.
-            write_atomically(path, gzip.compress(text, compresslevel=1, mtime=0))
+            write_atomically(path, igzip.compress(text, compresslevel=2, mtime=0))
         elif saved != text:
             raise RunFolderError(
                 f"{path} is not what the run's seed and settings now give, and is left as it is; "

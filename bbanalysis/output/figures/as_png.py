@@ -1,5 +1,6 @@
 """Write a sketch as PNG: its lines with matplotlib's renderer, and its text with Pillow."""
 
+import struct
 import zlib
 from functools import cache, lru_cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from isal import isal_zlib
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path as Outline
@@ -43,7 +45,22 @@ def save_png(sketch: Sketch, path: Path) -> None:
     for mark in marks:
         if isinstance(mark, Text):
             _write(image, mark)
-    image.save(path, "png", compress_type=zlib.Z_RLE, dpi=(DPI, DPI))
+    path.write_bytes(_encoded(image))
+
+
+def _encoded(image: Image.Image) -> bytes:
+    """Pillow would try five filters on each row, which takes longer than all the drawing."""
+    rows = np.asarray(image).reshape(image.height, -1)
+    chunks = {
+        b"IHDR": struct.pack(">2I5B", *image.size, 8, 2, 0, 0, 0),  # 8 bits of red, green and blue
+        b"pHYs": struct.pack(">2IB", *[round(DPI / 0.0254)] * 2, 1),
+        b"IDAT": isal_zlib.compress(np.pad(rows, ((0, 0), (1, 0))).data, 2),
+        b"IEND": b"",
+    }
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        for kind, data in chunks.items()
+    )
 
 
 def _draw(renderer: RendererAgg, mark: Line | Area, transform: Affine2D) -> None:
