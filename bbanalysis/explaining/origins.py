@@ -55,7 +55,7 @@ def origins(
                 *(counts.total(), *(counts[maker] for maker in MAKERS)),
                 ends is None
                 and pedigree.births.is_complete
-                and pedigree.births.step >= census.steps[-1],
+                and pedigree.births.until >= census.steps[-1],
             )
     kinds = dict.fromkeys(COLUMNS, int) | dict.fromkeys(["block", *COLUMNS[2:5]], str)
     table = pd.DataFrame(list(rows.values()), pd.Index(rows, int), COLUMNS)

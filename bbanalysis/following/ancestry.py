@@ -41,7 +41,7 @@ def trace(run: Run, block: str, generations: int) -> Ancestry:
     ((wanted,), _), pedigree = wanted_in(run, [block], []), Pedigree.of(run)
     assert pedigree is not None
     splitter, births = wanted.splitter, pedigree.births
-    complete = births.is_complete and births.step >= run.steps()[-1]
+    complete = births.is_complete and births.until >= run.steps()[-1]
     seen: dict[Hashable, Block] = {}
 
     def held(condition: str) -> set[Hashable]:

@@ -16,7 +16,7 @@ from bbanalysis.following.ancestry import Ancestor, Ancestry
 from bbanalysis.following.frequencies import Neighbour
 from bbanalysis.options import Format
 from bbanalysis.output import wording
-from bbanalysis.output.figures.chosen import MOST_PANELS, draw_chosen
+from bbanalysis.output.figures.chosen import LEAST_SHARE, MOST_PANELS, draw_chosen
 from bbanalysis.output.figures.pedigree import draw_pedigree
 from bbanalysis.output.figures.saving import figure_of, save_sketch
 from bbanalysis.output.figures.sketch import Sketch
@@ -76,8 +76,10 @@ class Plot:
         return save_with_tables(self._sketch(), Path(path), tables)
 
     def _sketch(self) -> Sketch:
-        totals = self.rows.groupby(["action", "payoff"])["frequency"].sum()
-        groups = sorted(totals[totals > 0].nlargest(MOST_PANELS).index) or totals.index[-1:]
+        totals = self.rows.groupby(_SERIES)["frequency"].sum()
+        shares = (totals / totals.groupby("block").transform("sum")).groupby(_SERIES[1:]).max()
+        shown = shares[shares >= min(LEAST_SHARE, shares.max())].nlargest(MOST_PANELS)
+        groups = sorted(shown.index) or shares.index[-1:]
         titles = {group: wording.group_title(self.info, *group) for group in groups}
         return draw_chosen(self.rows, self.means, self.trends, titles, self.each)
 

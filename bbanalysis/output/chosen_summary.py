@@ -108,7 +108,8 @@ def _print_tree(run: Ancestry, first: Ancestor, generations: int) -> None:
     while pending:
         each, depth = pending.pop()
         again = " (as above)" * (each.id in printed)
-        start = f"{'  ' * depth}{'from ' * bool(depth)}{each.made_by} at {each.born_at:,}: "
+        how = "crossover, then " * (each.made_by == "mutation" and len(each.parents) > 1)
+        start = f"{'  ' * depth}{'from ' * bool(depth)}{how}{each.made_by} at {each.born_at:,}: "
         print(start + one_line(blocks_text(each)) + again)
         if not again and each.generation < generations:
             pending += [(known[parent], depth + 1) for parent in reversed(each.parents)]

@@ -65,7 +65,7 @@ def recorded_seconds(folder: Path) -> float:
 def _births_at(folder: Path, step: int) -> Births | None:
     for path in (folder / NEXT_LINEAGE, folder / LINEAGE_FILE):
         with suppress(RunFolderError):
-            if (births := Births.load(path)).step == step:
+            if (births := Births.load(path)).until == step:
                 if path.name == NEXT_LINEAGE:
                     put_in_place(path, folder / LINEAGE_FILE)
                 return births

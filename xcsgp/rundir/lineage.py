@@ -35,7 +35,8 @@ class Births(NamedTuple):
     offspring: NDArray[np.int64]
     """For the records that have outlasted a thinning, their offspring until then."""
     born: int
-    step: int
+    until: int
+    """The step up to which the run is recorded."""
 
     @property
     def is_complete(self) -> bool:
@@ -63,8 +64,8 @@ class Births(NamedTuple):
             records = np.zeros(len(arrays["id"]), BIRTH)
             for name, _ in _FIELDS:
                 records[name] = arrays[name]
-            born, step = int(arrays["born"]), int(arrays["step"])
-            births = cls(records, arrays["text"], arrays["offspring"], born, step)
+            born, until = int(arrays["born"]), int(arrays["until"])
+            births = cls(records, arrays["text"], arrays["offspring"], born, until)
         except (KeyError, TypeError, ValueError) as error:
             raise RunFolderError(f"damaged {path}: {error!r}") from None
         ids = records["id"]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.image import BboxImage
 from matplotlib.lines import Line2D
@@ -50,6 +51,8 @@ def _add_panel(figure: Figure, panel: Panel, shares: Affine2D) -> None:
     corners = [(panel.left, panel.top + panel.height), (panel.left + panel.width, panel.top)]
     axes = figure.add_axes(Bbox(shares.transform(corners)).bounds)
     axes.set_xscale("log" if panel.x.log else "linear")
+    if panel.y.log:
+        axes.set_yscale("function", functions=(np.log1p, np.expm1))
     axes.minorticks_off()
     for axis, ours, label in zip(
         (axes.xaxis, axes.yaxis), (panel.x, panel.y), panel.labels(), strict=True

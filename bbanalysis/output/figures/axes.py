@@ -15,12 +15,13 @@ class Axis(NamedTuple):
     ticks: Sequence[tuple[float, str]] = ()
     label: str = ""
     log: bool = False
+    shift: float = 0  # which lets a logarithmic axis show 0
 
     def place(self, values: Any) -> Any:
         """Map values to 0..1."""
         scaled = np.log if self.log else np.float64
-        low, high = scaled(self.low), scaled(self.high)
-        return (scaled(np.asarray(values, float)) - low) / (high - low)
+        low, high = scaled(self.low + self.shift), scaled(self.high + self.shift)
+        return (scaled(np.asarray(values, float) + self.shift) - low) / (high - low)
 
     def unlabelled(self) -> "Axis":
         return self._replace(ticks=[(value, "") for value, _ in self.ticks], label="")
@@ -34,6 +35,16 @@ def linear_axis(low: float, high: float, label: str = "", most: int = 4, least: 
     gap = next(unit * each for each in (1, 2, 5, 10) if unit * each >= rough)
     values = [gap * k for k in range(math.ceil(low / gap), math.floor(high / gap) + 1)]
     return Axis(low, high, [(value, short_number(value)) for value in values], label)
+
+
+def frequency_axis(highest: float, label: str, log: bool) -> Axis:
+    """Early snapshots have a few copies of a block, which only a logarithmic axis shows."""
+    if not log or highest < 20:
+        return linear_axis(0, 1.04 * highest, label, most=5, least=1 if highest > 2 else 0.1)
+    ticks = [0, *(10**power for power in range(math.floor(math.log10(highest)) + 1))]
+    return Axis(
+        0, 1.2 * highest, [(t, short_number(t)) for t in ticks], f"{label} (log scale)", True, 1
+    )
 
 
 def step_axis(steps: Any, label: str = "learning problems", most: int = 4) -> Axis:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bbanalysis.output.figures.axes import fitted_line, linear_axis, step_axis
+from bbanalysis.output.figures.axes import fitted_line, frequency_axis, step_axis
 from bbanalysis.output.figures.labels import labels
 from bbanalysis.output.figures.sketch import (
     GREY,
@@ -20,6 +20,7 @@ from xcsgp.figures import PAGE_WIDTH, line_style
 from xcsgp.language import is_ternary
 
 MOST_PANELS = 12
+LEAST_SHARE = 0.03  # of a block's count, that a group must have to get a panel
 
 _PANEL, _PLOT = 2.35, 1.65
 
@@ -60,10 +61,8 @@ def draw_chosen(
                 xs, ys = fitted_line(x, mean["step"].to_numpy(), fit.intercept, fit.slope)
                 lines.append(Line(xs, ys, _darker(colour), 1.1 if each else 0.7))
         marks = [*bands, *lines]
-        highest = 1.04 * max([1, *(np.max(mark.ys) for mark in marks)])
-        y = linear_axis(
-            0, highest, "frequency" if each or runs == 1 else "mean frequency", least=0.1
-        )
+        highest = max([1, *(np.max(mark.ys) for mark in marks)])
+        y = frequency_axis(highest, "frequency" if each or runs == 1 else "mean frequency", x.log)
         sketch.panels.append(Panel(left + 0.58, top + 0.28, width - 0.75, _PLOT, x, y, marks))
     y_key = _PANEL * -(-len(titles) // columns) + 0.1
     absent = set(blocks) - set(rows["block"][rows["frequency"] > 0])
@@ -82,6 +81,7 @@ def draw_chosen(
             else f"The mean of {runs} runs, in its 95% confidence band"
         )
         note = f"{shown}. Dark line: the linear regression of their mean."
+    note += " Log scales bend it." * x.log
     sketch.add(Text(0.58, y_key + 0.06, note, colour=GREY))
     sketch.height = y_key + 0.16
     return sketch

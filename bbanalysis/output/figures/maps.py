@@ -29,7 +29,9 @@ def draw_maps(runs: Sequence[Findings], width: float = PAGE_WIDTH) -> Sketch:
     title = "The step since which each point has been matched by a building block"
     sketch = Sketch(title, min(width, max(4.2, right + 0.7)), bottom + 0.35)
     steps = np.unique(np.concatenate([run.curves.index for run, _ in mapped]))
-    scale = step_axis(steps, "")
+    latest = max(np.nanmax(grid.covered_from, initial=0) for _, grid in mapped)
+    # The scale goes a little further, so that what is covered at once is not drawn darkest.
+    scale = step_axis(steps[: max(np.searchsorted(steps, latest) + 2, len(steps) // 4)], "")
     for number, (run, grid) in enumerate(mapped):
         left, top = 0.6 + number % columns * (side + 0.12), 0.24 + number // columns * (side + 0.27)
         shares = scale.place(grid.covered_from.T[::-1]) * (len(steps) > 1)

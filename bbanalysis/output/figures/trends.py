@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from bbanalysis.explaining.findings import Findings
-from bbanalysis.output.figures.axes import fitted_line, linear_axis, step_axis
+from bbanalysis.output.figures.axes import fitted_line, frequency_axis, linear_axis, step_axis
 from bbanalysis.output.figures.labels import CHARACTER, labels
 from bbanalysis.output.figures.sketch import FAINT, GREY, LARGE, Line, Panel, Sketch, Text
 from bbanalysis.output.wording import group_meaning, group_title
@@ -32,6 +32,11 @@ def trend_rows(run: Findings, action: int) -> Rows:
     if len(rows) > 2:
         every = [block for blocks in rows.values() for block in blocks]
         rows = {"": sorted(every, key=lambda block: -block.mean_frequency)}
+    if step_axis(run.curves.index.to_numpy()).log:  # the small early populations count as much
+        shares = run.curves.div(run.population.clip(lower=1), axis="index").mean().to_dict()
+        rows = {
+            payoff: sorted(each, key=lambda b: -shares[b.Index]) for payoff, each in rows.items()
+        }
     return {
         payoff: blocks[:SHOWN] + [block for block in blocks[SHOWN:] if block.building_block]
         for payoff, blocks in rows.items()
@@ -83,11 +88,14 @@ def _draw_panels(
     curves = run.curves.to_numpy()[:, run.curves.columns.get_indexer([b.Index for b in blocks])].T
     ends = linear_axis(step_axis(steps[[0, -1]]).low, steps[-1], "regression", 2 + (third > 1))
     fits = [fitted_line(ends, steps, block.intercept, block.slope) for block in blocks]
-    highest = 1.04 * max(1, curves.max(), *(ys.max() for _, ys in fits))
-    x, y = step_axis(steps), linear_axis(0, highest, "frequency")
+    x, highest = step_axis(steps), max(1, curves.max(), *(ys.max() for _, ys in fits))
+    y, plain = frequency_axis(highest, "frequency", x.log), frequency_axis(highest, "", False)
     x, ends = (x, ends) if labelled else (x.unlabelled(), ends.unlabelled())
-    observed = Panel(0.55, top, 2 * third, _PLOT_HEIGHT, x, y)
-    fitted = Panel(0.8 + 2 * third, top, third, _PLOT_HEIGHT, ends, y._replace(ticks=(), label=""))
+    gap = 0.25 + 0.15 * y.log
+    observed = Panel(0.55, top, 2 * third + 0.25 - gap, _PLOT_HEIGHT, x, y)
+    fitted = Panel(
+        0.8 + 2 * third, top, third, _PLOT_HEIGHT, ends, plain if y.log else plain.unlabelled()
+    )
     for place, block in reversed(list(enumerate(blocks))):
         line = _line(run, block, place)
         observed.marks.append(line._replace(xs=steps, ys=curves[place]))

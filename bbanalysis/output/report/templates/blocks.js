@@ -62,7 +62,7 @@ function search() {
   const lacking = data.runs.reduce((sum, run) => sum + run.total - run.blocks.length, 0);
   document.getElementById("found").textContent = query && [
     wanted && (same.length ? "The rows in bold match the same points." : "No block matches the same points."),
-    `${whole(others.length)} ${same.length ? "other " : ""}${others.length === 1 ? "row has" : "rows have"} this text.`,
+    (others.length || !same.length) && `${whole(others.length)} ${same.length ? "other " : ""}${others.length === 1 ? "row has" : "rows have"} this text.`,
     same.length + others.length > rows.length && `The ${rows.length} most frequent are shown.`,
     lacking && `This page leaves out the ${whole(lacking)} rarest rows of blocks.csv.`,
   ].filter(Boolean).join(" ");
