@@ -3,6 +3,7 @@
 import operator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Real
 
 from xcsgp.language import is_ternary, parse, syntax
@@ -46,10 +47,13 @@ def value(node, point):
     return OPERATORS[node.operator](*parts)
 
 
+_parsed = lru_cache(4096)(parse)
+
+
 def matches(text, inputs):
     if is_ternary(text):
         return all(symbol in ("#", str(bit)) for symbol, bit in zip(text, inputs, strict=True))
-    return value(parse(text), {f"X{i}": Fraction(str(x)) for i, x in enumerate(inputs)})
+    return value(_parsed(text), {f"X{i}": Fraction(str(x)) for i, x in enumerate(inputs)})
 
 
 @dataclass

@@ -46,7 +46,9 @@ def plainest(block: Block, splitter: Splitter, search: bool = True) -> Spelling:
     if search and found[0].kind > BOUND and (text := _cut_box(term, bits, splitter)):
         (term,) = splitter.canonicalizer.terms(text)
         term = _without_idle(term, bits, splitter)
-        found.append(_spelling(term_plainness(term)[0], term_text(term)))
+        made = _spelling(term_plainness(term)[0], term_text(term))
+        # On a few points a curve may happen to equal several straight cuts, which say less.
+        found += [made] * (made.kind == BOUND or made.length <= 2 * min(found).length)
     return min(found)
 
 

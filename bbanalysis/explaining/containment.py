@@ -74,4 +74,4 @@ def displacements(
                 sentence = f"{block.block} fell from step {step:,}, as {by}, which {contains}, rose"
                 found[row] = block.action, block.payoff, block.block, step, by, certainty, sentence
     order = sorted(found, key=lambda row: -tracked[row].peak_frequency)
-    return pd.DataFrame([found[row] for row in order], order, DISPLACEMENT_COLUMNS)
+    return pd.DataFrame([found[row] for row in order], pd.Index(order, int), DISPLACEMENT_COLUMNS)

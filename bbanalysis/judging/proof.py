@@ -44,7 +44,7 @@ class Prover:
         return reduce(operator.or_, map(self.matched, blocks), 0)
 
     def may_contain(self, outer: str, inner: str) -> bool:
-        """Tell, without the solver, whether `outer` seems to match all of `inner` and more."""
+        """Tell whether `outer` seems to match all of `inner` and more."""
         larger, smaller = self.matched(outer), self.matched(inner)
         if not is_inside(smaller, larger):
             return False
@@ -53,8 +53,10 @@ class Prover:
         near, far = self._near(inner), self._near(outer)
         if not is_inside(near, far):
             return False
-        if (smaller, near) == (larger, far) or not (smaller or near):
+        if not (smaller or near):
             return self._follows(inner, outer) and not self._follows(outer, inner)
+        if (smaller, near) == (larger, far):
+            return self.contains(outer, inner) == PROVED and self.contains(inner, outer) is None
         return True
 
     def contains(self, outer: str, inner: str) -> str | None:

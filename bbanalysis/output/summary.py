@@ -5,10 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from bbanalysis.judging.status import ESTABLISHED, RISING
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
 from bbanalysis.spaces.space import ESTIMATED, PROVED
 from xcsgp.plain_text import one_line, percent
+from xcsgp.rules.scoring import NEARLY
 
 MOST_PRINTED = 8  # blocks of a group
 MOST_GROUPS = 8
@@ -25,6 +27,7 @@ def print_analysis(analysis: Analysis) -> None:
         print("\n" + one_line(f"{title}: {wording.group_meaning(info, action, payoff)}"))
         _print_blocks(analysis, blocks[:MOST_PRINTED])
         unprinted -= len(blocks[:MOST_PRINTED])
+    _print_others(analysis)
     print()
     if unprinted:
         print(f"The report has {wording.count(unprinted, 'more building block')}.")
@@ -42,6 +45,26 @@ def print_analysis(analysis: Analysis) -> None:
             f"Too large to split, and kept whole: {wording.count(whole, 'condition')}; see {where}"
         )
     print(f"Report: {analysis.report}")
+
+
+def _print_others(analysis: Analysis) -> None:
+    """Name the thriving blocks that only a proof shows to be wrong, or that nothing can judge."""
+    blocks = analysis.blocks[analysis.blocks["status"].isin([ESTABLISHED, RISING])]
+    blocks = blocks.sort_values("final_frequency", ascending=False, kind="stable")
+    if analysis.blocks["correct"].isna().all():
+        title = "The most frequent blocks at the end"
+    elif not analysis.runs[0].exhaustive:
+        title = "Blocks that thrive, and are nearly right"
+        blocks = blocks[(blocks["counterexample"] != "") & (blocks["precision"] >= NEARLY)]
+    else:
+        return
+    rows = list(blocks.drop_duplicates("block")[:MOST_PRINTED].itertuples())
+    if rows:
+        print(f"\n{title}:")
+    for row in rows:
+        group = wording.group_title(analysis.runs[0].run.info, row.action, row.payoff)
+        verdict = wording.verdict(row.correct, row.certainty, row.counterexample)
+        print(one_line(f"  {row.block}  ({group}): {verdict}"))
 
 
 def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:

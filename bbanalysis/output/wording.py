@@ -65,8 +65,10 @@ def headline(runs: Sequence[Findings]) -> list[str]:
             f"No block is a building block: none is both {doubt}correct and thriving.",
         ]
     judged = sorted((run for run in runs if pd.notna(final_coverage(run))), key=final_coverage)
-    sure = all(run.total_coverage["certainty"].iloc[-1] != ESTIMATED for run in judged)
-    low, high = (percent(final_coverage(run), not sure) for run in (judged[0], judged[-1]))
+    ends = (run.total_coverage.iloc[-1] for run in (judged[0], judged[-1]))
+    low, high = (percent(end["coverage"], end["certainty"] == ESTIMATED) for end in ends)
+    if low == "100%" and any(r.total_coverage["certainty"].iloc[-1] == ESTIMATED for r in judged):
+        low = high = "~100%"
     covered = low if low == high else f"{low} to {high}"
     subject = "The median run has" if len(runs) > 1 else "The population has"
     blocks = count(median(found), "building block")
@@ -122,8 +124,8 @@ def basis(run: Findings) -> str:
     info = run.run.info
     if info.table:
         return (
-            f"A block is correct if it is right on each of the {info.table.rows:,} rows that it "
-            "matches. That says nothing certain of other rows."
+            "A block is correct if it is right on each training row that it matches. "
+            "That says nothing certain of other rows."
         )
     assumed = f" The domain was assumed: {info.domain}." * bool(info.settings.get("assumed"))
     return _grounds(run) + assumed

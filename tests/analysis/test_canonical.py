@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from bbanalysis import canon
 from bbanalysis.canonical import Canonicalizer, term_text
 from bbanalysis.counting.blocks import Splitter
+from bbanalysis.counting.spellings import plainest
 from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.errors import ConditionError
 from xcsgp.language import Domain, InputRange, matches, parse, parse_ranges, resolve_domain, to_text
@@ -109,10 +110,12 @@ def test_the_short_cuts_accept_no_bad_text(text):
 @seeded
 @given(ANY)
 @example("X0^40*X1 > 5 OR 4611686018427387904*X1 > X0")
-def test_blocks_in_their_shortest_spelling_add_up_to_the_condition(text):
+def test_blocks_in_their_plainest_spelling_add_up_to_the_condition(text):
     splitter, union = Splitter(INTEGERS), 0
     for block in splitter.split(text):
-        assert INTEGERS.matched(splitter.shortest(block)) == splitter.matched(block) != 0
+        spelling = plainest(block, splitter)
+        assert INTEGERS.matched(spelling.text) == splitter.matched(block) != 0
+        assert spelling.kind <= block.plainness[0]
         union |= splitter.matched(block)
     assert union == INTEGERS.matched(text)
 

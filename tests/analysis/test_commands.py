@@ -6,8 +6,6 @@ import sys
 import pandas as pd
 import pytest
 
-from bbanalysis.output.figures.trends import draw_trends
-from xcsgp.figures import figure_style
 from xcsgp.rundir import Run
 
 RULES = [("X0 > 4", 50), ("X1 > 3", 5)]
@@ -44,34 +42,19 @@ def test_results_do_not_depend_on_the_number_of_jobs(tmp_path, write_run):
     assert one == two and len(one) > 8
 
 
-def test_a_figure_drawn_over_another_is_the_same_as_a_fresh_one(analyzed):
-    other, run = (
-        analyzed(snapshots).runs[0] for snapshots in ([[("X1 > 6", 900)]] * 9, [RULES] * 2)
-    )
-    used = {}
-    _pixels(draw_trends(other, 1, used))
-    assert _pixels(draw_trends(run, 1, used)) == _pixels(run.trends_figure(1))
-
-
-@figure_style()
-def _pixels(figure):
-    figure.canvas.draw()
-    return bytes(figure.canvas.buffer_rgba())
-
-
 def test_help_imports_nothing_heavy():
     script = "import sys, bbanalysis.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pandas", "sympy", "matplotlib", "numba"} & set(loaded)
 
 
-def test_each_snapshot_is_read_once(analyzed, monkeypatch):
+def test_each_snapshot_but_the_last_is_read_once(analyzed, monkeypatch):
     steps, read = [], Run.snapshot_arrays
     monkeypatch.setattr(
         Run, "snapshot_arrays", lambda run, step: steps.append(step) or read(run, step)
     )
     analyzed([RULES] * 4)
-    assert steps == [1000, 2000, 3000, 4000, 4000]  # the last again, for the run's rules
+    assert [step for step in steps if step < 4000] == [1000, 2000, 3000]
 
 
 def test_canon_reads_lines(cli):

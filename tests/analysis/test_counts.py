@@ -48,6 +48,23 @@ def test_a_block_loses_idle_atoms_or_is_spelt_as_a_box(analyzed):
     assert analyzed([rules]).blocks["block"].tolist() == ["X0 > 4", "X0 + X1 > 4"]
 
 
+@pytest.mark.parametrize(
+    ("seen", "plain"),
+    [
+        ("2*X0^2 + X1^2 < 7", "X0 < 2 AND X1 < 3"),
+        ("10*X0 = X1", "X0 = 0 AND X1 = 0"),
+        ("X0*X1 > 3*X0", "X0 > 0 AND X1 > 3"),
+        ("X0^2 != 9", "X0 != 3"),
+        ("X1^2 + 2*X0 < 9", "X0 + X1 < 5 AND X1 < 3"),
+        ("X0^2 = X1^2", "X0 = X1"),
+        ("X0^3 != X1^3", "X0 != X1"),
+        ("X0*X1 > 20", "X0*X1 > 20"),
+    ],
+)
+def test_bounds_come_first_and_then_what_is_linear(analyzed, seen, plain):
+    assert analyzed([[(seen, 1)]]).blocks["block"].tolist() == [plain]
+
+
 def test_a_spelling_found_in_one_run_serves_the_others(tmp_path, write_run):
     write_run(tmp_path, [[("(X0 + X1)*(X0 + X1) > 16", 1)]])
     write_run(tmp_path, [[("X1 > 4 - X0", 1)]], seed=1)

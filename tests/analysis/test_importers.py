@@ -136,6 +136,9 @@ def test_a_plain_csv_as_spreadsheets_save_it(imported, text):
         ("condition,action,numerosity\n", "no rows"),
         ("conditon,action,numerosity\nTRUE,1,1", "Did you mean 'conditon'"),
         (PLAIN + "X0 >,1,1,0", "line 4: expected a number.* column 5"),
+        ("action,numerosity,condition,note\n1,1,min(X0, 1) > 0", "must be in quotes"),
+        ("condition,action,numerosity,step\nTRUE,1,1,-5", "line 2: the step must be a whole"),
+        ("condition,action,numerosity,gen,epoch\nTRUE,1,1,1,1", "could be the step"),
         (PLAIN + "TRUE,1,1,0,7", "line 4: a ragged row"),
         (PLAIN + "TRUE,1,,0", "line 4: the cell under 'numerosity' is empty"),
         (PLAIN + "TRUE,1,0,0", "rule 3: the numerosity must be a whole number"),
@@ -180,3 +183,113 @@ def test_the_command_takes_steps_from_names_and_never_overwrites(tmp_path, cli):
     assert [run.info.action_name(a) for a in run.snapshot()["action"]] == ["Yes", "no", "Yes"]
     again = cli("import", *files, "--out", tmp_path / "out", "--steps", "1,2")
     assert (again.exit_code, "never overwritten" in again.stderr) == (2, True)
+
+
+def counts(folder):
+    return {
+        (run.seed, step): run.snapshot(step)["numerosity"].tolist()
+        for run in find_runs(folder)
+        for step in run.steps()
+    }
+
+
+SEVERAL = {(run, step): [run + step] for run in (1, 2) for step in (10, 20)}
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [
+        ("long.csv", "run,step"),
+        ("long.csv", "Seed,Generation"),
+        ("pop_run{run}_{step}.csv", ""),
+        ("{step}-seed_{run}.csv", ""),
+        ("run{run}/pop_{step}.csv", ""),
+        ("run{run}.csv", "step"),
+        ("pop_{step}.csv", "run"),
+    ],
+)
+def test_several_runs_import_into_one_folder(name, header, tmp_path):
+    files = set()
+    for (run, step), (copies,) in SEVERAL.items():
+        path = tmp_path / name.format(run=run, step=step)
+        path.parent.mkdir(exist_ok=True)
+        cells = [
+            run if word.lower() in ("run", "seed") else step for word in header.split(",") if word
+        ]
+        with path.open("a") as file:
+            if path not in files:
+                print(f"condition,action,numerosity,{header}".strip(","), file=file)
+            print("X0 > 4", 1, copies, *cells, sep=",", file=file)
+        files.add(path)
+    import_populations(sorted(files), tmp_path / "out", target="X0 + X1 > 4")
+    assert counts(tmp_path / "out") == SEVERAL
+    assert analyze(tmp_path / "out", formats=(), jobs=1).recurrence["runs"].tolist() == [2]
+
+
+def test_runs_with_names_are_numbered(tmp_path):
+    rows = "condition,action,numerosity,step\nTRUE,1,{},5\n"
+    for copies, name in enumerate(["beta.csv", "alpha.csv"], 1):
+        (tmp_path / name).write_text(rows.format(copies))
+    notes = import_populations(
+        [tmp_path / "beta.csv", tmp_path / "alpha.csv"], tmp_path / "out"
+    ).notes
+    assert counts(tmp_path / "out") == {(0, 5): [2], (1, 5): [1]} and "Seeds: 0 is" in notes[-1]
+
+
+def test_two_numbers_in_a_name_need_telling_apart(tmp_path):
+    files = [tmp_path / f"pop_{run}_{step}.csv" for run, step in SEVERAL]
+    for file, (copies,) in zip(files, SEVERAL.values(), strict=True):
+        file.write_text(f"condition,action,numerosity\nTRUE,1,{copies}\n")
+    with pytest.raises(InputError, match="--runs"):
+        import_populations(files, tmp_path / "out")
+    runs, steps = zip(*SEVERAL, strict=True)
+    import_populations(files, tmp_path / "out", runs=runs, steps=steps)
+    assert counts(tmp_path / "out") == SEVERAL
+
+
+@pytest.mark.parametrize(
+    ("rule", "target", "domain"),
+    [
+        ("X0 > 50", "X0 > 50", "X0=0..100"),
+        ("TRUE", "X0 < -20", "X0=-40..9"),
+        ("X0 > 0.35", None, "X0=0.0..1.0"),
+        ("X0 > 2.3 AND X0 < 2.8", None, "X0=0.0..9.0"),
+        ("2*X0 > 7 AND X0 < 10", "X0 > 3", "X0=0..9"),
+        ("TRUE", "X0 + X1 > 50", None),
+        ("X0 + X1 > 50", None, None),
+    ],
+)
+def test_an_assumed_domain_spans_the_constants_or_is_asked_for(imported, rule, target, domain):
+    text = f"condition,action,numerosity\n{rule},1,30\n"
+    if domain is None:
+        with pytest.raises(InputError, match=r"never change.*--domain"):
+            imported(text, target=target)
+    else:
+        assert str(imported(text, target=target)[0].info.domain) == domain
+
+
+def supervised(*rules):
+    fields = {"error": 0, "fitness": 1, "numerosity": 9, "experience": 50, "set_size": 9, "time": 1}
+    strings = [
+        {"condition": {"type": "ternary", "string": string}, **more} for string, more in rules
+    ]
+    return json.dumps({"classifiers": [fields | rule for rule in strings]})
+
+
+def test_rules_without_actions_are_judged_by_their_prediction(imported):
+    rules = [(f"{bit}#", {"prediction": {"prediction": [bit]}}) for bit in (0, 1)]
+    for target, right in (("X0 = 1", True), ("X0 = 0", False)):
+        run, _ = imported(supervised(*rules), "pop.json", target=target)
+        (found,) = analyze(run.path, formats=()).runs
+        assert (found.blocks["correct"].tolist(), found.accuracy) == ([right] * 2, right)
+    with pytest.raises(InputError, match="no single constant prediction"):
+        imported(supervised(("1#", {"prediction": {"weights": [1]}})), "pop.json", target="X0 = 1")
+    with pytest.raises(InputError, match="action is of type 'neural'"):
+        imported(supervised(("1#", {"action": {"type": "neural"}})), "pop.json")
+
+
+def test_elcs_has_its_own_name(imported):
+    header = "a,Class,Fitness,Accuracy,Numerosity,Avg Match Set Size,TimeStamp GA,Match Count"
+    assert imported(f"{header}\n1,1,1,1,3,9,1,40\n")[0].info.origin == "scikit-eLCS"
+    run, _ = imported(f"{header},Epoch Complete\n1,1,1,1,3,9,1,40,True\n")
+    assert run.info.origin == "scikit-ExSTraCS"

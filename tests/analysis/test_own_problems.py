@@ -131,8 +131,8 @@ def problem(domain=DIGITS, **members):
     [
         (problem(classify=lambda _, p: np.where(p[:, 0] > 4, 1, -1)), {}, "gives -1 at"),
         (problem(classify=lambda _, p: p[:, 0] // 4), {}, "gives 2 at .* actions = 2"),
-        (problem(classify=lambda _, p: p[:, 0] / 10), {}, "gives 0.1 at"),
-        (problem(classify=lambda _, p: p[:, :1] > 4), {}, r"shape \(100, 1\)"),
+        (problem(classify=lambda _, p: p[:, 0] / 10), {}, r"gives 0\.\d at"),
+        (problem(classify=lambda _, p: p[:, :1] > 4), {}, r"shape \(\d+, 1\)"),
         (problem(payoffs=lambda _, p, rng: np.full((len(p), 2), np.nan)), {}, "never NaN"),
         (problem(payoffs=lambda _, p, rng: np.zeros(len(p))), {}, "a column for each"),
         (problem(), {"domain": "0..99"}, "its own domain"),

@@ -1,10 +1,16 @@
+import json
+
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
 import bbanalysis
 import xcsgp
+from tests import naive
 from xcsgp.language import matches, parse
+from xcsgp.language.solver import Search, Solver
+from xcsgp.rundir.answers import Answers
 
 FILLER = ("FALSE", 800)
 ZERO = {"action": 0}
@@ -133,9 +139,96 @@ def test_a_huge_domain_labels_each_statement(analyzed):
     (run,) = analyzed([[(rule, 1) for rule in rules]], ranges=["0..1000000000"]).runs
     blocks = run.blocks.set_index("block").loc[rules]
     assert blocks["correct"].tolist() == [True, True, True, False, False]
-    assert blocks["certainty"].tolist() == ["proved", "proved", "estimated", "proved", "proved"]
+    assert blocks["certainty"].tolist() == ["proved"] * 5
     assert sum(_point(blocks["counterexample"].iloc[3]).values()) == 4
-    assert set(run.coverage["certainty"]) == {"estimated"}
+    assert blocks["precision"].iloc[3] < 1
+    last = run.total_coverage.iloc[-1]
+    assert last["coverage"] < 1 and last["certainty"] == "estimated"
+    missed = _point(last["counterexample"])
+    assert missed["X0"] <= 4 and sum(missed.values()) <= 7
+
+
+LOW = {"prediction": 0.0}
+WIDE = {"ranges": ["-1000000..1000000"], "target": "X0 + X1 > 123456"}
+
+
+def test_a_block_that_is_wrong_on_a_sliver_is_refuted_in_the_terminal(tmp_path, write_run, cli):
+    rules = [("X0 + X1 < 123501", 50, LOW), ("X0 + X1 > 123500", 50)]
+    printed = cli("analyze", write_run(tmp_path, [rules], **WIDE)).stdout
+    blocks = by_block(bbanalysis.load(tmp_path))
+    assert blocks["building_block"].to_dict() == {rules[0][0]: False, rules[1][0]: True}
+    example = blocks["counterexample"][rules[0][0]]
+    assert 123456 < sum(_point(example).values()) < 123501
+    assert f"wrong at {example}" in printed and "100%" not in printed
+
+
+def test_only_a_proof_makes_a_bare_100(tmp_path, write_run, cli, monkeypatch):
+    rules = [
+        ("X0 + X1 <= 123456", 50, LOW),
+        ("(X0 + X1 - 123456)^3 > 0", 50),
+        ("TRUE", 1, ZERO | {"prediction": 500.0}),
+    ]
+    write_run(tmp_path, [rules], **WIDE)
+    printed = cli("analyze", tmp_path).stdout
+    assert "100% accuracy on every point, by proof" in printed and "cover 100%" in printed
+    monkeypatch.setattr(Solver, "search", lambda *_: Search())
+    printed = cli("analyze", tmp_path).stdout
+    assert "~100% accuracy on a sample" in printed and "cover ~100%" in printed
+    assert "(estimated)" in printed and " 100%" not in printed
+
+
+def test_containment_on_a_large_domain_is_checked(analyzed):
+    rules = ["X0*X1 > 10", "X0 > 3 AND X1 > 3", "X0 > 2 AND X1 > 2 AND X0 < 900000"]
+    (run,) = analyzed([[(rule, 9) for rule in rules]], ranges=["0..1000000"], target=None).runs
+    names = dict(run.containment.nodes(data="block"))
+    edges = [(names[a], names[b], sure) for a, b, sure in run.containment.edges(data="certainty")]
+    assert edges == [(rules[0], rules[1], "proved")]  # the third has the point (3, 3)
+
+
+def test_a_block_that_matches_nothing_is_not_called_correct(analyzed):
+    (run,) = analyzed([[("X0 > X1 AND X1 > X0 - 1 + X1^2 + 5", 9)]], ranges=["0..1000000"]).runs
+    assert run.blocks["correct"].isna().all()
+
+
+def test_without_a_judge_nothing_is_claimed(tmp_path, cli):
+    (tmp_path / "a.csv").write_text("condition,action,numerosity\nX0 > 4,1,30\nX0 < 5,0,30\n")
+    cli("import", tmp_path / "a.csv", "--out", tmp_path / "out")
+    printed = cli("analyze", tmp_path / "out").stdout
+    page = (tmp_path / "out/analysis/report.html").read_text()
+    assert "Correctness is unknown" in printed and "X0 > 4" in printed
+    assert "coverage unknown" in page and "none is both" not in printed + page
+    assert json.loads(cli("analyze", tmp_path / "out", "--json").stdout)["coverage"] == {"0": None}
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_the_diagnosis_cites_only_the_right_action_or_the_chosen_one(classes, tmp_path):
+    def answer(a, b):
+        return (a + b) % classes
+
+    xcsgp.run(answer, out=tmp_path, problems=400, jobs=1)
+    (run,) = bbanalysis.analyze(tmp_path, formats=(), jobs=1).runs
+    correct = list(run.blocks[run.blocks["correct"]].itertuples())
+    for row in run.mistakes.itertuples():
+        there = [b for b in correct if naive.value(parse(b.block), _point(row.input))]
+        telling = [b for b in there if b.action in (row.right_action, row.chosen_action)]
+        last = max((block.last_seen for block in telling), default=None)
+        expected = {None: "never appeared", 400: "present but outvoted"}
+        assert row.history == expected.get(last, "appeared and was lost")
+        assert row.correct_block in [block.block for block in telling] or not telling
+    assert len(run.mistakes) > 5
+
+
+def test_a_block_about_a_third_class_is_not_outvoted(tmp_path, write_run):
+    rules = [("TRUE", 9, ZERO), ("X0 < 7", 9, LOW | {"action": 2}), ("X0 = 5", 9, ZERO | LOW)]
+    write_run(tmp_path, [rules], actions=3, target=None, names=("X0",))
+    classes = np.array([0, 0, 0, 0, 1, 1, 1, 2, 2, 2])
+    Answers(np.eye(3, dtype=np.uint8)[classes], None).save(tmp_path / "seed-000/answers.npz")
+    mistakes = bbanalysis.analyze(tmp_path, formats=()).mistakes.set_index("input")
+    assert mistakes["history"][:3].to_dict() == {
+        "X0 = 4": "never appeared",
+        "X0 = 5": "present but outvoted",
+        "X0 = 6": "never appeared",
+    }
 
 
 def _point(text):

@@ -67,7 +67,10 @@ def test_the_folder_and_the_json(xcsgp_cli, workdir):
         f"00000{n}.csv.gz" for n in (1000, 2000, 2500)
     ]
     metrics = pd.read_csv(folder / "metrics.csv", **EXACT)
-    assert list(metrics) == ["step", "accuracy", "error", "macroclassifiers", "specificity"]
+    assert list(metrics) == [
+        *("step", "accuracy", "error", "macroclassifiers", "specificity"),
+        "balanced_accuracy",
+    ]
     assert metrics["accuracy"].iloc[-1] == pytest.approx(run["accuracy"])
     assert run["solved_at"] == next(iter(metrics["step"][metrics["accuracy"] == 1]), None)
     assert 0 < run["learn_seconds"] < 5

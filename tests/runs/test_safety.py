@@ -136,6 +136,8 @@ def test_analyzing_again_leaves_only_current_files(release, workdir):
     out = bbanalysis.analyze(runs, formats=["pdf"], jobs=1).out
     if release != "this":
         (out / ".analysis.files").unlink()
+        for name in ("lineage.csv", "parts.csv", "saved", "rules"):  # which 0.1.0 did not write
+            (out / name).rename(workdir / name)
         page = (out / "report.html").read_bytes()
         (out / "report.html").write_bytes(page.replace(xcsgp.__version__.encode(), b"0.1.0"))
     (out / (".analysis.partial" if release == "this" else ".parts-x")).mkdir()
@@ -143,7 +145,13 @@ def test_analyzing_again_leaves_only_current_files(release, workdir):
     (runs / "seed-001").rename("elsewhere")
     bbanalysis.analyze(runs, formats=(), jobs=1)
     inner = {path.name for path in out.glob("*/*")} | {p.name for p in out.glob(".*part*")}
-    assert inner == {"mine.pdf", "seed-000.graphml"}
+    assert inner == {
+        "mine.pdf",
+        "analysis.json",
+        "seed-000.graphml",
+        "seed-000.json",
+        "seed-000.csv",
+    }
 
 
 def test_resuming_a_study_gives_its_report(xcsgp_cli, workdir, monkeypatch):
@@ -152,7 +160,7 @@ def test_resuming_a_study_gives_its_report(xcsgp_cli, workdir, monkeypatch):
     from bbanalysis import cli
 
     with monkeypatch.context() as killed:
-        killed.setattr(cli, "_analyze", lambda *_: sys.exit(137))
+        killed.setattr("bbanalysis.cli.analyzing._analyze", lambda *_: sys.exit(137))
         arguments = ["study", "mux6", "--runs=1", "--problems=300", "--group-by=action", "--out=s"]
         assert CliRunner().invoke(cli.app, arguments).exit_code == 137
     assert (workdir / xcsgp_cli("resume", "s", "--json")["report"]).exists()

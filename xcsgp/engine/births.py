@@ -6,7 +6,7 @@ condition, and one for that as crossover left it. register.py empties the log.
 
 from xcsgp.conditions import interface
 from xcsgp.conditions.interface import Conditions
-from xcsgp.engine.population import NURSERY_SLOTS, Population, nursery
+from xcsgp.engine.population import NO_SLOT, NURSERY_SLOTS, Population, nursery
 from xcsgp.jit import kernel
 from xcsgp.rundir.lineage import CROSSOVER, MUTATION, NOBODY
 
@@ -50,9 +50,12 @@ def origin_of_offspring(
     mate: int,
     ids: tuple[int, int],
 ) -> Origin:
-    """Work out which operators changed an offspring. `ids` are its parent's and its mate's."""
+    """Work out which operators changed an offspring. `ids` are its parent's and its mate's.
+
+    One that was not crossed has no mate.
+    """
     crossed = log_slot(population, population.totals[0].logged) + 1
-    uncrossed = mate == parent or not has_room(population)
+    uncrossed = mate == NO_SLOT or not has_room(population)
     if uncrossed or interface.identical(conditions, crossed, parent):
         return MUTATION, ids[0], NOBODY, False
     if interface.identical(conditions, crossed, mate):

@@ -8,7 +8,7 @@ from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.engine.births import log_birth, note_crossed, origin_of_offspring
 from xcsgp.engine.matching import ActionSet
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import Population, add_copies, insert, nursery
+from xcsgp.engine.population import NO_SLOT, Population, add_copies, insert, nursery
 from xcsgp.engine.selection import select_parent
 from xcsgp.engine.subsumption import subsumes
 from xcsgp.jit import kernel
@@ -55,8 +55,8 @@ def breed(
         interface.crossover(conditions, first, first + 1, rng)
     ids = population.links[parents[0]].id, population.links[parents[1]].id
     for i in range(2):
-        child, mate = first + i, parents[1 - i] if crossed else parents[i]
-        if mate != parents[i]:
+        child, mate = first + i, parents[1 - i] if crossed else NO_SLOT
+        if crossed:
             note_crossed(population, conditions, child)
         interface.mutate(conditions, child, situation, rng)
         if chance(rng, parameters.mutation_rate):

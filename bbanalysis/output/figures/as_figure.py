@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.image import BboxImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
-from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox
 
 from bbanalysis.output.figures.sketch import Area, Cells, Line, Panel, Sketch, Text
 from xcsgp.figures import figure_style, with_fonts
@@ -38,18 +38,21 @@ def as_figure(sketch: Sketch) -> Figure:
                 zorder=order,
             )
         elif isinstance(mark, Cells):
-            box = Bbox.from_bounds(mark.left, mark.top + mark.height, mark.width, -mark.height)
-            image = BboxImage(TransformedBbox(box, inches), interpolation="nearest", zorder=order)
-            image.set_data(mark.colours)
-            figure.add_artist(image)
+            axes = _axes(figure, mark, shares)
+            axes.imshow(mark.colours, aspect="auto", interpolation="none")
+            axes.set_axis_off()
         else:
             figure.add_artist(_artist(mark, transform=inches, zorder=order))
     return with_fonts(figure)
 
 
+def _axes(figure: Figure, box: Panel | Cells, shares: Affine2D) -> Axes:
+    corners = [(box.left, box.top + box.height), (box.left + box.width, box.top)]
+    return figure.add_axes(Bbox(shares.transform(corners)).bounds)
+
+
 def _add_panel(figure: Figure, panel: Panel, shares: Affine2D) -> None:
-    corners = [(panel.left, panel.top + panel.height), (panel.left + panel.width, panel.top)]
-    axes = figure.add_axes(Bbox(shares.transform(corners)).bounds)
+    axes = _axes(figure, panel, shares)
     axes.set_xscale("log" if panel.x.log else "linear")
     if panel.y.log:
         axes.set_yscale("function", functions=(np.log1p, np.expm1))

@@ -1,0 +1,235 @@
+"""`plot`, `lineage` and `load`."""
+
+import json
+from collections import Counter
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bbanalysis
+import xcsgp
+from bbanalysis.explaining import origins
+from xcsgp.language import matches, parse
+from xcsgp.rundir import Run
+
+GROUP = ["seed", "step", "action", "payoff"]
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    return bbanalysis.study(out=folder, runs=2, problems=1500, snapshot_every=500, jobs=1)
+
+
+def totals(plot):
+    return plot.rows.groupby("block", sort=False)["frequency"].sum().tolist()
+
+
+def test_plot_agrees_with_a_count_straight_from_the_snapshots(study, cli):
+    runs = xcsgp.find_runs(study.folder)
+    columns = runs[0].info.domain.columns(runs[0].info.domain.points())
+    typed = ["NOT(3 >= X1)", "0 < 1", "X0*X0 > 30"]
+    wanted, expected = {matches(parse(t), columns, 100).tobytes(): t for t in typed}, Counter()
+    for run in runs:
+        for step in run.steps():
+            for rule in run.snapshot(step).itertuples():
+                blocks = (
+                    bbanalysis.canonical.Canonicalizer(run.info.inputs).form(rule.condition).blocks
+                )
+                payoff = "high" if rule.prediction > 500 else "low"
+                for points in {matches(parse(b), columns, 100).tobytes() for b in blocks} & set(
+                    wanted
+                ):
+                    expected[wanted[points], run.seed, step, rule.action, payoff] += rule.numerosity
+    printed = json.loads(cli("plot", study.folder, "--block", *typed, "--jobs=1", "--json").stdout)
+    found = {tuple(row[k] for k in ["block", *GROUP]): row["frequency"] for row in printed["rows"]}
+    assert len(found) == 3 * 2 * 3 * 4 and {key[0] for key in expected} == set(typed)
+    assert found == {key: expected[key] for key in found}
+    assert (
+        pd.read_csv(printed["figure"].replace(".svg", ".csv")).to_dict("records") == printed["rows"]
+    )
+
+
+def test_the_band_and_the_line_are_scipys(tmp_path, write_run):
+    series = np.array([[1, 4, 9], [3, 4, 20], [8, 9, 10]])
+    for seed, copies in enumerate(series.tolist()):
+        write_run(tmp_path, [[("X0 > 4", n)] for n in copies], seed=seed)
+    plot = bbanalysis.plot(tmp_path, "X0 >= 5", action=1, jobs=1)
+    high = plot.means[plot.means["payoff"] == "high"]
+    interval = stats.t.interval(0.95, 2, series.mean(axis=0), stats.sem(series))
+    assert high["high"].tolist() == pytest.approx(interval[1])
+    assert high["low"].tolist() == pytest.approx(interval[0].clip(0))
+    fit = stats.linregress([1000, 2000, 3000], series.mean(axis=0))
+    assert plot.trends[["slope", "intercept"]].values.tolist() == [pytest.approx(fit[:2])]
+    each = bbanalysis.plot(tmp_path, "X0 >= 5", each=True, jobs=1).figure().axes[0]
+    assert [line.get_ydata().tolist() for line in each.lines[:3]] == series.tolist()
+
+
+def test_an_absent_block_gets_zeros_and_its_neighbours(tmp_path, write_run, cli):
+    write_run(tmp_path, [[("X0 > 4", 5), ("X1 > 4", 5), ("X0 < 2", 5)]] * 2)
+    plot = bbanalysis.plot(tmp_path, "X0 > 5")
+    assert totals(plot) == [0] and plot.absent["X0 > 5"][0][:2] == ("X0 > 4", 0.8)
+    printed = cli("plot", tmp_path, "--block", "X0 > 5").stdout
+    assert "X0 > 5 is absent" in printed and "80.0%  X0 > 4" in printed
+
+
+def test_on_a_large_domain_equal_means_proved_equal(tmp_path, write_run):
+    rules = [("X0^3 > 1000 OR X0*X0 > 100", 1), ("X0 > 10", 2), ("X0 > 11", 4)]
+    write_run(tmp_path, [rules], ranges=["0..1000000000"])
+    assert totals(bbanalysis.plot(tmp_path, ["X0 >= 11", "X0 > 12"])) == [3, 0]
+
+
+@pytest.mark.parametrize("length", [6, 70])
+def test_a_string_and_its_conjunction_are_one_block(length, tmp_path, write_run):
+    rest, names = "#" * (length - 3), [f"X{k}" for k in range(length)]
+    rules = [(f"01#{rest}", 1), (f"011{rest}", 2), (f"1#1{rest}", 4)]
+    write_run(tmp_path, [rules], representation="ternary", names=names, ranges=["0..1"])
+    plot = bbanalysis.plot(tmp_path, [f"01#{rest}", "X1 > 0 AND X0 < 1"], parts=["X2 = 1", "X1"])
+    assert totals(plot) == [1, 1, 6, 3]
+
+
+@pytest.mark.parametrize(
+    ("part", "holders", "others"),
+    [
+        (
+            "X0 + X1",
+            ["4 - X0 < X1", "(X1 + X0)*X0 > 9", "2*X0 + 7 > 20 - 2*X1"],
+            ["X0 > X1", "X0 + 2*X1 > 4"],
+        ),
+        ("X0*X1", ["X1*3*X0 > 4", "X0*(X1 + 1) = 6 or X0 = 1"], ["X0*X0 > X1"]),
+        ("X0 + 1", ["(1 + X0)*X1 > 4"], ["X0 > -1", "X0 + 2 > X1"]),
+        ("abs(X0 - X1)", ["abs(X1 - X0) < 2"], ["X0 - X1 < 2"]),
+        (
+            "X0 > 4",
+            ["X1 = 1 AND X0*X0 > 20", "NOT(X0 < 5 OR X1 = 1)", "X0 > 4 AND X0 > 6"],
+            ["NOT(X0 > 4)"],
+        ),
+    ],
+)
+def test_a_part_is_followed_wherever_it_occurs(part, holders, others, tmp_path, write_run):
+    write_run(tmp_path, [[*((text, 1) for text in holders), *((text, 100) for text in others)]])
+    assert totals(bbanalysis.plot(tmp_path, parts=part)) == [len(holders)]
+
+
+def test_the_parts_that_recur_in_a_multiplexer_are_its_address_bits(tmp_path):
+    parts = bbanalysis.analyze(xcsgp.run("mux6", out=tmp_path, jobs=1).out, formats=()).parts
+    assert set(parts["part"][:4]) == {"X0 = 0", "X0 = 1", "X1 = 0", "X1 = 1"}
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["plot"], "--block"),
+        (["plot", "--block", "X0 >"], "the block 'X0 >'"),
+        (["plot", "--block", "X7 > 1"], "unknown input 'X7'"),
+        (["plot", "--part", "X0 > 1 AND X1 > 1"], "one comparison"),
+        (["plot", "--part", "3"], "any input"),
+        (["plot", "--block", "X0 > 1", "--action", "5"], "no action '5'"),
+        (["plot", "--block", "X0 > 1", "--out", "a.txt"], ".svg, .png or .pdf"),
+        (["lineage", "--block", "X0 > 1"], "no record of births"),
+        (["lineage", "--block", "X0 > 1", "--seed", "4"], "no run with seed 4"),
+    ],
+)
+def test_bad_questions_exit_2(words, message, tmp_path, write_run, cli):
+    result = cli(words[0], write_run(tmp_path, [[("X0 > 4", 1)]]), *words[1:])
+    assert (result.exit_code, message in result.stderr) == (2, True), result.output
+
+
+def test_a_figure_replaces_only_its_own_files(tmp_path, write_run):
+    plot = bbanalysis.plot(write_run(tmp_path / "run", [[("X0 > 4", 1)]] * 2), "X0 > 4")
+    for name in ("a.svg", "a.pdf", "b.PNG", "a.svg"):
+        plot.save(tmp_path / name)
+    assert all((tmp_path / name).exists() for name in ("a.svg", "a.pdf", "b.PNG", "a-mean.csv"))
+    (tmp_path / "data.csv").write_text("mine")
+    with pytest.raises(xcsgp.InputError, match="never overwritten"):
+        plot.save(tmp_path / "data.svg")
+
+
+@pytest.mark.parametrize("source", ["lanzi2007", "mux6", "X0 > 2 AND X1 < 7"])
+def test_a_block_is_born_in_the_step_in_which_it_first_appears(source, tmp_path, cli):
+    xcsgp.run(source, out=tmp_path, runs=1, problems=260, snapshot_every=1, theta_ga=8, jobs=1)
+    first = (
+        bbanalysis.analyze(tmp_path, formats=(), jobs=1).blocks.groupby("block")["first_seen"].min()
+    )
+    (run,), makers = xcsgp.find_runs(tmp_path), set()
+    for block, step in (
+        first.sort_values().iloc[np.linspace(0, len(first) - 1, 8).astype(int)].items()
+    ):
+        (found,) = json.loads(cli("lineage", tmp_path, f"--block={block}", "--json").stdout)["runs"]
+        assert found["born_at"] == step
+        assert (found["made_by"] == "covering") <= (not found["ancestors"])
+        for each in found["ancestors"][:4]:
+            assert each["condition"] in run.snapshot(each["born_at"])["condition"].tolist()
+            assert each["born_at"] <= step
+        makers.add(found["made_by"])
+    assert "covering" in makers and len(makers) > 1
+
+
+def test_the_report_sums_up_what_lineage_finds(study, monkeypatch, tmp_path, cli):
+    assert len(study.lineage) > 1 and study.lineage["complete"].all()
+    for row in study.lineage[:4].itertuples():
+        (run,) = bbanalysis.lineage(study.folder, row.block, seed=row.seed).runs
+        assert (run.first.born_at, run.first.made_by) == (row.born_at, row.made_by)
+        assert sum(run.found.values()) == row.found
+    assert (
+        f"at {row.born_at:,}: {row.block}"
+        in cli("lineage", study.folder, "--block", row.block, "--seed", row.seed).stdout
+    )
+
+    monkeypatch.setattr(origins, "MOST_UNSEEN", -1)
+    traced = bbanalysis.analyze(study.folder, out=tmp_path, formats=(), jobs=1).lineage
+    both = traced.merge(study.lineage, on=["seed", "block"])
+    assert len(both) == len(study.lineage) and not traced["complete"].any()
+    assert (both["born_at_x"] >= both["born_at_y"]).all() and (
+        both["found_x"] <= both["found_y"]
+    ).all()
+
+
+def test_the_default_mode_is_seen_before_it_has_the_answer(tmp_path):
+    (run,) = bbanalysis.study("X0 + X1 > 4", out=tmp_path, problems=2000, jobs=1).runs
+    coverage = run.total_coverage["coverage"]
+    assert coverage.iloc[0] < 1 == coverage[1000] and len(coverage) == 13
+    assert xcsgp.load_settings("lanzi2007").snapshot_after(0) == 1000
+    assert xcsgp.load_settings("X0 > 1", snapshot_every=500).snapshot_after(0) == 500
+
+
+def test_a_saved_analysis_reopens_whole_without_its_snapshots(study, monkeypatch):
+    monkeypatch.setattr(Run, "snapshot_arrays", None)
+    for folder in (study.folder, study.out):
+        loaded = bbanalysis.load(folder)
+        assert (loaded.folder, loaded.out, loaded.options) == (
+            study.folder,
+            study.out,
+            study.options,
+        )
+    for ours, theirs in zip(loaded.runs, study.runs, strict=True):
+        for name in (field.name for field in fields(ours)):
+            assert_same(getattr(ours, name), getattr(theirs, name))
+    assert loaded.runs[0].diagnosis and loaded.runs[0].trends_figure(1).axes
+    pd.testing.assert_frame_equal(loaded.recurrence, study.recurrence)
+
+
+def assert_same(ours, theirs):
+    if isinstance(ours, pd.DataFrame | pd.Series):
+        pd.testing.assert_frame_equal(*map(pd.DataFrame, (ours, theirs)), check_exact=True)
+    elif isinstance(ours, tuple):
+        for pair in zip(ours, theirs, strict=True):
+            assert_same(*pair)
+    else:
+        np.testing.assert_equal(ours, theirs)
+
+
+def test_load_says_what_is_missing_or_out_of_date(tmp_path):
+    xcsgp.run("mux6", out=tmp_path, problems=200, jobs=1)
+    with pytest.raises(xcsgp.InputError, match="no saved analysis"):
+        bbanalysis.load(tmp_path)
+    bbanalysis.analyze(tmp_path, formats=())
+    xcsgp.resume(tmp_path, problems=300)
+    with pytest.warns(UserWarning, match="gone on"):
+        bbanalysis.load(tmp_path)
+    (tmp_path / "analysis/saved/seed-000.json").write_text("{")
+    with pytest.raises(xcsgp.InputError, match=r"damaged .*seed-000\.json"):
+        bbanalysis.load(tmp_path)
