@@ -17,8 +17,6 @@ from pathlib import Path
 
 
 def measure(folder: str) -> None:
-    import sympy  # noqa: F401
-
     from bbanalysis import analyze
 
     start = time.process_time()

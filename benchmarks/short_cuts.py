@@ -9,15 +9,20 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 
+import bbanalysis
 import xcsgp
 from bbanalysis.canonical import Canonicalizer
+from bbanalysis.output.figures.saving import figure_of, save_sketch
+from bbanalysis.output.figures.trends import draw_trends
 from benchmarks.measuring import print_table
-from xcsgp.conditions.tree.text import print_tree, to_condition
+from xcsgp.conditions.tree.text import to_condition
 from xcsgp.engine.population import living_slots
 from xcsgp.experiments.experiment import Experiment
+from xcsgp.figures import save_figure
 from xcsgp.language import parse, to_text
 
 # Under another version number, numba is used by its public means alone.
@@ -51,10 +56,14 @@ def cases() -> Iterator[tuple[str, float, float]]:
         slots = living_slots(learner.population)
         texts = learner.representation.texts(learner.conditions, slots)
         distinct.update(zip(texts, learner.conditions.nodes[slots], strict=True))
-    trees, names = distinct.values(), vocabulary.names
+    trees = np.array(list(distinct.values()), learner.conditions.nodes.dtype)
     yield (
-        f"`print_tree`, on a run's {len(trees):,} conditions",
-        seconds(lambda: [print_tree(tree.view(np.int64).tolist(), names) for tree in trees]),
+        f"`printing.py`, on a run's {len(trees):,} conditions",
+        seconds(
+            lambda: learner.representation.texts(
+                learner.conditions._replace(nodes=trees), np.arange(len(trees))
+            )
+        ),
         seconds(lambda: [to_text(to_condition(tree, vocabulary)) for tree in trees]),
     )
     quick, plain = (Canonicalizer(vocabulary.numbers.inputs) for _ in range(2))
@@ -63,6 +72,15 @@ def cases() -> Iterator[tuple[str, float, float]]:
         seconds(lambda: list(map(quick.terms, distinct))),
         seconds(lambda: [plain.terms_of(parse(text)) for text in distinct]),
     )
+    with tempfile.TemporaryDirectory() as folder:
+        (run,) = bbanalysis.study(out=folder, runs=1).runs
+        sketches, stem = [draw_trends(run, action) for action in (0, 1)] * 5, Path(folder, "figure")
+        save_figure(figure_of(sketches[0]), stem)  # imports
+        yield (
+            "`as_svg.py` and `as_png.py`, on ten figures",
+            seconds(lambda: [save_sketch(each, stem, ("svg", "png")) for each in sketches]),
+            seconds(lambda: [save_figure(figure_of(each), stem) for each in sketches]),
+        )
     for name, source in (("semantic", "X0 > 1"), ("classic", "lanzi2007"), ("ternary", "mux6")):
         linked, public = (compiling(source, each) for each in ("numba.__version__", "'0.0.0'"))
         yield f"`linking.py`, on compiling the {name} learner", linked, public

@@ -23,7 +23,7 @@ from xcsgp.rundir import Run, RunInfo, RunWriter
 
 DOMAIN = resolve_domain(["X0", "X1"], {})
 COLUMNS = DOMAIN.columns(DOMAIN.points())
-ABOVE_4 = COLUMNS["X0"] + COLUMNS["X1"] > 4
+ABOVE_4 = DOMAIN.points().sum(axis=1) > 4
 STEPS = range(1000, 50_001, 1000)
 
 
@@ -42,12 +42,16 @@ def verdicts_of(run: Run) -> pd.DataFrame:
     return judge(take_census(run, Splitter(space), "payoff", io.StringIO()), Prover(space))
 
 
-def describe(name: str, flagged: list[pd.DataFrame], solved: list[bool]) -> None:
+def describe(
+    name: str, flagged: list[pd.DataFrame], solved: list[bool], blind: bool = True
+) -> None:
+    """Only a choice that was `blind` to the target can have wrong blocks."""
     counts = list(map(len, flagged))
     covers = [matched(b).any(axis=0).mean() for b, ok in zip(flagged, solved, strict=True) if ok]
+    wrong = f"{sum(map(count_wrong, flagged))} of {sum(counts)} wrong; " if blind else ""
     print(
         f"{name}: median {np.median(counts):g} a run ({min(counts)} to {max(counts)}); "
-        f"{sum(map(count_wrong, flagged))} of {sum(counts)} wrong; least coverage of a solved run "
+        f"{wrong}least coverage of a solved run "
         f"{min(covers):.0%}, full in {covers.count(1)} of {len(covers)}"
     )
 
@@ -57,7 +61,7 @@ def on_the_study(folder: Path, **settings: int) -> None:
     runs = bbanalysis.analyze(folder, formats=(), jobs=settings["jobs"]).runs
     solved = [run.accuracy == 1 for run in batch.runs]
     print(f"The 2007 study: {sum(solved)} of {len(runs)} runs solved")
-    describe("  building blocks", [run.building_blocks for run in runs], solved)
+    describe("  building blocks", [run.building_blocks for run in runs], solved, blind=False)
     describe("  positive slope", [run.blocks[run.blocks["slope"] > 0] for run in runs], solved)
     blind = [Run(run.run.path, run.run.info.model_copy(update={"target": None})) for run in runs]
     flagged = [blocks[blocks["building_block"]] for blocks in map(verdicts_of, blind)]

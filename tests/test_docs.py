@@ -20,8 +20,10 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 APPS = {"xcsgp": xcsgp.cli.main.app, "bbanalysis": bbanalysis.cli.app}
 # Commands that take long at their defaults are tried in a shorter form.
 SHORTER = {"study": ["--runs", "2", "--problems", "3000"], "reproduce": ["--runs", "1"]}
-# The first compiles engines of its own, and the second runs several studies.
-MARKS = dict.fromkeys(["extending.md", "analysis.md"], pytest.mark.slow)
+# The first compiles engines of its own, and the others run studies.
+MARKS = dict.fromkeys(
+    ["extending.md", "analysis.md", "following.md", "lineage.md"], pytest.mark.slow
+)
 
 
 def blocks(page):

@@ -22,6 +22,9 @@ Conditions = Any
 class Representation(ABC):
     """The part of a representation that runs in Python."""
 
+    logged_births = 1024
+    """How many are printed at once, for lineage. Their conditions should fit the CPU's cache."""
+
     def check(self, points: NDArray[np.int64]) -> None:  # noqa: B027
         """Refuse a table that the kernels, which test no index, could not read."""
 

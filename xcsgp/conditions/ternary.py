@@ -9,10 +9,14 @@ from xcsgp.conditions import interface
 from xcsgp.conditions.bits import NONE, Words, below, bit, count_bits, mix, words_for
 from xcsgp.conditions.rng import Rng, chance, failures_before_success, pick
 from xcsgp.errors import DomainError
-from xcsgp.jit import implements
+from xcsgp.jit import entry_point, implements
 from xcsgp.language import Domain
 from xcsgp.rundir.lineage import END_OF_TEXT, split_texts
 from xcsgp.settings import Settings
+
+# Each bit of a byte, as a byte of a word.
+_SPREAD = np.array([sum((b >> k & 1) << 8 * k for k in range(8)) for b in range(256)], np.uint64)
+_HASHES, _TO_ZERO, _BYTE = map(np.uint64, (ord("#") * _SPREAD[255], ord("0") - ord("#"), 255))
 
 
 class Ternary(NamedTuple):
@@ -26,6 +30,8 @@ class Ternary(NamedTuple):
 
 
 class TernaryRepresentation(interface.Representation):
+    logged_births = 4096
+
     def __init__(self, settings: Settings, domain: Domain) -> None:
         self.settings = settings
         self.length = len(domain.inputs)
@@ -52,15 +58,25 @@ class TernaryRepresentation(interface.Representation):
         return split_texts(self.joined_texts(conditions, slots))
 
     def joined_texts(self, conditions: Ternary, slots: NDArray[np.intp]) -> NDArray[np.uint8]:
-        specified, ones = (
-            np.unpackbits(
-                words.take(slots, axis=0).view(np.uint8), 1, self.length + 1, bitorder="little"
-            )
-            for words in (conditions.specified, conditions.ones)
-        )
-        symbols = ord("#") + (ord("0") - ord("#")) * specified + ones
-        symbols[:, -1] = END_OF_TEXT
-        return symbols.ravel()
+        text = np.empty(len(slots) * (self.length + 1) + 8, np.uint8)
+        _print_all(conditions, np.ascontiguousarray(slots), text)
+        return text[:-8]
+
+
+@entry_point
+def _print_all(conditions: Ternary, slots: NDArray[np.intp], text: NDArray[np.uint8]) -> None:
+    """Print eight symbols at a time. What runs over a string's end is written over by the next."""
+    length = len(conditions.accepting)
+    for row in range(len(slots)):
+        specified, ones = conditions.specified[slots[row]], conditions.ones[slots[row]]
+        for start in range(0, length, 8):
+            word, shift = start >> 6, np.uint64(start & 63)
+            eight = _HASHES + _TO_ZERO * _SPREAD[specified[word] >> shift & _BYTE]
+            eight += _SPREAD[ones[word] >> shift & _BYTE]
+            letters = text[row * (length + 1) + start :]
+            for place in range(8):
+                letters[place] = eight >> np.uint64(8 * place) & _BYTE
+        text[row * (length + 1) + length] = END_OF_TEXT
 
 
 @implements(interface.match, Ternary)
@@ -149,9 +165,14 @@ def includes(conditions: Ternary, general: int, specific: int) -> bool:
     return True
 
 
+@implements(interface.identical, Ternary)
 @implements(interface.same, Ternary)
 def same(conditions: Ternary, first: int, second: int) -> bool:
-    return includes(conditions, first, second) and includes(conditions, second, first)
+    differing = NONE
+    for word in range(conditions.ones.shape[1]):
+        differing |= conditions.ones[first, word] ^ conditions.ones[second, word]
+        differing |= conditions.specified[first, word] ^ conditions.specified[second, word]
+    return bool(differing == NONE)
 
 
 @implements(interface.settle, Ternary)

@@ -14,10 +14,6 @@ Origin = tuple[int, int, int, bool]
 """A birth's made_by, parent, mate and both."""
 
 
-def log_size(actions: int) -> int:
-    return 1024 + 16 * actions
-
-
 @kernel
 def log_is_full(population: Population) -> bool:
     """The last quarter is kept for the births of one step, which may cover every action."""

@@ -28,7 +28,7 @@ class Learner:
     ) -> None:
         self.representation = representation
         self.parameters = Parameters.of(settings)
-        log_size = births.log_size(actions) if settings.lineage else 0
+        log_size = representation.logged_births + 16 * actions if settings.lineage else 0
         self.population, self.sets = new_population(settings.population_size, actions, log_size)
         self.conditions = representation.allocate(births.log_slot(self.population, log_size))
         self.register = Register(self.population, representation)

@@ -22,27 +22,26 @@ class Register:
         self._start_with(np.zeros(0, BIRTH), np.zeros(0, np.uint8), np.zeros(0, np.int64))
 
     def make_room(self, conditions: Conditions) -> None:
+        totals = self.population.totals[0]
         if not log_is_full(self.population):
             return
-        records, text = self._logged(conditions)
-        self.population.totals[0].logged = 0
-        self.records.append(records)
-        self.texts.append(text)
-        self.bytes += records.nbytes + text.nbytes
-        if self.bytes > self.limit:
+        births = self.births(conditions, 0)
+        totals.logged, self.used = 0, (births.records.nbytes, births.text.nbytes)
+        if sum(self.used) > self.limit:
             living = self.population.links["id"][living_slots(self.population)]
-            self._start_with(*thinned(self.births(conditions, 0), living))
+            self._start_with(*thinned(births, living))
 
     def births(self, conditions: Conditions, step: int) -> Births:
-        records, text = self._logged(conditions)
-        return Births(
-            # As bytes, since numpy would compare the fields of every part.
-            np.concatenate([part.view(np.uint8) for part in [*self.records, records]]).view(BIRTH),
-            np.concatenate([*self.texts, text]),
-            self.offspring,
-            int(self.population.totals[0].born),
-            step,
+        """Copy the log after what is there, without taking it over, and return it all."""
+        totals = self.population.totals[0]
+        log = self.population.log[: totals.logged]
+        used = np.ones(2 * len(log), np.bool_)
+        used[1::2] = log["both"]
+        text = self.representation.joined_texts(
+            conditions, log_slot(self.population, 0) + used.nonzero()[0]
         )
+        records, text = self._joined(0, log.view(np.uint8)), self._joined(1, text)
+        return Births(records.view(BIRTH), text, self.offspring, int(totals.born), step)
 
     def restore(self, births: Births) -> None:
         """Take on saved births, less those that the restored log still holds."""
@@ -54,20 +53,21 @@ class Register:
     def _start_with(
         self, records: NDArray[Any], text: NDArray[np.uint8], offspring: NDArray[np.int64]
     ) -> None:
-        self.records, self.texts, self.offspring = [records], [text], offspring
-        self.bytes = records.nbytes + text.nbytes
+        self.buffers, self.offspring = [records.view(np.uint8), text], offspring
+        self.used = records.nbytes, text.nbytes
         # A population so large that it fills the register by itself must not be thinned at once.
         kept = len(offspring)
         outlasting = _starts(Births(records, text, offspring, 0, 0))[kept] + kept * BIRTH.itemsize
         self.limit = max(MAX_BYTES, 2 * int(outlasting))
 
-    def _logged(self, conditions: Conditions) -> tuple[NDArray[Any], NDArray[np.uint8]]:
-        count = self.population.totals[0].logged
-        records = self.population.log[:count].view(np.uint8).copy().view(BIRTH)
-        used = np.ones(2 * count, np.bool_)
-        used[1::2] = records["both"]
-        slots = log_slot(self.population, 0) + np.flatnonzero(used)
-        return records, self.representation.joined_texts(conditions, slots)
+    def _joined(self, buffer: int, more: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        start, old = self.used[buffer], self.buffers[buffer]
+        if (stop := start + len(more)) > len(old):
+            # Memory that is never written takes no room, and saves copying as the register grows.
+            self.buffers[buffer] = np.empty(stop + self.limit, np.uint8)
+            self.buffers[buffer][:start] = old[:start]
+        self.buffers[buffer][start:stop] = more
+        return self.buffers[buffer][:stop]
 
 
 def thinned(

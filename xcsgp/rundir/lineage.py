@@ -23,6 +23,7 @@ _FIELDS = [
     ("made_by", "u1"),
     ("both", "?"),  # crossover changed the condition, and then mutation did
     ("joined", "?"),  # it became one more copy of a classifier that was there
+    ("spare", "u1"),  # so that no byte of a saved record is left to chance
 ]
 BIRTH = np.dtype((np.record, np.dtype(_FIELDS, align=True)))
 
@@ -53,20 +54,19 @@ class Births(NamedTuple):
         return np.where((known[rows] == ids) & (ids != NOBODY), rows, NOBODY)
 
     def save(self, path: Path) -> None:
-        arrays = {name: np.ascontiguousarray(self.records[name]) for name, _ in _FIELDS}
-        arrays |= {name: np.asarray(getattr(self, name)) for name in self._fields[1:]}
+        arrays = {name: np.asarray(value) for name, value in self._asdict().items()}
         save_arrays(path, arrays, compress=False)  # that would take longer than the learning
 
     @classmethod
     def load(cls, path: Path) -> "Births":
         arrays = load_arrays(path)
         try:
-            records = np.zeros(len(arrays["id"]), BIRTH)
+            records = np.zeros(len(arrays["records"]), BIRTH)
             for name, _ in _FIELDS:
-                records[name] = arrays[name]
+                records[name] = arrays["records"][name]
             born, until = int(arrays["born"]), int(arrays["until"])
             births = cls(records, arrays["text"], arrays["offspring"], born, until)
-        except (KeyError, TypeError, ValueError) as error:
+        except (LookupError, TypeError, ValueError) as error:
             raise RunFolderError(f"damaged {path}: {error!r}") from None
         ids = records["id"]
         if (

@@ -14,6 +14,7 @@ from xcsgp.language.operators import BINDING, OPERATORS
 from xcsgp.language.spelling import Form, function, infix, name_text
 from xcsgp.rundir.lineage import END_OF_TEXT
 
+SHORT = 8  # letters that are copied at once, however few of them a piece has
 LONGEST_NUMBER = 42  # a sign, 19 digits, and the point and zeros of its places
 OPENING, CLOSING, MINUS, POINT, ZERO = b"()-.0"
 BEFORE, BETWEEN, AFTER = range(3)
@@ -40,7 +41,7 @@ def new_spelling(names: list[str], max_nodes: int) -> Spelling:
         bindings.append([form.binding, form.needs[0], form.needs[-1]])
     encoded = [piece.encode() for piece in [*pieces, *map(name_text, names)]]
     return Spelling(
-        np.frombuffer(b"".join(encoded), np.uint8).copy(),
+        np.frombuffer(b"".join(encoded) + bytes(SHORT), np.uint8).copy(),
         np.cumsum([0, *map(len, encoded)]),
         np.array(bindings),
         np.zeros((max_nodes, 3), np.int64),
@@ -51,7 +52,7 @@ def print_trees(spelling: Spelling, nodes: Tree, slots: NDArray[np.intp]) -> Byt
     """Print trees that are not a table's, each followed by END_OF_TEXT."""
     longest = max(LONGEST_NUMBER, int(np.diff(spelling.starts).max()))
     text = np.empty(longest * int(nodes["value"][slots, 0].sum()), np.uint8)
-    return text[: _print_all(spelling, nodes, np.ascontiguousarray(slots), text)].copy()
+    return text[: _print_all(spelling, nodes, np.ascontiguousarray(slots), text)]
 
 
 def _form(word: str) -> Form:
@@ -106,6 +107,8 @@ def _print_tree(spelling: Spelling, tree: Tree, text: Bytes, at: int) -> int:
 
 @kernel
 def _put_number(count: int, places: int, text: Bytes, at: int) -> int:
+    if places == 0 and 0 <= count <= 9:
+        return _put(text, at, ZERO + count)
     if count < 0:
         at, count = _put(text, at, MINUS), -count
     while places > 0 and count % 10 == 0:
@@ -127,9 +130,13 @@ def _put_number(count: int, places: int, text: Bytes, at: int) -> int:
 
 @kernel
 def _put_piece(spelling: Spelling, piece: int, text: Bytes, at: int) -> int:
-    for letter in range(spelling.starts[piece], spelling.starts[piece + 1]):
-        at = _put(text, at, spelling.letters[letter])
-    return at
+    start, length = spelling.starts[piece], spelling.starts[piece + 1] - spelling.starts[piece]
+    source, target = spelling.letters[start:], text[at:]
+    for letter in range(SHORT):  # a loop of unknown length would be mispredicted
+        target[letter] = source[letter]
+    for letter in range(SHORT, length):
+        target[letter] = source[letter]
+    return at + length
 
 
 @kernel
