@@ -40,7 +40,10 @@ def plot(
         raise InputError(f"name from 1 to {MOST_CHOSEN} blocks or parts, with --block and --part")
     runs = runs_with_snapshots(folder)
     number = None if action is None else _action_number(runs[0], action)
-    wanted_in(runs[0], blocks, parts)  # so that a slip is named before any worker starts
+    wanted, _ = wanted_in(runs[0], blocks, parts)  # a slip is named before any worker starts
+    several = {
+        text: each.several for text, each in zip(blocks, wanted, strict=True) if each.several
+    }
     counted = list(Workers(jobs).map(count_chosen, [(run, blocks, parts) for run in runs]))
     drop_splitter()
     rows = pd.concat(
@@ -58,7 +61,7 @@ def plot(
         used = rows.groupby(["action", "payoff"])["frequency"].transform("any").to_numpy()
         rows = rows[used] if used.any() else rows
     order = np.argsort(rows["block"].map(names.index).to_numpy(), kind="stable")
-    result = Plot(runs[0].info, rows.iloc[order].reset_index(drop=True), absent, each)
+    result = Plot(runs[0].info, rows.iloc[order].reset_index(drop=True), absent, several, each)
     if out is not None:
         result.save(out)
     return result
@@ -83,10 +86,10 @@ def lineage(
     recorded = [run for run in runs if (run.path / LINEAGE_FILE).exists()]
     if not recorded:
         raise RunFolderError(f"{folder} has no record of births: {_why_none(runs[0])}")
-    wanted_in(recorded[0], [block], [])
+    several = wanted_in(recorded[0], [block], [])[0][0].several
     traced = list(Workers(jobs).map(trace, [(run, block, generations) for run in recorded]))
     drop_splitter()
-    result = Lineage(block, traced, generations)
+    result = Lineage(block, traced, generations, several)
     if out is not None and result.shown:
         result.save(out)
     return result

@@ -9,7 +9,7 @@ app = common.make_app("bbanalysis", "Find the building blocks in evolving classi
 
 app.command(context_settings=common.TAKES_A_CONDITION)(common.reports_errors(study))
 app.command()(common.reports_errors(analyze))
-app.command()(common.reports_errors(plot))
+app.command(context_settings=common.TAKES_A_CONDITION)(common.reports_errors(plot))
 app.command()(common.reports_errors(lineage))
 app.command(context_settings=common.TAKES_A_CONDITION)(common.reports_errors(canon))
 app.command("import")(common.reports_errors(import_))

@@ -41,6 +41,8 @@ def plot(
     from bbanalysis.output.chosen import default_path, format_of
     from bbanalysis.output.chosen_summary import plot_json, print_plot
 
+    if unknown := [word for word in more or () if word.startswith("--")]:
+        raise InputError(f"unknown option {unknown[0]}; see --help")
     if more and parts and not blocks:
         raise InputError(f"give --block or --part before '{more[0]}'")
     blocks, parts = [*(blocks or []), *(more or [])], parts or []

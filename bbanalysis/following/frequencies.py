@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from bbanalysis.counting.blocks import Block
 from bbanalysis.counting.groups import Groups
 from bbanalysis.counting.of_a_folder import splitter_of, without_cycle_collection
-from bbanalysis.counting.parts import WantedPart
 from bbanalysis.counting.spellings import plainest
 from bbanalysis.judging.identity import MOST_NEAR, WantedBlock
+from bbanalysis.judging.parts import WantedPart
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.space import Group
 from xcsgp.errors import InputError, RunFolderError
@@ -43,7 +43,7 @@ def wanted_in(
     prover = Prover(splitter.space)
     return (
         [WantedBlock(text, splitter, prover, ternary) for text in blocks],
-        [WantedPart(text, splitter) for text in parts],
+        [WantedPart(text, splitter, prover) for text in parts],
     )
 
 
@@ -86,6 +86,8 @@ def nearest_of(runs: Sequence[list[Neighbour]]) -> list[Neighbour]:
 
 def neighbours(wanted: WantedBlock, seen: dict[Hashable, Block]) -> list[Neighbour]:
     splitter = wanted.splitter
+    if splitter.by_meaning and not wanted.bits:  # nothing is near to no point
+        return []
     return [
         Neighbour(
             plainest(block, splitter).text, wanted.nearness(block), not splitter.space.exhaustive

@@ -99,6 +99,8 @@ def import_populations(
     if info.payoffs and payoffs is None:
         listed = " and ".join(f"{level:g}" for level in levels)
         notes.append(f"Payoffs: {listed} (assumed; --payoffs changes them).")
+    if ignored := dict.fromkeys(name for each in populations for name in each.ignored if name):
+        notes.append(f"Columns that are not read: {', '.join(ignored)}.")
     remarks: dict[Path, list[str]] = {}
     for path, population in zip(paths, populations, strict=True):
         if population.translate:

@@ -43,10 +43,12 @@ def place(
     if steps is None and not first.steps:
         steps = steps_from_names(names, may_repeat=bool(labels))
     snapshots = _split(paths, populations, steps, labels)
-    if _repeated(snapshots) and not (labels or first.runs):
-        # Steps that come again are those of another run: one for each file, or for each folder.
-        labels = [str(path if first.steps else path.parent) for path in paths]
-        snapshots = _split(paths, populations, steps, labels)
+    if not (labels or first.runs):
+        # A file, or a folder, that has a series of steps is a run. So is one that repeats a step.
+        owners = {path: str(path if first.steps else path.parent) for path in paths}
+        several = len(set(owners.values()))
+        if several > 1 and (several < len(snapshots) or _repeated(snapshots)):
+            snapshots = _split(paths, populations, steps, [owners[path] for path in paths])
     if twice := _repeated(snapshots):
         raise PopulationError(
             f"{twice.path}: the steps of a run must be different, but {twice.step:,} comes twice; "
@@ -99,7 +101,11 @@ def _runs_from_names(paths: Sequence[Path]) -> tuple[list[str] | None, list[str]
     if not differing:
         return None, names
     labels = ["-".join(numbers) for numbers in zip(*differing, strict=True)]
-    return labels, [_RUN_NUMBER.sub("", name) for name in names]
+    rest = [_RUN_NUMBER.sub("", name) for name in names]
+    # run_1000.csv and run_2000.csv are more likely the snapshots of one run.
+    if len(set(rest)) == 1 and all(re.search("run[-_ ]?[0-9]*00(?![0-9])", n, re.I) for n in names):
+        return None, names
+    return labels, rest
 
 
 def _split(

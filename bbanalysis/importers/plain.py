@@ -1,5 +1,6 @@
 """A plain CSV with `condition`, `action` and `numerosity`, and any other snapshot column."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -17,6 +18,8 @@ from xcsgp.errors import ConditionError
 from xcsgp.language import input_names, is_ternary, parse, parse_ternary, to_text
 from xcsgp.language.syntax import cell_test, natural_order, walk
 from xcsgp.rundir import SNAPSHOT_COLUMNS
+
+_NUMBER_OF = r"(s|_?(id|no\.?|nr\.?|number|#))?"  # as in run_id
 
 
 def read_plain(table: RuleTable) -> PopulationFile:
@@ -54,23 +57,47 @@ def read_plain(table: RuleTable) -> PopulationFile:
             printed[text] = to_text(condition)
         columns["condition"].append(printed.get(text, text))
     ordered = {name: attributes[name] for name in sorted(attributes, key=natural_order)}
-    runs = table.texts(table.place(word)) if (word := _column(table, RUN_WORDS)) else []
-    return PopulationFile(PLAIN, columns, ordered, steps=_steps(table), runs=runs)
+    step_key = _column(table, STEP_WORDS)
+    run_key = _column(table, (*RUN_WORDS, *["trial"] * bool(step_key)))
+    runs = table.texts(table.place(run_key)) if run_key else []
+    population = PopulationFile(PLAIN, columns, ordered, steps=_steps(table, step_key), runs=runs)
+    population.ignored = _ignored(table, {*SNAPSHOT_COLUMNS, step_key, run_key}, population)
+    return population
+
+
+def _ignored(table: RuleTable, used: set[str | None], population: PopulationFile) -> list[str]:
+    """Name the other columns, but refuse one that seems to tell populations apart."""
+    places = [place for place, key in enumerate(table.keys) if key not in used]
+    columns = (
+        population.columns["condition"],
+        population.columns["action"],
+        population.steps,
+        population.runs,
+    )
+    rules = list(zip(*filter(None, columns), strict=True))
+    for place in places:
+        cells = table.cells(place)
+        repeats = 1 < len(set(cells)) < len(cells) and len(set(rules)) <= 0.8 * len(rules)
+        if repeats and len(set(zip(rules, cells, strict=True))) == len(rules):
+            raise PopulationError(
+                f"{table.path}: rules come again for each value of '{table.grid.names[place]}'; "
+                "rename that column 'run' or 'step', or remove it"
+            )
+    return [table.grid.names[place] for place in places]
 
 
 def _column(table: RuleTable, words: tuple[str, ...]) -> str | None:
     """Find a column by any of its names, of which the first is the proper one."""
-    found = [word for word in words if word in table.keys]
-    if len(found) > 1 and found[0] != words[0]:
+    found = [key for word in words for key in table.keys if re.fullmatch(word + _NUMBER_OF, key)]
+    if len(found) > 1 and words[0] not in found:
         raise PopulationError(
             f"{table.path}: '{found[0]}' or '{found[1]}' could be the {words[0]}; "
             f"rename one '{words[0]}'"
         )
-    return found[0] if found else None
+    return min(found, key=words[0].__ne__, default=None)
 
 
-def _steps(table: RuleTable) -> list[int]:
-    key = _column(table, STEP_WORDS)
+def _steps(table: RuleTable, key: str | None) -> list[int]:
     steps = table.numbers([key], whole=True)[key] if key else []
     for row, step in enumerate(steps):
         if step % 1 or not 0 <= step <= MAX_COUNT:

@@ -41,6 +41,8 @@ class PopulationFile:
     steps: list[int] = field(default_factory=list)
     runs: list[str] = field(default_factory=list)
     """Each rule's, if the file has columns for them."""
+    ignored: list[str] = field(default_factory=list)
+    """The columns that are not read."""
     supervised: bool = False
     """Whether the rules have no actions, and predict the answer itself."""
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 
 from bbanalysis.canonical import Canonicalizer
 from bbanalysis.counting.blocks import Block, Splitter
+from bbanalysis.counting.spellings import plainest
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.regions import spell_box
 from xcsgp.errors import InputError
@@ -32,6 +33,12 @@ class WantedBlock:
         elif splitter.by_meaning:
             self._key = splitter.key_of(self.bits)
         self._known: dict[Hashable, bool] = {}
+
+    @property
+    def several(self) -> list[str]:
+        """Its blocks, if it has an OR that makes it more than one."""
+        many = len(self.terms) > 1
+        return [plainest(block, self.splitter).text for block in self.terms if many]
 
     def is_(self, block: Block) -> bool:
         if self._by_key or block.key == self._key:

@@ -97,20 +97,21 @@ def _examine_the_leaders(blocks: pd.DataFrame, prover: Prover) -> None:
     for place, column in enumerate(["correct", "certainty", "counterexample"]):
         values = [finding[place] for finding in findings]
         blocks.loc[cases.index, column] = pd.array(values, dtype=blocks[column].dtype)
+    blocks.loc[cases[[finding.correct is True for finding in findings]].index, "precision"] = 1.0
     # A counterexample counts as one more point of the sample, so that no wrong block scores 1.
     refuted = cases[[finding.correct is False for finding in findings]].index
     blocks.loc[refuted, "precision"] = blocks["right"] / (blocks["matched"] + 1)
 
 
 def _examine_full_covers(blocks: pd.DataFrame, prover: Prover) -> None:
-    full = blocks[
-        (blocks["coverage"] == 1) & (blocks["building_block"] | blocks["took_off"].notna())
-    ]
+    # Of a class that the sample lacks, only a proof can say anything.
+    seems_full = (blocks["coverage"] == 1) | (blocks["coverage"].isna() & blocks["building_block"])
+    full = blocks[seems_full & (blocks["building_block"] | blocks["took_off"].notna())]
     for row in full.itertuples():
         finding = prover.covers([row.block], Group(row.action, row.payoff), row.building_block)
-        if finding.correct:
-            blocks.loc[row.Index, "coverage_certainty"] = finding.certainty
-        else:
+        if finding[:2] == (True, PROVED):
+            blocks.loc[row.Index, ["coverage", "coverage_certainty"]] = 1.0, PROVED
+        elif not finding.correct and row.right:
             blocks.loc[row.Index, "coverage"] = row.right / (row.right + 1)
 
 

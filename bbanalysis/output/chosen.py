@@ -37,32 +37,60 @@ class Plot:
     """block, seed, step, action, payoff and frequency."""
     absent: dict[str, list[Neighbour]]
     """What no snapshot holds and, for a block, the nearest ones that some snapshot does."""
+    several: dict[str, list[str]]
+    """The conditions that are more than one block, and their blocks."""
     each: bool
 
     @cached_property
     def means(self) -> pd.DataFrame:
-        """Over the runs that have a step: their number, their mean, and its 95% interval."""
+        """The mean over the runs and its 95% interval, within the steps that all runs span.
+
+        A run that has no snapshot at a step is interpolated there.
+        """
         from scipy.special import stdtrit
 
-        grouped = self.rows.groupby([*_SERIES, "step"], sort=False)["frequency"]
-        table = grouped.agg(runs="size", mean="mean", spread="std").reset_index()
-        half = stdtrit(table["runs"] - 1, 0.975) * table.pop("spread") / np.sqrt(table["runs"])
-        table = table.assign(low=(table["mean"] - half).clip(lower=0), high=table["mean"] + half)
-        series = table.groupby(_SERIES, sort=False).ngroup()
-        return table.iloc[np.lexsort((table["step"], series))].reset_index(drop=True)
+        parts = []
+        for (block, action, payoff), rows in self.rows.groupby(_SERIES, sort=False):
+            runs = rows.pivot(index="step", columns="seed", values="frequency").astype(float)
+            runs = runs.interpolate("index", limit_area="inside").dropna()
+            mean, count = runs.mean(axis="columns"), runs.shape[1]
+            half = stdtrit(count - 1, 0.975) * runs.sem(axis="columns")
+            columns = {
+                "block": block,
+                "action": action,
+                "payoff": payoff,
+                "step": runs.index,
+                "runs": count,
+            }
+            parts.append(
+                pd.DataFrame(
+                    columns
+                    | {"mean": mean, "low": (mean - half).clip(lower=0), "high": mean + half}
+                )
+            )
+        return pd.concat(parts, ignore_index=True)
 
     @cached_property
     def trends(self) -> pd.DataFrame:
         """For each block in each group that ever has it: the regression of its mean on the step."""
-        rows, present = [], self.rows[self.rows["frequency"] > 0].groupby(_SERIES)
-        runs, first = present["seed"].nunique(), present["step"].min()
-        for key, mean in self.means.groupby(_SERIES, sort=False):
-            if key in runs.index:
-                x, y = mean["step"].to_numpy(float), mean["mean"].to_numpy()
-                centred = x - x.mean()
-                slope = centred @ (y - y.mean()) / (centred @ centred) if len(x) > 1 else np.nan
+        rows, means = [], dict(list(self.means.groupby(_SERIES)))
+        for key, counts in self.rows.groupby(_SERIES, sort=False):
+            if len(present := counts[counts["frequency"] > 0]):
+                slope = intercept = np.nan
+                if len(mean := means.get(key, self.means[:0])) > 1:
+                    x, y = mean["step"].to_numpy(float), mean["mean"].to_numpy()
+                    slope = (x - x.mean()) @ (y - y.mean()) / ((x - x.mean()) ** 2).sum()
+                    intercept = y.mean() - slope * x.mean()
+                final = counts.groupby("seed")["frequency"].last().mean()
                 rows.append(
-                    (*key, runs[key], first[key], y[-1], slope, y.mean() - slope * x.mean())
+                    (
+                        *key,
+                        present["seed"].nunique(),
+                        present["step"].min(),
+                        final,
+                        slope,
+                        intercept,
+                    )
                 )
         names = "runs", "first_seen", "final_frequency", "slope", "intercept"
         return pd.DataFrame(rows, columns=[*_SERIES, *names])
@@ -73,7 +101,7 @@ class Plot:
     def save(self, path: Path | str) -> Path:
         """Save the figure, and beside it the numbers: NAME.csv, NAME-mean.csv, NAME-trends.csv."""
         tables = {"": self.rows, "-mean": self.means, "-trends": self.trends}
-        return save_with_tables(self._sketch(), Path(path), tables)
+        return save_with_tables(self._sketch(), Path(path), tables, "plot")
 
     def _sketch(self) -> Sketch:
         totals = self.rows.groupby(_SERIES)["frequency"].sum()
@@ -81,7 +109,9 @@ class Plot:
         shown = shares[shares >= min(LEAST_SHARE, shares.max())].nlargest(MOST_PANELS)
         groups = sorted(shown.index) or shares.index[-1:]
         titles = {group: wording.group_title(self.info, *group) for group in groups}
-        return draw_chosen(self.rows, self.means, self.trends, titles, self.each)
+        return draw_chosen(
+            self.rows, self.means, self.trends, titles, self.each or self.means.empty
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,6 +119,8 @@ class Lineage:
     block: str
     runs: list[Ancestry]
     generations: int
+    several: list[str]
+    """The blocks of the condition, if it is more than one."""
 
     @property
     def shown(self) -> Ancestry | None:
@@ -109,7 +141,7 @@ class Lineage:
 
     def save(self, path: Path | str) -> Path:
         """Save the figure, and beside it the table as NAME.csv."""
-        return save_with_tables(self._sketch(), Path(path), {"": self.table()})
+        return save_with_tables(self._sketch(), Path(path), {"": self.table()}, "lineage")
 
     def _sketch(self) -> Sketch:
         if self.shown is None:
@@ -130,8 +162,10 @@ def format_of(path: Path) -> str:
     return suffix
 
 
-def save_with_tables(sketch: Sketch, path: Path, tables: dict[str, pd.DataFrame]) -> Path:
-    suffix, output = format_of(path), Output(path.parent, "plots")
+def save_with_tables(
+    sketch: Sketch, path: Path, tables: dict[str, pd.DataFrame], kind: str
+) -> Path:
+    suffix, output = format_of(path), Output(path.parent, kind)
     with output.drafting(keep_others=True) as drafts:
         save_sketch(sketch, drafts / "figure", [suffix])
         (drafts / f"figure.{suffix}").rename(drafts / path.name)

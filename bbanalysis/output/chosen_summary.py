@@ -24,6 +24,7 @@ def print_plot(plot: Plot, figure: Path) -> None:
         "slope per 1,000",
     ]
     for block in plot.rows["block"].unique():
+        _print_several(block, plot.several.get(block, []))
         trends = plot.trends[plot.trends["block"] == block]
         if block in plot.absent:
             print(one_line(f"{block} is absent: no snapshot has it."))
@@ -44,6 +45,8 @@ def print_plot(plot: Plot, figure: Path) -> None:
             ]
             print_table(header, rows, left=1)
         print()
+    if plot.info.settings.get("assumed"):
+        print(one_line(f"The domain was assumed: {plot.info.domain}."))
     print(f"Figure: {figure}\nNumbers: {figure.with_suffix('.csv')}")
 
 
@@ -52,12 +55,14 @@ def plot_json(plot: Plot, figure: Path) -> dict[str, Any]:
         "figure": str(figure),
         "rows": records(plot.rows),
         "trends": records(plot.trends),
+        "several": plot.several,
         "absent": {text: [each._asdict() for each in near] for text, near in plot.absent.items()},
     }
 
 
 def print_lineage(lineage: Lineage, figure: Path | None) -> None:
     shown, complete = lineage.shown, all(run.complete for run in lineage.runs)
+    _print_several(lineage.block, lineage.several)
     if shown is None or shown.first is None:
         print(
             one_line(
@@ -92,7 +97,12 @@ def lineage_json(lineage: Lineage, figure: Path | None) -> dict[str, Any]:
         }
         for run in lineage.runs
     ]
-    return {"block": lineage.block, "figure": figure and str(figure), "runs": runs}
+    return {
+        "block": lineage.block,
+        "figure": figure and str(figure),
+        "several": lineage.several,
+        "runs": runs,
+    }
 
 
 def _row(run: Ancestry) -> list[object]:
@@ -114,6 +124,12 @@ def _print_tree(run: Ancestry, first: Ancestor, generations: int) -> None:
         if not again and each.generation < generations:
             pending += [(known[parent], depth + 1) for parent in reversed(each.parents)]
         printed.add(each.id)
+
+
+def _print_several(condition: str, blocks: list[str]) -> None:
+    if blocks:
+        print(one_line(f"{condition} is {len(blocks)} blocks; name each of: {'; '.join(blocks)}."))
+        print("Only a single block that matches the same points counts here.")
 
 
 def _print_nearest(nearest: list[Neighbour]) -> None:

@@ -69,7 +69,7 @@ def _print_others(analysis: Analysis) -> None:
 
 def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
     """Print the block last, so that a long one does not stretch the table."""
-    shares = blocks["coverage"].fillna(blocks["matched_share"])
+    shares = blocks["coverage" if analysis.runs[0].run.has_answers else "matched_share"]
     columns = {"covers": list(map(percent, shares, blocks["coverage_certainty"] == ESTIMATED))}
     if len(analysis.runs) > 1:
         columns = {"runs": blocks["runs"].map(str)} | columns
@@ -96,6 +96,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
             r.seed: r.total_coverage["certainty"].iloc[-1] for r in analysis.runs
         },
         "scores": {run.seed: run.score and run.score.model_dump() for run in analysis.runs},
+        "assumed_inputs": analysis.runs[0].run.info.settings.get("assumed", []),
         "parts": records(analysis.parts),
         "lineage": records(analysis.lineage),
         "kept_whole": len(analysis.kept_whole),

@@ -192,7 +192,7 @@ def verdict(correct: Any, certainty: str, counterexample: str) -> str:
 
 def origin(row: Any) -> str:
     """Tell a row of the table of lineage."""
-    parents = " and ".join(dict.fromkeys(filter(None, [row.from_parent, row.from_mate])))
+    parents = " with ".join(dict.fromkeys(filter(None, [row.from_parent, row.from_mate])))
     first = "arose" if row.complete else "first traced"
     found = f"found {'' if row.complete else 'at least '}{count(row.found, 'time')} independently"
     source = f", from {parents}" * bool(parents)

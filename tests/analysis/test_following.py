@@ -68,6 +68,22 @@ def test_the_band_and_the_line_are_scipys(tmp_path, write_run):
     assert [line.get_ydata().tolist() for line in each.lines[:3]] == series.tolist()
 
 
+def test_runs_with_other_steps_are_interpolated(tmp_path):
+    rows = ["1,100,10", "1,200,20", "1,300,30", "2,150,100", "2,250,200"]
+    text = "\n".join(["run,step,numerosity,condition,action", *(f"{row},X0 > 4,1" for row in rows)])
+    (tmp_path / "long.csv").write_text(text)
+    bbanalysis.import_populations(tmp_path / "long.csv", tmp_path / "out")
+    plot = bbanalysis.plot(tmp_path / "out", "X0 > 4", action=1, jobs=1, out=tmp_path / "a.svg")
+    assert plot.means[["step", "mean"]].values.tolist() == [[150, 57.5], [200, 85], [250, 112.5]]
+    assert plot.trends["slope"].tolist() == [pytest.approx(0.55)]
+
+
+def test_a_condition_with_or_is_said_to_be_several_blocks(tmp_path, write_run, cli):
+    write_run(tmp_path, [[("X0 > 6 OR X1 > 6", 5)]])
+    printed = cli("plot", tmp_path, "--block", "X1 > 6 or X0 > 6", "-X0 < -6").stdout
+    assert "is 2 blocks" in printed and "-X0 < -6\ngroup" in printed
+
+
 def test_an_absent_block_gets_zeros_and_its_neighbours(tmp_path, write_run, cli):
     write_run(tmp_path, [[("X0 > 4", 5), ("X1 > 4", 5), ("X0 < 2", 5)]] * 2)
     plot = bbanalysis.plot(tmp_path, "X0 > 5")
@@ -79,7 +95,11 @@ def test_an_absent_block_gets_zeros_and_its_neighbours(tmp_path, write_run, cli)
 def test_on_a_large_domain_equal_means_proved_equal(tmp_path, write_run):
     rules = [("X0^3 > 1000 OR X0*X0 > 100", 1), ("X0 > 10", 2), ("X0 > 11", 4)]
     write_run(tmp_path, [rules], ranges=["0..1000000000"])
-    assert totals(bbanalysis.plot(tmp_path, ["X0 >= 11", "X0 > 12"])) == [3, 0]
+    assert totals(bbanalysis.plot(tmp_path, ["X0 >= 11", "X0 > 12"], parts="max(X0, 0) > 11")) == [
+        3,
+        0,
+        4,
+    ]
 
 
 @pytest.mark.parametrize("length", [6, 70])

@@ -201,6 +201,8 @@ SEVERAL = {(run, step): [run + step] for run in (1, 2) for step in (10, 20)}
     [
         ("long.csv", "run,step"),
         ("long.csv", "Seed,Generation"),
+        ("long.csv", "Run No.,iteration"),
+        ("long.csv", "trial,step"),
         ("pop_run{run}_{step}.csv", ""),
         ("{step}-seed_{run}.csv", ""),
         ("run{run}/pop_{step}.csv", ""),
@@ -214,7 +216,9 @@ def test_several_runs_import_into_one_folder(name, header, tmp_path):
         path = tmp_path / name.format(run=run, step=step)
         path.parent.mkdir(exist_ok=True)
         cells = [
-            run if word.lower() in ("run", "seed") else step for word in header.split(",") if word
+            run if word.lower()[:3] in ("run", "see", "tri") else step
+            for word in header.split(",")
+            if word
         ]
         with path.open("a") as file:
             if path not in files:
@@ -224,6 +228,36 @@ def test_several_runs_import_into_one_folder(name, header, tmp_path):
     import_populations(sorted(files), tmp_path / "out", target="X0 + X1 > 4")
     assert counts(tmp_path / "out") == SEVERAL
     assert analyze(tmp_path / "out", formats=(), jobs=1).recurrence["runs"].tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "places"), [((1, 2), [(1, 0), (2, 0)]), ((500, 1000), [(0, 500), (0, 1000)])]
+)
+def test_the_only_number_after_run_is_a_step_if_it_is_round(numbers, places, tmp_path):
+    files = [tmp_path / f"run_{number}.csv" for number in numbers]
+    for file in files:
+        file.write_text(PLAIN)
+    import_populations(files, tmp_path / "out")
+    assert list(counts(tmp_path / "out")) == places
+
+
+@pytest.mark.parametrize(("name", "header"), [("{run}.csv", ",step"), ("{run}/pop_{step}.csv", "")])
+def test_runs_need_not_share_a_step(name, header, tmp_path):
+    places = [("a", 100), ("a", 200), ("b", 150), ("b", 250)]
+    for run, step in places:
+        path = tmp_path / name.format(run=run, step=step)
+        path.parent.mkdir(exist_ok=True)
+        before = path.read_text() if path.exists() else f"condition,action,numerosity{header}\n"
+        path.write_text(f"{before}TRUE,1,1{f',{step}' * bool(header)}\n")
+    import_populations(sorted(tmp_path.rglob("*.csv")), tmp_path / "out")
+    assert list(counts(tmp_path / "out")) == [(0, 100), (0, 200), (1, 150), (1, 250)]
+
+
+def test_an_unknown_column_is_named_or_refused(imported):
+    rows = [f"X0 > {k},1,1,{t}" for t in (5, 6) for k in (1, 2)]
+    assert "not read: t." in imported("\n".join(["condition,action,numerosity,t", *rows[1:3]]))[1]
+    with pytest.raises(InputError, match="for each value of 't'"):
+        imported("\n".join(["condition,action,numerosity,t", *rows]))
 
 
 def test_runs_with_names_are_numbered(tmp_path):

@@ -9,7 +9,8 @@ import bbanalysis
 import xcsgp
 from tests.tables.test_fitting import NAMES, mixed
 from xcsgp.data.table import ExactColumns
-from xcsgp.language import matches, parse
+from xcsgp.language import input_names, matches, parse
+from xcsgp.language.spelling import name_text
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,12 @@ def test_a_fitted_table(tmp_path):
         for row in blocks.itertuples()
     }
     assert len(sets) < len(blocks)
+
+    name = next(column.name for column in table.columns if column.kind == "category")
+    last = bbanalysis.plot(fit.out, parts=name_text(name)).rows.query("step == 12000")
+    rules = analysis.runs[0].run.snapshot()
+    reading = [name in input_names(parse(text)) for text in rules["condition"]]
+    assert last["frequency"].sum() == rules["numerosity"][reading].sum() > 0
 
     page = analysis.report.read_text(encoding="utf-8")
     assert "<h2>The rules</h2>" in page and "&lt;i&gt;risk" in page and NAMES[0] in page

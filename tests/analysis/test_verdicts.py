@@ -185,6 +185,13 @@ def test_containment_on_a_large_domain_is_checked(analyzed):
     assert edges == [(rules[0], rules[1], "proved")]  # the third has the point (3, 3)
 
 
+def test_a_class_that_the_sample_lacks_is_covered_by_proof(analyzed):
+    rules = [("X0 = 777777 AND X1 < 9", 9), ("X0 = 777777 AND X1 < 3", 9)]
+    blocks = by_block(analyzed([rules], ranges=["0..1000000"], target=rules[0][0]))
+    assert blocks["coverage"].fillna(-1).to_dict() == {rules[0][0]: 1, rules[1][0]: -1}
+    assert blocks["precision"].tolist() == [1, 1]
+
+
 def test_a_block_that_matches_nothing_is_not_called_correct(analyzed):
     (run,) = analyzed([[("X0 > X1 AND X1 > X0 - 1 + X1^2 + 5", 9)]], ranges=["0..1000000"]).runs
     assert run.blocks["correct"].isna().all()

@@ -78,7 +78,7 @@ def test_a_nearly_right_run_on_a_million_points_gets_its_true_figure(tmp_path):
 
 def test_a_proof_makes_a_large_run_exact_and_can_be_repeated_from_its_folder(xcsgp_cli):
     printed = xcsgp_cli("run", "X0 > X1", "--domain=0..1000000000", "--problems=5000", "--out=a")
-    assert printed.count("every point, by proof") == 2
+    assert printed.count("every point, by proof") == 2 and re.search(r"100% +~[0-9]", printed)
     (run,) = xcsgp.find_runs("a")
     saved = run.score()
     (run.path / "score.json").unlink()

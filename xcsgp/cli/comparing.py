@@ -66,19 +66,18 @@ def _print_summary(result: Comparison) -> None:
         (
             [
                 row.group,
-                estimate(row.curve_mean, row.curve_mean_margin),
-                estimate(row.final, row.final_margin),
+                "~" * row.curve_is_estimated + estimate(row.curve_mean, row.curve_mean_margin),
+                "~" * row.curve_is_estimated + estimate(row.final, row.final_margin),
                 f"{'~' * row.solved_is_estimated}{row.solved}/{row.runs}",
-                steps(row.median_problems, row.median_problems_low, row.median_problems_high),
+                "~" * (row.curve_is_estimated and math.isfinite(row.median_problems))
+                + steps(row.median_problems, row.median_problems_low, row.median_problems_high),
             ]
             for row in result.summary.itertuples()
         ),
         left=1,
     )
-    if result.summary["curve_is_estimated"].any():
-        print("\nThe curves are measured on a sample of the points.")
-    if result.summary["solved_is_estimated"].any():
-        print("A count with ~ has runs that are not proved right on every point.")
+    if result.summary[["curve_is_estimated", "solved_is_estimated"]].any(axis=None):
+        print("\nA figure with ~ rests on a sample of the points.")
 
 
 def _print_tests(result: Comparison) -> None:

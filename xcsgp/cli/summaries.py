@@ -77,7 +77,7 @@ def print_batch(batch: Batch) -> None:
                 run.seed,
                 percent(run.accuracy, run.basis == "sample"),
                 percent(run.balanced_accuracy, run.basis == "sample"),
-                f"{'~' * (run.basis == 'sample')}{run.solved_at:,}" if run.solved_at else "-",
+                f"{'~' * run.solved_at_estimated}{run.solved_at:,}" if run.solved_at else "-",
                 f"{run.macroclassifiers:,}",
             ]
             for run in batch.runs
@@ -108,7 +108,7 @@ def verdict_on(runs: list[RunResult]) -> list[str]:
             f"{len(right)} of {len(runs)} runs end right on a sample of {right[-1].test_inputs:,} "
             f"points; {known or 'none'} of them proved right on every point."
         ]
-    if any(run.basis == "sample" for run in runs):
+    if any(run.basis == "sample" or (run.solved_at and run.solved_at_estimated) for run in runs):
         lines.append("A figure with ~ is estimated from a sample.")
     wrong = [run for run in runs if run.counterexample][:MOST_COUNTEREXAMPLES]
     return lines + [f"Seed {run.seed} is wrong at {one_line(run.counterexample)}." for run in wrong]

@@ -90,9 +90,10 @@ def thinned(
         generation = np.unique(parents[:, generation])
         generation = generation[~kept[generation]][:room]
     rows, starts = np.flatnonzero(kept[:-1]), _starts(births)
-    lengths = starts[rows + 1] - starts[rows]
-    letters = np.repeat(starts[rows] - np.cumsum(lengths) + lengths, lengths)
-    return records[rows], births.text[letters + np.arange(len(letters))], offspring[rows]
+    text, kept_text = births.text.data, bytearray()
+    for start, stop in zip(starts[rows].tolist(), starts[rows + 1].tolist(), strict=True):
+        kept_text += text[start:stop]
+    return records[rows], np.frombuffer(kept_text, np.uint8), offspring[rows]
 
 
 def _starts(births: Births) -> NDArray[np.int64]:

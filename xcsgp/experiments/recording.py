@@ -113,6 +113,7 @@ def _result(
         accuracy=score.accuracy,
         balanced_accuracy=score.balanced_accuracy,
         solved_at=next(perfect, None) if score.accuracy == 1 else None,
+        solved_at_estimated=experiment.problem.all_points is None or score.basis == "sample",
         macroclassifiers=macroclassifiers,
         learn_seconds=experiment.learn_seconds,
         test_inputs=score.points,

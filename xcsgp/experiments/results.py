@@ -22,6 +22,8 @@ class RunResult:
     balanced_accuracy: float | None
     solved_at: int | None
     """The first measured step with 100% accuracy, unless the run is known to end wrong."""
+    solved_at_estimated: bool
+    """Whether that step was measured on a sample. A proof is only of the last population."""
     macroclassifiers: int
     learn_seconds: float
     """CPU time spent drawing problems and learning from them."""

@@ -16,7 +16,7 @@ from xcsgp.settings.model import MAX_REWARD
 REWARD = 1000.0
 MAX_TABULATED = 16_384
 REPEATED = 2048  # points that are asked twice, to notice noise
-NOISY_DRAWS = 32
+NOISY_DRAWS = 33  # an odd number, so that a coin gives no ties
 
 Points = NDArray[Any]
 

@@ -33,10 +33,10 @@ def draw_chosen(
     each: bool,
 ) -> Sketch:
     """Draw a panel for each group in `titles`, and below them a key."""
-    blocks, runs = means["block"].unique().tolist(), rows["seed"].nunique()
+    blocks, runs = rows["block"].unique().tolist(), rows["seed"].nunique()
     columns = min(len(titles), 2)
     sketch = Sketch(f"The frequency of {', '.join(blocks)}", PAGE_WIDTH)
-    steps, width = np.unique(means["step"]), PAGE_WIDTH / columns
+    steps, width = np.unique((rows if each else means)["step"]), PAGE_WIDTH / columns
     for number, (group, title) in enumerate(titles.items()):
         left, top = width * (number % columns), _PANEL * (number // columns)
         (title,) = labels([title], int((width - 0.2) / 0.076))[0]
@@ -55,7 +55,9 @@ def draw_chosen(
             elif len(known := mean.dropna()):
                 edge = [*known["low"], *known["high"][::-1]]
                 bands.append(Area([*known["step"], *known["step"][::-1]], edge, colour, 0.18))
-            if not each or runs == 1:
+            if len(mean) == 1 and not each:  # a level line stands for a lone snapshot
+                lines.append(Line([x.low, x.high], [*mean["mean"]] * 2, colour, 1.5, dash))
+            elif not each or runs == 1:
                 lines.append(Line(mean["step"], mean["mean"], colour, 1.5, dash))
             for fit in trend.dropna(subset="slope").itertuples():
                 xs, ys = fitted_line(x, mean["step"].to_numpy(), fit.intercept, fit.slope)
@@ -83,6 +85,9 @@ def draw_chosen(
         note = f"{shown}. Dark line: the linear regression of their mean."
     note += " Log scales bend it." * x.log
     sketch.add(Text(0.58, y_key + 0.06, note, colour=GREY))
+    if rows.groupby("step")["seed"].nunique().min() < runs:
+        note = "The runs' steps differ, so the mean is interpolated, where all of them have some."
+        sketch.add(Text(0.58, (y_key := y_key + 0.14) + 0.06, note, colour=GREY))
     sketch.height = y_key + 0.16
     return sketch
 

@@ -46,7 +46,7 @@ def draw_learning(tables: dict[str, pd.DataFrame], width: float = PAGE_WIDTH) ->
             panel.marks.append(
                 Line(steps[known], curve[known], COLOURS[5], 0.6, curve=f"run{seed}")
             )
-        median = table.median(axis="columns").dropna()
+        median = table.interpolate("index", limit_area="inside").median(axis="columns").dropna()
         xs, ys = median.index.to_numpy(), median.to_numpy()
         if len(xs) == 1:  # a short dash stands for a lone point
             xs, ys = [0.97 * xs[0], xs[0]], [ys[0]] * 2

@@ -136,6 +136,10 @@ def compare_curves(
     return Comparison(metric, solved, tables, summary, test, pairs, table, post_hoc)
 
 
+def _is_sampled(run: Run) -> bool:
+    return not run.info.domain.has_at_most(MAX_TABULATED)
+
+
 def _summarize(
     label: str, table: pd.DataFrame, accuracies: pd.DataFrame, solved: float, runs: list[Run]
 ) -> dict[str, Any]:
@@ -145,7 +149,9 @@ def _summarize(
         score = score_of(run)
         if score and score.accuracy < solved == 1:  # whatever its curve on a sample once said
             steps[run.seed] = np.inf
-        estimated |= bool(np.isfinite(steps[run.seed])) and not (score and score.exact)
+        ended = score is not None and score.exact and score.step == accuracies.index[-1]
+        known = ended or (score is not None and score.exact and not _is_sampled(run))
+        estimated |= bool(np.isfinite(steps[run.seed])) and not known
     median, low, high = per_run.median_with_interval(steps)
     return {
         "group": label,
@@ -159,5 +165,5 @@ def _summarize(
         "median_problems_low": low,
         "median_problems_high": high,
         "solved_is_estimated": estimated,
-        "curve_is_estimated": any(not run.info.domain.has_at_most(MAX_TABULATED) for run in runs),
+        "curve_is_estimated": any(map(_is_sampled, runs)),
     }

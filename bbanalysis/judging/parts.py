@@ -1,0 +1,132 @@
+"""Recognize a comparison or some arithmetic that the user names, anywhere in a condition."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import cache, reduce
+from operator import or_
+from typing import Any
+
+from bbanalysis.canonical import Term, TooLarge, term_text
+from bbanalysis.canonical.skeleton import parse_leaf, split_text
+from bbanalysis.counting.blocks import Splitter
+from bbanalysis.judging.proof import Prover
+from xcsgp.errors import ConditionError, InputError
+from xcsgp.language import input_names, is_ternary, parse, to_text
+from xcsgp.language.algebra import expansions
+from xcsgp.language.polynomials import Ring, is_constant
+from xcsgp.language.sparse import Sparse, exponents
+from xcsgp.language.spelling import name_text
+from xcsgp.language.syntax import (
+    Comparison,
+    Condition,
+    Expression,
+    Input,
+    cell_test,
+    is_missing,
+    operate,
+    walk,
+    without_not,
+)
+
+
+class WantedPart:
+    def __init__(self, typed: str, splitter: Splitter, prover: Prover) -> None:
+        self.splitter, self.prover, space = splitter, prover, splitter.space
+        self._integers = {name_text(each.name) for each in space.domain.integers}
+        self._equal: dict[Hashable, bool] = {}
+        self._has_arithmetic = cache(self._is_in)
+        try:
+            comparison, self._arithmetic = _read(typed)
+            if isinstance(self._arithmetic, Input):  # which may hold categories or dates
+                comparison = is_missing(self._arithmetic.name)
+            self._text, self._bits = to_text(comparison), space.satisfying(comparison)
+            if self._arithmetic is None:
+                (terms,) = splitter.canonicalizer.comparisons(self._text)
+                self._key = self._meaning(terms)
+            elif is_constant(expansions(self._arithmetic, Ring(self._integers))[-1][0]):
+                raise InputError("it does not depend on any input")
+        except (InputError, TooLarge) as error:
+            raise InputError(f"the part '{typed}': {error}") from None
+
+    def is_held_by(self, condition: str) -> bool:
+        if is_ternary(condition):
+            names = map(name_text, self.splitter.space.domain.names)
+            tests = [f"{n} = {bit}" for n, bit in zip(names, condition, strict=True) if bit != "#"]
+            return any(map(self._is_in_test, tests))
+        split = split_text(condition)
+        if self._arithmetic is not None and split:
+            found = list(map(self._has_arithmetic, split[1]))
+            if None not in found:
+                return any(found)
+        return self._is_in_test(condition)
+
+    def _is_in_test(self, condition: str) -> bool:
+        if self._arithmetic is not None:
+            tests = [node for node in walk(parse(condition)) if type(node) is Comparison]
+            return any(self._has_arithmetic(to_text(test)) for test in tests)
+        with suppress(TooLarge):
+            return any(
+                map(self._is_the_comparison, self.splitter.canonicalizer.comparisons(condition))
+            )
+        return False
+
+    def _is_the_comparison(self, terms: list[Term]) -> bool:
+        meaning = self._meaning(terms)
+        if meaning == self._key or self.splitter.space.exhaustive:
+            return meaning == self._key
+        if meaning not in self._equal:
+            alike = reduce(or_, map(self.splitter.term_bits, terms), 0) == self._bits
+            text = " OR ".join(map(term_text, terms)) or "FALSE"
+            self._equal[meaning] = alike and self.prover.are_equal(self._text, text)
+        return self._equal[meaning]
+
+    def _meaning(self, terms: list[Term]) -> Hashable:
+        if self.splitter.by_meaning:
+            return reduce(or_, map(self.splitter.term_bits, terms), 0)
+        return frozenset(map(term_text, terms))
+
+    def _is_in(self, text: str) -> bool | None:
+        """Look in each calculation of a comparison, and in the difference of its sides."""
+        test: Any = parse_leaf(text)
+        if test is not None and isinstance(self._arithmetic, Input):
+            return self._arithmetic.name in input_names(test)
+        if type(test) is not Comparison or cell_test(test):
+            return None if test is None else False
+        assert self._arithmetic is not None
+        ring = Ring(self._integers)
+        with suppress(TooLarge):
+            part, _ = expansions(self._arithmetic, ring)[-1]
+            sums = [each for each, _ in expansions(operate("-", test.left, test.right), ring)]
+            sums = sums[:-1] if 0 in part else sums  # a bound is no part of the arithmetic
+            return any(_has_terms(each, part) for each in sums if type(each) is not int)
+        return False
+
+
+def _read(typed: str) -> tuple[Condition, Expression | None]:
+    """Read a comparison, or else arithmetic and a comparison that shows its inputs."""
+    try:
+        condition = without_not(parse(typed))
+    except ConditionError as error:
+        try:
+            test = parse(f"({typed}) = 0")
+        except ConditionError:
+            raise error from None
+        if not isinstance(test, Comparison):
+            raise error from None
+        return test, test.left
+    if type(condition) is not Comparison:
+        raise InputError("a part is one comparison, or arithmetic; follow more with --block")
+    return condition, None
+
+
+def _has_terms(whole: Sparse, part: Sparse) -> bool:
+    """Tell whether a sum has a multiple of a part's terms, or a product has its factors."""
+    (first, c), *others = part.items()
+    if others:
+        return first in whole and all(whole.get(m, 0) * c == whole[first] * d for m, d in others)
+    wanted = list(exponents(first))
+    for monomial, d in whole.items():
+        powers = [*exponents(monomial), *[0] * len(wanted)]
+        if abs(c) in (1, abs(d)) and all(a <= b for a, b in zip(wanted, powers, strict=False)):
+            return True
+    return False
