@@ -12,7 +12,6 @@ from bbanalysis.counting.of_a_folder import (
     drop_splitter,
     runs_with_snapshots,
     splitter_of,
-    without_cycle_collection,
 )
 from bbanalysis.counting.spellings import Spelling
 from bbanalysis.explaining.explain import Survey, explain, survey
@@ -25,6 +24,7 @@ from bbanalysis.output.report.catalogue import catalogue
 from bbanalysis.output.tables import graphml, join_parts, write_frequencies
 from bbanalysis.spaces.of_a_run import space_of
 from xcsgp.data.csv_writer import frame_text
+from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.interrupts import interruptible
 from xcsgp.rundir import Output, Run

@@ -11,6 +11,7 @@ import typer
 from bbanalysis.options import Options
 from xcsgp.cli import common
 from xcsgp.errors import InputError
+from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.experiments.workers.pool import Workers
 
 if TYPE_CHECKING:
@@ -122,7 +123,8 @@ def _analyze(folder: Path, out: Path | None, options: Options, workers: Workers)
     from rich.console import Console
     from rich.progress import Progress
 
-    from bbanalysis.pipeline import analyze as analyze_folder
+    with without_cycle_collection():
+        from bbanalysis.pipeline import analyze as analyze_folder
 
     console = Console(stderr=True)
     with Progress(console=console, auto_refresh=False, disable=not console.is_terminal) as bar:

@@ -1,9 +1,6 @@
 """Open a folder's runs for counting, with one splitter in each process."""
 
-import gc
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from bbanalysis.counting.blocks import Splitter
@@ -43,22 +40,6 @@ def splitter_of(run: Run, identity: Identity = "meaning") -> Splitter:
 def drop_splitter() -> None:
     while _last_splitter:
         _last_splitter.popitem()[1].forget()
-
-
-@contextmanager
-def without_cycle_collection() -> Iterator[None]:
-    """Put off the collector until a job ends: rescanning the memos took a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():
-            # This moves the memos to the oldest generation, without the scans on the way there.
-            gc.freeze()
-            gc.unfreeze()
-        if was_enabled:
-            gc.enable()
 
 
 def _is_just_starting(run: Run) -> bool:

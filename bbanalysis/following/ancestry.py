@@ -5,10 +5,10 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from bbanalysis.counting.blocks import Block
-from bbanalysis.counting.of_a_folder import without_cycle_collection
 from bbanalysis.counting.pedigree import Pedigree
 from bbanalysis.counting.spellings import plainest
 from bbanalysis.following.frequencies import Neighbour, neighbours, wanted_in
+from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.rundir import Run
 
 

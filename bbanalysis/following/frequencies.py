@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from bbanalysis.counting.blocks import Block
 from bbanalysis.counting.groups import Groups
-from bbanalysis.counting.of_a_folder import splitter_of, without_cycle_collection
+from bbanalysis.counting.of_a_folder import splitter_of
 from bbanalysis.counting.spellings import plainest
 from bbanalysis.judging.identity import MOST_NEAR, WantedBlock
 from bbanalysis.judging.parts import WantedPart
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.space import Group
 from xcsgp.errors import InputError, RunFolderError
+from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.rundir import Run
 
 

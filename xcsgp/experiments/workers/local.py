@@ -7,6 +7,7 @@ import atexit
 import os
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
@@ -15,6 +16,7 @@ from typing import Any
 
 from xcsgp.errors import OUT_OF_MEMORY, WorkerDiedError
 from xcsgp.experiments.workers import TaskResult
+from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.interrupts import check_interrupt
 
 ATTEMPTS = 3
@@ -124,6 +126,7 @@ def _new_executor() -> Any:
 def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    atexit.register(_leave)
 
     def wait_for_parent() -> None:
         import psutil
@@ -138,5 +141,13 @@ def _follow(parent: int) -> None:
     threading.Thread(target=wait_for_parent, daemon=True).start()
 
 
+def _leave() -> None:
+    """Skip taking the modules apart, for which the command would wait half a second."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
+
+
+@without_cycle_collection()
 def _import(module: str) -> None:
     import_module(module)
