@@ -1,6 +1,6 @@
 """What recording lineage costs. docs/lineage.md has the results.
 
-uv run python -m benchmarks.lineage [--repeats 15] [--long 5000000]
+uv run python -m benchmarks.lineage [--repeats 25] [--long 5000000]
 """
 
 import argparse
@@ -8,7 +8,8 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
+
+import numpy as np
 
 import xcsgp
 from benchmarks.measuring import SCRIPTS, measure, print_table
@@ -17,14 +18,14 @@ from xcsgp.experiments.experiment import Experiment
 CASES = {"lanzi2007": 50_000, "X0 * X1 > X2 * X3": 50_000, "mux20": 50_000, "mux37": 50_000}
 
 
-def seconds(source: str, seed: int, lineage: bool, folder: str) -> float:
-    """Time the learning, and the saving of its record."""
+def seconds(source: str, seed: int, lineage: bool, folder: str) -> tuple[float, float]:
+    """Time the learning as a run reports it, and that with the saving of its record."""
     experiment = Experiment(xcsgp.load_settings(source, lineage=lineage), seed)
-    started = time.process_time()
     experiment.learn_until(CASES[source])
+    started = time.process_time()
     if lineage:
         experiment.learner.births().save(Path(folder, "lineage.npz"))
-    return time.process_time() - started
+    return experiment.learn_seconds, experiment.learn_seconds + time.process_time() - started
 
 
 def speeds(repeats: int, folder: str) -> Iterator[list[str]]:
@@ -34,13 +35,9 @@ def speeds(repeats: int, folder: str) -> Iterator[list[str]]:
         for seed in range(100, 100 + repeats):  # each goes first in half of the pairs
             times = {on: seconds(source, seed, on, folder) for on in (seed % 2 == 0, seed % 2 == 1)}
             pairs.append((times[True], times[False]))
-        ratios = sorted(on / off for on, off in pairs)
-        quartiles = f"{ratios[len(ratios) // 4]:.2f} to {ratios[-1 - len(ratios) // 4]:.2f}"
-        yield [
-            f"`{source}`",
-            f"{median(off for _, off in pairs):.3f}",
-            f"{median(ratios):.2f} ({quartiles})",
-        ]
+        with_lineage, without = np.array(pairs).transpose(1, 2, 0)
+        speeds = np.percentile(without / with_lineage, [50, 25, 75], axis=1).T
+        yield [f"`{source}`", *("{:.2f} ({:.2f} to {:.2f})".format(*each) for each in speeds)]
 
 
 def sizes(problems: int, folder: str) -> Iterator[list[str]]:
@@ -74,7 +71,7 @@ def sizes(problems: int, folder: str) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=15)
+    parser.add_argument("--repeats", type=int, default=25)
     parser.add_argument(
         "--long", type=int, default=5_000_000, help="problems; 0 leaves that part out"
     )
@@ -82,8 +79,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         header = [
             "50,000 problems of",
-            "CPU seconds without",
-            "with lineage: median ratio (quartiles)",
+            "speed of learning",
+            "with saving",
         ]
         print_table(header, speeds(options.repeats, folder))
         if options.long:

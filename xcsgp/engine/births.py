@@ -1,7 +1,7 @@
 """Log how each classifier is born. This draws no random number, so it changes no run.
 
-Each place in the log has two slots of the conditions, past the nursery: one for the newborn's
-condition, and one for that as crossover left it. register.py empties the log.
+The log's conditions are in slots past the nursery: each newborn's and, if it has `both`, the one
+that crossover left. register.py empties the log.
 """
 
 from xcsgp.conditions import interface
@@ -27,14 +27,19 @@ def has_room(population: Population) -> bool:
 
 @kernel
 def log_slot(population: Population, place: int) -> int:
-    return nursery(population) + NURSERY_SLOTS + 2 * place
+    return nursery(population) + NURSERY_SLOTS + 1 + place
+
+
+@kernel
+def _crossed_slot(population: Population) -> int:
+    return nursery(population) + NURSERY_SLOTS
 
 
 @kernel
 def note_crossed(population: Population, conditions: Conditions, child: int) -> None:
     """Keep an offspring as it is before mutation."""
     if has_room(population):
-        interface.copy(conditions, child, log_slot(population, population.totals[0].logged) + 1)
+        interface.copy(conditions, child, _crossed_slot(population))
 
 
 @kernel
@@ -50,7 +55,7 @@ def origin_of_offspring(
 
     One that was not crossed has no mate.
     """
-    crossed = log_slot(population, population.totals[0].logged) + 1
+    crossed = _crossed_slot(population)
     uncrossed = mate == NO_SLOT or not has_room(population)
     if uncrossed or interface.identical(conditions, crossed, parent):
         return MUTATION, ids[0], NOBODY, False
@@ -79,7 +84,12 @@ def log_birth(
     birth.made_by, birth.parent, birth.mate, birth.both = origin
     birth.id, birth.step, birth.joined = totals.born, step, joined
     birth.action = population.classifiers[child].action
-    interface.copy(conditions, child, log_slot(population, totals.logged))
+    interface.copy(conditions, child, log_slot(population, totals.logged_conditions))
+    totals.logged_conditions += 1
+    if birth.both:
+        crossed = _crossed_slot(population)
+        interface.copy(conditions, crossed, log_slot(population, totals.logged_conditions))
+        totals.logged_conditions += 1
     if not joined:
         population.links[slot].id = totals.born
     totals.born += 1

@@ -30,7 +30,7 @@ class Learner:
         self.parameters = Parameters.of(settings)
         log_size = representation.logged_births + 16 * actions if settings.lineage else 0
         self.population, self.sets = new_population(settings.population_size, actions, log_size)
-        self.conditions = representation.allocate(births.log_slot(self.population, log_size))
+        self.conditions = representation.allocate(births.log_slot(self.population, 2 * log_size))
         self.register = Register(self.population, representation)
         self.rng = new_rng(seed)
         self.step = 0

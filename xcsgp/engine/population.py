@@ -37,6 +37,7 @@ TOTALS = _record(
     covered_steps=np.int64,
     born=np.int64,
     logged=np.int64,
+    logged_conditions=np.int64,
 )
 LINK = _record(fingerprint=np.uint64, next=np.int64, id=np.int64)  # the id of its birth
 

@@ -26,7 +26,8 @@ class Register:
         if not log_is_full(self.population):
             return
         births = self.births(conditions, 0)
-        totals.logged, self.used = 0, (births.records.nbytes, births.text.nbytes)
+        totals.logged = totals.logged_conditions = 0
+        self.used = births.records.nbytes, births.text.nbytes
         if sum(self.used) > self.limit:
             living = self.population.links["id"][living_slots(self.population)]
             self._start_with(*thinned(births, living))
@@ -35,11 +36,9 @@ class Register:
         """Copy the log after what is there, without taking it over, and return it all."""
         totals = self.population.totals[0]
         log = self.population.log[: totals.logged]
-        used = np.ones(2 * len(log), np.bool_)
-        used[1::2] = log["both"]
-        text = self.representation.joined_texts(
-            conditions, log_slot(self.population, 0) + used.nonzero()[0]
-        )
+        first = log_slot(self.population, 0)
+        slots = np.arange(first, first + totals.logged_conditions)
+        text = self.representation.joined_texts(conditions, slots)
         records, text = self._joined(0, log.view(np.uint8)), self._joined(1, text)
         return Births(records.view(BIRTH), text, self.offspring, int(totals.born), step)
 

@@ -12,7 +12,7 @@ from xcsgp.engine.learner import Learner
 from xcsgp.engine.state import State
 from xcsgp.problems import Problem, build_problem
 from xcsgp.problems.base import Points
-from xcsgp.problems.examination import Examination, credit_of, with_rare_classes
+from xcsgp.problems.examination import Examination, chosen_mean, with_rare_classes
 from xcsgp.rules.scoring import Candidate, score_on, settled
 from xcsgp.rules.voting import find_wrong_answer
 from xcsgp.rundir.score import Score
@@ -109,9 +109,8 @@ class Experiment:
     def measure(self) -> Measurement:
         """Test the greedy action on the test points. Actions that tie share the choice."""
         predictions = self.learner.predict(self.test_points)
-        chosen = predictions == predictions.max(axis=1, keepdims=True)
-        errors = (chosen * abs(predictions - self._test_payoffs)).sum(axis=1) / chosen.sum(axis=1)
-        accuracy, balanced = self.test.accuracies(credit_of(predictions, self.test.right))
+        errors = chosen_mean(predictions, abs(predictions - self._test_payoffs))
+        accuracy, balanced = self.test.accuracies(chosen_mean(predictions, self.test.right))
         learner = self.learner
         return Measurement(
             learner.step,

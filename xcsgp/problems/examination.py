@@ -1,7 +1,9 @@
 """The points on which a learner is tested, and the right answers there. No learner reads them."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +20,8 @@ Right = NDArray[np.bool_]
 """[point, action]: whether the action is right there."""
 
 
-class Examination(NamedTuple):
+@dataclass(frozen=True)
+class Examination:
     points: Points
     right: Right
     shares: NDArray[np.float64] | None = None
@@ -26,17 +29,22 @@ class Examination(NamedTuple):
 
     def accuracies(self, credit: NDArray[np.float64]) -> tuple[float, float]:
         """Return the accuracy and the balanced accuracy, given the credit at each point."""
-        classes, actions = self.right.argmax(axis=1), self.right.shape[1]
-        counts = np.bincount(classes, minlength=actions)
-        losses = np.bincount(classes, 1 - credit, actions) / np.maximum(counts, 1)
-        accuracy = credit.mean() if self.shares is None else 1 - self.shares @ losses
+        counts, classes = self._classes
+        losses = np.bincount(classes, 1 - credit, len(counts)) / np.maximum(counts, 1)
+        accuracy = credit.sum() / len(credit) if self.shares is None else 1 - self.shares @ losses
         return float(accuracy), float(1 - losses.sum() / np.count_nonzero(counts))
 
+    @cached_property
+    def _classes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        classes = self.right.argmax(axis=1)
+        return np.bincount(classes, minlength=self.right.shape[1]), classes
 
-def credit_of(predictions: NDArray[np.float64], right: Right) -> NDArray[np.float64]:
-    """Score the action with the highest prediction at each point. Actions that tie share it."""
-    chosen = predictions == predictions.max(axis=1, keepdims=True)
-    return np.asarray((chosen & right).sum(axis=1) / chosen.sum(axis=1))
+
+def chosen_mean(predictions: NDArray[np.float64], values: NDArray[Any]) -> NDArray[np.float64]:
+    """At each point, average some values over the actions with the highest prediction."""
+    by_action = np.ascontiguousarray(predictions.T)  # numpy is slow along short rows
+    chosen = by_action == by_action.max(axis=0)
+    return np.asarray((chosen * np.ascontiguousarray(values.T)).sum(axis=0) / chosen.sum(axis=0))
 
 
 def with_rare_classes(

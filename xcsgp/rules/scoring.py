@@ -10,7 +10,7 @@ from xcsgp.language import Domain
 from xcsgp.language.boundary import boundary_points
 from xcsgp.language.points import MAX_ENUMERATED, Points, PointSet
 from xcsgp.language.solver import Search
-from xcsgp.problems.examination import Examination, Right, credit_of
+from xcsgp.problems.examination import Examination, Right, chosen_mean
 from xcsgp.rundir.score import Score
 
 MAX_COUNTED = 2**21  # points, where a target is nearly learned
@@ -32,7 +32,7 @@ class Candidate(NamedTuple):
 
 
 def score_on(candidate: Candidate, examination: Examination, basis: str) -> Score:
-    credit = credit_of(candidate.predict(examination.points), examination.right)
+    credit = chosen_mean(candidate.predict(examination.points), examination.right)
     accuracy, balanced = examination.accuracies(credit)
     wrong = None if basis == "rows" else _first_wrong(candidate.domain, examination.points, credit)
     figures = {"accuracy": accuracy, "balanced_accuracy": balanced, "counterexample": wrong}
@@ -49,7 +49,9 @@ def settled(candidate: Candidate, sample: Examination) -> Score:
         return score
     if score.counterexample is None:
         points = boundary_points(domain, lambda p: right_at(p).argmax(axis=1), sample.points)
-        wrong = _first_wrong(domain, points, credit_of(candidate.predict(points), right_at(points)))
+        wrong = _first_wrong(
+            domain, points, chosen_mean(candidate.predict(points), right_at(points))
+        )
         search = candidate.find_wrong() if candidate.find_wrong and not wrong else Search()
         if search.impossible:
             return score.model_copy(update={"basis": "proof"})
@@ -68,7 +70,7 @@ def _enumerated(candidate: Candidate, right_at: Callable[[Points], Right]) -> Sc
     for start in range(0, domain.size, CHUNK):
         points = domain.points(start, CHUNK)
         rights.append(right_at(points))
-        credits.append(credit_of(candidate.predict(points), rights[-1]))
+        credits.append(chosen_mean(candidate.predict(points), rights[-1]))
         wrong = wrong or _first_wrong(domain, points, credits[-1])
     whole = Examination(points, np.concatenate(rights))
     accuracy, balanced = whole.accuracies(np.concatenate(credits))

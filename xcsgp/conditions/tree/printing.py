@@ -30,6 +30,7 @@ class Spelling(NamedTuple):
     starts: NDArray[np.int64]  # [piece]
     bindings: NDArray[np.int64]  # [symbol]: its own, and what its first and last operands need
     unfinished: NDArray[np.int64]  # [depth]: an operator, its operands to come, and its brackets
+    longest: int  # that a node's text can be
 
 
 def new_spelling(names: list[str], max_nodes: int) -> Spelling:
@@ -45,13 +46,13 @@ def new_spelling(names: list[str], max_nodes: int) -> Spelling:
         np.cumsum([0, *map(len, encoded)]),
         np.array(bindings),
         np.zeros((max_nodes, 3), np.int64),
+        max(LONGEST_NUMBER, *map(len, encoded)),
     )
 
 
 def print_trees(spelling: Spelling, nodes: Tree, slots: NDArray[np.intp]) -> Bytes:
     """Print trees that are not a table's, each followed by END_OF_TEXT."""
-    longest = max(LONGEST_NUMBER, int(np.diff(spelling.starts).max()))
-    text = np.empty(longest * int(nodes["value"][slots, 0].sum()), np.uint8)
+    text = np.empty(spelling.longest * int(nodes["value"][slots, 0].sum()), np.uint8)
     return text[: _print_all(spelling, nodes, np.ascontiguousarray(slots), text)]
 
 
