@@ -93,4 +93,4 @@ def _lettering(mark: Text) -> tuple[Image.Image, int, int]:
 def _font(mono: bool, bold: bool, size: float) -> Any:
     name = f"DejaVuSans{'Mono' * mono}{'-Bold' * bold}.ttf"
     path = Path(matplotlib.get_data_path(), "fonts", "ttf", name)
-    return ImageFont.truetype(path, size * DPI / 72, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(str(path), size * DPI / 72, layout_engine=ImageFont.Layout.BASIC)
