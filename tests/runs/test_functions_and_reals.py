@@ -10,6 +10,7 @@ import bbanalysis
 import xcsgp
 from tests.databases import in_duckdb, in_sqlite
 from xcsgp.language import matches, parse, parse_ranges, resolve_domain
+from xcsgp.language.points import PointSet
 
 ALL = "functions=mod,abs,min,max"
 
@@ -75,7 +76,13 @@ def test_a_circle_on_real_inputs(tmp_path):
     assert "sample" in rules.checked_on
 
     (run,) = bbanalysis.analyze(tmp_path, formats=(), jobs=1).runs
-    assert not run.exhaustive and run.total_coverage["coverage"].iloc[-1] > 0.99
+    # No reward tells <= from <, so the search may write either. Only one of them is correct.
+    lasting = run.blocks[
+        (run.blocks["status"] == "established") & (run.blocks["precision"] > 0.999)
+    ]
+    assert not run.exhaustive and set(lasting["certainty"]) == {"proved"}
+    for point in filter(None, [batch.runs[0].counterexample, *lasting["counterexample"]]):
+        assert PointSet.described(run.run.info.domain, point).matched("X0^2 + X1^2 = 0.5")
     assert run.inputs("X0 > 0.5")["X0"].between(0.5, 1).all()
 
 
