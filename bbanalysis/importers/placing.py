@@ -129,15 +129,10 @@ def _split(
 @lru_cache(maxsize=1024)
 def _plain(run: str) -> str:
     """Spell 01 and 1.0 as 1, and a name in one letter case."""
-    value = None if run.isdecimal() else number_in(run)
-    whole = (
-        int(run)
-        if run.isdecimal()
-        else int(value)
-        if value is not None and value % 1 == 0
-        else None
-    )
-    return run.casefold() if whole is None else str(whole)
+    if run.isdecimal():
+        return str(int(run))
+    value = number_in(run)
+    return run.casefold() if value is None or value % 1 else str(int(value))
 
 
 def _repeated(snapshots: list[Snapshot]) -> Snapshot | None:
