@@ -16,8 +16,6 @@ class Discovery(NamedTuple):
 
     row: int
     made_by: str
-    sure: bool
-    """False if a parent's record was thinned out, so that the block may have been inherited."""
 
 
 class Pedigree:
@@ -70,7 +68,8 @@ class Pedigree:
         try:
             while pending:
                 row = pending.pop()
-                if blocks := holding.setdefault(row, held(self.conditions[row])):
+                holding[row] = blocks = held(self.conditions[row])
+                if blocks:
                     for parent in self.parents(row):
                         if parent not in followed and held(self.conditions[parent]) & blocks:
                             pending.append(parent)
@@ -87,8 +86,7 @@ class Pedigree:
                     continue
                 crossed = both[row] and block in held(self._texts[self._places[row] + 1])
                 made_by = MAKERS[CROSSOVER] if crossed else self.made_by(row)
+                # If a parent's record was thinned out, the block may have been inherited.
                 if self._known[row] or block not in found:
-                    found.setdefault(block, []).append(
-                        Discovery(row, made_by, bool(self._known[row]))
-                    )
+                    found.setdefault(block, []).append(Discovery(row, made_by))
         return found
