@@ -142,7 +142,7 @@ class ProblemSpace(PointSet):
 
 def _earning(info: RunInfo) -> Callable[[int, float], Condition]:
     from xcsgp.problems import build_problem
-    from xcsgp.problems.boolean import LayeredMultiplexer
+    from xcsgp.problems.multiplexers import LayeredMultiplexer
     from xcsgp.settings import Settings
 
     problem = build_problem(Settings(**info.settings))

@@ -40,7 +40,7 @@ def rules(
     limit: Annotated[
         int | None,
         typer.Option(
-            metavar="K", help="The most rules to give; by default 256, or all of a fit's."
+            metavar="K", help="The most rules to give; by default 1,024, or all of a fit's."
         ),
     ] = None,
     dialect: Annotated[

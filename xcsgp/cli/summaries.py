@@ -70,8 +70,9 @@ def print_batch(batch: Batch) -> None:
         f"{settings.target or settings.problem or 'a table'}: {learner}, "
         f"{first.problems:,} problems\n"
     )
+    has_optimal = first.optimal_share is not None
     print_table(
-        ["seed", "accuracy", "balanced", "solved at", "macroclassifiers"],
+        ["seed", "accuracy", "balanced", "solved at", "macroclassifiers", *["%[O]"] * has_optimal],
         (
             [
                 run.seed,
@@ -79,12 +80,16 @@ def print_batch(batch: Batch) -> None:
                 percent(run.balanced_accuracy, run.basis == "sample"),
                 f"{'~' * run.solved_at_estimated}{run.solved_at:,}" if run.solved_at else "-",
                 f"{run.macroclassifiers:,}",
+                *[percent(run.optimal_share)] * has_optimal,
             ]
             for run in batch.runs
         ),
     )
     solved = sum(run.accuracy == 1 for run in batch.runs)
-    print("", *verdict_on(batch.runs), f"Saved in {batch.out}", sep="\n")
+    legend = [
+        "%[O] is the share of the optimal conjunctions of bits that are present."
+    ] * has_optimal
+    print("", *verdict_on(batch.runs), *legend, f"Saved in {batch.out}", sep="\n")
     if settings.target and settings.kind != "ternary" and solved < len(batch.runs):
         print_lacking_functions(settings, settings.target)
     if batch.report:

@@ -77,6 +77,24 @@ def mutate(conditions: Conditions, slot: int, situation: int, rng: Rng) -> None:
 
 
 @operation
+def cover_by_reuse(conditions: Conditions, slot: int, situation: int, rng: Rng) -> bool:
+    """Perhaps make a condition that matches out of building blocks. Tell whether it did."""
+    return False
+
+
+@operation
+def vary_by_reuse(conditions: Conditions, slot: int, situation: int, rng: Rng) -> bool:
+    """Perhaps join a building block to an offspring. Tell whether it did."""
+    return False
+
+
+@operation
+def is_kept(conditions: Conditions, slot: int) -> bool:
+    """Tell whether a classifier is a rule of the solution: it breeds true, and is not lost."""
+    return False
+
+
+@operation
 def fingerprint(conditions: Conditions, slot: int) -> np.uint64:
     """Hash a condition. Conditions that are the `same` have equal fingerprints."""
     raise NotImplementedError

@@ -7,7 +7,9 @@ bound and accepted with probability vote/bound, which is exactly roulette by vot
 
 from typing import Any
 
+from xcsgp.conditions import interface
 from xcsgp.conditions.bits import ALL, NONE, ONE, lowest_bit
+from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng, uniform
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, remove_copies
@@ -15,13 +17,31 @@ from xcsgp.jit import kernel
 
 # The ceiling is set this factor above the mean, and set anew when the mean has moved as much.
 HEADROOM = 1.1
+MOST_PARDONS = 100  # so that deletion ends, however the votes lie
 
 
 @kernel
-def delete_excess(population: Population, parameters: Parameters, rng: Rng) -> None:
+def delete_excess(
+    population: Population, conditions: Conditions, parameters: Parameters, rng: Rng
+) -> None:
     """Delete microclassifiers until N are left."""
     while population.totals[0].numerosity > parameters.population_size:
-        remove_copies(population, choose_victim(population, parameters, rng), 1)
+        delete_one(population, conditions, parameters, rng)
+
+
+@kernel
+def delete_one(
+    population: Population, conditions: Conditions, parameters: Parameters, rng: Rng
+) -> None:
+    """The last copy of a classifier that is kept is spared."""
+    pardons = 0
+    while True:
+        slot = choose_victim(population, parameters, rng)
+        spared = interface.is_kept(conditions, slot) and pardons < MOST_PARDONS
+        if not (spared and population.classifiers[slot].numerosity == 1):
+            remove_copies(population, slot, 1)
+            return
+        pardons += 1
 
 
 @kernel

@@ -12,6 +12,7 @@ from xcsgp.engine.population import NO_SLOT, Population, add_copies, insert, nur
 from xcsgp.engine.selection import select_parent
 from xcsgp.engine.subsumption import subsumes
 from xcsgp.jit import kernel
+from xcsgp.rundir.lineage import REUSE
 
 
 @kernel
@@ -45,6 +46,10 @@ def breed(
         select_parent(classifiers, action_set, parameters, rng),
         select_parent(classifiers, action_set, parameters, rng),
     )
+    if interface.is_kept(conditions, parents[0]) and interface.is_kept(conditions, parents[1]):
+        for parent in parents:
+            add_copies(population, parent, 1)
+        return
     crossed = chance(rng, parameters.crossover_rate)
     for i in range(2):
         mate = parents[1 - i] if crossed else parents[i]
@@ -59,6 +64,7 @@ def breed(
         if crossed:
             note_crossed(population, conditions, child)
         interface.mutate(conditions, child, situation, rng)
+        reused = interface.vary_by_reuse(conditions, child, situation, rng)
         if chance(rng, parameters.mutation_rate):
             actions = len(population.advocates)
             classifiers[child].action = (
@@ -69,6 +75,8 @@ def breed(
             origin = origin_of_offspring(
                 population, conditions, child, parents[i], mate, (ids[i], ids[1 - i])
             )
+            if reused:
+                origin = REUSE, origin[1], origin[2], origin[3]
             placed = insert(population, conditions, child)
             log_birth(population, conditions, child, placed, origin, step)
 

@@ -1,16 +1,19 @@
 """Ways into the population from outside the learning loop."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from xcsgp.conditions import interface
 from xcsgp.conditions.bits import bit
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng, pick
 from xcsgp.engine.births import log_is_full
-from xcsgp.engine.deletion import delete_excess
+from xcsgp.engine.deletion import delete_one
 from xcsgp.engine.matching import admit, cover
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import NO_SLOT, Population, link
+from xcsgp.engine.population import NO_SLOT, Population, link, remove_copies
 from xcsgp.jit import entry_point
-from xcsgp.rundir.lineage import NOBODY, SEARCH
+from xcsgp.rundir.lineage import NOBODY
 
 
 @entry_point
@@ -31,13 +34,20 @@ def adopt(
     parameters: Parameters,
     rng: Rng,
     action: int,
+    made_by: int,
     parent: int,
     step: int,
 ) -> int:
-    """Make a classifier of what a search left in the nursery's first slot, and return its id."""
-    slot = admit(population, conditions, action, parameters, (SEARCH, parent, NOBODY, False), step)
-    delete_excess(population, parameters, rng)
-    return parent if slot == NO_SLOT else population.links[slot].id
+    """Make a classifier of the condition in the nursery's first slot, and return its slot."""
+    if population.totals[0].numerosity == parameters.population_size:
+        delete_one(population, conditions, parameters, rng)  # first, so that it is not the newcomer
+    return admit(population, conditions, action, parameters, (made_by, parent, NOBODY, False), step)
+
+
+@entry_point
+def expel(population: Population, slots: NDArray[np.intp]) -> None:
+    for slot in slots:
+        remove_copies(population, slot, population.classifiers[slot].numerosity)
 
 
 @entry_point

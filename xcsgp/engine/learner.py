@@ -34,7 +34,6 @@ class Learner:
         self.register = Register(self.population, representation)
         self.rng = new_rng(seed)
         self.step = 0
-        self.warning: str | None = None
         self.points: NDArray[np.int64] | None = None
         self._decision: Decision | None = None
 
@@ -95,6 +94,10 @@ class Learner:
             self._observing(points), self.population, self.sets.match_set, predictions
         )
         return predictions
+
+    @property
+    def warning(self) -> str | None:
+        return None
 
     @property
     def macroclassifiers(self) -> int:

@@ -12,7 +12,7 @@ from xcsgp.engine.deletion import delete_excess
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import NO_SLOT, Population, Sets, insert, nursery
 from xcsgp.jit import kernel
-from xcsgp.rundir.lineage import COVERING, NOBODY
+from xcsgp.rundir.lineage import COVERING, NOBODY, REUSE
 
 ActionSet = NDArray[np.uint32]
 NO_ACTION = -1
@@ -36,7 +36,7 @@ def match_or_cover(
         slot = cover(population, conditions, situation, action, parameters, rng, step)
         if slot != NO_SLOT:
             match_set[slot >> 6] |= bit(slot)
-            delete_excess(population, parameters, rng)
+            delete_excess(population, conditions, parameters, rng)
         action = _missing_action(population, match_set)
 
 
@@ -64,10 +64,11 @@ def cover(
     step: int,
 ) -> int:
     """Insert a new classifier that matches the situation, and return its slot."""
-    interface.cover(conditions, nursery(population), situation, rng)
-    return admit(
-        population, conditions, action, parameters, (COVERING, NOBODY, NOBODY, False), step
-    )
+    made_by = REUSE
+    if not interface.cover_by_reuse(conditions, nursery(population), situation, rng):
+        interface.cover(conditions, nursery(population), situation, rng)
+        made_by = COVERING
+    return admit(population, conditions, action, parameters, (made_by, NOBODY, NOBODY, False), step)
 
 
 @kernel

@@ -58,4 +58,4 @@ def update(
         ]
     if ga_is_due(population, action_set, parameters, step):
         breed(population, conditions, action_set, situation, parameters, rng, step)
-        delete_excess(population, parameters, rng)
+        delete_excess(population, conditions, parameters, rng)

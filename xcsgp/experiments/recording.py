@@ -2,8 +2,9 @@
 
 import platform
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import numba
 import numpy as np
@@ -16,6 +17,7 @@ from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_anot
 from xcsgp.experiments.results import RunResult
 from xcsgp.language import to_text
 from xcsgp.problems import Problem
+from xcsgp.problems.optimal import optimal_share
 from xcsgp.rules.saved_scores import score_of
 from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.answers import Answers
@@ -48,7 +50,9 @@ def record_run(
         experiment.learn_seconds = recorded_seconds(path)
         curve = earlier.metrics()[["step", "accuracy"]].itertuples(index=False)
         score = score_of(earlier) or _from_metrics(earlier, experiment)
-        return _result(experiment, path, curve, score, len(earlier.snapshot()), None)
+        return _result(
+            experiment, path, curve, score, earlier.snapshot_arrays(settings.problems), None
+        )
     writer = RunWriter(parent, describe_run(experiment), reopen=True, answers=answers)
     with locked(writer.path, LOCK_SECONDS):
         metrics: list[Measurement] = []
@@ -72,7 +76,7 @@ def record_run(
             conclude(experiment, writer.path)
     warning = cycle.warning or warning or experiment.learner.warning
     curve = [(row.step, row.accuracy) for row in metrics]
-    return _result(experiment, path, curve, score, metrics[-1].macroclassifiers, warning)
+    return _result(experiment, path, curve, score, experiment.learner.snapshot(), warning)
 
 
 def check_replay(run: Run, settings: Settings, problem: Problem | None) -> None:
@@ -102,7 +106,7 @@ def _result(
     path: Path,
     curve: Iterable[tuple[int, float]],
     score: Score,
-    macroclassifiers: int,
+    snapshot: Mapping[str, Any],
     warning: str | None,
 ) -> RunResult:
     perfect = (step for step, accuracy in curve if accuracy == 1)
@@ -114,13 +118,14 @@ def _result(
         balanced_accuracy=score.balanced_accuracy,
         solved_at=next(perfect, None) if score.accuracy == 1 else None,
         solved_at_estimated=experiment.problem.all_points is None or score.basis == "sample",
-        macroclassifiers=macroclassifiers,
+        macroclassifiers=len(snapshot["action"]),
         learn_seconds=experiment.learn_seconds,
         test_inputs=score.points,
         exact=score.exact,
         basis=score.basis,
         counterexample=score.counterexample,
         warning=warning,
+        optimal_share=optimal_share(experiment.problem, snapshot),
     )
 
 

@@ -34,6 +34,8 @@ class RunResult:
     """What it rests on: enumeration, proof, sample, or a table's rows."""
     counterexample: str | None
     warning: str | None
+    optimal_share: float | None
+    """%[O], from 0 to 1, where the optimal rules are known."""
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import Words
-from xcsgp.conditions.tree.genome import Tree
 from xcsgp.engine.population import living_slots
 from xcsgp.language.bitsets import to_bits
 from xcsgp.semantic.learner import SemanticLearner
-from xcsgp.semantic.refiner import promising_tree
+from xcsgp.semantic.memory import tabulated
+from xcsgp.semantic.nodes import TRUE, Nodes, as_nodes, negation
+from xcsgp.semantic.refiner import most_promising
 from xcsgp.semantic.search.workspace import Goal
 
 BITS_PER_NODE = 1.1  # well under what a node takes to write, since many trees say the same
@@ -30,7 +31,7 @@ WORK_PER_CALL = 3000  # what the Python around one refinement takes
 
 
 class Entry(NamedTuple):
-    tree: Tree
+    tree: Nodes
     action: int
     matched: int  # a bit per row
     nodes: int
@@ -48,10 +49,10 @@ class Distiller:
         self, learner: SemanticLearner, labels: NDArray[np.int64], rng: np.random.Generator
     ) -> None:
         trees, slots = learner.conditions.trees, living_slots(learner.population)
-        self.searcher, self.rng, self.lanes = learner.refiner.searcher, rng, trees.lanes
-        drafts = list(learner.refiner.drafts.values())
-        self.trees = np.concatenate([trees.nodes[slots], *(draft[None] for draft in drafts)])
-        self.matched = np.array([self.searcher.matched(tree, self.lanes) for tree in self.trees])
+        self.searcher, self.rng, self.lanes = learner.searcher, rng, trees.lanes
+        self.trees = [as_nodes(tree) for tree in trees.nodes[slots]]
+        self.sizes = np.array(list(map(len, self.trees)))
+        self.matched = tabulated(self.searcher.workspace.stack, self.trees, self.lanes)
         self.classes = [
             to_bits(labels == action) for action in range(len(learner.population.advocates))
         ]
@@ -116,13 +117,14 @@ class Distiller:
         eager = goal._replace(
             unwanted_cost=float(np.clip(wanted / max(unwanted, 1), 0.02, 1.0)) ** self.rng.random()
         )
-        tree = (
-            promising_tree(eager, self.trees, self.matched, self.rng)[0]
-            if self.rng.random() < 0.5
-            else self.searcher.blank()
-        )
-        self.searcher.refine(tree, eager, PATIENCE)
+        tree = self.promising_tree(eager) if self.rng.random() < 0.5 else TRUE
+        tree, _ = self.searcher.refined(tree, eager, PATIENCE, self.searcher.max_nodes)
         return self.inserted(rules.entries, index, self.refined(tree, action, goal))
+
+    def promising_tree(self, goal: Goal) -> Nodes:
+        row, negated = most_promising(goal, self.sizes, self.matched, self.rng)
+        opposite = negation(tree := self.trees[row])
+        return opposite if negated and len(opposite) <= self.searcher.max_nodes else tree
 
     def with_revised_rule(self, rules: RuleList, index: int) -> RuleList:
         """Refine one rule in its place or in another, or do without it."""
@@ -130,14 +132,14 @@ class Distiller:
         if self.rng.random() < 0.2:
             index = int(self.rng.integers(len(others) + 1))
         goal = self.goal(rules._replace(entries=others), index, entry.action)
-        revised = self.inserted(others, index, self.refined(entry.tree.copy(), entry.action, goal))
+        revised = self.inserted(others, index, self.refined(entry.tree, entry.action, goal))
         return _better(revised, self.scored(others))
 
-    def refined(self, tree: Tree, action: int, goal: Goal) -> Entry:
-        nodes = self.searcher.refine(tree, goal, PATIENCE).nodes
+    def refined(self, tree: Nodes, action: int, goal: Goal) -> Entry:
+        tree, score = self.searcher.refined(tree, goal, PATIENCE, self.searcher.max_nodes)
         self.deadline -= WORK_PER_CALL
-        matched = int.from_bytes(self.searcher.matched(tree, self.lanes).tobytes(), "little")
-        return Entry(tree, action, matched, nodes)
+        words = tabulated(self.searcher.workspace.stack, [tree], self.lanes)
+        return Entry(tree, action, int.from_bytes(words.tobytes(), "little"), score.nodes)
 
     def inserted(self, entries: tuple[Entry, ...], index: int, entry: Entry) -> RuleList:
         return self.scored((*entries[:index], entry, *entries[index:]))

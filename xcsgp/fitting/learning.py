@@ -17,6 +17,7 @@ from xcsgp.rules.model import Model, SavedRule, first_matches
 from xcsgp.rundir.schema import MODEL_FILE
 from xcsgp.semantic.learner import SemanticLearner
 from xcsgp.settings import Settings
+from xcsgp.settings.model import SMALL_TREE
 
 SNAPSHOTS = 20
 _NOT_FOR_TABLES = (
@@ -47,9 +48,8 @@ def table_settings(table: Table, changes: dict[str, Any]) -> Settings:
         checked.problems if "problems" in changes else 1000 * min(max(round(pairs / 50), 10), 30)
     )
     every = max(1, problems // SNAPSHOTS)
-    return Settings.of(
-        {"problems": problems, "snapshot_every": every, "measure_every": every} | changes
-    )
+    steps = {"problems": problems, "snapshot_every": every, "measure_every": every}
+    return Settings.of(steps | {"max_nodes": SMALL_TREE} | changes)
 
 
 def fit_model(table: Table, settings: Settings) -> Model:

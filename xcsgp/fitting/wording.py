@@ -23,6 +23,7 @@ from xcsgp.language.syntax import (
     operands_of,
 )
 from xcsgp.language.tidy import tidy
+from xcsgp.semantic.nodes import Nodes, as_tree
 
 Listed = list[tuple[Condition, int]]
 
@@ -49,10 +50,10 @@ def worded(rules: RuleList, problem: TableProblem) -> Listed:
 
 
 def _with_round_rungs(
-    tree: Tree, problem: TableProblem, columns: ExactColumns, reaching: np.ndarray
+    nodes: Nodes, problem: TableProblem, columns: ExactColumns, reaching: np.ndarray
 ) -> Tree:
     """Move each rung to the plainest bound that changes no answer."""
-    vocabulary, tree = problem.vocabulary, tree.copy()
+    vocabulary, tree = problem.vocabulary, as_tree(nodes, len(nodes))
     first_ladder = vocabulary.width - len(vocabulary.ladders)
 
     def matched(position: int, column: int, rung: int) -> np.ndarray:

@@ -82,6 +82,10 @@ class InputRange(NamedTuple):
         return max(-self.low, self.high)
 
     @property
+    def is_bit(self) -> bool:
+        return self[1:] == (0, 1, 0)
+
+    @property
     def ends(self) -> tuple[int, int] | tuple[float, float]:
         """The least and the greatest value, as users know them."""
         scale = 10**self.places
@@ -118,7 +122,7 @@ class Domain:
 
     @property
     def is_binary(self) -> bool:
-        return all(each[1:] == (0, 1, 0) for each in self.inputs)
+        return all(each.is_bit for each in self.inputs)
 
     @property
     def integers(self) -> tuple[InputRange, ...]:

@@ -1,6 +1,7 @@
 """What every problem provides."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Literal
 
@@ -131,6 +132,13 @@ class Problem(ABC):
             raise SettingsError(
                 f"population_size must be at least twice the {self.actions} actions"
             )
+
+    optimal_conditions: int | None = None
+    """How many conditions [O] has, where that is known. Each makes a rule with every action."""
+
+    def is_optimal(self, bits: Mapping[int, int]) -> bool:
+        """Tell whether the conjunction that gives some inputs these bits is in [O]."""
+        raise NotImplementedError
 
     @property
     def description(self) -> dict[str, Any]:

@@ -5,16 +5,23 @@ import re
 from xcsgp.errors import SettingsError
 from xcsgp.language import Domain
 from xcsgp.problems.base import Problem
-from xcsgp.problems.boolean import BiasedMultiplexer, LayeredMultiplexer, Multiplexer, Parity
 from xcsgp.problems.controls import ConstantFunction, RandomFunction
 from xcsgp.problems.function import CUSTOM
+from xcsgp.problems.multiplexers import (
+    GROUP,
+    BiasedMultiplexer,
+    HierarchicalMultiplexer,
+    LayeredMultiplexer,
+    Multiplexer,
+)
+from xcsgp.problems.sums import Carry, CountOnes, Parity
 from xcsgp.problems.target import Target
 from xcsgp.settings import Settings
 
 MAX_BITS = 1000
-MAX_PARITY_BITS = 100
+MAX_SUMMED_BITS = 100  # a longer sum would nest too deeply to parse
 
-_ADDRESS_BITS = {k + 2**k: k for k in range(1, 10)}
+_SIZE = "[1-9][0-9]{0,8}"
 _CONTROLS: dict[str, type[ConstantFunction | RandomFunction]] = {
     "constant": ConstantFunction,
     "random": RandomFunction,
@@ -43,24 +50,48 @@ def _boolean_problem(name: str, reward: str) -> Problem:
         x, y = int(found[1]), int(found[2])
         _check_length(name, x + 2**x * (y + 2**y - 1), MAX_BITS)
         return BiasedMultiplexer(x, y)
-    found = re.fullmatch(r"(mux|parity|bits)([1-9][0-9]{0,8})", name)
+    if found := re.fullmatch(rf"count-ones-({_SIZE})-({_SIZE})", name):
+        counted, length = int(found[1]), int(found[2])
+        _check_length(name, length, MAX_BITS)
+        if counted > min(length, MAX_SUMMED_BITS):
+            raise SettingsError(
+                f"{name} counts {counted:,} of {length:,} bits; "
+                f"it can count no more than it has, and at most {MAX_SUMMED_BITS}"
+            )
+        return CountOnes(counted, length)
+    found = re.fullmatch(rf"(mux|hierarchical-mux|bits|parity|majority|carry)({_SIZE})", name)
     if not found:
         raise SettingsError(
             f"unknown problem '{name}'; problems are named like mux20, biased-mux-1-3, "
-            "parity5 and bits20"
+            "hierarchical-mux18, parity5, majority11, count-ones-7-20, carry12 and bits20"
         )
     family, length = found[1], int(found[2])
-    _check_length(name, length, MAX_PARITY_BITS if family == "parity" else MAX_BITS)
+    summed = family in ("parity", "majority", "carry")
+    _check_length(name, length, MAX_SUMMED_BITS if summed else MAX_BITS)
     if family == "parity":
         return Parity(length)
+    if family == "majority":
+        return CountOnes(length, length)
+    if family == "carry":
+        if length % 2:
+            raise SettingsError(f"there is no {name}: it adds two halves, so its length is even")
+        return Carry(length)
     if family == "bits":
         if reward not in _CONTROLS:
             raise SettingsError(f"{name} has no right answer, so its reward is constant or random")
         return _CONTROLS[reward](Domain.binary(length))
-    if length not in _ADDRESS_BITS:
-        lengths = ", ".join(map(str, _ADDRESS_BITS))
-        raise SettingsError(f"there is no {name}: a multiplexer has {lengths} bits")
-    return (LayeredMultiplexer if reward == "layered" else Multiplexer)(_ADDRESS_BITS[length])
+    if family == "mux":
+        kind = LayeredMultiplexer if reward == "layered" else Multiplexer
+        return kind(_address_bits(name, length, 1))
+    return HierarchicalMultiplexer(_address_bits(name, length, GROUP))
+
+
+def _address_bits(name: str, length: int, group: int) -> int:
+    by_length = {group * (k + 2**k): k for k in range(1, 10) if group * (k + 2**k) <= MAX_BITS}
+    if length not in by_length:
+        lengths = ", ".join(map(str, by_length))
+        raise SettingsError(f"there is no {name}: such a multiplexer has {lengths} bits")
+    return by_length[length]
 
 
 def _check_length(name: str, length: int, limit: int) -> None:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
 
@@ -50,14 +50,16 @@ def cover(
         chosen.append(_shortened(condition, left & points.satisfying(condition), forbidden, points))
         left &= ~points.satisfying(chosen[-1])
 
-    for index in sorted(range(len(chosen)), key=lambda i: -count_nodes(chosen[i])):
-        others = reduce(
-            or_, (points.satisfying(other) for i, other in enumerate(chosen) if i != index), 0
-        )
+    order = sorted(range(len(chosen)), key=lambda i: -count_nodes(chosen[i]))
+    later = list(accumulate((points.satisfying(chosen[i]) for i in order[:0:-1]), or_, initial=0))
+    earlier = 0
+    for index in order:
+        others = earlier | later.pop()
         needed = wanted & points.satisfying(chosen[index]) & ~others
         chosen[index] = (
             _shortened(chosen[index], needed, forbidden, points) if needed else any_of([])
         )
+        earlier |= points.satisfying(chosen[index])
     return [condition for condition in chosen if points.satisfying(condition)]
 
 

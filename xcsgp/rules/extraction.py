@@ -11,10 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.errors import ConditionError, DomainError, RunFolderError, SettingsError
-from xcsgp.language import Condition, count_nodes
+from xcsgp.language import Condition, count_nodes, input_names, to_text
 from xcsgp.language.bitsets import to_bits
 from xcsgp.language.points import MAX_ENUMERATED, PointSet
-from xcsgp.language.syntax import Comparison, Input, Junction, Not, Number, any_of
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Comparison,
+    Input,
+    Junction,
+    Not,
+    Number,
+    any_of,
+    natural_order,
+    operands_of,
+    walk,
+)
 from xcsgp.language.tidy import tidy
 from xcsgp.rules.checking import checked
 from xcsgp.rules.cover import Piece, cover
@@ -29,10 +40,12 @@ from xcsgp.rules.predictions import (
 from xcsgp.rules.ruleset import RuleSet
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import MODEL_FILE
+from xcsgp.settings.model import SMALL_TREE
 
 SAMPLE_SIZE = 2**15
-MOST_RULES = 256
+MOST_RULES = 1024
 FEW_RULES = 40
+FEW_CONJUNCTIONS = 4  # more than twice the other action's, at which one negation reads better
 QUICK_MACROCLASSIFIERS = 2000
 MOST_SPELLINGS = 8  # of one set of points, that are looked into
 
@@ -81,6 +94,7 @@ class _Extraction:
         domain = run.info.domain
         self.integers, saved = {each.name for each in domain.integers}, run.saved_answers()
         self.ternary = run.info.representation == "ternary"
+        self.binary = domain.is_binary
         if domain.has_at_most(MAX_ENUMERATED):
             self.fitted = self.checks = PointSet(domain, remember=True)
         else:  # rules fitted to one sample are checked on another
@@ -139,16 +153,21 @@ class _Extraction:
             for mine, other in ((0, 1), (1, 0)):
                 negation = tidy(Not(any_of(covers[other])), self.integers)
                 exact = self.fitted.satisfying(negation) & decided == regions[mine] != 0
-                if exact and count_nodes(negation) <= count_nodes(any_of(covers[mine])):
+                shorter = count_nodes(negation) <= count_nodes(any_of(covers[mine]))
+                many = len(covers[mine]) > 2 * len(covers[other]) + FEW_CONJUNCTIONS
+                if exact and shorter and (many or not self.binary):
                     covers[mine] = [negation]
         chosen = [
-            (condition, action)
+            (clause, action)
             for action, conditions in enumerate(covers)
             for condition in conditions
+            for clause in _clauses(condition)
         ]
         widest = sorted(chosen, key=lambda rule: -self.fitted.satisfying(rule[0]).bit_count())[
             :limit
         ]
+        if self.binary:  # equally wide rules would come in the order of the sample's noise
+            widest.sort(key=lambda rule: (count_nodes(rule[0]), natural_order(to_text(rule[0]))))
         return sorted(widest, key=lambda rule: -rule[1])
 
     def pieces(self, regions: list[int], decided: int) -> tuple[list[Piece], list[Piece]]:
@@ -167,12 +186,19 @@ class _Extraction:
         conditions = [
             self.read(text) for bits in wanted for text in spellings[bits][:MOST_SPELLINGS]
         ]
-        if self.ternary:
+        if self.binary:
             bits = [
                 Comparison("=", Input(name), Number(value))
                 for name in self.info.domain.names
                 for value in (0, 1)
             ]
+            if not self.ternary:
+                both = [tidy(c, self.integers) for each in conditions for c in (each, Not(each))]
+                sums = [
+                    c for c in both if _is_sum(c) and self.fitted.satisfying(c) & decided in regions
+                ]
+                tests, parts = set(bits), [part for each in both for part in _disjuncts(each)]
+                conditions = sums + [c for c in parts if tests.issuperset(operands_of(c, "AND"))]
             return self.distinct(conditions), self.distinct(bits)
         literals = self.distinct(conditions + [Not(condition) for condition in conditions])
         parts = [part for piece in literals for part in _disjuncts(piece.condition)]
@@ -185,6 +211,20 @@ class _Extraction:
             if bits and (bits not in shortest or nodes < shortest[bits].nodes):
                 shortest[bits] = Piece(condition, bits, nodes)
         return list(shortest.values())
+
+
+def _is_sum(condition: Condition) -> bool:
+    """Tell whether it is one comparison of several inputs, none of which multiplies another."""
+    products = (
+        node for node in walk(condition) if isinstance(node, Arithmetic) and node.operator in "*/"
+    )
+    linear = not any(all(map(input_names, node.operands)) for node in products)
+    return isinstance(condition, Comparison) and len(input_names(condition)) > 1 and linear
+
+
+def _clauses(condition: Condition) -> tuple[Condition, ...]:
+    """A long condition reads better as a rule for each side of its ORs."""
+    return operands_of(condition, "OR") if count_nodes(condition) > SMALL_TREE else (condition,)
 
 
 def _disjuncts(condition: Condition, negated: bool = False) -> list[Condition]:

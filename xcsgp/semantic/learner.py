@@ -1,30 +1,38 @@
-"""The semantic learner: XCS, pausing now and then to refine a tree on the rewards it remembers."""
+"""The semantic learner: XCS, pausing now and then to search the rewards that it remembers."""
+
+import weakref
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.bits import as_rows
 from xcsgp.conditions.tree.classic import TreeRepresentation
-from xcsgp.conditions.tree.genome import NODE, Tree
 from xcsgp.engine import intake
 from xcsgp.engine.learner import Learner
-from xcsgp.engine.population import living_slots, nursery
 from xcsgp.engine.state import State
 from xcsgp.language.vocabulary import Vocabulary
-from xcsgp.semantic.blocks import LEARNED_BLOCKS, learn_blocks
 from xcsgp.semantic.given_blocks import given_blocks
+from xcsgp.semantic.goals import goal_for
+from xcsgp.semantic.judge import Judge
 from xcsgp.semantic.memory import Memory
-from xcsgp.semantic.niches import Niche, find_niches
-from xcsgp.semantic.refiner import Members, Refiner
+from xcsgp.semantic.nodes import TRUE, complexity
+from xcsgp.semantic.roster import Roster
+from xcsgp.semantic.saving import restore_solution, solution_state
 from xcsgp.semantic.search.searcher import Searcher
+from xcsgp.semantic.solution import Solution
+from xcsgp.semantic.solver import Solver
+from xcsgp.semantic.tally import Tally
 from xcsgp.semantic.trees import SemanticRepresentation
 from xcsgp.settings import Settings
 
 FIRST_PAUSE = 200
-SHORTEST_WAIT = 20
-WAIT_WITHOUT_SEARCH = 1000
-WORK_PER_PROBLEM = 500  # at a search_effort of 1
-LONGEST_REST = 256
+SHORTEST_WAIT, LONGEST_WAIT = 20, 1024  # or these shares of the steps so far, if that is more:
+SHORTEST_SHARE, LONGEST_SHARE = 1 / 100, 1 / 32
+WORK_PER_PROBLEM, WORK_PER_ROW = 1000, 500  # at a search_effort of 1; the second is for tables
+LONGEST_REST, SHORT_REST = 256, 4
+QUIET = 4  # memory stops growing at this many times the step of the last surprise
+LEAST_MEMORY = 16_384
+EARLIER_ROWS = 1024  # that stay in the table of points, when that is a sample
+_NODES = "conditions.trees.nodes"
 
 
 class SemanticLearner(Learner):
@@ -32,31 +40,40 @@ class SemanticLearner(Learner):
         self, settings: Settings, vocabulary: Vocabulary, whole: bool, actions: int, seed: int
     ) -> None:
         """`whole` tells whether the table of points will hold every point, or a changing sample."""
-        trees = TreeRepresentation(settings, vocabulary)
-        blocks, warning = given_blocks(settings, vocabulary)
-        super().__init__(settings, SemanticRepresentation(trees, blocks, whole), actions, seed)
-        self.warning = warning
-        if not whole:
-            self._take_for_a_sample()
+        trees = SemanticRepresentation(TreeRepresentation(settings, vocabulary), whole)
+        self.given, self._blocks_warning = given_blocks(settings, vocabulary)
+        super().__init__(settings, trees, actions, seed)
         self.settings, self.seed = settings, seed
-        self.memory = Memory(vocabulary.width, actions)
-        self.refiner = Refiner(Searcher(self.conditions.trees, self.conditions.blocks, self.rng))
-        self.next_pause = FIRST_PAUSE
-        self.rest = 1  # stretches the wait between searches, while every niche is settled
+        self.searcher = Searcher(self.conditions.trees, self.conditions.blocks, self.rng)
+        self.roster = Roster(weakref.proxy(self))
+        self.solutions: list[Solution] = []
+        self._start_solutions()
+        judge = Judge(self.solutions, self.roster, self.searcher)
+        self.solver = Solver(judge, vocabulary, self.given, settings.guidance)
+        self.next_pause = self.next_search = self.last_surprise = FIRST_PAUSE
+        self.rest = 1  # stretches the wait between searches, while nothing is left to find
+        self._stored = np.zeros((actions, 0), np.bool_)  # the table's rewards that memory has
+        self._count_blocks()
 
     def observe(self, points: NDArray[np.int64]) -> None:
         if points is self.points:
             return
         self._check_no_step_is_open()
         points = self._checked(points)
-        if self.conditions.whole and self.points is not None:
-            if np.array_equal(points, self.points):
+        rewards = np.full((len(self.solutions), len(points)), np.nan)
+        if self.points is not None:
+            if self.conditions.whole and np.array_equal(points, self.points):
                 return
-            self._take_for_a_sample()  # a table that changes was not every point after all
-        self.memory.renew(points)
-        super().observe(points if self.conditions.whole else self.memory.points)
-        self.conditions = self.conditions._replace(rewards=self.memory.rewards)
-        intake.rehash(self.conditions, self.population)
+            if self.conditions.whole:  # a table that changes was not every point after all
+                self.conditions = self.conditions._replace(whole=False)
+                self._start_solutions()
+                intake.rehash(self.conditions, self.population)
+            self._store()
+            points = np.concatenate([points, self.points[:EARLIER_ROWS]])
+            rewards = np.hstack([rewards, self.conditions.rewards[:, :EARLIER_ROWS]])
+        super().observe(points)
+        self._take_rewards(rewards)
+        self._stored = ~np.isnan(rewards)
 
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
         while len(situations):
@@ -69,96 +86,116 @@ class SemanticLearner(Learner):
         super().update(reward)
         self._pause_if_due()
 
+    @property
+    def warning(self) -> str | None:
+        if self.solver.judge.is_full and not self.solver.is_complete:
+            return (
+                "the rules fill the population, and some points are still not covered. "
+                "Raise population_size."
+            )
+        return self._blocks_warning
+
     def state(self) -> State:
-        drafts, memory = self.refiner.drafts, self.memory
-        return super().state() | {
-            "schedule": np.array([self.next_pause, self.rest]),
-            "draft_niches": np.array(list(drafts)),
-            "draft_ids": np.array([self.refiner.draft_ids[niche] for niche in drafts], np.int64),
-            "drafts": np.array(list(drafts.values()), NODE),
-            "memory.points": memory.points[:0] if self.conditions.whole else memory.points,
-            "memory.rewards": memory.rewards,
-            "memory.surprising": memory.surprising,
+        solver, nodes = self.solver, self.conditions.trees.nodes
+        clocks = self.next_pause, self.next_search, self.last_surprise, self.rest
+        state = super().state() | {
+            _NODES: nodes[:, : nodes["value"][:, 0].max()],
+            "schedule": np.array(
+                [*clocks, solver.growth_work, solver.next_round, self.searcher.work]
+            ),
+            "table.points": np.asarray(
+                () if self.conditions.whole or self.points is None else self.points
+            ),
+            "table.rewards": self.conditions.rewards,
+            "table.stored": self._stored,
         }
+        for solution in self.solutions:
+            state |= solution_state(solution)
+        return state
 
     def restore(self, state: State, points: NDArray[np.int64]) -> None:
-        memory = self.memory
-        memory.points = points if self.conditions.whole else state["memory.points"]
-        memory.rewards, memory.surprising = state["memory.rewards"], state["memory.surprising"]
-        super().restore(state, memory.points)
-        self.conditions = self.conditions._replace(rewards=memory.rewards)
-        self.next_pause, self.rest = state["schedule"].tolist()
-        niches = [(int(action), reward) for action, reward in state["draft_niches"].tolist()]
-        self.refiner.drafts = dict(zip(niches, state["drafts"].astype(NODE), strict=True))
-        self.refiner.draft_ids = dict(zip(niches, state["draft_ids"].tolist(), strict=True))
+        nodes, solver = self.conditions.trees.nodes, self.solver
+        nodes[:, : state[_NODES].shape[1]] = state[_NODES]
+        table = points if self.conditions.whole else state["table.points"]
+        super().restore(state | {_NODES: nodes}, table)
+        self._take_rewards(state["table.rewards"])
+        self._stored = state["table.stored"]
+        *clocks, solver.growth_work, solver.next_round, work = state["schedule"].tolist()
+        self.next_pause, self.next_search, self.last_surprise, self.rest = clocks
+        self.searcher.spend(work - self.searcher.work)
+        for solution in self.solutions:
+            restore_solution(solution, state)
 
     def warm_up(self) -> None:
-        self.settings = self.settings.model_copy(update={"guidance": True, "search_effort": 1})
-        self._pause()
-        self.refiner.searcher.matched(self.refiner.searcher.blank(), self.conditions.trees.lanes)
+        self._review()
+        rng, solution = np.random.default_rng(0), next(s for s in self.solutions if s.niches)
+        self.solver.grower.fill_holes(solution, Tally(), 1, rng)
+        self.searcher.refined(TRUE, goal_for(solution.niches, self.solutions, rng), 1)
+        solution.memory.take(np.arange(1))
+        complexity(TRUE)
+        intake.expel(self.population, np.zeros(0, np.intp))
 
-    def _take_for_a_sample(self) -> None:
-        """Inclusion on a sample may be chance, so it never removes an established classifier."""
-        self.conditions = self.conditions._replace(whole=False)
-        self.parameters = self.parameters._replace(action_set_subsumption=False)
+    def _take_rewards(self, rewards: NDArray[np.float64]) -> None:
+        self.conditions = self.conditions._replace(rewards=rewards)
+        if not self.conditions.whole:
+            return
+        for solution, earned in zip(self.solutions, rewards, strict=True):
+            solution.memory = Memory(self.conditions.trees.lanes, earned, solution.memory.stack)
+
+    def _start_solutions(self) -> None:
+        lanes, stack = self.conditions.trees.lanes[:0], self.searcher.workspace.stack
+        self.solutions[:] = [
+            Solution(action, Memory(lanes, np.zeros(0), stack), self.conditions.whole)
+            for action in range(len(self.population.advocates))
+        ]
+        if not self.conditions.whole:  # inclusion on a sample may be chance
+            self.parameters = self.parameters._replace(action_set_subsumption=False)
+
+    def _store(self) -> None:
+        """Add the table's new rewards to memory."""
+        if self.conditions.whole or not self.settings.search_effort:
+            return
+        for solution, rewards in zip(self.solutions, self.conditions.rewards, strict=True):
+            rows = np.flatnonzero(~np.isnan(rewards) & ~self._stored[solution.action])
+            table = Memory(self.conditions.trees.lanes, rewards, solution.memory.stack)
+            solution.memory.add(table, rows)
+            self._stored[solution.action, rows] = True
 
     def _pause_if_due(self) -> None:
-        if self.step == self.next_pause:
-            self.next_pause += self._pause()
-
-    def _pause(self) -> int:
-        """Renew the blocks, and search. Return the number of steps until the next pause."""
-        rng = np.random.default_rng([self.seed, self.step])
-        slots = living_slots(self.population)
-        if self.settings.guidance:
-            self._learn_blocks(slots, rng)
+        if self.step != self.next_pause:
+            return
+        self.next_pause += max(LONGEST_WAIT, int(LONGEST_SHARE * self.step))
         if not self.settings.search_effort:
-            return WAIT_WITHOUT_SEARCH
-        work = self.refiner.searcher.work
-        self._search(slots, rng)
-        work = self.refiner.searcher.work - work
-        return max(
-            SHORTEST_WAIT, int(self.rest * work / (WORK_PER_PROBLEM * self.settings.search_effort))
-        )
+            self._count_blocks()
+            return
+        self._review()
+        if self.step >= self.next_search:
+            self._search()
+        self.roster.update(self.solutions)
+        self.next_pause = min(self.next_pause, self.next_search)
 
-    def _learn_blocks(self, slots: NDArray[np.intp], rng: np.random.Generator) -> None:
-        """Draw blocks from accurate classifiers, each as often as it occurs among them."""
-        classifiers = self.population.classifiers[slots]
-        accurate = (classifiers["error"] < self.settings.epsilon_0) & (
-            classifiers["experience"] > 0
-        )
-        weights = classifiers["numerosity"] * accurate
-        if weights.any():
-            donors = rng.choice(slots, LEARNED_BLOCKS, p=weights / weights.sum())
-            learn_blocks(self.conditions.blocks, self.conditions.trees.nodes, donors, self.rng)
+    def _review(self) -> None:
+        self._store()
+        for solution in self.solutions:
+            if solution.review(forget=self.step > QUIET * self.last_surprise + LEAST_MEMORY):
+                self.last_surprise = self.step
+                if self.rest > 1:
+                    self.rest, self.next_search = 1, self.step
+            if not solution.whole:
+                solution.make_room(solution.memory.limit(len(self.solutions)))
 
-    def _search(self, slots: NDArray[np.intp], rng: np.random.Generator) -> None:
-        trees = self.conditions.trees
-        matched = trees.matched[:, slots].T
-        niches = find_niches(
-            self.memory.rewards, self.population.classifiers["action"][slots], matched
-        )
-        unsettled = [niche for niche in niches if not niche.settled]
-        self.rest = 1 if unsettled else min(2 * self.rest, LONGEST_REST)
-        choices = unsettled or niches  # a settled niche may still have a shorter tree
-        niche = choices[rng.integers(len(choices))]
-        if not self.conditions.whole:
-            self._note_surprises(niche, matched)
+    def _search(self) -> None:
+        rng, solver = np.random.default_rng([self.seed, self.step]), self.solver
+        rate = self.settings.search_effort
+        rate *= WORK_PER_ROW if self.searcher.of_a_table else WORK_PER_PROBLEM
+        shortest = max(SHORTEST_WAIT, int(SHORTEST_SHARE * self.step))
+        work = solver.search(self.step, self._count_blocks(), rate * shortest, rng)
+        longest_rest = LONGEST_REST if solver.is_done else SHORT_REST if solver.is_complete else 1
+        self.next_search = self.step + int(self.rest * max(shortest, work / rate))
+        self.rest = min(2 * self.rest, longest_rest)
 
-        def adopt(tree: Tree, parent: int) -> int:
-            trees.nodes[nursery(self.population)] = tree
-            arrays = self.conditions, self.population, self.parameters, self.rng
-            born = intake.adopt(*arrays, niche.action, parent, self.step)
-            self.register.make_room(self.conditions)
-            return born
-
-        members = Members(trees.nodes[slots], matched, self.population.links["id"][slots])
-        self.refiner.propose(niche, trees.lanes, members, adopt, rng)
-
-    def _note_surprises(self, niche: Niche, matched: NDArray[np.uint64]) -> None:
-        """Keep the few rows that a niche's best classifier gets wrong; new ones may not."""
-        wrong = niche.wanted & ~matched | niche.unwanted & matched
-        fewest = wrong[np.bitwise_count(wrong).sum(axis=1).argmin()]
-        rows = as_rows(fewest, len(self.memory.points))
-        if rows.mean() < 0.01:
-            self.memory.surprising |= rows
+    def _count_blocks(self) -> Tally:
+        accurate = self.roster.accurate(self.solutions) if self.settings.guidance else []
+        tally = Tally([*((nodes, 1.0) for nodes in self.given), *accurate])
+        tally.fill(self.conditions.blocks)
+        return tally

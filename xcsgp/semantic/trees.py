@@ -11,15 +11,16 @@ from numpy.typing import NDArray
 from xcsgp.conditions import interface
 from xcsgp.conditions.bits import NONE, ONE, Words, lowest_bit, mix
 from xcsgp.conditions.rng import Rng, chance
-from xcsgp.conditions.tree import classic, genome
+from xcsgp.conditions.tree import classic, genome, variation
 from xcsgp.conditions.tree.classic import TreeRepresentation, Trees
-from xcsgp.conditions.tree.variation import tree_matches
-from xcsgp.jit import implements
-from xcsgp.semantic.blocks import Blocks, copy_block, has_blocks, join_block, new_blocks
+from xcsgp.jit import implements, kernel
+from xcsgp.semantic import reuse
+from xcsgp.semantic.reuse import Blocks, has_blocks, new_blocks
+from xcsgp.settings.model import SMALL_TREE
 
-P_BLOCK_COVERS = 0.5
-BLOCK_TRIES = 8
-P_BLOCK_JOINS = 0.1
+P_REUSE_COVERS = 0.5
+P_REUSE_JOINS = 0.1
+UNTAGGED = 0
 
 
 class SemanticTrees(NamedTuple):
@@ -27,17 +28,19 @@ class SemanticTrees(NamedTuple):
     rewards: NDArray[np.float64]  # [action, row]: the last one earned, or NaN
     blocks: Blocks
     whole: bool  # whether the table holds every point, or is a sample
+    # roster.py knows a classifier by these. A slot loses them when its tree is replaced.
+    tags: NDArray[np.int64]  # [slot]
+    kept: NDArray[np.bool_]  # [slot]
 
 
 class SemanticRepresentation(interface.Representation):
-    def __init__(
-        self, trees: TreeRepresentation, given_blocks: list[genome.Tree], whole: bool
-    ) -> None:
-        self.trees, self.given_blocks, self.whole = trees, given_blocks, whole
+    def __init__(self, trees: TreeRepresentation, whole: bool) -> None:
+        self.trees, self.whole = trees, whole
 
     def allocate(self, slots: int) -> SemanticTrees:
-        blocks = new_blocks(self.given_blocks, self.trees.settings.max_nodes)
-        return SemanticTrees(self.trees.allocate(slots), np.zeros((0, 0)), blocks, self.whole)
+        trees, blocks = self.trees.allocate(slots), new_blocks(self.trees.settings.max_nodes)
+        tags, kept = np.zeros(slots, np.int64), np.zeros(slots, np.bool_)
+        return SemanticTrees(trees, np.zeros((0, 0)), blocks, self.whole, tags, kept)
 
     def check(self, points: NDArray[np.int64]) -> None:
         self.trees.check(points)
@@ -61,13 +64,16 @@ def match(conditions: SemanticTrees, situation: int, alive: Words, match_set: Wo
 
 @implements(interface.cover, SemanticTrees)
 def cover(conditions: SemanticTrees, slot: int, situation: int, rng: Rng) -> None:
-    trees = conditions.trees
-    guided = has_blocks(conditions.blocks) and chance(rng, P_BLOCK_COVERS)
-    for _ in range(BLOCK_TRIES if guided else 0):
-        copy_block(trees.nodes[slot], conditions.blocks, rng)
-        if tree_matches(trees.nodes[slot], trees.lanes, situation, trees.workshop.stack):
-            return
-    classic.cover(trees, slot, situation, rng)
+    classic.cover(conditions.trees, slot, situation, rng)
+
+
+@implements(interface.cover_by_reuse, SemanticTrees)
+def cover_by_reuse(conditions: SemanticTrees, slot: int, situation: int, rng: Rng) -> bool:
+    trees, blocks = conditions.trees, conditions.blocks
+    if not (has_blocks(blocks) and chance(rng, P_REUSE_COVERS)):
+        return False
+    tree, draft, stack = trees.nodes[slot], trees.workshop.drafts[0], trees.workshop.stack
+    return reuse.build_to_match(tree, draft, blocks, trees.lanes, situation, stack, rng)
 
 
 @implements(interface.copy, SemanticTrees)
@@ -77,16 +83,42 @@ def copy(conditions: SemanticTrees, source: int, slot: int) -> None:
 
 @implements(interface.crossover, SemanticTrees)
 def crossover(conditions: SemanticTrees, first: int, second: int, rng: Rng) -> None:
-    classic.crossover(conditions.trees, first, second, rng)
+    nodes = conditions.trees.nodes
+    one, other = nodes[first, : _limit(nodes[first])], nodes[second, : _limit(nodes[second])]
+    variation.swap_subtrees(one, other, conditions.trees.workshop, rng)
 
 
 @implements(interface.mutate, SemanticTrees)
 def mutate(conditions: SemanticTrees, slot: int, situation: int, rng: Rng) -> None:
-    tree, draft = conditions.trees.nodes[slot], conditions.trees.workshop.drafts[0]
-    classic.mutate(conditions.trees, slot, situation, rng)
-    guided = has_blocks(conditions.blocks) and chance(rng, P_BLOCK_JOINS)
-    if guided and join_block(draft, tree, conditions.blocks, rng):
+    trees = conditions.trees
+    tree = trees.nodes[slot, : _limit(trees.nodes[slot])]
+    variation.mutate_subtrees(tree, trees.mutation_rate, trees.workshop, rng)
+
+
+@implements(interface.vary_by_reuse, SemanticTrees)
+def vary_by_reuse(conditions: SemanticTrees, slot: int, situation: int, rng: Rng) -> bool:
+    """Narrow an offspring by a frequent part, the way round that holds at the point."""
+    trees, blocks = conditions.trees, conditions.blocks
+    if not (has_blocks(blocks) and chance(rng, P_REUSE_JOINS)):
+        return False
+    tree, draft = trees.nodes[slot, : _limit(trees.nodes[slot])], trees.workshop.drafts[0]
+    part = blocks.trees[reuse.pick_part(blocks, rng)]
+    negated = not variation.tree_matches(part, trees.lanes, situation, trees.workshop.stack)
+    fits = reuse.join(draft, tree, genome.AND, part, negated)
+    if fits:
         genome.assign(tree, draft)
+    return fits
+
+
+@kernel
+def _limit(tree: genome.Tree) -> int:
+    """Only the search builds large trees. Blind variation would fill them with idle nodes."""
+    return max(genome.ROOT + SMALL_TREE, genome.end(tree))
+
+
+@implements(interface.is_kept, SemanticTrees)
+def is_kept(conditions: SemanticTrees, slot: int) -> bool:
+    return conditions.kept[slot]
 
 
 @implements(interface.remember, SemanticTrees)
@@ -114,11 +146,14 @@ def appraise(conditions: SemanticTrees, slot: int, classifier: Any) -> bool:
         if count and deviations:
             classifier.prediction, classifier.error = mean, total / count
         mean = total / max(count, 1)
-    return trees.match_counts[slot] > 0
+    # The search may have found a rule for points that are too rare to be in a sample.
+    return trees.match_counts[slot] > 0 or (conditions.kept[slot] and not conditions.whole)
 
 
 @implements(interface.fingerprint, SemanticTrees)
 def fingerprint(conditions: SemanticTrees, slot: int) -> np.uint64:
+    if not conditions.whole:
+        return classic.fingerprint(conditions.trees, slot)
     digest = NONE
     for word in range(len(conditions.trees.matched)):
         digest = mix(digest, conditions.trees.matched[word, slot])
@@ -142,7 +177,9 @@ def includes(conditions: SemanticTrees, general: int, specific: int) -> bool:
 
 @implements(interface.same, SemanticTrees)
 def same(conditions: SemanticTrees, first: int, second: int) -> bool:
-    """On a sample a shorter newcomer is not the same, so no established tree is ever replaced."""
+    """Two trees may agree on a sample by chance, so there they must be identical."""
+    if not conditions.whole:
+        return classic.same(conditions.trees, first, second)
     counts = conditions.trees.match_counts
     return counts[first] == counts[second] and includes(conditions, first, second)
 
@@ -158,6 +195,7 @@ def merge(conditions: SemanticTrees, slot: int, newcomer: int) -> bool:
     shorter = genome.size(nodes[newcomer]) < genome.size(nodes[slot])
     if shorter:
         genome.assign(nodes[slot], nodes[newcomer])
+        conditions.tags[slot] = UNTAGGED
     return shorter
 
 
@@ -165,6 +203,7 @@ def merge(conditions: SemanticTrees, slot: int, newcomer: int) -> bool:
 def settle(conditions: SemanticTrees, source: int, slot: int) -> None:
     trees = conditions.trees
     classic.copy(trees, source, slot)
+    conditions.tags[slot], conditions.kept[slot] = UNTAGGED, False
     trees.match_counts[slot] = trees.match_counts[source]
     for word in range(len(trees.matched)):
         trees.matched[word, slot] = trees.matched[word, source]

@@ -14,6 +14,7 @@ from xcsgp.settings.values import AnyCase, Functions, Whole, Words, lower_case
 MAX_POPULATION = 1_000_000
 MAX_REWARD = 1e100  # so that no estimate can overflow
 EARLY_STEPS = 25, 50, 100, 150, 200, 250, 300, 400, 500, 600, 800
+SMALL_TREE, LARGEST_TREE = 31, 199  # in nodes
 MAX_MATCH_BITS = 2**34  # a bit for each tree and test point
 
 # Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.
@@ -21,12 +22,12 @@ DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
     "classic": {},
     "semantic": {
         "ga_subsumption": True,
-        "action_set_subsumption": True,
-        "selection": "tournament",
         "estimates": "lifetime",
         "epsilon_0": 0.01,
         "theta_ga": 100,
         "search_effort": 1,
+        "guidance": True,
+        "max_nodes": LARGEST_TREE,
     },
     "ternary": {"ga_subsumption": True, "action_set_subsumption": True},
 }
@@ -54,7 +55,7 @@ class Settings(BaseModel):
     # The problem
     target: str | None = _setting(None, "The condition to learn: action 1 is right where it holds.")
     problem: Annotated[str | None, AnyCase] = _setting(
-        None, "Instead of a target, a Boolean problem: mux20, biased-mux-1-3, parity5 or bits20."
+        None, "Instead of a target, a Boolean problem, such as mux20 or carry12."
     )
     inputs: Words = _setting((), "A target's inputs, if there are more than it names.")
     domain: Words = _setting(
@@ -99,7 +100,7 @@ class Settings(BaseModel):
         "semantic",
         "Whether a tree stands for itself, as in 2007, or for the points that it matches.",
     )
-    max_nodes: Whole = _setting(31, "The size limit of a tree.", ge=3, le=199)
+    max_nodes: Whole = _setting(SMALL_TREE, "The size limit of a tree.", ge=3, le=LARGEST_TREE)
     division: bool = _setting(False, "Whether trees may divide.")
     functions: Functions = _setting(
         (), "What trees may use beyond + - *, as in mod,abs. The name div does what division does."

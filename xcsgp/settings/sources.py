@@ -14,6 +14,7 @@ from xcsgp.settings.model import Settings
 DEFAULT_PRESET = "lanzi2007"
 MAX_FILE_BYTES = 1_000_000
 
+_FAMILIES = "mux|biased-mux|hierarchical-mux|parity|majority|count-ones|carry"
 _PRESETS = resources.files("xcsgp") / "presets"
 
 
@@ -92,12 +93,12 @@ def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
 
 def _read_preset(name: str, place: str = "") -> dict[str, Any]:
     if name.lower() not in preset_names():
-        if re.fullmatch(r"(mux|parity|biased-mux-\d-)\d+", name.lower()):
+        if re.fullmatch(rf"({_FAMILIES})[\d-]*", name.lower()):
             return _read_preset("mux20") | {"problem": name}
         raise SettingsError(
             f"{place}unknown preset '{name}'.{did_you_mean(name, preset_names())} "
             f"The presets are {', '.join(preset_names())}; a file ends in .toml, "
-            "and a target has a comparison."
+            "and a target has a comparison. Boolean problems are named like mux135 and carry12."
         )
     return _with_base(tomllib.loads((_PRESETS / f"{name.lower()}.toml").read_text("utf-8")))
 

@@ -1,5 +1,6 @@
 """Build a tree from a condition that a user gave."""
 
+from collections.abc import Container
 from functools import reduce
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from xcsgp.conditions.tree import genome
 from xcsgp.errors import ConditionError, did_you_mean
-from xcsgp.language import input_names, to_text
+from xcsgp.language import input_names, matches, to_text
 from xcsgp.language.domain import places_of
 from xcsgp.language.syntax import (
     Arithmetic,
@@ -31,10 +32,15 @@ Nodes = list[tuple[int, int, int]]  # symbol, places and value
 _LARGEST = 2**62
 
 
-def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> genome.Tree | None:
-    """Write a condition with the operators that trees have. Return None if it does not fit."""
+def to_tree(
+    condition: Condition, vocabulary: Vocabulary, max_nodes: int, bits: Container[int] = ()
+) -> genome.Tree | None:
+    """Write a condition with the operators that trees have. Return None if it does not fit.
+
+    `bits` are the numbers of the yes/no inputs.
+    """
     try:
-        nodes = _Builder(vocabulary, max_nodes).nodes(condition)
+        nodes = _Builder(vocabulary, max_nodes, bits).nodes(condition)
     except OverflowError:
         return None
     tree = np.zeros(genome.ROOT + max_nodes, genome.NODE)
@@ -43,8 +49,8 @@ def to_tree(condition: Condition, vocabulary: Vocabulary, max_nodes: int) -> gen
 
 
 class _Builder:
-    def __init__(self, vocabulary: Vocabulary, max_nodes: int) -> None:
-        self.vocabulary, self.max_nodes = vocabulary, max_nodes
+    def __init__(self, vocabulary: Vocabulary, max_nodes: int, bits: Container[int]) -> None:
+        self.vocabulary, self.max_nodes, self.bits = vocabulary, max_nodes, bits
 
     def nodes(self, node: Node) -> Nodes:
         names = self.vocabulary.names
@@ -91,7 +97,14 @@ class _Builder:
         fits &= all(abs(value.numerator) < 1e9 and value.denominator < 1e9 for value in numbers)
         if not fits and (nodes := self.rung(node)):
             return nodes
-        return self.apply(*node)
+        return self.bit(node) or self.apply(*node)
+
+    def bit(self, test: Comparison) -> Nodes | None:
+        names, known = input_names(test), self.vocabulary.names
+        if len(names) != 1 or names[0] not in known or known.index(names[0]) not in self.bits:
+            return None
+        no, yes = matches(test, {names[0]: np.arange(2)}).tolist()
+        return None if no == yes else [(genome.BIT, 0, 2 * known.index(names[0]) + yes)]
 
     def flag(self, test: Comparison) -> Nodes | None:
         flags, equality = self.vocabulary.flags, test._replace(operator="=")

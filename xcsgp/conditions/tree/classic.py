@@ -40,19 +40,19 @@ class TreeRepresentation(interface.Representation):
     def __init__(self, settings: Settings, vocabulary: Vocabulary) -> None:
         self.settings = settings
         self.vocabulary = vocabulary
+        self.grammar = new_grammar(settings, vocabulary)
         self.spelling = new_spelling(vocabulary.names, settings.max_nodes)
 
     def allocate(self, slots: int) -> Trees:
         max_nodes = self.settings.max_nodes
-        grammar = new_grammar(self.settings, self.vocabulary)
         return Trees(
             nodes=np.zeros((slots, ROOT + max_nodes), genome.NODE),
             rows=0,
-            lanes=np.zeros((0, self.vocabulary.width, 64), np.int64),
+            lanes=as_lanes(np.zeros((0, self.vocabulary.width), np.int64), self.grammar.homes),
             matched=np.zeros((0, slots), np.uint64),
             match_counts=np.zeros(slots, np.int64),
             workshop=variation.new_variation_workspace(
-                grammar, max_nodes, self.vocabulary.of_a_table
+                self.grammar, max_nodes, self.vocabulary.of_a_table
             ),
             mutation_rate=self.settings.mutation_rate,
         )
@@ -60,10 +60,13 @@ class TreeRepresentation(interface.Representation):
     def check(self, points: NDArray[np.int64]) -> None:
         if points.shape[1] != (width := self.vocabulary.width):
             raise DomainError(f"each point must have {width} inputs, not {points.shape[1]}")
+        if len(bits := self.grammar.bits) and np.bitwise_or.reduce(points >> 1)[bits].any():
+            raise DomainError("an input in 0..1 must be 0 or 1 at every point")
 
     def observing(self, conditions: Trees, points: NDArray[np.int64], alive: Words) -> Trees:
         # The slots past the population's and its nursery's only keep trees for lineage.
-        lanes, slots = as_lanes(points), min(len(conditions.nodes), 64 * len(alive) + 2)
+        lanes = as_lanes(points, self.grammar.homes)
+        slots = min(len(conditions.nodes), 64 * len(alive) + 2)
         trees = conditions._replace(
             rows=len(points),
             lanes=lanes,

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.bits import NONE
+from xcsgp.conditions.bits import ALL, NONE
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.arithmetic import bound, calculate
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
-from xcsgp.conditions.tree.lanes import Lanes, Stack, is_for_a_table, scale
+from xcsgp.conditions.tree.lanes import Homes, Lanes, Stack, bits_at, is_for_a_table, scale
 from xcsgp.conditions.tree.table_evaluation import evaluate_on_table
 from xcsgp.jit import kernel
 
@@ -68,9 +68,9 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
     for position in range(stop - 1, start - 1, -1):
         symbol, value = tree[position].symbol, tree[position].value
         if symbol <= genome.CONSTANT:
-            _push(values[top], symbol, value, lanes)
+            _push(values[top], symbol, value, lanes, stack.homes)
             if divides:
-                _push(stack.denominators[top], genome.CONSTANT, 1, lanes)
+                _push(stack.denominators[top], genome.CONSTANT, 1, lanes, stack.homes)
             if decimals:
                 stack.places[top] = tree[position].places
             top += 1
@@ -88,6 +88,9 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
             else:
                 calculate(symbol, values[top - 1], values[top - 1 - binary])
                 top -= binary
+        elif symbol == genome.BIT:
+            truths[truth] = bits_at(lanes, stack.homes[value >> 1]) ^ (NONE if value & 1 else ALL)
+            truth += 1
         elif symbol == genome.NOT:
             truths[truth - 1] = ~truths[truth - 1]
         else:
@@ -98,14 +101,18 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
 
 
 @kernel
-def _push(result: Lanes, symbol: int, value: int, lanes: Lanes) -> None:
-    if symbol == genome.INPUT:
-        column = lanes[value]
-        for lane in range(64):
-            result[lane] = column[lane]
-    else:
+def _push(result: Lanes, symbol: int, value: int, lanes: Lanes, homes: Homes) -> None:
+    if symbol == genome.CONSTANT:
         for lane in range(64):
             result[lane] = value
+    elif len(homes) and homes[value] < 0:
+        bits = np.int64(bits_at(lanes, homes[value]))
+        for lane in range(64):
+            result[lane] = bits >> lane & 1
+    else:
+        column = lanes[homes[value] if len(homes) else value]
+        for lane in range(64):
+            result[lane] = column[lane]
 
 
 @kernel

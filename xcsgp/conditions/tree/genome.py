@@ -14,13 +14,16 @@ from xcsgp.jit import kernel
 from xcsgp.language.operators import OPERATORS, Operator, Units
 
 # Numbers come first and conditions after them, so that a symbol's type is a comparison away.
-SPELLINGS = ("", "", *OPERATORS, "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT", "")
+SPELLINGS = ("", "", *OPERATORS, "<", "<=", ">", ">=", "=", "!=", "AND", "OR", "NOT", "", "")
 INPUT, CONSTANT = 0, 1
 ADD, SUBTRACT, MULTIPLY, DIVIDE = map(SPELLINGS.index, "+-*/")
 LESS, AT_MOST, GREATER, AT_LEAST, EQUAL, UNEQUAL, AND, OR, NOT = range(
-    2 + len(OPERATORS), len(SPELLINGS) - 1
+    2 + len(OPERATORS), len(SPELLINGS) - 2
 )
 FLAG = NOT + 1  # a test of one of a table's columns: whether it is red, say, or above some rank
+BIT = (
+    FLAG + 1
+)  # a test of a yes/no input. Its value is twice the input, plus the bit that it wants.
 
 
 def symbols_where(test: Callable[[Operator], bool]) -> int:
@@ -41,7 +44,7 @@ Tree = NDArray[Any]
 
 @kernel
 def arity(symbol: int) -> int:
-    return 0 if symbol <= CONSTANT or symbol == FLAG else 2 - (_UNARY >> symbol & 1)
+    return 0 if symbol <= CONSTANT or symbol >= FLAG else 2 - (_UNARY >> symbol & 1)
 
 
 @kernel

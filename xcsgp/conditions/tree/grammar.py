@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import Tree, append
+from xcsgp.conditions.tree.lanes import Homes, new_homes
 from xcsgp.jit import kernel
 from xcsgp.language import InputRange
 from xcsgp.language.vocabulary import Vocabulary
@@ -30,10 +31,16 @@ class Grammar(NamedTuple):
     operators: NDArray[np.int64]  # the symbols that trees may use, with + - * first
     functions: int  # where in `operators` those after + - * / begin
     rungs: NDArray[np.int64]  # of each input after the numbers: 0 for a flag, or a ladder's
+    numbers: NDArray[np.int64]  # the inputs that random arithmetic may use
+    bits: NDArray[np.int64]  # the others, which are yes/no
+    homes: Homes
 
 
 def new_grammar(settings: Settings, vocabulary: Vocabulary) -> Grammar:
+    """Outside the classic mode and tables, an input in 0..1 is yes/no."""
     inputs = list(vocabulary.numbers.inputs)
+    has_bits = settings.kind == "semantic" and not vocabulary.of_a_table
+    is_bit = np.array([has_bits and each.is_bit for each in inputs], np.bool_)
     widest = max(
         (LARGEST_DIGIT if each.places else each.high - each.low for each in inputs), default=0
     )
@@ -49,6 +56,9 @@ def new_grammar(settings: Settings, vocabulary: Vocabulary) -> Grammar:
         rungs=np.array(
             [0] * len(vocabulary.flags) + [x.rungs for x in vocabulary.ladders], np.int64
         ),
+        numbers=np.flatnonzero(~is_bit),
+        bits=np.flatnonzero(is_bit),
+        homes=new_homes(is_bit),
     )
 
 
@@ -62,7 +72,13 @@ def _coarse(constants: InputRange) -> tuple[int, int, int]:
 @kernel
 def share_of_numbers(grammar: Grammar) -> float:
     """Return the chance that a new atom compares numbers. A few flags make up one column."""
-    return len(grammar.magnitudes) / (len(grammar.magnitudes) + len(grammar.rungs) / 3)
+    tests = len(grammar.rungs) + len(grammar.bits)
+    return len(grammar.numbers) / (len(grammar.numbers) + tests / 3)
+
+
+@kernel
+def has_only_bits(grammar: Grammar) -> bool:
+    return len(grammar.bits) > 0 and len(grammar.numbers) == 0
 
 
 @kernel
@@ -78,14 +94,19 @@ def append_input(tree: Tree, number: int, grammar: Grammar) -> None:
 
 
 @kernel
+def random_input(grammar: Grammar, rng: Rng) -> int:
+    return grammar.numbers[pick(rng, len(grammar.numbers))]
+
+
+@kernel
 def random_operator(grammar: Grammar, rng: Rng) -> int:
     return grammar.operators[pick(rng, len(grammar.operators))]
 
 
 @kernel
 def append_leaf(tree: Tree, grammar: Grammar, rng: Rng, p_input: float) -> None:
-    if len(grammar.magnitudes) and chance(rng, p_input):
-        append_input(tree, pick(rng, len(grammar.magnitudes)), grammar)
+    if len(grammar.numbers) and chance(rng, p_input):
+        append_input(tree, random_input(grammar, rng), grammar)
     else:
         append_random_constant(tree, grammar, rng)
 
@@ -106,15 +127,21 @@ def append_number(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None:
 
 @kernel
 def append_condition(tree: Tree, nodes: int, grammar: Grammar, rng: Rng) -> None:
-    """Append a random condition of at most `nodes` nodes, which is 3 or more."""
+    """Append a random condition of at most `nodes` nodes, which is 3 or more.
+
+    Where every input is yes/no, it is a conjunction.
+    """
     spare, wanted = nodes - 3, 1
     while wanted:
         if spare >= 4 and chance(rng, P_JUNCTION):
-            append(tree, genome.AND + pick(rng, 2), 0)
+            append(tree, genome.AND if has_only_bits(grammar) else genome.AND + pick(rng, 2), 0)
             spare, wanted = spare - 4, wanted + 1
-        elif spare >= 1 and chance(rng, P_NOT):
+        elif spare >= 1 and not has_only_bits(grammar) and chance(rng, P_NOT):
             append(tree, genome.NOT, 0)
             spare -= 1
+        elif len(grammar.bits) and not chance(rng, share_of_numbers(grammar)):
+            append(tree, genome.BIT, 2 * grammar.bits[pick(rng, len(grammar.bits))] + pick(rng, 2))
+            wanted -= 1
         elif len(grammar.rungs) and not chance(rng, share_of_numbers(grammar)):
             flag = pick(rng, len(grammar.rungs))
             rung = 1 + pick(rng, grammar.rungs[flag]) if grammar.rungs[flag] else 0

@@ -46,7 +46,7 @@ def new_spelling(names: list[str], max_nodes: int) -> Spelling:
         np.cumsum([0, *map(len, encoded)]),
         np.array(bindings),
         np.zeros((max_nodes, 3), np.int64),
-        max(LONGEST_NUMBER, *map(len, encoded)),
+        max(LONGEST_NUMBER, *map(len, encoded)) + len(" = 0"),
     )
 
 
@@ -79,7 +79,7 @@ def _print_tree(spelling: Spelling, tree: Tree, text: Bytes, at: int) -> int:
     unfinished, depth, needed = spelling.unfinished, 0, syntax.OR
     for position in range(ROOT, end(tree)):
         node = tree[position]
-        if node.symbol > genome.CONSTANT:
+        if genome.CONSTANT < node.symbol < genome.BIT:
             bracketed = spelling.bindings[node.symbol, 0] < needed
             if bracketed:
                 at = _put(text, at, OPENING)
@@ -90,6 +90,10 @@ def _print_tree(spelling: Spelling, tree: Tree, text: Bytes, at: int) -> int:
             continue
         if node.symbol == genome.INPUT:
             at = _put_piece(spelling, FIRST_NAME + node.value, text, at)
+        elif node.symbol == genome.BIT:
+            at = _put_piece(spelling, FIRST_NAME + (node.value >> 1), text, at)
+            at = _put_piece(spelling, 3 * genome.EQUAL + BETWEEN, text, at)
+            at = _put(text, at, ZERO + (node.value & 1))
         else:
             at = _put_number(node.value, node.places, text, at)
         while depth:

@@ -37,6 +37,8 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
             push(Junction(genome.SPELLINGS[symbol], (pop(), pop())))
         elif symbol == genome.NOT:
             push(Not(pop()))
+        elif symbol == genome.BIT:
+            push(Comparison("=", Input(vocabulary.names[value >> 1]), Number(value & 1)))
         else:
             assert symbol == genome.FLAG
             push(vocabulary.test(genome.column_of(value), genome.rung_of(value)))

@@ -28,7 +28,9 @@ def new_variation_workspace(
     grammar: Grammar, max_nodes: int, of_a_table: bool
 ) -> VariationWorkspace:
     return VariationWorkspace(
-        grammar, new_stack(max_nodes, of_a_table), np.zeros((2, ROOT + max_nodes), genome.NODE)
+        grammar,
+        new_stack(max_nodes, of_a_table, grammar.homes),
+        np.zeros((2, ROOT + max_nodes), genome.NODE),
     )
 
 

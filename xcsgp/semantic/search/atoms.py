@@ -44,14 +44,14 @@ def load_best_start(workspace: SearchWorkspace, rows: int, price: float, rng: Rn
     leads from `x + y` toward `(x + y) % 3`, since neither part is any use alone.
     """
     best, grammar = workspace.trees[CURRENT], workspace.grammar
-    inputs, branch = len(grammar.magnitudes), workspace.branch
+    inputs, branch = len(grammar.numbers), workspace.branch
     calls = CALLS if len(grammar.operators) > grammar.functions and chance(rng, P_CALLS) else 0
     first, best_score = pick(rng, inputs), -np.inf
     singles = min(inputs, 1 << 3 * pick(rng, 3))
     for attempt in range(singles + calls):
         genome.clear(branch)
         if attempt < singles:
-            append_input(branch, (first + attempt) % inputs, grammar)
+            append_input(branch, grammar.numbers[(first + attempt) % inputs], grammar)
         else:
             append_call(branch, grammar, rng)
         if end(branch) <= len(best) and cannot_overflow(

@@ -10,6 +10,7 @@ from xcsgp.conditions.tree.grammar import (
     append_leaf,
     append_number,
     append_random_constant,
+    random_input,
     random_operator,
 )
 from xcsgp.jit import kernel
@@ -68,7 +69,7 @@ def edit(result: Tree, expression: Tree, branch: Tree, grammar: Grammar, rng: Rn
 @kernel
 def append_call(tree: Tree, grammar: Grammar, rng: Rng) -> None:
     """Append a function of a short sum or product. Its second operand is often a small number."""
-    inputs = len(grammar.magnitudes)
+    inputs = len(grammar.numbers)
     symbol = grammar.operators[
         grammar.functions + pick(rng, len(grammar.operators) - grammar.functions)
     ]
@@ -88,14 +89,15 @@ def append_call(tree: Tree, grammar: Grammar, rng: Rng) -> None:
 @kernel
 def _append_term(branch: Tree, grammar: Grammar, rng: Rng) -> None:
     """Append x, x*y, x*c or x*(y - c), where y may be x."""
-    inputs, kind = len(grammar.magnitudes), pick(rng, 6)
-    x = pick(rng, inputs)
+    kind, x = pick(rng, 6), random_input(grammar, rng)
     if kind >= 2:
         append(branch, MULTIPLY, 0)
     append_input(branch, x, grammar)
     if kind == 5:
         append(branch, genome.SUBTRACT, 0)
     if kind >= 3:
-        append_input(branch, x if kind == 5 and chance(rng, 0.5) else pick(rng, inputs), grammar)
+        append_input(
+            branch, x if kind == 5 and chance(rng, 0.5) else random_input(grammar, rng), grammar
+        )
     if kind == 2 or kind == 5:
         append_random_constant(branch, grammar, rng)

@@ -1,10 +1,11 @@
-"""Find the best test of one of a table's columns: a flag, or a rung of a ladder."""
+"""Find the best test of one input: a yes/no one, or a table's flag or rung of a ladder."""
 
 import numpy as np
 
 from xcsgp.conditions.bits import as_float
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import Tree, append
+from xcsgp.conditions.tree.lanes import bits_at
 from xcsgp.jit import kernel
 from xcsgp.semantic.search.thresholds import Integers
 from xcsgp.semantic.search.workspace import SAMPLE_ROWS, Sample, SearchWorkspace
@@ -31,6 +32,23 @@ def best_flag(atom: Tree, workspace: SearchWorkspace, rows: int, price: float) -
                 append(atom, genome.NOT, 0)
             append(atom, genome.FLAG, genome.flag_value(column, rung))
         workspace.work[0] += (LADDER_WORK if rung else FLAG_WORK) * ((rows + 63) >> 6)
+
+
+@kernel
+def best_bit(atom: Tree, workspace: SearchWorkspace, rows: int) -> None:
+    sample, grammar, best_gain = workspace.sample, workspace.grammar, -np.inf
+    for number in grammar.bits:
+        above = total = 0
+        for word in range((rows + 63) >> 6):
+            weights = sample.weights[64 * word : rows]
+            bits = np.int64(bits_at(sample.lanes[word], grammar.homes[number]))
+            for lane in range(min(64, len(weights))):
+                above, total = above + weights[lane] * (bits >> lane & 1), total + weights[lane]
+        if max(above, total - above) > best_gain:
+            best_gain = max(above, total - above)
+            genome.clear(atom)
+            append(atom, genome.BIT, 2 * number + (2 * above >= total))
+    workspace.work[0] += len(grammar.bits) * FLAG_WORK * ((rows + 63) >> 6)
 
 
 @kernel

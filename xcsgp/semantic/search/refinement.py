@@ -13,9 +13,9 @@ from xcsgp.conditions.tree.genome import ROOT, Tree, assign, end, extend, graft,
 from xcsgp.conditions.tree.grammar import share_of_numbers
 from xcsgp.conditions.tree.variation import random_node
 from xcsgp.jit import entry_point, kernel
-from xcsgp.semantic.blocks import Blocks, has_blocks, join_block, pick_block
+from xcsgp.semantic.reuse import Blocks, has_blocks, join_block, pick_part
 from xcsgp.semantic.search import atoms
-from xcsgp.semantic.search.flags import best_flag
+from xcsgp.semantic.search.flags import best_bit, best_flag
 from xcsgp.semantic.search.sampling import REPLACE, UNIT, draw_sample, sort_rows
 from xcsgp.semantic.search.workspace import Goal, SearchWorkspace
 
@@ -91,7 +91,7 @@ def mistakes(score: Score, goal: Goal) -> float:
 @kernel
 def cost(score: Score, goal: Goal) -> float:
     return (
-        mistakes(score, goal) * (1 + goal.node_share) ** float(score.nodes)
+        mistakes(score, goal) * (1 + goal.node_share) ** (1.0 * score.nodes)
         + goal.node_cost * score.nodes
     )
 
@@ -137,7 +137,7 @@ def _with_new_atom(
         source, start = tree, at
         if way != REPLACE or chance(rng, 0.2):
             if has_blocks(blocks) and chance(rng, 0.5):
-                source = blocks.trees[pick_block(blocks, rng)]
+                source = blocks.trees[pick_part(blocks, rng)]
             start = random_node(source, True, rng) if chance(rng, 0.4) else 0
         if start >= ROOT and genome.is_comparison(source[start].symbol):
             atoms.load_expression(workspace, source, start)
@@ -148,6 +148,8 @@ def _with_new_atom(
             == -np.inf
         ):
             return False
+    elif len(workspace.grammar.bits):
+        best_bit(atom, workspace, rows)
     else:
         best_flag(atom, workspace, rows, price)
     branch = workspace.branch

@@ -8,7 +8,7 @@ from xcsgp.conditions.rng import Rng, uniform
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.evaluation import evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree, subtree_end
-from xcsgp.conditions.tree.lanes import Lanes, Stack, is_for_a_table
+from xcsgp.conditions.tree.lanes import Lanes, Stack, copy_row, is_for_a_table
 from xcsgp.jit import kernel
 from xcsgp.semantic.search.workspace import SAMPLE_ROWS, Goal, SearchWorkspace
 
@@ -91,10 +91,8 @@ def draw_sample(
             left = kinds[kind, word]
             while left != NONE and rows < stop and due < passed + count_bits(left):
                 if passed >= due:
-                    for column in range(goal.lanes.shape[1]):
-                        sample.lanes[rows >> 6, column, rows & 63] = goal.lanes[
-                            word, column, lowest_bit(left)
-                        ]
+                    source, target = goal.lanes[word], sample.lanes[rows >> 6]
+                    copy_row(source, lowest_bit(left), target, rows & 63, workspace.stack.homes)
                     sample.weights[rows] = weight
                     rows += 1
                     due = int((rows - first + uniform(rng)) * stride)

@@ -52,7 +52,7 @@ def new_search_workspace(
     lanes = np.zeros((SAMPLE_ROWS // 64, width, 64), np.int64)
     return SearchWorkspace(
         grammar=grammar,
-        stack=new_stack(max_nodes, of_a_table),
+        stack=new_stack(max_nodes, of_a_table, grammar.homes),
         sample=Sample(lanes, weights, values, usable, np.zeros(BUCKETS + 2, np.int64)),
         trees=np.zeros((5, ROOT + max_nodes), genome.NODE),
         branch=np.zeros(ROOT + 2 * max_nodes + LONGEST_EDIT, genome.NODE),

@@ -1,13 +1,17 @@
-"""The Boolean problems of Butz et al. (2004), and parity. Addresses have their high bit first."""
+"""The multiplexers. Addresses have their high bit first."""
 
+from collections.abc import Mapping
 from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.language import Condition, Domain
-from xcsgp.language.syntax import Comparison, Expression, Input, Number, all_of, any_of, operate
+from xcsgp.language.syntax import Comparison, Number, all_of, any_of, operate
 from xcsgp.problems.base import Points, Problem
+from xcsgp.problems.sums import bit_is, total_of
+
+GROUP = 3  # inputs to a bit of the hierarchical multiplexer
 
 
 class Multiplexer(Problem):
@@ -17,9 +21,14 @@ class Multiplexer(Problem):
         super().__init__(Domain.binary(address_bits + 2**address_bits))
         self.address_bits = address_bits
         self.target = any_of(
-            all_of([*_spells(0, address_bits, address), _is(address_bits + address, 1)])
+            all_of([*_spells(0, address_bits, address), bit_is(address_bits + address, 1)])
             for address in range(2**address_bits)
         )
+        self.optimal_conditions = 2 ** (address_bits + 1)
+
+    def is_optimal(self, bits: Mapping[int, int]) -> bool:
+        address = reduce(lambda total, k: 2 * total + bits.get(k, 0), range(self.address_bits), 0)
+        return set(bits) == {*range(self.address_bits), self.address_bits + address}
 
     def classify(self, points: Points) -> NDArray[np.int64]:
         return _read(points, self.address_bits + self.addresses(points))
@@ -44,7 +53,9 @@ class LayeredMultiplexer(Multiplexer):
     def earning(self, action: int, payoff: float) -> Condition:
         """Return the condition under which an action earns a payoff."""
         return any_of(
-            all_of([*_spells(0, self.address_bits, address), _is(self.address_bits + address, bit)])
+            all_of(
+                [*_spells(0, self.address_bits, address), bit_is(self.address_bits + address, bit)]
+            )
             for address in range(2**self.address_bits)
             for bit in (0, 1)
             if 100 * (address + bit) + 300 * (action == bit) == payoff
@@ -66,7 +77,7 @@ class BiasedMultiplexer(Problem):
             start, zero_biased = x + part * self.part_length, part < 2 ** (x - 1)
             for address in range(zero_biased, 2**y):
                 place = address - zero_biased
-                data = [_is(start + y + place, 1)] if place < 2**y - 1 else []
+                data = [bit_is(start + y + place, 1)] if place < 2**y - 1 else []
                 terms.append(all_of([*_spells(0, x, part), *_spells(start, y, address), *data]))
         self.target = any_of(terms)
 
@@ -79,17 +90,36 @@ class BiasedMultiplexer(Problem):
         return np.where(exists, _read(points, start + self.y + place * exists), ~zero_biased)
 
 
-class Parity(Problem):
-    """Action 1 is right where an odd number of bits are 1."""
+class HierarchicalMultiplexer(Problem):
+    """Each bit of a multiplexer is the parity of three inputs in a row."""
 
-    def __init__(self, length: int) -> None:
-        super().__init__(Domain.binary(length))
-        bits: list[Expression] = [Input(name) for name in self.domain.names]
-        total = reduce(lambda left, right: operate("+", left, right), bits)
-        self.target = any_of(Comparison("=", total, Number(odd)) for odd in range(1, length + 1, 2))
+    def __init__(self, address_bits: int) -> None:
+        self.top = Multiplexer(address_bits)
+        super().__init__(Domain.binary(GROUP * len(self.top.domain.inputs)))
+        parities = [
+            operate("%", total_of(range(start, start + GROUP)), Number(2))
+            for start in range(0, len(self.domain.inputs), GROUP)
+        ]
+        self.target = any_of(
+            all_of(
+                Comparison("=", parities[position], Number(int(digit)))
+                for position, digit in [
+                    *enumerate(f"{address:0{address_bits}b}"),
+                    (address_bits + address, "1"),
+                ]
+            )
+            for address in range(2**address_bits)
+        )
+        self.optimal_conditions = 2 ** (GROUP * (address_bits + 1))
 
     def classify(self, points: Points) -> NDArray[np.int64]:
-        return points.sum(axis=1) % 2
+        return self.top.classify(points.reshape(len(points), -1, GROUP).sum(axis=2) % 2)
+
+    def is_optimal(self, bits: Mapping[int, int]) -> bool:
+        parities: dict[int, int] = {}
+        for position, bit in bits.items():
+            parities[position // GROUP] = parities.get(position // GROUP, 0) ^ bit
+        return len(bits) == GROUP * len(parities) and self.top.is_optimal(parities)
 
 
 def _number(bits: Points) -> NDArray[np.int64]:
@@ -100,9 +130,5 @@ def _read(points: Points, positions: NDArray[np.int64]) -> NDArray[np.int64]:
     return points.ravel().take(np.arange(len(points)) * points.shape[1] + positions)
 
 
-def _is(position: int, value: int) -> Condition:
-    return Comparison("=", Input(f"X{position}"), Number(value))
-
-
 def _spells(start: int, width: int, number: int) -> list[Condition]:
-    return [_is(start + i, int(digit)) for i, digit in enumerate(f"{number:0{width}b}")]
+    return [bit_is(start + i, int(digit)) for i, digit in enumerate(f"{number:0{width}b}")]

@@ -1,0 +1,76 @@
+"""Sort an action's rewards into a few levels. Each level is a niche."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Rewards = NDArray[np.float64]
+
+FEW_VALUES = 8  # are levels, however close they lie
+RESOLUTION = 1 / 200  # of the range: closer rewards are one level, with noise
+MOST_LEVELS = 160
+WIDEST = 0.5  # of the range, that one level may span
+# Of the variance, that one cut must explain to part two noisy levels. Uniform rewards reach 0.75.
+TWO_PEAKS = 0.8
+BANDS = 16
+
+
+class Levels(NamedTuple):
+    """Each array has an entry per level, lowest first."""
+
+    lows: Rewards
+    highs: Rewards
+    means: Rewards
+    errors: Rewards  # the mean distance of a reward from its level's mean
+
+    def hold(self, rewards: Rewards) -> bool:
+        """Tell whether every reward that is not NaN lies within a level."""
+        rewards = rewards[~np.isnan(rewards)]
+        places = np.searchsorted(self.lows, rewards, side="right") - 1
+        return bool((places >= 0).all() and (rewards <= self.highs[places]).all())
+
+    def of(self, rewards: Rewards) -> NDArray[np.intp]:
+        """Return each reward's level. NaN gets one past the last."""
+        return np.searchsorted(np.append(self.highs[:-1], np.inf)[: len(self.highs)], rewards)
+
+
+def find_levels(rewards: Rewards) -> Levels:
+    """Cut at the gaps. Where none is clear, cut between two peaks, or else into equal bands."""
+    values = np.sort(rewards[~np.isnan(rewards)])
+    if not len(values):
+        return Levels(values, values, values, values)
+    starts = np.flatnonzero(np.diff(values, prepend=-np.inf))
+    if len(starts) > FEW_VALUES:
+        starts = _after_gaps(values)
+        widths = values[np.append(starts[1:], len(values)) - 1] - values[starts]
+        # With hardly two rewards to a level, nothing shows that there are levels at all.
+        if len(starts) > min(MOST_LEVELS, len(values) / 2) or widths.max() > WIDEST * np.ptp(
+            values
+        ):
+            starts = _without_gaps(values)
+    counts = np.diff(starts, append=len(values))
+    lows = values[starts]
+    means = lows + np.add.reduceat(values - np.repeat(lows, counts), starts) / counts
+    errors = np.add.reduceat(abs(values - np.repeat(means, counts)), starts) / counts
+    return Levels(lows, values[starts + counts - 1], means, errors)
+
+
+def _after_gaps(values: Rewards) -> NDArray[np.intp]:
+    """A gap counts if it is wider than the level on either side of it. Others are in a tail."""
+    starts = np.flatnonzero(np.diff(values, prepend=-np.inf) > RESOLUTION * np.ptp(values))
+    while True:
+        highs = values[np.append(starts[1:], len(values)) - 1]
+        widths, gaps = highs - values[starts], values[starts[1:]] - highs[:-1]
+        doubtful = np.flatnonzero(gaps < np.maximum(widths[1:], widths[:-1]))
+        if not len(doubtful):
+            return starts
+        starts = np.delete(starts, 1 + doubtful[gaps[doubtful].argmin()])
+
+
+def _without_gaps(values: Rewards) -> NDArray[np.intp]:
+    centred, below = (values - values.mean()) / np.ptp(values), np.arange(1, len(values))
+    explained = np.cumsum(centred)[:-1] ** 2 / (below * below[::-1]) / centred.var()
+    if explained.max() > TWO_PEAKS:
+        return np.array([0, np.searchsorted(values, values[explained.argmax() + 1])])
+    return np.unique(np.searchsorted(values, np.linspace(values[0], values[-1], BANDS + 1)[:-1]))

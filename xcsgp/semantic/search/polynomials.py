@@ -1,0 +1,186 @@
+"""Fit a comparison that is linear in some products of inputs, with small whole coefficients.
+
+Terms are chosen one at a time by logistic regression. Sums are made with einsum, since BLAS may
+round differently with another number of threads, and a seed must always give the same run.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Term = tuple[int, ...]
+"""The inputs that it multiplies, in order."""
+
+TERM_GAIN = 5.0  # in log likelihood, that a term must bring
+MOST_FACTORS = 4
+MOST_PAIRED = 12  # inputs; of more, only products with a chosen term are tried
+LARGEST_COEFFICIENT = 2000
+ROUNDINGS = 48  # that are tried on the rows
+CELLS_PER_WORK = 16  # that take as long as one node on 64 rows
+CALL_WORK = 2000
+
+
+class Polynomial(NamedTuple):
+    """The sum of the terms is at most `under` where it is false, and at least `over` where true."""
+
+    terms: list[Term]
+    coefficients: list[int]
+    under: float
+    over: float
+
+
+class _Fit(NamedTuple):
+    terms: list[Term]
+    columns: Floats  # [1 + term, row]: ones, and then the standardized terms
+    weights: Floats
+    loss: float
+    margins: Floats  # [row]: positive where it is right
+
+    @property
+    def curvatures(self) -> Floats:
+        return np.asarray(_doubts(self.margins) * _doubts(-self.margins))
+
+    @property
+    def hessian(self) -> Floats:
+        hessian = np.einsum("ir,jr->ij", self.columns * self.curvatures, self.columns)
+        return np.asarray(hessian + (1e-13 * hessian.trace() + 1e-100) * np.eye(len(hessian)))
+
+
+class PolynomialFitter:
+    def __init__(self, inputs: Floats, truths: NDArray[np.bool_], factors: Sequence[int]) -> None:
+        """`inputs` is [input, row], and `factors` are those that may be multiplied."""
+        self.inputs, self.signs, self.factors = inputs, np.where(truths, 1.0, -1.0), factors
+        self.work = 0
+
+    def fit(self, terms: list[Term], most: int, price: float) -> Polynomial | None:
+        """Start from some terms, and end with at most `most`. A node costs `price` mistakes."""
+        fit = self._fitted(terms, np.zeros(1 + len(terms)))
+        while len(fit.terms) < most and fit.margins.min() <= 0 and (term := self._best_term(fit)):
+            wider = self._fitted([*fit.terms, term], np.append(fit.weights, 0))
+            if wider.loss > fit.loss - TERM_GAIN and wider.margins.min() <= 0:
+                break
+            fit = self._narrowed(wider, 1, fit.loss - wider.loss)
+        fit = self._narrowed(fit, 3, np.inf)
+        return self._rounded(fit, price) if fit.terms else None
+
+    def _values(self, terms: list[Term]) -> Floats:
+        self.work += CALL_WORK // 8 * len(terms)
+        values = np.ones((len(terms), len(self.signs)))
+        for row, term in zip(values, terms, strict=True):
+            for number in term:
+                row *= self.inputs[number]
+        return values
+
+    def _fitted(self, terms: list[Term], weights: Floats) -> _Fit:
+        """Newton's method. Where the rows can be parted, it heads for the widest margin."""
+        columns = np.vstack([np.ones(len(self.signs)), _standardized(self._values(terms))])
+        fit = min(
+            (self._at(terms, columns, share * weights) for share in (1, 0.1, 0)),
+            key=lambda each: each.loss,
+        )
+        while fit.loss > 0.1:
+            slope = np.einsum("ir,r->i", columns, self.signs * _doubts(fit.margins))
+            step = np.linalg.solve(fit.hessian, slope)
+            self.work += CALL_WORK + columns.size * len(columns) // CELLS_PER_WORK
+            tries = (self._at(terms, columns, fit.weights + step / 4**k) for k in range(8))
+            better = next((each for each in tries if each.loss < fit.loss), fit)
+            fit, gain = better, fit.loss - better.loss
+            if gain < min(0.1, 0.01 * fit.loss):
+                break
+        return fit
+
+    def _at(self, terms: list[Term], columns: Floats, weights: Floats) -> _Fit:
+        margins = self.signs * np.einsum("ir,i->r", columns, weights)
+        self.work += CALL_WORK // 2 + len(margins)
+        losses = np.log1p(np.exp(-np.minimum(abs(margins), 50))) + np.maximum(-margins, 0)
+        return _Fit(terms, columns, weights, float(losses.sum()), margins)
+
+    def _best_term(self, fit: _Fit) -> Term | None:
+        """Return the term with the steepest slope, beyond what the chosen ones can say."""
+        factors = self.factors
+        stems = [term for term in fit.terms if set(term) <= set(factors)]
+        stems += [term[:k] + term[k + 1 :] for term in stems for k in range(len(term))]
+        terms: set[Term] = {(number,) for number in range(len(self.inputs))}
+        terms |= {tuple(sorted((*stem, number))) for stem in stems for number in factors}
+        if len(factors) <= MOST_PAIRED:
+            terms |= set(combinations_with_replacement(factors, 2))
+        candidates = [t for t in sorted(terms - set(fit.terms)) if len(t) <= MOST_FACTORS]
+        if not candidates:
+            return None
+        values, curvatures = _standardized(self._values(candidates)), fit.curvatures
+        shared = np.einsum("ir,tr->it", fit.columns * curvatures, values)
+        own = np.einsum("tr,tr,r->t", values, values, curvatures)
+        unsaid = own - np.einsum("it,ij,jt->t", shared, np.linalg.inv(fit.hessian), shared)
+        slopes = np.einsum("tr,r->t", values, self.signs * _doubts(fit.margins))
+        gains = slopes**2 / (2 * np.maximum(unsaid, 1e-6 * own) + 1e-100)
+        self.work += CALL_WORK + values.size * (len(fit.columns) + 6) // CELLS_PER_WORK
+        return candidates[int((gains * 0.9 ** np.array(list(map(len, candidates)))).argmax())]
+
+    def _narrowed(self, fit: _Fit, tries: int, gained: float) -> _Fit:
+        """Drop terms that bring too little, and less than was just gained, so that this ends."""
+        while len(fit.terms) > 1:
+            needs = (fit.weights**2 / abs(np.linalg.inv(fit.hessian).diagonal()))[1:]
+            for weakest in np.argsort(needs, kind="stable")[:tries].tolist():
+                if needs[weakest] > 4 * TERM_GAIN:
+                    return fit
+                terms = fit.terms[:weakest] + fit.terms[weakest + 1 :]
+                fewer = self._fitted(terms, np.delete(fit.weights, 1 + weakest))
+                parted = fit.margins.min() > 0 >= fewer.margins.min()
+                if fewer.loss - fit.loss < min(TERM_GAIN, gained / 2) and not parted:
+                    fit, gained = fewer, gained - max(fewer.loss - fit.loss, 0)
+                    break
+            else:
+                break
+        return fit
+
+    def _rounded(self, fit: _Fit, price: float) -> Polynomial | None:
+        """Scale the weights up step by step. Take the first rounding that no later one beats."""
+        values = self._values(fit.terms)
+        spreads = values.std(axis=1)
+        weights = fit.weights[1:] / np.where(spreads > 0, spreads, np.inf)
+        if not weights.any():
+            return None
+        scales = np.arange(1, LARGEST_COEFFICIENT + 1)[:, None] / abs(weights).max()
+        roundings = np.round(scales * weights)
+        # How far each is from the fit, along the boundary, whatever its scale and constant.
+        centred = values - np.average(values, axis=1, weights=fit.curvatures + 1e-100)[:, None]
+        metric = np.einsum("ir,jr->ij", centred * fit.curvatures, centred)
+        errors = roundings / scales - weights
+        distances = np.einsum("si,si->s", np.einsum("si,ij->sj", errors, metric), errors)
+        near = distances <= 4 * np.minimum.accumulate(distances)
+        lowest_terms = np.gcd.reduce(roundings.astype(np.int64), axis=1) == 1
+        best, least = None, np.inf
+        for rounding in roundings[near & lowest_terms][:ROUNDINGS]:
+            mistakes, under, over = self._cut(np.einsum("tr,t->r", values, rounding))
+            kept = np.flatnonzero(rounding).tolist()
+            nodes = sum(2 * len(fit.terms[k]) + 3 * (abs(rounding[k]) > 1) for k in kept)
+            cost = mistakes + price * (nodes + np.log2(abs(rounding[kept])).sum() / 2)
+            if cost < least:
+                whole = [int(rounding[k]) for k in kept]
+                best, least = Polynomial([fit.terms[k] for k in kept], whole, under, over), cost
+            if not mistakes:
+                break
+        return best
+
+    def _cut(self, sums: Floats) -> tuple[float, float, float]:
+        """Return the fewest mistakes that a threshold makes, and the sums on either side of it."""
+        order = np.argsort(sums, kind="stable")
+        sums, mistakes = sums[order], np.cumsum(self.signs[order])[:-1] + np.sum(self.signs < 0)
+        place = int(np.where(sums[1:] > sums[:-1], mistakes, np.inf).argmin())
+        self.work += CALL_WORK + 4 * len(sums)
+        return float(mistakes[place]), float(sums[place]), float(sums[place + 1])
+
+
+def _doubts(margins: Floats) -> Floats:
+    """Return the chance of the wrong label."""
+    return np.asarray(1 / (1 + np.exp(np.clip(margins, -50, 50))))
+
+
+def _standardized(values: Floats) -> Floats:
+    centred = values - values.mean(axis=1, keepdims=True)
+    spreads = np.sqrt(np.einsum("tr,tr->t", centred, centred) / values.shape[1])[:, None]
+    return np.asarray(centred / np.where(spreads > 0, spreads, 1))

@@ -1,0 +1,147 @@
+"""What is known of one action: its niches, the accurate rules in each, and the best formula."""
+
+import math
+
+import numpy as np
+
+from xcsgp.language.bitsets import first_row, to_bits, to_flags
+from xcsgp.semantic.levels import find_levels
+from xcsgp.semantic.memory import Memory, Rows
+from xcsgp.semantic.niche import Niche, Rule
+
+HARD_ROWS, NEW_HARD_ROWS = 1024, 64
+RARE = 0.02  # the share of rows under which mistakes are too few for a random sample to show
+KEPT_SHARE = 0.75  # of a full memory
+
+
+class Solution:
+    def __init__(self, action: int, memory: Memory, whole: bool) -> None:
+        """`whole` tells whether memory has a fixed row for every point."""
+        self.action, self.memory, self.whole = action, memory, whole
+        self.levels = find_levels(memory.rewards[:0])
+        self.niches: list[Niche] = []
+        self.seen = 0  # the rows of memory that the niches describe
+        self.is_noisy = False  # whether a point has been seen to earn two levels
+        self.hard_rows: Rows = np.zeros(0, np.intp)
+        """Where nearly right trees went wrong, the latest last."""
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for niche in self.niches for rule in niche.rules]
+
+    @property
+    def drafts(self) -> list[Rule]:
+        return [niche.draft for niche in self.niches if niche.draft]
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(niche.holes for niche in self.niches)
+
+    def review(self, forget: bool) -> bool:
+        """Check the rules on new rewards, and tell whether any is a surprise.
+
+        With `forget`, new rows are not kept unless one is.
+        """
+        first_word = 0 if self.whole else self.seen >> 6
+        start, rewards = 64 * first_word, self.memory.rewards
+        trees = [] if self.whole else list(dict.fromkeys(self.rules + self.drafts))
+        matched = self.memory.matched([rule.nodes for rule in trees], first_word)
+        fresh = dict(zip(trees, matched, strict=True))
+        relevelled = not self.levels.hold(rewards[start:])
+        if relevelled:
+            self.levels = find_levels(rewards)
+        elif forget and not self.whole and self._explains(fresh, start):
+            self.memory.count = self.seen
+            return False
+        for rule, rows in fresh.items():
+            rule.rows = _continued(rule.rows, rows, start)
+        before = [(niche.wanted, niche.holes, len(niche.rules)) for niche in self.niches]
+        self._sort_rows(0 if relevelled else start)
+        if len(before) != len(self.niches):
+            return True
+        pairs = list(zip(before, self.niches, strict=True))
+        self.is_noisy |= any(old[0] & new.unwanted for old, new in pairs)
+        return any(new.holes & ~old[1] or len(new.rules) < old[2] for old, new in pairs)
+
+    def make_room(self, limit: int) -> None:
+        """Past the limit, forget the oldest rows, but not the hard ones."""
+        if (count := self.memory.count) > limit:
+            newest = np.arange(count - int(KEPT_SHARE * limit), count)
+            kept = np.union1d(self.hard_rows[-(limit // 8) :], newest)
+            self.hard_rows = np.searchsorted(kept, self.hard_rows[-(limit // 8) :])
+            self.memory = self.memory.take(kept)
+            self.recall(self.rules + self.drafts)
+            self._sort_rows(0)
+
+    def recall(self, rules: list[Rule]) -> None:
+        """Work out afresh which rows some rules match."""
+        for rule, rows in zip(rules, self.memory.matched([r.nodes for r in rules]), strict=True):
+            rule.rows = rows
+
+    def niche_at(self, row: int) -> Niche:
+        return self.niches[int(self.levels.of(self.memory.rewards[row]))]
+
+    def niche_of(self, rows: int) -> Niche | None:
+        """Return the niche in which some rows lie, if all that were tried lie in one."""
+        if not self.niches or not (
+            tried := rows & (self.niches[0].wanted | self.niches[0].unwanted)
+        ):
+            return None
+        niche = self.niche_at(first_row(tried))
+        return None if rows & niche.unwanted else niche
+
+    def evidence_per_row(self, niche: Niche) -> float:
+        """Return the bits by which each wanted row speaks against a rule's being chance."""
+        tried = (niche.wanted | niche.unwanted).bit_count()
+        if self.whole and not self.is_noisy and 2 * tried > self.seen:
+            return math.inf  # most points are known, so there is little to guess
+        return -math.log2(niche.rate)
+
+    def estimates(self, rows: int) -> tuple[float, float, int]:
+        """Return the prediction, error and experience that memory implies for some rows."""
+        counts = np.array([(rows & niche.wanted).bit_count() for niche in self.niches])
+        shares = counts / counts.sum()
+        prediction = float((shares * self.levels.means).sum())
+        errors = np.maximum(abs(self.levels.means - prediction), self.levels.errors)
+        return prediction, float((shares * errors).sum()), int(counts.sum())
+
+    def listed(self, rows: int) -> Rows:
+        return np.flatnonzero(to_flags(rows, self.seen))
+
+    def note_mistakes(self, wrong: int, rng: np.random.Generator) -> None:
+        if not self.whole and 0 < wrong.bit_count() < RARE * self.seen:
+            new = rng.permutation(self.listed(wrong))[:NEW_HARD_ROWS]
+            old = self.hard_rows[~np.isin(self.hard_rows, new)]
+            self.hard_rows = np.concatenate([old, new])[-HARD_ROWS:]
+
+    def _explains(self, fresh: dict[Rule, int], start: int) -> bool:
+        labels = self.levels.of(self.memory.rewards[start:])
+        for niche in self.niches:
+            covered = 0
+            for rule in niche.rules:
+                covered |= fresh[rule]
+            if covered != to_bits(labels == niche.level):
+                return False
+        return True
+
+    def _sort_rows(self, start: int) -> None:
+        """Put the rows from `start` on in their niches, and drop the rules that they refute."""
+        rules, count = self.rules, len(self.levels.lows)
+        if count != len(self.niches):
+            self.niches = [Niche(self.action, level) for level in range(count)]
+        labels, tried = self.levels.of(self.memory.rewards[start:]), 0
+        for niche in self.niches:
+            niche.wanted = _continued(niche.wanted, to_bits(labels == niche.level), start)
+            tried |= niche.wanted
+        for niche in self.niches:
+            niche.unwanted = tried ^ niche.wanted
+            niche.set_rules([])
+        self.seen = self.memory.count
+        for rule in rules:
+            if home := self.niche_of(rule.rows):
+                home.rules.append(rule)
+                home.covered |= rule.rows
+
+
+def _continued(old: int, new: int, start: int) -> int:
+    return old & (1 << start) - 1 | new << start

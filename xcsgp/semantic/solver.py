@@ -1,0 +1,141 @@
+"""Share out the search: between formulas for whole niches, and rules grown for their holes."""
+
+import numpy as np
+
+from xcsgp.conditions.tree.genome import OR
+from xcsgp.language.vocabulary import Vocabulary
+from xcsgp.rundir.lineage import NOBODY, REUSE, SEARCH
+from xcsgp.semantic.grower import Grower
+from xcsgp.semantic.judge import Judge
+from xcsgp.semantic.niche import Niche
+from xcsgp.semantic.nodes import TRUE, Nodes, complexity, joined, negation, operands, parts_of
+from xcsgp.semantic.refiner import Refiner
+from xcsgp.semantic.solution import Solution
+from xcsgp.semantic.tally import Tally
+from xcsgp.settings.model import SMALL_TREE
+
+# Most small targets have their formula before this much work, and so never pay for the rest.
+HEAD_START = 500_000
+WORK_PER_NODE = 50_000  # by which the size of formulas may then grow
+GROWTH_SHARE = 0.05  # of the work, or the share of the inputs that are yes/no if that is more
+ROUND = 1.5  # the factor between the steps at which given blocks and sums are tried
+ROWS_PER_NODE = 8  # that a sum of yes/no inputs must rest on
+FEW_RULES = 4
+
+
+class Solver:
+    def __init__(
+        self, judge: Judge, vocabulary: Vocabulary, given: list[Nodes], reuses: bool
+    ) -> None:
+        self.judge, self.solutions, self.searcher = judge, judge.solutions, judge.searcher
+        self.given, self.only_bits = given, judge.searcher.only_bits
+        self.refiner, self.grower = Refiner(judge), Grower(judge, vocabulary.numbers.inputs, reuses)
+        bits = len(self.searcher.workspace.grammar.bits)
+        self.growth_share = max(GROWTH_SHARE, 0.9 * bits / self.searcher.inputs)
+        self.growth_work = self.next_round = 0
+
+    @property
+    def niches(self) -> list[Niche]:
+        return [niche for each in self.solutions for niche in each.niches if niche.wanted]
+
+    @property
+    def is_complete(self) -> bool:
+        return all(solution.is_complete for solution in self.solutions)
+
+    @property
+    def is_done(self) -> bool:
+        """Whether nothing is left to find but shorter trees."""
+        return self.is_complete and (self.only_bits or all(n.is_settled for n in self.niches))
+
+    def search(self, step: int, tally: Tally, budget: float, rng: np.random.Generator) -> int:
+        """Search until about `budget` is spent. Return the work that counts against the effort."""
+        start, bonus, judge = self.searcher.work, 0, self.judge
+        judge.forget_rows()
+        if any(len(each.niches) == 1 and not each.is_complete for each in self.solutions):
+            judge.offer_formula(TRUE, SEARCH, NOBODY, negated=False)
+        if newcomer := judge.roster.newcomer():
+            judge.offer_rule(newcomer[0], SEARCH, newcomer[1])
+        if is_round := step >= self.next_round:
+            self.next_round = int(ROUND * step)
+            self._offer_given()
+        for solution in self.solutions if self.only_bits else ():
+            self._fit_sum(solution, is_round, rng)
+        if self._growth_is_due():
+            before, charged = self.searcher.work, self._grow(tally, budget, rng)
+            bonus = self.searcher.work - before - charged
+        elif not self.only_bits:
+            while self._refine(rng) and self.searcher.work - start < budget:
+                pass
+        for niche in self.niches:
+            niche.drop_needless()
+        return self.searcher.work - start - bonus
+
+    def _offer_given(self) -> None:
+        for nodes in self.given:
+            if self.only_bits and len(parts_of(nodes)) > 1:
+                for block in operands(nodes, OR):
+                    self.judge.offer_rule(block, REUSE, NOBODY)
+            else:
+                self.judge.offer_formula(nodes, REUSE, NOBODY)
+
+    def _growth_is_due(self) -> bool:
+        if self.searcher.of_a_table or self.is_complete or self.judge.is_full:
+            return False
+        allowed = self.growth_share * (self.searcher.work - HEAD_START)
+        return self.only_bits or self.growth_work < allowed
+
+    def _grow(self, tally: Tally, budget: float, rng: np.random.Generator) -> int:
+        charged = 0
+        for solution in self.solutions:
+            if not solution.is_complete:
+                charged += self.grower.fill_holes(
+                    solution, tally, budget / len(self.solutions), rng
+                )
+        for solution in self.solutions:
+            for niche in solution.niches:
+                niche.drop_needless()
+            for niche in solution.niches:
+                self._unite(niche, solution)
+        self.growth_work += charged
+        return charged
+
+    def _refine(self, rng: np.random.Generator) -> bool:
+        """Search in one niche, and tell whether there is more to find."""
+        if choices := [niche for niche in self.niches if not niche.is_settled] or self.niches:
+            work = max(self.searcher.work - HEAD_START, 0)
+            room = min(self.searcher.max_nodes, SMALL_TREE + work // WORK_PER_NODE)
+            may_fit = work > 0 and not self.searcher.of_a_table
+            self.refiner.refine(choices[rng.integers(len(choices))], room, may_fit, rng)
+        return not self.is_done
+
+    def _fit_sum(self, solution: Solution, is_round: bool, rng: np.random.Generator) -> None:
+        """Take a sum of yes/no inputs where it is shorter than the conjunctions."""
+        if len(solution.niches) != 2 or all(niche.is_settled for niche in solution.niches):
+            return
+        niche = solution.niches[1]
+        was_near = niche.draft and niche.holes and len(parts_of(niche.draft.nodes)) == 1
+        if (is_round or was_near) and (nodes := self.refiner.fit_sum(niche, rng)):
+            complete = [each.rules for each in solution.niches if not each.holes]
+            sizes = [sum(complexity(rule.nodes) + 1 for rule in rules) for rules in complete]
+            if complexity(nodes) < min([solution.seen / ROWS_PER_NODE, *sizes]):
+                self.judge.offer_formula(nodes, SEARCH, NOBODY)
+
+    def _unite(self, niche: Niche, solution: Solution) -> None:
+        """Offer a niche's rules as one formula.
+
+        Yes/no inputs keep their conjunctions. But the opposite of a few may take a vast number,
+        and is then better said as one negation.
+        """
+        if (
+            not niche.rules
+            or sum(len(r.nodes) + 1 for r in niche.rules) > self.searcher.max_nodes + 1
+        ):
+            return
+        union, parent = joined(OR, [rule.nodes for rule in niche.rules]), niche.rules[0].id
+        if not self.only_bits:
+            self.judge.offer_formula(union, SEARCH, parent)
+        elif len(solution.niches) == 2 and not niche.holes:
+            other = solution.niches[1 - niche.level]
+            stuck = 2 * other.holes.bit_count() > other.wanted.bit_count()
+            if stuck or len(other.rules) > 2 * len(niche.rules) + FEW_RULES:
+                self.judge.offer_formula(negation(union), SEARCH, parent, negated=False)
