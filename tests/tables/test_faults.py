@@ -24,6 +24,7 @@ from xcsgp.fitting.problem import TableProblem
 from xcsgp.language import to_text
 from xcsgp.language.tidy import tidy
 from xcsgp.semantic.given_blocks import given_blocks
+from xcsgp.semantic.nodes import as_tree
 
 FAULTS = Path(__file__).parent / "faults"
 QUICK = {"problems": 2000, "search_effort": 0.1, "jobs": 1}
@@ -207,8 +208,8 @@ def test_a_block_is_in_the_tables_units(block, spelt):
         p=[float(f"1e-{k}") for k in range(3, 15)],
     )
     vocabulary = TableProblem(xcsgp.read_table(frame, label="y").table, 0).vocabulary
-    (tree,), _ = given_blocks(xcsgp.Settings(blocks=[block]), vocabulary)
-    assert to_text(tidy(to_condition(tree, vocabulary), ())) == spelt
+    (nodes,), _ = given_blocks(xcsgp.Settings(blocks=[block]), vocabulary)
+    assert to_text(tidy(to_condition(as_tree(nodes, 31), vocabulary), ())) == spelt
 
 
 def test_sql_on_truth_values_and_codes(postgres):

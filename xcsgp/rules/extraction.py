@@ -45,6 +45,7 @@ from xcsgp.settings.model import SMALL_TREE
 SAMPLE_SIZE = 2**15
 MOST_RULES = 1024
 FEW_RULES = 40
+MANY_CLAUSES = 4
 FEW_CONJUNCTIONS = 4  # more than twice the other action's, at which one negation reads better
 QUICK_MACROCLASSIFIERS = 2000
 MOST_SPELLINGS = 8  # of one set of points, that are looked into
@@ -223,8 +224,10 @@ def _is_sum(condition: Condition) -> bool:
 
 
 def _clauses(condition: Condition) -> tuple[Condition, ...]:
-    """A long condition reads better as a rule for each side of its ORs."""
-    return operands_of(condition, "OR") if count_nodes(condition) > SMALL_TREE else (condition,)
+    """A long condition with many ORs reads better as a rule for each of their sides."""
+    clauses = operands_of(condition, "OR")
+    is_long = len(clauses) >= MANY_CLAUSES and count_nodes(condition) > SMALL_TREE
+    return clauses if is_long else (condition,)
 
 
 def _disjuncts(condition: Condition, negated: bool = False) -> list[Condition]:

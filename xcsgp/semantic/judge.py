@@ -41,13 +41,15 @@ class Judge:
                 taken, parent = True, rule.id
         return taken
 
-    def offer_formula(self, nodes: Nodes, made_by: int, parent: int, negated: bool = True) -> None:
+    def offer_formula(
+        self, nodes: Nodes, made_by: int, parent: int, negated: bool = True, wins_ties: bool = False
+    ) -> None:
         """Offer a tree and its negation to every niche, as a rule and as its new draft."""
         forms = [nodes, negation(nodes)] if negated else [nodes]
         forms = [form for form in forms if len(form) <= self.searcher.max_nodes]
         offers = [(self._rule(form, each), each) for each in self.solutions for form in forms]
         gains = (n.gain_as_draft(rule) for rule, each in offers for n in each.niches if n.wanted)
-        slack = SLACK * any(gain > 0 for gain in gains)
+        slack = SLACK * (wins_ties or any(gain > 0 for gain in gains))
         for rule, solution in offers:
             niches = (niche for niche in solution.niches if niche.wanted)
             bettered = [n for n in niches if n.gain_as_draft(rule) > -slack * NODE_COST]

@@ -30,6 +30,8 @@ SHORTEST_SHARE, LONGEST_SHARE = 1 / 100, 1 / 32
 WORK_PER_PROBLEM, WORK_PER_ROW = 1000, 500  # at a search_effort of 1; the second is for tables
 LONGEST_REST, SHORT_REST = 256, 4
 QUIET = 4  # memory stops growing at this many times the step of the last surprise
+# A level costs a search of its own, but for conjunctions of bits, which are grown for all at once.
+MOST_LEVELS, MOST_LEVELS_OF_BITS = 24, 160
 LEAST_MEMORY = 16_384
 EARLIER_ROWS = 1024  # that stay in the table of points, when that is a sample
 _NODES = "conditions.trees.nodes"
@@ -144,8 +146,9 @@ class SemanticLearner(Learner):
 
     def _start_solutions(self) -> None:
         lanes, stack = self.conditions.trees.lanes[:0], self.searcher.workspace.stack
+        levels = MOST_LEVELS_OF_BITS if self.searcher.only_bits else MOST_LEVELS
         self.solutions[:] = [
-            Solution(action, Memory(lanes, np.zeros(0), stack), self.conditions.whole)
+            Solution(action, Memory(lanes, np.zeros(0), stack), self.conditions.whole, levels)
             for action in range(len(self.population.advocates))
         ]
         if not self.conditions.whole:  # inclusion on a sample may be chance
@@ -192,7 +195,7 @@ class SemanticLearner(Learner):
         work = solver.search(self.step, self._count_blocks(), rate * shortest, rng)
         longest_rest = LONGEST_REST if solver.is_done else SHORT_REST if solver.is_complete else 1
         self.next_search = self.step + int(self.rest * max(shortest, work / rate))
-        self.rest = min(2 * self.rest, longest_rest)
+        self.rest = min(2 * self.rest if solver.is_short else self.rest + 1, longest_rest)
 
     def _count_blocks(self) -> Tally:
         accurate = self.roster.accurate(self.solutions) if self.settings.guidance else []

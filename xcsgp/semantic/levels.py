@@ -9,11 +9,9 @@ Rewards = NDArray[np.float64]
 
 FEW_VALUES = 8  # are levels, however close they lie
 RESOLUTION = 1 / 200  # of the range: closer rewards are one level, with noise
-MOST_LEVELS = 160
 WIDEST = 0.5  # of the range, that one level may span
 # Of the variance, that one cut must explain to part two noisy levels. Uniform rewards reach 0.75.
 TWO_PEAKS = 0.8
-BANDS = 16
 
 
 class Levels(NamedTuple):
@@ -35,8 +33,8 @@ class Levels(NamedTuple):
         return np.searchsorted(np.append(self.highs[:-1], np.inf)[: len(self.highs)], rewards)
 
 
-def find_levels(rewards: Rewards) -> Levels:
-    """Cut at the gaps. Where none is clear, cut between two peaks, or else into equal bands."""
+def find_levels(rewards: Rewards, most: int, bands: int) -> Levels:
+    """Cut at the gaps, into up to `most` levels; or else between two peaks, or into bands."""
     values = np.sort(rewards[~np.isnan(rewards)])
     if not len(values):
         return Levels(values, values, values, values)
@@ -45,10 +43,8 @@ def find_levels(rewards: Rewards) -> Levels:
         starts = _after_gaps(values)
         widths = values[np.append(starts[1:], len(values)) - 1] - values[starts]
         # With hardly two rewards to a level, nothing shows that there are levels at all.
-        if len(starts) > min(MOST_LEVELS, len(values) / 2) or widths.max() > WIDEST * np.ptp(
-            values
-        ):
-            starts = _without_gaps(values)
+        if len(starts) > min(most, len(values) / 2) or widths.max() > WIDEST * np.ptp(values):
+            starts = _without_gaps(values, bands)
     counts = np.diff(starts, append=len(values))
     lows = values[starts]
     means = lows + np.add.reduceat(values - np.repeat(lows, counts), starts) / counts
@@ -68,9 +64,9 @@ def _after_gaps(values: Rewards) -> NDArray[np.intp]:
         starts = np.delete(starts, 1 + doubtful[gaps[doubtful].argmin()])
 
 
-def _without_gaps(values: Rewards) -> NDArray[np.intp]:
+def _without_gaps(values: Rewards, bands: int) -> NDArray[np.intp]:
     centred, below = (values - values.mean()) / np.ptp(values), np.arange(1, len(values))
     explained = np.cumsum(centred)[:-1] ** 2 / (below * below[::-1]) / centred.var()
-    if explained.max() > TWO_PEAKS:
+    if explained.max() > TWO_PEAKS or bands == 2:
         return np.array([0, np.searchsorted(values, values[explained.argmax() + 1])])
-    return np.unique(np.searchsorted(values, np.linspace(values[0], values[-1], BANDS + 1)[:-1]))
+    return np.unique(np.searchsorted(values, np.linspace(values[0], values[-1], bands + 1)[:-1]))

@@ -1,6 +1,7 @@
 """A niche, and the rules that cover it. Sets of remembered rows are the bits of integers."""
 
 import math
+import sys
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
@@ -8,6 +9,7 @@ from hashlib import blake2b
 from xcsgp.rundir.lineage import NOBODY
 from xcsgp.semantic.nodes import Nodes, complexity
 
+SHORT = 17  # nodes
 NODE_COST = 0.1  # in mistakes
 NODE_SHARE = 0.01  # of the tree's mistakes, so that a node must do more while there are many
 
@@ -53,6 +55,22 @@ class Niche:
         return len(self.rules) == 1 and not self.holes
 
     @property
+    def is_long(self) -> bool:
+        """Whether its rules may well be patches, that fit memory and little else."""
+        return sum(len(rule.nodes) for rule in self.rules) > SHORT
+
+    @property
+    def best(self) -> Rule | None:
+        return self.rules[0] if self.is_settled else self.draft
+
+    @property
+    def draft_room(self) -> int:
+        """Beside a long formula that fits, the draft is a try at a much shorter one."""
+        if self.is_settled and self.is_long:
+            return max(SHORT, 3 * len(self.rules[0].nodes) // 5)
+        return sys.maxsize
+
+    @property
     def rate(self) -> float:
         """Its share of the rows where its action was tried."""
         return self.wanted.bit_count() / (self.wanted | self.unwanted).bit_count()
@@ -70,7 +88,11 @@ class Niche:
         return self.wrong(rows).bit_count() / smaller if smaller else math.inf
 
     def gain_as_draft(self, rule: Rule) -> float:
-        return self.cost(self.draft) - self.cost(rule) if self.draft else math.inf
+        if len(rule.nodes) > self.draft_room:
+            return -math.inf
+        if self.draft is None or len(self.draft.nodes) > self.draft_room:
+            return math.inf
+        return self.cost(self.draft) - self.cost(rule)
 
     def gains_by(self, rule: Rule, slack: float) -> bool:
         """Tell whether an accurate rule fills a hole, or says more simply what others do."""

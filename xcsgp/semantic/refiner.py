@@ -11,13 +11,14 @@ from xcsgp.semantic.goals import goal_for
 from xcsgp.semantic.judge import Judge
 from xcsgp.semantic.niche import NODE_COST, NODE_SHARE, Niche
 from xcsgp.semantic.nodes import TRUE, Nodes, as_nodes, joined, negation
-from xcsgp.semantic.refitting import fitted_sum, refitted
+from xcsgp.semantic.refitting import fitted_whole, refitted
 from xcsgp.semantic.search.refinement import Score, cost, mistakes
 from xcsgp.semantic.search.workspace import Goal
 
 PATIENCE = 6
 P_POOLING, P_NEW_CLAUSE, P_FITTING = 0.8, 0.3, 0.25
 P_DRAFT, P_UNION = 0.5, 0.15
+P_POLISHING = 0.3  # that a search works on a long formula that fits, rather than on the draft
 FITS = 2  # in one search
 ROUNDS = 5  # of searching a sample, and adding to it what the result gets wrong
 # Shares of mistakes, as Niche.share_wrong counts them.
@@ -33,9 +34,12 @@ class Refiner:
     def refine(self, niche: Niche, room: int, may_fit: bool, rng: Generator) -> None:
         """Do one search, for trees of at most `room` nodes."""
         niches = self._twins(niche) if rng.random() < P_POOLING else [niche]
-        nodes, parent = self._with_new_clause(niche, room, rng) or self._start(niche, rng)
+        polishing = niche.is_settled and (not niche.is_long or rng.random() < P_POLISHING)
+        room = room if polishing else min(room, niche.draft_room)
+        start = None if polishing else self._with_new_clause(niche, room, rng)
+        nodes, parent = start or self._start(niche, polishing, rng)
         fitting = may_fit and rng.random() < P_FITTING
-        patience = 1 if fitting else PATIENCE // 2 if niche.is_settled else PATIENCE
+        patience = 1 if fitting else PATIENCE // 2 if polishing else PATIENCE
         for _ in range(ROUNDS):
             goal = goal_for(niches, self.solutions, rng)
             if fitting:
@@ -47,11 +51,11 @@ class Refiner:
             if not self._note_mistakes(nodes, niches, rng) or score.missed + score.intruding:
                 return
 
-    def fit_sum(self, niche: Niche, rng: Generator) -> Nodes | None:
-        """Return a linear comparison that all but fits a niche, if there is one."""
+    def fit_whole(self, niche: Niche, rng: Generator) -> Nodes | None:
+        """Return one fitted comparison that all but fits a niche, if there is one."""
         niches, nodes, best, least = self._twins(niche), TRUE, None, SUM_MISTAKES
         for _ in range(ROUNDS):
-            found = fitted_sum(nodes, goal_for(niches, self.solutions, rng), self.searcher, rng)
+            found = fitted_whole(nodes, goal_for(niches, self.solutions, rng), self.searcher, rng)
             if found is None:
                 break
             nodes, rows = found, self.judge.rows(found, self.solutions[niche.action])
@@ -65,14 +69,14 @@ class Refiner:
         """Return a niche, and those of other actions that seem to be the same set of points."""
         twins = [niche]
         for solution in self.solutions:
-            if niche.draft and solution.action != niche.action:
-                rows = self.judge.rows(niche.draft.nodes, solution)
+            if niche.best and solution.action != niche.action:
+                rows = self.judge.rows(niche.best.nodes, solution)
                 twins += [n for n in solution.niches if n.share_wrong(rows) < TWIN_MISTAKES][:1]
         return twins
 
-    def _start(self, niche: Niche, rng: Generator) -> tuple[Nodes, int]:
+    def _start(self, niche: Niche, polishing: bool, rng: Generator) -> tuple[Nodes, int]:
         """Return a tree to start from, and the id of its classifier."""
-        best = niche.rules[0] if niche.is_settled else niche.draft
+        best = niche.best if polishing else niche.draft
         if best and rng.random() < P_DRAFT:
             return best.nodes, best.id
         if len(niche.rules) > 1 and rng.random() < P_UNION:
@@ -100,7 +104,7 @@ class Refiner:
         No one comparison may help there. So the tree starts wide, and is narrowed step by step.
         """
         draft = niche.draft
-        if niche.is_settled or not draft or rng.random() > P_NEW_CLAUSE:
+        if not draft or rng.random() > P_NEW_CLAUSE:
             return None
         if not (missed := niche.wanted & ~draft.rows) or not niche.unwanted:
             return None

@@ -1,5 +1,8 @@
 """Put a fitted comparison in one place of a tree."""
 
+import math
+from itertools import combinations_with_replacement
+
 import numpy as np
 
 from xcsgp.conditions.bits import as_rows
@@ -15,8 +18,8 @@ from xcsgp.semantic.search.searcher import Searcher
 from xcsgp.semantic.search.thresholds import roundest
 from xcsgp.semantic.search.workspace import Goal
 
-FITTED_ROWS, SUM_ROWS = 512, 2048
-MOST_TERMS = 12  # where inputs are multiplied
+FITTED_ROWS, SUM_ROWS = 512, 2048  # more for a sum of many bits, in which each tells little
+MOST_TERMS, MOST_FIRST_TERMS = 16, 28  # where inputs are multiplied
 P_REPLACE, P_AFRESH = 0.7, 0.3
 
 
@@ -27,11 +30,12 @@ def refitted(
     return _fitted(nodes, _place(nodes, rng), goal, price, FITTED_ROWS, searcher, rng)
 
 
-def fitted_sum(
+def fitted_whole(
     nodes: Nodes, goal: Goal, searcher: Searcher, rng: np.random.Generator
 ) -> Nodes | None:
     """Fit one comparison to a whole goal. `nodes` is an earlier try, or TRUE."""
-    return _fitted(nodes, ((), nodes, ()), goal, goal.node_cost, SUM_ROWS, searcher, rng)
+    rows = SUM_ROWS if len(searcher.workspace.grammar.bits) else FITTED_ROWS
+    return _fitted(nodes, ((), nodes, ()), goal, goal.node_cost, rows, searcher, rng)
 
 
 def _fitted(
@@ -62,9 +66,11 @@ def _fitted(
         np.ascontiguousarray(values.T), wanted[rows], grammar.numbers.tolist()
     )
     room = searcher.max_nodes - len(before) - len(after)
+    terms = rng.random() > P_AFRESH and _terms(old)
     most = min(room // 2, MOST_TERMS + len(grammar.bits))
-    terms = [] if rng.random() < P_AFRESH else _terms(old)
-    polynomial = fitter.fit(terms if len(terms) <= most else [], most, price)
+    if not terms or len(terms) > most:
+        terms = _all_terms(grammar.numbers.tolist(), int(rng.integers(3)))
+    polynomial = fitter.fit(terms, most, price)
     searcher.spend(fitter.work)
     if polynomial is None or len(new := _comparison(polynomial, grammar)) > room:
         return None
@@ -83,6 +89,13 @@ def _place(nodes: Nodes, rng: np.random.Generator) -> tuple[Nodes, Nodes, Nodes]
         start, stop = 0, len(nodes)
     junction = (OR if rng.random() < 0.5 else AND, 0, 0)
     return (*nodes[:start], junction, *nodes[start:stop]), TRUE, nodes[stop:]
+
+
+def _all_terms(numbers: list[int], degree: int) -> list[Term]:
+    """Return every term up to a degree, or none if they are too many."""
+    if math.comb(len(numbers) + degree, degree) > MOST_FIRST_TERMS:
+        return []
+    return [t for k in range(degree) for t in combinations_with_replacement(numbers, k + 1)]
 
 
 def _terms(comparison: Nodes) -> list[Term]:

@@ -11,14 +11,16 @@ from xcsgp.semantic.niche import Niche, Rule
 
 HARD_ROWS, NEW_HARD_ROWS = 1024, 64
 RARE = 0.02  # the share of rows under which mistakes are too few for a random sample to show
+MOST_BANDS, PREDICTED = 32, 0.05
 KEPT_SHARE = 0.75  # of a full memory
 
 
 class Solution:
-    def __init__(self, action: int, memory: Memory, whole: bool) -> None:
+    def __init__(self, action: int, memory: Memory, whole: bool, most_levels: int) -> None:
         """`whole` tells whether memory has a fixed row for every point."""
         self.action, self.memory, self.whole = action, memory, whole
-        self.levels = find_levels(memory.rewards[:0])
+        self.most_levels, self.bands = most_levels, 2
+        self.levels = find_levels(memory.rewards[:0], most_levels, self.bands)
         self.niches: list[Niche] = []
         self.seen = 0  # the rows of memory that the niches describe
         self.is_noisy = False  # whether a point has been seen to earn two levels
@@ -47,9 +49,10 @@ class Solution:
         trees = [] if self.whole else list(dict.fromkeys(self.rules + self.drafts))
         matched = self.memory.matched([rule.nodes for rule in trees], first_word)
         fresh = dict(zip(trees, matched, strict=True))
-        relevelled = not self.levels.hold(rewards[start:])
-        if relevelled:
-            self.levels = find_levels(rewards)
+        if finer := self._needs_finer_bands():
+            self.bands *= 2
+        if relevelled := finer or not self.levels.hold(rewards[start:]):
+            self.levels = find_levels(rewards, self.most_levels, self.bands)
         elif forget and not self.whole and self._explains(fresh, start):
             self.memory.count = self.seen
             return False
@@ -60,7 +63,7 @@ class Solution:
         if len(before) != len(self.niches):
             return True
         pairs = list(zip(before, self.niches, strict=True))
-        self.is_noisy |= any(old[0] & new.unwanted for old, new in pairs)
+        self.is_noisy |= not relevelled and any(old[0] & new.unwanted for old, new in pairs)
         return any(new.holes & ~old[1] or len(new.rules) < old[2] for old, new in pairs)
 
     def make_room(self, limit: int) -> None:
@@ -114,6 +117,15 @@ class Solution:
             old = self.hard_rows[~np.isin(self.hard_rows, new)]
             self.hard_rows = np.concatenate([old, new])[-HARD_ROWS:]
 
+    def _needs_finer_bands(self) -> bool:
+        """Bands are halved once they can be predicted. Those of noise never can."""
+        if self.is_noisy or len(self.niches) < self.bands or self.bands >= MOST_BANDS:
+            return False
+        wrong = (
+            n.share_wrong(n.draft.rows if n.holes and n.draft else n.covered) for n in self.niches
+        )
+        return bool(self.levels.errors.any()) and max(wrong) < PREDICTED
+
     def _explains(self, fresh: dict[Rule, int], start: int) -> bool:
         labels = self.levels.of(self.memory.rewards[start:])
         for niche in self.niches:
@@ -126,6 +138,7 @@ class Solution:
 
     def _sort_rows(self, start: int) -> None:
         """Put the rows from `start` on in their niches, and drop the rules that they refute."""
+        formulas = [(niche, niche.best) for niche in self.niches if niche.draft]
         rules, count = self.rules, len(self.levels.lows)
         if count != len(self.niches):
             self.niches = [Niche(self.action, level) for level in range(count)]
@@ -141,6 +154,9 @@ class Solution:
             if home := self.niche_of(rule.rows):
                 home.rules.append(rule)
                 home.covered |= rule.rows
+        for niche, formula in formulas:  # a refuted one is still the best start
+            if formula and not niche.is_settled and niche.gain_as_draft(formula) > 0:
+                niche.draft = formula
 
 
 def _continued(old: int, new: int, start: int) -> int:

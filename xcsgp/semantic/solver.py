@@ -1,8 +1,10 @@
 """Share out the search: between formulas for whole niches, and rules grown for their holes."""
 
+import sys
+
 import numpy as np
 
-from xcsgp.conditions.tree.genome import OR
+from xcsgp.conditions.tree.genome import AT_LEAST, AT_MOST, GREATER, LESS, OR
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.rundir.lineage import NOBODY, REUSE, SEARCH
 from xcsgp.semantic.grower import Grower
@@ -14,13 +16,14 @@ from xcsgp.semantic.solution import Solution
 from xcsgp.semantic.tally import Tally
 from xcsgp.settings.model import SMALL_TREE
 
-# Most small targets have their formula before this much work, and so never pay for the rest.
-HEAD_START = 500_000
-WORK_PER_NODE = 50_000  # by which the size of formulas may then grow
+# Most small targets have their formula early, and should not pay for fits or be patched together.
+FITTING_START, HEAD_START = 500_000, 3_000_000  # in work
+WORK_PER_NODE = 100_000  # by which the size of formulas may then grow
 GROWTH_SHARE = 0.05  # of the work, or the share of the inputs that are yes/no if that is more
-ROUND = 1.5  # the factor between the steps at which given blocks and sums are tried
+ROUND = 1.5  # the factor between the steps at which given blocks and whole fits are tried
 ROWS_PER_NODE = 8  # that a sum of yes/no inputs must rest on
 FEW_RULES = 4
+STRICT = {AT_MOST: LESS, AT_LEAST: GREATER}
 
 
 class Solver:
@@ -47,6 +50,16 @@ class Solver:
         """Whether nothing is left to find but shorter trees."""
         return self.is_complete and (self.only_bits or all(n.is_settled for n in self.niches))
 
+    @property
+    def is_short(self) -> bool:
+        return self.only_bits or not any(niche.is_long for niche in self.niches)
+
+    @property
+    def room(self) -> int:
+        """The most nodes that a formula may have by now."""
+        more = max(self.searcher.work - HEAD_START, 0) // WORK_PER_NODE
+        return min(self.searcher.max_nodes, sys.maxsize if self.only_bits else SMALL_TREE + more)
+
     def search(self, step: int, tally: Tally, budget: float, rng: np.random.Generator) -> int:
         """Search until about `budget` is spent. Return the work that counts against the effort."""
         start, bonus, judge = self.searcher.work, 0, self.judge
@@ -60,6 +73,8 @@ class Solver:
             self._offer_given()
         for solution in self.solutions if self.only_bits else ():
             self._fit_sum(solution, is_round, rng)
+        if is_round and not self.only_bits and not self.searcher.of_a_table:
+            self._fit_polynomial(rng)
         if self._growth_is_due():
             before, charged = self.searcher.work, self._grow(tally, budget, rng)
             bonus = self.searcher.work - before - charged
@@ -68,6 +83,7 @@ class Solver:
                 pass
         for niche in self.niches:
             niche.drop_needless()
+        self._prefer_strict()
         return self.searcher.work - start - bonus
 
     def _offer_given(self) -> None:
@@ -102,11 +118,33 @@ class Solver:
     def _refine(self, rng: np.random.Generator) -> bool:
         """Search in one niche, and tell whether there is more to find."""
         if choices := [niche for niche in self.niches if not niche.is_settled] or self.niches:
-            work = max(self.searcher.work - HEAD_START, 0)
-            room = min(self.searcher.max_nodes, SMALL_TREE + work // WORK_PER_NODE)
-            may_fit = work > 0 and not self.searcher.of_a_table
-            self.refiner.refine(choices[rng.integers(len(choices))], room, may_fit, rng)
+            may_fit = self.searcher.work > FITTING_START and not self.searcher.of_a_table
+            self.refiner.refine(choices[rng.integers(len(choices))], self.room, may_fit, rng)
         return not self.is_done
+
+    def _fit_polynomial(self, rng: np.random.Generator) -> None:
+        """One comparison may do what a long formula does, or what none has done yet."""
+        is_late = self.searcher.work > FITTING_START
+        niches = [n for n in self.niches if (n.is_long if n.is_settled else is_late)]
+        if niches and (nodes := self.refiner.fit_whole(niches[rng.integers(len(niches))], rng)):
+            self.judge.offer_formula(nodes, SEARCH, NOBODY)
+
+    def _prefer_strict(self) -> None:
+        """Where no remembered point lies on a boundary, leave it out of action 1's condition."""
+        solution = self.solutions[-1]
+        if solution.whole or not solution.niches or not (niche := solution.niches[-1]).is_settled:
+            return
+        rule = niche.rules[0]
+        nodes = rule.nodes
+        for at, (symbol, _, _) in enumerate(rule.nodes):
+            if symbol in STRICT:
+                trial = (*nodes[:at], (STRICT[symbol], 0, 0), *nodes[at + 1 :])
+                if all(
+                    self.judge.rows(trial, s) == self.judge.rows(nodes, s) for s in self.solutions
+                ):
+                    nodes = trial
+        if nodes != rule.nodes:
+            self.judge.offer_formula(nodes, SEARCH, rule.id, wins_ties=True)
 
     def _fit_sum(self, solution: Solution, is_round: bool, rng: np.random.Generator) -> None:
         """Take a sum of yes/no inputs where it is shorter than the conjunctions."""
@@ -114,7 +152,7 @@ class Solver:
             return
         niche = solution.niches[1]
         was_near = niche.draft and niche.holes and len(parts_of(niche.draft.nodes)) == 1
-        if (is_round or was_near) and (nodes := self.refiner.fit_sum(niche, rng)):
+        if (is_round or was_near) and (nodes := self.refiner.fit_whole(niche, rng)):
             complete = [each.rules for each in solution.niches if not each.holes]
             sizes = [sum(complexity(rule.nodes) + 1 for rule in rules) for rules in complete]
             if complexity(nodes) < min([solution.seen / ROWS_PER_NODE, *sizes]):
@@ -126,10 +164,7 @@ class Solver:
         Yes/no inputs keep their conjunctions. But the opposite of a few may take a vast number,
         and is then better said as one negation.
         """
-        if (
-            not niche.rules
-            or sum(len(r.nodes) + 1 for r in niche.rules) > self.searcher.max_nodes + 1
-        ):
+        if not niche.rules or sum(len(r.nodes) + 1 for r in niche.rules) > self.room + 1:
             return
         union, parent = joined(OR, [rule.nodes for rule in niche.rules]), niche.rules[0].id
         if not self.only_bits:

@@ -5,7 +5,7 @@ round differently with another number of threads, and a seed must always give th
 """
 
 from collections.abc import Sequence
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,12 @@ Term = tuple[int, ...]
 """The inputs that it multiplies, in order."""
 
 TERM_GAIN = 5.0  # in log likelihood, that a term must bring
+MISSES = 1  # terms that may bring less, in case a later one makes use of them
 MOST_FACTORS = 4
 MOST_PAIRED = 12  # inputs; of more, only products with a chosen term are tried
 LARGEST_COEFFICIENT = 2000
-ROUNDINGS = 48  # that are tried on the rows
+ROUNDINGS = 24  # that are tried on all the rows
+NEAREST = 32  # rows on each side
 CELLS_PER_WORK = 16  # that take as long as one node on 64 rows
 CALL_WORK = 2000
 
@@ -54,25 +56,32 @@ class PolynomialFitter:
     def __init__(self, inputs: Floats, truths: NDArray[np.bool_], factors: Sequence[int]) -> None:
         """`inputs` is [input, row], and `factors` are those that may be multiplied."""
         self.inputs, self.signs, self.factors = inputs, np.where(truths, 1.0, -1.0), factors
-        self.work = 0
+        self.centred, self.work = inputs - inputs.mean(axis=1, keepdims=True), 0
 
     def fit(self, terms: list[Term], most: int, price: float) -> Polynomial | None:
         """Start from some terms, and end with at most `most`. A node costs `price` mistakes."""
         fit = self._fitted(terms, np.zeros(1 + len(terms)))
-        while len(fit.terms) < most and fit.margins.min() <= 0 and (term := self._best_term(fit)):
-            wider = self._fitted([*fit.terms, term], np.append(fit.weights, 0))
-            if wider.loss > fit.loss - TERM_GAIN and wider.margins.min() <= 0:
+        misses = 0
+        for _ in range(2 * most):
+            if fit.margins.min() > 0 or not 0 < len(more := self._best_terms(fit)) <= most - len(
+                fit.terms
+            ):
+                break
+            wider = self._fitted(fit.terms + more, np.append(fit.weights, [0] * len(more)))
+            # With few mistakes left little can be gained, but a term that halves them is no chance.
+            needed = min(TERM_GAIN, fit.loss / 3)
+            if wider.loss > fit.loss - needed and (misses := misses + 1) > MISSES:
                 break
             fit = self._narrowed(wider, 1, fit.loss - wider.loss)
         fit = self._narrowed(fit, 3, np.inf)
         return self._rounded(fit, price) if fit.terms else None
 
-    def _values(self, terms: list[Term]) -> Floats:
+    def _values(self, terms: list[Term], centred: bool = False) -> Floats:
         self.work += CALL_WORK // 8 * len(terms)
         values = np.ones((len(terms), len(self.signs)))
         for row, term in zip(values, terms, strict=True):
             for number in term:
-                row *= self.inputs[number]
+                row *= (self.centred if centred else self.inputs)[number]
         return values
 
     def _fitted(self, terms: list[Term], weights: Floats) -> _Fit:
@@ -99,8 +108,12 @@ class PolynomialFitter:
         losses = np.log1p(np.exp(-np.minimum(abs(margins), 50))) + np.maximum(-margins, 0)
         return _Fit(terms, columns, weights, float(losses.sum()), margins)
 
-    def _best_term(self, fit: _Fit) -> Term | None:
-        """Return the term with the steepest slope, beyond what the chosen ones can say."""
+    def _best_terms(self, fit: _Fit) -> list[Term]:
+        """Return the term with the steepest slope, beyond what the chosen ones can say.
+
+        `(x - 4)^2` is not found through `x` or `x^2` alone. So products are tried about the inputs'
+        means too, and such a one brings all the terms of its expansion.
+        """
         factors = self.factors
         stems = [term for term in fit.terms if set(term) <= set(factors)]
         stems += [term[:k] + term[k + 1 :] for term in stems for k in range(len(term))]
@@ -110,15 +123,23 @@ class PolynomialFitter:
             terms |= set(combinations_with_replacement(factors, 2))
         candidates = [t for t in sorted(terms - set(fit.terms)) if len(t) <= MOST_FACTORS]
         if not candidates:
-            return None
-        values, curvatures = _standardized(self._values(candidates)), fit.curvatures
+            return []
+        products = [term for term in candidates if len(term) > 1]
+        values = _standardized(np.vstack([self._values(candidates), self._values(products, True)]))
+        curvatures = fit.curvatures
         shared = np.einsum("ir,tr->it", fit.columns * curvatures, values)
         own = np.einsum("tr,tr,r->t", values, values, curvatures)
         unsaid = own - np.einsum("it,ij,jt->t", shared, np.linalg.inv(fit.hessian), shared)
         slopes = np.einsum("tr,r->t", values, self.signs * _doubts(fit.margins))
         gains = slopes**2 / (2 * np.maximum(unsaid, 1e-6 * own) + 1e-100)
         self.work += CALL_WORK + values.size * (len(fit.columns) + 6) // CELLS_PER_WORK
-        return candidates[int((gains * 0.9 ** np.array(list(map(len, candidates)))).argmax())]
+        sizes = [*map(len, candidates), *(3 * len(term) for term in products)]
+        best = int((gains * 0.9 ** np.array(sizes)).argmax())
+        if best < len(candidates):
+            return [candidates[best]]
+        term = products[best - len(candidates)]
+        expansion = {part for k in range(len(term)) for part in combinations(term, k + 1)}
+        return sorted(expansion - set(fit.terms))
 
     def _narrowed(self, fit: _Fit, tries: int, gained: float) -> _Fit:
         """Drop terms that bring too little, and less than was just gained, so that this ends."""
@@ -151,17 +172,29 @@ class PolynomialFitter:
         metric = np.einsum("ir,jr->ij", centred * fit.curvatures, centred)
         errors = roundings / scales - weights
         distances = np.einsum("si,si->s", np.einsum("si,ij->sj", errors, metric), errors)
-        near = distances <= 4 * np.minimum.accumulate(distances)
-        lowest_terms = np.gcd.reduce(roundings.astype(np.int64), axis=1) == 1
+        in_lowest_terms = np.gcd.reduce(roundings.astype(np.int64), axis=1) == 1
+        near = np.flatnonzero(in_lowest_terms & (distances <= 2 * np.minimum.accumulate(distances)))
+        tried = (
+            near[np.unique(np.geomspace(1, len(near), ROUNDINGS).astype(int)) - 1]
+            if len(near)
+            else near
+        )
+        if fit.margins.min() > 0:  # every rounding can be tried on the rows beside the boundary
+            sides = [np.flatnonzero(self.signs == sign) for sign in (-1, 1)]
+            sides = [rows[np.argsort(fit.margins[rows], kind="stable")[:NEAREST]] for rows in sides]
+            under, over = (np.einsum("st,tr->sr", roundings, values[:, rows]) for rows in sides)
+            parting = np.flatnonzero(in_lowest_terms & (under.max(axis=1) < over.min(axis=1)))
+            tried = np.union1d(tried, parting[:ROUNDINGS])
+            self.work += roundings.size * 2 * NEAREST // CELLS_PER_WORK
         best, least = None, np.inf
-        for rounding in roundings[near & lowest_terms][:ROUNDINGS]:
-            mistakes, under, over = self._cut(np.einsum("tr,t->r", values, rounding))
+        for rounding in roundings[tried]:
+            mistakes, *ends = self._cut(np.einsum("tr,t->r", values, rounding))
             kept = np.flatnonzero(rounding).tolist()
             nodes = sum(2 * len(fit.terms[k]) + 3 * (abs(rounding[k]) > 1) for k in kept)
             cost = mistakes + price * (nodes + np.log2(abs(rounding[kept])).sum() / 2)
             if cost < least:
                 whole = [int(rounding[k]) for k in kept]
-                best, least = Polynomial([fit.terms[k] for k in kept], whole, under, over), cost
+                best, least = Polynomial([fit.terms[k] for k in kept], whole, *ends), cost
             if not mistakes:
                 break
         return best
