@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from bbanalysis.explaining.coverage import CoverageMap
@@ -14,6 +15,8 @@ from bbanalysis.explaining.diagnosis import Diagnosis
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.of_a_run import space_of
 from xcsgp.errors import InputError
+from xcsgp.language import input_names, parse_any
+from xcsgp.language.syntax import natural_order
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import seed_folder_name
@@ -87,6 +90,16 @@ class Findings:
     def total_coverage(self) -> pd.DataFrame:
         """What all the building blocks cover of the whole domain, by step."""
         return self.coverage[self.coverage["action"].isna()].set_index("step")
+
+    @cached_property
+    def input_frequencies(self) -> pd.DataFrame:
+        """At each step, the summed frequency of the building blocks that read each input."""
+        names, blocks = self.run.info.domain.names, self.building_blocks["block"]
+        read = [set(input_names(parse_any(text, names))) for text in blocks]
+        columns = names or sorted(set().union(*read), key=natural_order)  # a table has no domain
+        reads = np.array([[name in each for name in columns] for each in read], np.int64)
+        frequencies = self.curves[blocks.index].to_numpy() @ reads.reshape(len(read), len(columns))
+        return pd.DataFrame(frequencies, self.curves.index, columns)
 
     @cached_property
     def leaders(self) -> dict[int, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 from bbanalysis.counting.parts import parts_of
 from bbanalysis.explaining.findings import Findings
 from bbanalysis.judging.status import ESTABLISHED, RISING
-from xcsgp.language import is_ternary, parse, parse_ternary
+from xcsgp.language import parse_any
 
 _KEY = ["action", "payoff", "block"]
 
@@ -42,10 +42,7 @@ def recurring_parts(runs: Sequence[Findings]) -> pd.DataFrame:
         if run.blocks["correct"].isna().all():
             blocks = run.blocks[run.blocks["status"].isin([ESTABLISHED, RISING])]
         for text, frequency in blocks.groupby("block")["final_frequency"].sum().items():
-            block = (
-                parse_ternary(text, run.run.info.domain.names) if is_ternary(text) else parse(text)
-            )
-            for part in parts_of(block).items():
+            for part in parts_of(parse_any(text, run.run.info.domain.names)).items():
                 holders[part].append((run.seed, text, frequency))
     rows = []
     for part, found in holders.items():

@@ -15,7 +15,7 @@ from bbanalysis.importers.population_file import (
 )
 from bbanalysis.importers.rule_table import ANCHOR, RuleTable
 from xcsgp.errors import ConditionError
-from xcsgp.language import input_names, is_ternary, parse, parse_ternary, to_text
+from xcsgp.language import input_names, is_ternary, parse_any, to_text
 from xcsgp.language.syntax import cell_test, natural_order, walk
 from xcsgp.rundir import SNAPSHOT_COLUMNS
 
@@ -41,7 +41,7 @@ def read_plain(table: RuleTable) -> PopulationFile:
             raise table.error(row, f"'{text}' is shorter than the other strings, of {length}{hint}")
         if not all_ternary and text not in printed:
             try:
-                condition = parse_ternary(text) if is_ternary(text) else parse(text)
+                condition = parse_any(text)
             except ConditionError as error:
                 cut = text.count("(") > text.count(")")
                 hint = "\nA condition with a comma, as in min(a, b), must be in quotes." * cut

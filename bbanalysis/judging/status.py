@@ -18,6 +18,7 @@ PERSISTENCE = 0.8  # of the closing snapshots
 RECENT = 3  # snapshots
 GROWTH = 1.5
 STEADY_SHARE, STEADY_COPIES = 0.005, 5
+OWN_NICHE = 0.5
 FALLEN_TO = 0.5  # of its peak
 
 ESTABLISHED, RISING, DISPLACED, GONE, MINOR = "established", "rising", "displaced", "gone", "minor"
@@ -68,6 +69,10 @@ def follow_series(census: Census) -> pd.DataFrame:
     steady &= closing_frequency >= np.maximum(
         STEADY_COPIES, FALLEN_TO * peaks["frequency"].to_numpy()
     )
+    # With hundreds of niches, a block may have its own almost to itself and yet have few copies.
+    owns = (counts["frequency"] >= OWN_NICHE * counts["niche"]) & (counts["experienced"] > 0)
+    steady |= total_by_series(census, owns & late[at]) >= max(PERSISTENCE * late.sum(), RECENT)
+    steady &= present
 
     return pd.DataFrame(
         {

@@ -13,6 +13,7 @@ from bbanalysis.explaining.findings import Findings
 from bbanalysis.explaining.recurrence import recurrence, recurring_parts
 from bbanalysis.options import Options
 from bbanalysis.output.figures.graph import draw_containment
+from bbanalysis.output.figures.inputs import draw_inputs
 from bbanalysis.output.figures.maps import draw_maps
 from bbanalysis.output.figures.overview import draw_learning, learning_curves
 from bbanalysis.output.figures.saving import figure_of
@@ -28,6 +29,10 @@ class RunAnalysis(Findings):
     def trends_figure(self, action: int) -> Figure:
         """Draw the paper's figures for one action: frequencies, and their regression lines."""
         return figure_of(draw_trends(self, action))
+
+    def inputs_figure(self) -> Figure:
+        """Draw how much of the population holds a building block that reads each input."""
+        return figure_of(draw_inputs(self))
 
     def containment_figure(self) -> Figure:
         return figure_of(draw_containment(self))

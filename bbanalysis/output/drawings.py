@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bbanalysis.explaining.findings import Findings
 from bbanalysis.output.figures.as_svg import as_svg
 from bbanalysis.output.figures.graph import draw_containment
+from bbanalysis.output.figures.inputs import FEWEST_INPUTS, draw_inputs
 from bbanalysis.output.figures.maps import draw_maps
 from bbanalysis.output.figures.overview import draw_learning, learning_curves
 from bbanalysis.output.figures.saving import save_sketch
@@ -36,6 +37,9 @@ def draw_run(run: Findings, folder: Path, formats: Sequence[str]) -> Drawings:
         for payoff, blocks in rows.items():
             draw = partial(draw_trends, run, action, {payoff: blocks})
             drawings[f"{stem}-{payoff}"] = Drawing(stem, as_svg(draw()), as_svg(draw(NARROW)))
+    many_inputs = len(run.run.info.inputs) >= FEWEST_INPUTS
+    if formats and many_inputs and len(run.curves) > 1 and len(run.building_blocks):
+        drawings |= _drawn(partial(draw_inputs, run), folder / f"{run.name}-inputs", formats)
     if formats and run.leaders:
         drawings |= _drawn(
             partial(draw_containment, run), folder / f"{run.name}-containment", formats

@@ -16,7 +16,7 @@ from bbanalysis.options import Options
 from bbanalysis.output.analysis import Analysis, RunAnalysis
 from xcsgp.data.column import Column
 from xcsgp.errors import RunFolderError
-from xcsgp.language import is_ternary, parse, parse_ternary
+from xcsgp.language import parse_any
 from xcsgp.rules import Rule, RuleSet
 from xcsgp.rundir import FORMAT_VERSION, Run, RunInfo
 from xcsgp.rundir.reader import read_versioned
@@ -110,10 +110,7 @@ def _run(saved: dict[str, Any], path: Path) -> RunAnalysis:
 
 def _rules(saved: dict[str, Any], info: RunInfo) -> RuleSet:
     rules = [
-        Rule(
-            text, parse_ternary(text, info.domain.names) if is_ternary(text) else parse(text), *rest
-        )
-        for text, *rest in saved["rules"]
+        Rule(text, parse_any(text, info.domain.names), *rest) for text, *rest in saved["rules"]
     ]
     inputs, score = [Column(**each) for each in saved["inputs"]], saved["score"]
     saved.update(rules=rules, inputs=inputs, score=score and Score(**score))

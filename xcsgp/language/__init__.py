@@ -5,7 +5,7 @@ from xcsgp.language.evaluator import matches
 from xcsgp.language.parser import parse
 from xcsgp.language.printer import to_text
 from xcsgp.language.syntax import Condition, count_nodes, input_names
-from xcsgp.language.ternary import is_ternary, parse_ternary
+from xcsgp.language.ternary import is_ternary, parse_any, parse_ternary
 
 __all__ = [
     "Condition",
@@ -16,6 +16,7 @@ __all__ = [
     "is_ternary",
     "matches",
     "parse",
+    "parse_any",
     "parse_ranges",
     "parse_ternary",
     "resolve_domain",

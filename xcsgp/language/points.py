@@ -20,7 +20,7 @@ from xcsgp.language.evaluator import matches
 from xcsgp.language.parser import parse
 from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import Condition, Junction, Not, operands_of
-from xcsgp.language.ternary import is_ternary, parse_ternary
+from xcsgp.language.ternary import parse_any
 
 MAX_ENUMERATED = 2**17  # every distinct comparison is evaluated on every point
 SAMPLE_SIZE = 2**14
@@ -67,7 +67,7 @@ class PointSet:
         return cls.single(domain, [test.right.value for test in tests])
 
     def condition(self, text: str) -> Condition:
-        return parse_ternary(text, self.domain.names) if is_ternary(text) else parse(text)
+        return parse_any(text, self.domain.names)
 
     def matched(self, text: str) -> int:
         """Return the points that a condition matches, whether it is symbolic or ternary."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from xcsgp.errors import ConditionError
+from xcsgp.language.parser import parse
 from xcsgp.language.syntax import Comparison, Condition, Input, Number, all_of, operands_of
 
 
@@ -28,6 +29,11 @@ def parse_ternary(text: str, names: Sequence[str] | None = None) -> Condition:
         for name, symbol in zip(names, text, strict=True)
         if symbol != "#"
     )
+
+
+def parse_any(text: str, names: Sequence[str] | None = None) -> Condition:
+    """Read a condition in either notation."""
+    return parse_ternary(text, names) if is_ternary(text) else parse(text)
 
 
 def ternary_text(condition: Condition, names: Sequence[str]) -> str:

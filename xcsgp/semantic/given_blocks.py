@@ -6,7 +6,7 @@ from xcsgp.conditions.tree.evaluation import cannot_overflow
 from xcsgp.conditions.tree.grammar import new_grammar
 from xcsgp.conditions.tree.lanes import new_stack
 from xcsgp.errors import ConditionError, DomainError, SettingsError
-from xcsgp.language import is_ternary, parse, parse_ternary
+from xcsgp.language import parse_any
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.semantic.nodes import Nodes, as_nodes
 from xcsgp.settings import Settings
@@ -18,7 +18,7 @@ def given_blocks(settings: Settings, vocabulary: Vocabulary) -> tuple[list[Nodes
     trees, causes = [], []
     for text in settings.blocks:
         try:
-            condition = parse_ternary(text) if is_ternary(text) else parse(text)
+            condition = parse_any(text)
             tree = to_tree(condition, vocabulary, settings.max_nodes, set(grammar.bits.tolist()))
         except (ConditionError, DomainError) as error:
             raise SettingsError(f"the block '{text}' cannot be used: {error}") from None

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from xcsgp.language import is_ternary
 
@@ -40,7 +41,21 @@ def _shared_start(a: str, b: str) -> int:
 
 
 def _abridged(block: str) -> str:
-    """Cut long decimals, and count the runs of # in a string."""
+    """Cut long decimals, count the runs of # in a string, and write neighbouring bits as one.
+
+    >>> _abridged("X0 = 1 AND X1 = 0 AND X2 = 0 AND X7 = 1")
+    'X0..X2 = 100 AND X7 = 1'
+    """
+    if re.fullmatch(r"X[0-9]+ = [01]( AND X[0-9]+ = [01])*", block):
+        tests = [(int(number), bit) for number, bit in re.findall(r"X([0-9]+) = (.)", block)]
+        runs = [
+            [test for _, test in run]
+            for _, run in groupby(enumerate(tests), lambda t: t[1][0] - t[0])
+        ]
+        return " AND ".join(
+            f"X{run[0][0]}{f'..X{run[-1][0]}' * (len(run) > 1)} = {''.join(bit for _, bit in run)}"
+            for run in runs
+        )
     if is_ternary(block):
         return re.sub("#{6,}", lambda run: f"#{{{len(run[0])}}}", block)
     return re.sub(r"(\.[0-9]{2})[0-9]{3,}", r"\1…", block)
