@@ -20,7 +20,7 @@ from xcsgp.language.evaluator import matches
 from xcsgp.language.parser import parse
 from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import Condition, Junction, Not, operands_of
-from xcsgp.language.ternary import parse_any
+from xcsgp.language.ternary import is_ternary, parse_any
 
 MAX_ENUMERATED = 2**17  # every distinct comparison is evaluated on every point
 SAMPLE_SIZE = 2**14
