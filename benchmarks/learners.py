@@ -1,4 +1,4 @@
-"""Classic and semantic XCSGP on named and random targets. docs/semantic.md has the results.
+"""Classic and semantic XCSGP on named and random targets. docs/results.md has the results.
 
 uv run python -m benchmarks.learners [--parts named random ablation transfer] [--seeds 30]
 """
@@ -6,8 +6,6 @@ uv run python -m benchmarks.learners [--parts named random ablation transfer] [-
 import argparse
 import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import binomtest
@@ -16,12 +14,9 @@ import bbanalysis
 import xcsgp
 from benchmarks.measuring import print_table
 from benchmarks.random_targets import random_targets
+from benchmarks.trials import FIRST_SEED, Trial, trial
 from xcsgp.experiments.comparison.per_run import median_with_interval
-from xcsgp.experiments.experiment import Experiment
-from xcsgp.experiments.recording import describe_run
 from xcsgp.experiments.workers.pool import Workers
-from xcsgp.rules import rules_of
-from xcsgp.rundir import Run, RunWriter
 from xcsgp.settings.blocks_file import read_blocks
 
 TARGETS = [
@@ -34,59 +29,42 @@ TARGETS = [
     "X0 + X1 > X2 + X3",
     "X0 * X1 > X2 * X3",
 ]
-LEARNERS = {
-    "classic": {"mode": "classic"},
-    "semantic": {"guidance": False},
-    "with guidance": {"guidance": True},
-}
+LEARNERS = {"classic": {"mode": "classic"}, "semantic": {}}
 ABLATIONS = {
-    "roulette selection": {"selection": "roulette"},
-    "recent estimates": {"estimates": "recent", "epsilon_0": 10},
-    "no subsumption": {"ga_subsumption": False, "action_set_subsumption": False},
-    "no search": {"search_effort": 0, "guidance": False, "theta_ga": 25},
-    "no search, with guidance": {"search_effort": 0, "guidance": True, "theta_ga": 25},
+    "no reuse": {"guidance": False},
+    "no GA": {"theta_ga": 1e9},
+    "no search": {"search_effort": 0},
+    "no search, nor reuse": {"search_effort": 0, "guidance": False},
+    "no search, with recent estimates": {
+        "search_effort": 0,
+        "estimates": "recent",
+        "epsilon_0": 10,
+    },
+    "no search, nor GA subsumption": {"search_effort": 0, "ga_subsumption": False},
 }
 SMALLER = ["X0*X1 > X2 + 20", "X2*X3 < X1 + X1", "X0 + X3 > 13"]
 LARGER = "X0*X1 > X2 + 20 AND X2*X3 < X1 + X1 OR X0 + X3 > 13"
 PROBLEMS = 200_000
-FIRST_SEED = 5000  # defaults were tuned on seeds 1000 to 1099
-HEADER = ["solved", "problems to solve", "CPU seconds to solve", "rules", "runs with 2 rules"]
+HEADER = ["solved", "problems to solve", "CPU seconds to solve", "solved with 2 rules"]
 
 
-class Trial(NamedTuple):
-    solved: bool  # right on the whole domain at the end
-    problems: float
-    seconds: float
-    rules: int
-
-
-def trial(target: str, changes: dict, seed: int) -> Trial:
-    """Run in memory, measuring after each 10% more steps until the first 100%."""
-    settings = xcsgp.load_settings(target, problems=PROBLEMS, **changes)
-    Experiment.warm_up(settings)
-    experiment, step, first = Experiment(settings, seed), 0, (np.inf, np.inf)
-    while step < PROBLEMS:
-        step = PROBLEMS if first[0] < np.inf else min(PROBLEMS, step + max(100, step // 1000 * 100))
-        experiment.learn_until(step)
-        solved = experiment.measure().accuracy == 1
-        first = min(first, (step, experiment.learn_seconds)) if solved else first
-    with tempfile.TemporaryDirectory() as folder:
-        writer = RunWriter(Path(folder), describe_run(experiment))
-        writer.write_snapshot(step, experiment.learner.snapshot())
-        return Trial(solved, *first, len(rules_of(Run.open(writer.path)).rules))
+def attempt(target: str, changes: dict, seed: int) -> Trial:
+    return trial(xcsgp.load_settings(target, problems=PROBLEMS, **changes), seed)
 
 
 def summary(workers: Workers, tasks: Sequence[tuple[str, dict, int]]) -> list[str]:
-    """Give the share solved and three medians, each with its 95% confidence interval."""
-    solved, *columns = zip(*workers.map(trial, tasks), strict=True)
+    """Give the share solved and two medians, each with its 95% confidence interval."""
+    runs = list(workers.map(attempt, tasks))
+    solved = [run.accuracy == 1 for run in runs]
+    columns = [run.problems for run in runs], [run.seconds for run in runs]
     low, high = binomtest(sum(solved), len(solved)).proportion_ci(method="wilson")
     cells = [f"{sum(solved)}/{len(solved)} ({low:.0%}-{high:.0%})"]
-    for column, style in zip(columns, (",.0f", ".2g", "g"), strict=True):
+    for column, style in zip(columns, (",.0f", ".2g"), strict=True):
         middle, low, high = (
             format(x, style) if np.isfinite(x) else "never" for x in median_with_interval(column)
         )
         cells.append(middle if low == high else f"{middle} ({low}-{high})")
-    return [*cells, str(columns[-1].count(2))]
+    return [*cells, str(sum(run.rules == 2 for run in runs))]
 
 
 def named(workers: Workers, seeds: range) -> Iterator[list[str]]:
@@ -148,6 +126,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    from benchmarks import learners  # workers must be able to import `trial`
+    from benchmarks import learners  # workers must be able to import `attempt`
 
     learners.main()

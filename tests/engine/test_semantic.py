@@ -15,6 +15,7 @@ from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.language import matches, parse, to_text
 from xcsgp.problems import build_problem
+from xcsgp.rundir.lineage import SEARCH
 from xcsgp.semantic.search import sampling, thresholds
 from xcsgp.semantic.search.workspace import Goal
 from xcsgp.settings import load_settings
@@ -36,7 +37,14 @@ def adopt(experiment, *texts):
     for text in texts:
         learner.conditions.trees.nodes[nursery(learner.population)] = tree_of(text, experiment)
         intake.adopt(
-            learner.conditions, learner.population, learner.parameters, learner.rng, 1, -1, 0
+            learner.conditions,
+            learner.population,
+            learner.parameters,
+            learner.rng,
+            1,
+            SEARCH,
+            -1,
+            0,
         )
     snapshot = learner.snapshot()
     return dict(zip(snapshot["condition"], snapshot["numerosity"], strict=True))
@@ -47,7 +55,7 @@ def test_equal_sets_merge_into_the_shorter_tree_and_empty_ones_stay_out():
 
 
 def test_on_a_sample_no_established_tree_is_replaced():
-    experiment = started(domain="0..1000000")
+    experiment = started(domain="0..1000000", action_set_subsumption=True)
     exact, almost = "X0 > 500000 AND X1 != 123456", "X0 > 500000"
     assert adopt(experiment, exact, almost) == {exact: 1, almost: 1}
     assert not experiment.learner.parameters.action_set_subsumption
@@ -55,7 +63,7 @@ def test_on_a_sample_no_established_tree_is_replaced():
 
 def test_a_newborn_starts_with_the_remembered_estimates():
     experiment = started()
-    points, rewards = experiment.test_points, experiment.learner.memory.rewards
+    points, rewards = experiment.test_points, experiment.learner.conditions.rewards
     rewards[1, :60] = 1000.0 * (points[:60].sum(axis=1) > 4)
     adopt(experiment, "X1 > 2")
     known, snapshot = rewards[1, :60][points[:60, 1] > 2], experiment.learner.snapshot()
@@ -105,8 +113,8 @@ def test_a_domain_too_large_to_enumerate_is_learned():
 def test_the_learner_uses_only_the_reward_of_the_action_that_it_takes():
     learner = started(search_effort=0).learner
     learner.learn(np.arange(100), np.tile([3.0, 7.0], (100, 1)))
-    assert (np.isnan(learner.memory.rewards).sum(axis=0) == 1).all()
-    assert set(np.nansum(learner.memory.rewards, axis=0)) == {3, 7}
+    assert (np.isnan(learner.conditions.rewards).sum(axis=0) == 1).all()
+    assert set(np.nansum(learner.conditions.rewards, axis=0)) == {3, 7}
 
 
 def test_given_blocks_are_used_in_covering():
@@ -128,8 +136,8 @@ def test_guidance_learns_blocks_from_accurate_classifiers():
         experiment.problem.domain.columns(experiment.test_points),
     )
     truth = experiment.problem.classify(experiment.test_points)
-    assert blocks.counts[1] == len(blocks.trees)
-    for tree in blocks.trees:
+    assert blocks.counts.tolist() == [2, 1]
+    for tree in blocks.trees[:3]:
         assert (
             len(set(truth[matches(to_condition(tree, experiment.problem.vocabulary), columns)]))
             <= 1
@@ -200,7 +208,7 @@ def test_a_place_decides_the_rows_that_forcing_it_would_flip():
     )
     at = tree["symbol"].tolist().index(genome.LESS)
     assert sampling.sort_rows(
-        kinds, tree, at, sampling.REPLACE, goal, experiment.learner.refiner.searcher.workspace
+        kinds, tree, at, sampling.REPLACE, goal, experiment.learner.searcher.workspace
     )
     true, false, now = (
         matches(parse(shape.format(text)), columns) for text in ("TRUE", "FALSE", "X0 < X1")

@@ -27,6 +27,10 @@ KINDS = {
         "X0 * X1 > 9000",
         {"domain": "-500..500", "test_size": 50, "search_effort": 0.2},
     ),
+    "semantic, bits": (
+        "mux20",
+        {"representation": "tree", "mode": "semantic", "search_effort": 0.1},
+    ),
 }
 LONG = [
     "mux11",

@@ -31,7 +31,8 @@ class CachedFunction:
         self.dispatcher = numba.njit(**options)(variant)
         self.folder: Path | None = None
         self.signatures = 0
-        if kind.__module__.startswith("xcsgp."):  # edits to a user's own kernels would go unseen
+        # Edits to the kernels of a user's own type would go unseen.
+        if kind.__module__.partition(".")[0] in ("xcsgp", "numpy"):
             with suppress(RuntimeError, OSError):  # if no cache folder is writable
                 cached = numba.njit(cache=True, **options)(variant)
                 self.folder = Path(cached.stats.cache_path)

@@ -1,0 +1,53 @@
+"""Comparisons that are fitted, and then given small whole coefficients."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.engine.test_niches import rules_after
+from xcsgp.semantic.search.polynomials import PolynomialFitter
+
+
+def smallest_by_trial(points, truths):
+    for size in range(1, 40):
+        for weights in product(range(-size, size + 1), repeat=2):
+            if (sums := points @ weights)[truths].min() > sums[~truths].max():
+                return size
+    raise AssertionError
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_coefficients_are_the_smallest_that_the_rows_allow(seed):
+    rng = np.random.default_rng(seed)
+    points, weights = rng.integers(200, size=(400, 2)), rng.integers(5, 30, 2) * [1, -1]
+    truths = points @ weights > np.median(points @ weights)
+    fitted = PolynomialFitter(1.0 * points.T, truths, []).fit([], 2, 0.1)
+    sums = points[:, [term[0] for term in fitted.terms]] @ fitted.coefficients
+    assert (sums[~truths].max(), sums[truths].min()) == (fitted.under, fitted.over)
+    assert fitted.under < fitted.over
+    assert max(map(abs, fitted.coefficients)) == smallest_by_trial(points, truths)
+
+
+CARRY = "32*X0 + 16*X1 + 8*X2 + 4*X3 + 2*X4 + X5 + 32*X6 + 16*X7 + 8*X8 + 4*X9 + 2*X10 + X11 > 63"
+
+
+@pytest.mark.parametrize(
+    ("source", "problems", "changes", "rule"),
+    [
+        ("carry12", 12_000, {}, CARRY),
+        ("majority11", 4000, {}, " + ".join(f"X{k}" for k in range(11)) + " > 5"),
+        ("count-ones-7-20", 4000, {}, "X0 + X1 + X2 + X3 + X4 + X5 + X6 > 3"),
+        (
+            "3*a + 7*b - 5*c + 11*d > 700",
+            10_000,
+            {"domain": "0..99"},
+            "3*a + 7*b + 11*d > 5*c + 700",
+        ),
+        ("17*X0 - 41*X1 > 234", 60_000, {"domain": "0..400"}, "17*X0 > 41*X1 + 234"),
+        ("0.37*X0 + X1 < 0.6", 20_000, {"domain": "0.0..1.0"}, "0.37*X0 + X1 < 0.6"),
+    ],
+)
+def test_one_comparison_that_fits_is_the_result(source, problems, changes, rule, tmp_path):
+    run, rules = rules_after(source, problems, tmp_path, **changes)
+    assert (run.accuracy, run.exact, len(rules), rules[0].text) == (1, True, 2, rule)
