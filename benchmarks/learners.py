@@ -40,7 +40,8 @@ ABLATIONS = {
         "estimates": "recent",
         "epsilon_0": 10,
     },
-    "no search, nor GA subsumption": {"search_effort": 0, "ga_subsumption": False},
+    "tournament selection": {"selection": "tournament"},
+    "subsumption": {"ga_subsumption": True, "action_set_subsumption": True},
 }
 SMALLER = ["X0*X1 > X2 + 20", "X2*X3 < X1 + X1", "X0 + X3 > 13"]
 LARGER = "X0*X1 > X2 + 20 AND X2*X3 < X1 + X1 OR X0 + X3 > 13"

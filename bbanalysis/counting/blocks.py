@@ -45,6 +45,12 @@ class Block(NamedTuple):
         mine, theirs = self.text, other.text
         return (len(mine), mine) < (len(theirs), theirs)
 
+    def enter(self, plainest: dict[Hashable, "Block"]) -> None:
+        """Become the spelling of this block's key, unless a plainer one is there."""
+        known = plainest.setdefault(self.key, self)
+        if known is not self and self.is_plainer_than(known):
+            plainest[self.key] = self
+
 
 class Splitter:
     """Finds the blocks of conditions. Its memos save time and never change an answer.
@@ -122,9 +128,7 @@ class Splitter:
         found: dict[Hashable, Block] = {}
         for term in terms:
             if block := self.block_of(term):
-                twin = found.setdefault(block.key, block)
-                if twin is not block and block.is_plainer_than(twin):
-                    found[block.key] = block
+                block.enter(found)
         if self.by_meaning and "/" in condition and len(found) == 1 and _is_comparison(condition):
             # Clearing decimals from a quotient can make it far longer than it was written.
             (block,), text = found.values(), whole_text(condition)

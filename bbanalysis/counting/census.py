@@ -133,9 +133,7 @@ class _Counter:
         return held
 
     def _enrol(self, block: Block, group: int, step: int) -> int:
-        known = self.blocks.setdefault(block.key, block)
-        if known is not block and block.is_plainer_than(known):
-            self.blocks[block.key] = block
+        block.enter(self.blocks)
         if block.kept_whole:
             self.kept_whole.setdefault(block.text, (block.text, block.kept_whole, step))
         number = self.series.setdefault((group, block.key), len(self.series))

@@ -36,6 +36,9 @@ class Pedigree:
         births = run.births()
         return None if births is None else cls(run, births)
 
+    def is_complete_until(self, step: int) -> bool:
+        return self.births.is_complete and self.births.until >= step
+
     def born_at(self, row: int) -> int:
         return int(self.births.records["step"][row])
 

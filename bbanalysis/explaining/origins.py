@@ -53,9 +53,7 @@ def origins(
             rows[series[key]] = (
                 *("", pedigree.born_at(first.row), first.made_by, *[*parents, "", ""][:2]),
                 *(counts.total(), *(counts[maker] for maker in MAKERS)),
-                ends is None
-                and pedigree.births.is_complete
-                and pedigree.births.until >= census.steps[-1],
+                ends is None and pedigree.is_complete_until(census.steps[-1]),
             )
     kinds = dict.fromkeys(COLUMNS, int) | dict.fromkeys(["block", *COLUMNS[2:5]], str)
     table = pd.DataFrame(list(rows.values()), pd.Index(rows, int), COLUMNS)

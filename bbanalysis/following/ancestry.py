@@ -41,14 +41,13 @@ def trace(run: Run, block: str, generations: int) -> Ancestry:
     ((wanted,), _), pedigree = wanted_in(run, [block], []), Pedigree.of(run)
     assert pedigree is not None
     splitter, births = wanted.splitter, pedigree.births
-    complete = births.is_complete and births.until >= run.steps()[-1]
+    complete = pedigree.is_complete_until(run.steps()[-1])
     seen: dict[Hashable, Block] = {}
 
     def held(condition: str) -> set[Hashable]:
         blocks = splitter.split(condition)
         for each in blocks:
-            if each.is_plainer_than(seen.setdefault(each.key, each)):
-                seen[each.key] = each
+            each.enter(seen)
         return {block} if any(map(wanted.is_, blocks)) else set()
 
     found = pedigree.discoveries(held).get(block)

@@ -58,8 +58,7 @@ def count_chosen(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> Count
     @lru_cache(maxsize=2**16)
     def holds(condition: str) -> list[bool]:
         for block in splitter.split(condition) if blocks else ():
-            if block.is_plainer_than(seen.setdefault(block.key, block)):
-                seen[block.key] = block
+            block.enter(seen)
         return [test(condition) for test in tests]
 
     frequencies = np.zeros((len(tests), len(steps), len(groups)), np.int64)

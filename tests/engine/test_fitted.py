@@ -29,6 +29,7 @@ def test_the_coefficients_are_the_smallest_that_the_rows_allow(seed):
     assert max(map(abs, fitted.coefficients)) == smallest_by_trial(points, truths)
 
 
+TWELVE = " + ".join(f"X{k}" for k in range(12)) + " = 6"
 CARRY = "32*X0 + 16*X1 + 8*X2 + 4*X3 + 2*X4 + X5 + 32*X6 + 16*X7 + 8*X8 + 4*X9 + 2*X10 + X11 > 63"
 
 
@@ -45,9 +46,13 @@ CARRY = "32*X0 + 16*X1 + 8*X2 + 4*X3 + 2*X4 + X5 + 32*X6 + 16*X7 + 8*X8 + 4*X9 +
             "3*a + 7*b + 11*d > 5*c + 700",
         ),
         ("17*X0 - 41*X1 > 234", 60_000, {"domain": "0..400"}, "17*X0 > 41*X1 + 234"),
+        ("3*a + 2*b + 2*c + d + e > 4", 2000, {"domain": "0..1"}, "3*a + 2*b + 2*c + d + e > 4"),
+        (TWELVE, 4000, {"domain": "0..1"}, TWELVE),
+        ("X0 = 3 AND X1 > 5", 3000, {}, "X0 = 3 AND X1 > 5"),
+        ("X0 >= 70 AND X0 <= 74", 3000, {"domain": "0..99"}, "X0 > 69 AND X0 <= 74"),
         ("0.37*X0 + X1 < 0.6", 20_000, {"domain": "0.0..1.0"}, "0.37*X0 + X1 < 0.6"),
     ],
 )
-def test_one_comparison_that_fits_is_the_result(source, problems, changes, rule, tmp_path):
+def test_one_plain_formula_that_fits_is_the_result(source, problems, changes, rule, tmp_path):
     run, rules = rules_after(source, problems, tmp_path, **changes)
     assert (run.accuracy, run.exact, len(rules), rules[0].text) == (1, True, 2, rule)

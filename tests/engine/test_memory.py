@@ -75,7 +75,8 @@ def two_levels(count=4000):
     ("rewards", "levels"),
     [
         (np.full(9, 3.0), 1),
-        (np.array([0, 1, 1000, np.nan] * 5), 3),
+        (np.array([0, 10, 1000, np.nan] * 5), 3),
+        (two_levels() + RNG.integers(-1, 2, 4000), 2),
         (100.0 * RNG.integers(20, size=4000), 20),
         (two_levels() + RNG.normal(0, 10, 4000), 2),
         (two_levels(60) + RNG.normal(0, 10, 60), 2),
@@ -87,7 +88,7 @@ def two_levels(count=4000):
     ],
 )
 def test_levels(rewards, levels):
-    found, known = find_levels(rewards, most=24, bands=8), ~np.isnan(rewards)
+    found, known = find_levels(rewards, most=24, bands=8, exact=False), ~np.isnan(rewards)
     labels = found.of(rewards)
     assert len(found.means) == levels and found.hold(rewards) and (labels[~known] == levels).all()
     assert found.means == pytest.approx([rewards[labels == k].mean() for k in range(levels)])
@@ -107,6 +108,20 @@ def test_noise_makes_no_more_niches_and_no_more_work(domain):
     noisy, plain = learned("mux6", 20_000, problem), learned("X0*X1 > X2*X3", 20_000, domain=domain)
     assert noisy.measure().accuracy == 1 and noisy.learner.macroclassifiers == 4
     assert noisy.learner.searcher.work < 2 * plain.learner.searcher.work
+
+
+@pytest.mark.parametrize("domain", ["0..9", "0..99"])
+def test_a_small_difference_is_noise_unless_the_inputs_decide_it(domain):
+    def jittered(rewards, points, rng):
+        return rewards + rng.integers(-1, 2, rewards.shape)
+
+    def with_a_pit(rewards, points, rng):
+        return rewards / 1000 - 1000 * (points[:, 2:] == 0) * (rewards == 0)
+
+    for reward, levels in ((jittered, 2), (with_a_pit, 3)):
+        experiment = learned("mux6", 10_000, rewarded("X0 + X1 > 2*X2 - 3", domain, reward))
+        assert max(len(each.niches) for each in experiment.learner.solutions) == levels
+        assert experiment.measure().accuracy == 1
 
 
 def test_continuous_rewards_are_learned_in_ever_finer_bands():

@@ -87,6 +87,13 @@ def test_a_multiplexer_beside_a_number_is_still_solved():
     assert learned("mux6", 15_000, Beside(domain), population_size=1000).measure().accuracy == 1
 
 
+def test_an_idle_number_leaves_a_multiplexers_rules_as_conjunctions(tmp_path):
+    target = "a = 0 AND b = 1 OR a = 1 AND c = 1"
+    _, rules = rules_after(target, 3000, tmp_path, inputs="a,b,c,n", domain="0..1,n=0..50")
+    assert " OR ".join(rule.text for rule in rules if rule.action == 1) == target
+    assert [rule.text for rule in rules[2:]] == ["a = 0 AND b = 0", "a = 1 AND c = 0"]
+
+
 def test_eight_clauses_are_eight_rules(tmp_path):
     run, rules = rules_after(" OR ".join(EIGHT), 25_000, tmp_path)
     names = [f"X{k}" for k in range(8)]
@@ -104,8 +111,9 @@ def test_the_opposite_of_many_clauses_of_bits_is_one_negation(tmp_path):
     assert (run.accuracy, run.exact, len(rules)) == (1, True, 11)
 
 
-def test_a_population_too_small_for_the_rules_says_so():
-    learner = learned("mux20", 8000, population_size=40).learner
+@pytest.mark.parametrize("size", [4, 5, 40])
+def test_a_population_too_small_for_the_rules_says_so(size):
+    learner = learned("mux20", 4000, population_size=size).learner
     assert "Raise population_size" in learner.warning
 
 
@@ -147,7 +155,8 @@ def test_a_grown_conjunction_is_accurate_and_maximally_general(seed, size, swapp
     truths = rng.random((300, 12)) < 0.5
     wanted = truths[:, :3].all(axis=1) | (truths[:, 3] & ~truths[:, 4] & truths[:, 5])
     words = np.ascontiguousarray(np.array(list(map(as_words, truths.T))).T)
-    growth = conjunctions.new_growth(words, as_words(wanted), as_words(~wanted), np.zeros(1, int))
+    growth = conjunctions.new_growth(words, np.zeros(1, int))
+    growth = growth._replace(wanted=as_words(wanted), unwanted=as_words(~wanted))
     row = int(rng.choice(np.flatnonzero(wanted)))
     growth.chosen[:size] = rng.permutation(12)[:size]
     size = conjunctions.grow(growth, row, size, 12, wanted.mean(), rng.random(), 0.0)

@@ -86,10 +86,10 @@ def print_batch(batch: Batch) -> None:
         ),
     )
     solved = sum(run.accuracy == 1 for run in batch.runs)
-    legend = [
-        "%[O] is the share of the optimal conjunctions of bits that are present."
-    ] * has_optimal
-    print("", *verdict_on(batch.runs), *legend, f"Saved in {batch.out}", sep="\n")
+    legend = ["%[O] is the share of the optimal conjunctions of bits that are present."]
+    if any(run.accuracy == 1 and not run.optimal_share for run in batch.runs):
+        legend.append("It is 0% where one formula does the work of them all.")
+    print("", *verdict_on(batch.runs), *legend * has_optimal, f"Saved in {batch.out}", sep="\n")
     if settings.target and settings.kind != "ternary" and solved < len(batch.runs):
         print_lacking_functions(settings, settings.target)
     if batch.report:

@@ -2,10 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
 
 from xcsgp.errors import ConditionError
+from xcsgp.language.evaluator import matches
 from xcsgp.language.parser import parse
-from xcsgp.language.syntax import Comparison, Condition, Input, Number, all_of, operands_of
+from xcsgp.language.syntax import (
+    Comparison,
+    Condition,
+    Input,
+    Number,
+    all_of,
+    input_names,
+    operands_of,
+)
 
 
 def is_ternary(text: str) -> bool:
@@ -34,6 +46,15 @@ def parse_ternary(text: str, names: Sequence[str] | None = None) -> Condition:
 def parse_any(text: str, names: Sequence[str] | None = None) -> Condition:
     """Read a condition in either notation."""
     return parse_ternary(text, names) if is_ternary(text) else parse(text)
+
+
+@lru_cache(maxsize=4096)
+def wanted_bit(condition: Condition) -> int | None:
+    """If a condition reads one input, and holds for just one of 0 and 1, return that."""
+    if len(names := input_names(condition)) != 1:
+        return None
+    no, yes = matches(condition, {names[0]: np.arange(2)}).tolist()
+    return None if no == yes else int(yes)
 
 
 def ternary_text(condition: Condition, names: Sequence[str]) -> str:

@@ -1,13 +1,11 @@
 """%[O]: the share of a Boolean problem's optimal rules that a population holds."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
-from xcsgp.language import Condition, input_names, is_ternary, matches, parse
+from xcsgp.language import input_names, is_ternary, parse
 from xcsgp.language.syntax import Junction, without_not
+from xcsgp.language.ternary import wanted_bit
 from xcsgp.problems.base import Problem
 
 
@@ -33,15 +31,7 @@ def _fixed_bits(text: str, names: list[str]) -> dict[int, int] | None:
         if isinstance(part := pending.pop(), Junction) and part.operator == "AND":
             pending += part.operands
             continue
-        test = _as_test(part)
-        if test is None or bits.setdefault(names.index(test[0]), test[1]) != test[1]:
+        bit = wanted_bit(part)
+        if bit is None or bits.setdefault(names.index(input_names(part)[0]), bit) != bit:
             return None
     return bits
-
-
-@lru_cache(maxsize=4096)
-def _as_test(condition: Condition) -> tuple[str, int] | None:
-    if len(names := input_names(condition)) != 1:
-        return None
-    no, yes = matches(condition, {names[0]: np.arange(2)}).tolist()
-    return None if no == yes else (names[0], int(yes))

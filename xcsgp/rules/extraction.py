@@ -26,6 +26,7 @@ from xcsgp.language.syntax import (
     operands_of,
     walk,
 )
+from xcsgp.language.ternary import wanted_bit
 from xcsgp.language.tidy import tidy
 from xcsgp.rules.checking import checked
 from xcsgp.rules.cover import Piece, cover
@@ -95,7 +96,7 @@ class _Extraction:
         domain = run.info.domain
         self.integers, saved = {each.name for each in domain.integers}, run.saved_answers()
         self.ternary = run.info.representation == "ternary"
-        self.binary = domain.is_binary
+        self.yes_no = [each.name for each in domain.inputs if each.is_bit]
         if domain.has_at_most(MAX_ENUMERATED):
             self.fitted = self.checks = PointSet(domain, remember=True)
         else:  # rules fitted to one sample are checked on another
@@ -119,6 +120,10 @@ class _Extraction:
             self.bits = {text: self.matched(text) for text in self.snapshot["condition"]}
         except (ConditionError, DomainError) as error:
             raise RunFolderError(f"damaged snapshot {self.path}: {error}") from None
+        read = (name for text in self.bits for name in input_names(self.read(text)))
+        self.binary = self.info.domain.is_binary or (
+            bool(self.yes_no) and set(self.yes_no).issuperset(read)
+        )
         self.fitted_answers = answers = self.answers(self.bits.__getitem__, self.fitted.size)
         chosen = self.choose(answers, limit)
         unmatched = answers != UNDECIDED
@@ -159,7 +164,7 @@ class _Extraction:
                 if exact and shorter and (many or not self.binary):
                     covers[mine] = [negation]
         chosen = [
-            (clause, action)
+            (_affirmed(clause, self.yes_no), action)
             for action, conditions in enumerate(covers)
             for condition in conditions
             for clause in _clauses(condition)
@@ -190,7 +195,7 @@ class _Extraction:
         if self.binary:
             bits = [
                 Comparison("=", Input(name), Number(value))
-                for name in self.info.domain.names
+                for name in self.yes_no
                 for value in (0, 1)
             ]
             if not self.ternary:
@@ -215,12 +220,22 @@ class _Extraction:
 
 
 def _is_sum(condition: Condition) -> bool:
-    """Tell whether it is one comparison of several inputs, none of which multiplies another."""
-    products = (
-        node for node in walk(condition) if isinstance(node, Arithmetic) and node.operator in "*/"
-    )
+    """Tell whether it only compares sums of several inputs."""
+    if isinstance(condition, Junction):
+        return all(map(_is_sum, condition.operands))
+    products = (n for n in walk(condition) if isinstance(n, Arithmetic) and n.operator in "*/")
     linear = not any(all(map(input_names, node.operands)) for node in products)
-    return isinstance(condition, Comparison) and len(input_names(condition)) > 1 and linear
+    return len(input_names(condition)) > 1 and linear
+
+
+def _affirmed(condition: Condition, yes_no: list[str]) -> Condition:
+    """Write each test of a yes/no input as `x = 0` or `x = 1`."""
+    if isinstance(condition, Junction):
+        return condition._replace(operands=tuple(_affirmed(c, yes_no) for c in condition.operands))
+    names = input_names(condition)
+    if len(names) == 1 and names[0] in yes_no and (bit := wanted_bit(condition)) is not None:
+        return Comparison("=", Input(names[0]), Number(bit))
+    return condition
 
 
 def _clauses(condition: Condition) -> tuple[Condition, ...]:

@@ -22,7 +22,7 @@ from xcsgp.semantic.tally import Tally
 MOST_CUTS, MOST_TESTS = 15, 1024  # thresholds of one input, and of all
 REUSED_PARTS = 64  # beyond the tests of single inputs
 P_PARTS, P_BLOCK = 0.5, 0.4  # that a start is some frequent parts, or all those of one block
-P_PADDING = 0.5
+P_PADDING, P_HOLES_ALONE = 0.5, 0.9
 SPARE_BITS = 3  # a padded start leaves about 2^3 rows
 PRICE = 0.3  # the most that a part costs, as a share of the bits that name it
 TRY_WORK = 4000
@@ -48,17 +48,14 @@ class Grower:
         parts, truths = self.single_tests + learned, self._truths(solution, learned)
         places = {part: place for place, part in enumerate(parts)}
         shares = tally.shares(parts)
-        growths: dict[Niche, Growth] = {}
+        growth = new_growth(truths, self.searcher.workspace.work)
         seeds = solution.listed(sum(niche.holes for niche in solution.niches))
         wasted, started = 0, self.searcher.work
         while len(seeds) and max(wasted, (self.searcher.work - started) / BONUS) < budget:
             seed, work = int(seeds[rng.integers(len(seeds))]), self.searcher.work
             niche = solution.niche_at(seed)
-            if niche not in growths:
-                wanted, unwanted = map(solution.memory.words, (niche.wanted, niche.unwanted))
-                growths[niche] = new_growth(truths, wanted, unwanted, self.searcher.workspace.work)
             start, reused = _start(tally, places, shares, solution.seen, rng)
-            nodes = self._grown(growths[niche], seed, start, parts, niche, solution, rng)
+            nodes = self._grown(growth, seed, start, parts, niche, solution, rng)
             made_by, parent = (REUSE, _donor(nodes, niche)) if reused else (SEARCH, NOBODY)
             earned = False
             if nodes and self.judge.offer_rule(nodes, made_by, parent):
@@ -86,8 +83,14 @@ class Grower:
         size = min(most, len(start))
         growth.chosen[:size] = start[:size]
         price = PRICE * math.log2(len(parts) + 1) * rng.random()
+        # Parts of the rules so far are informative too, but lead nowhere from a row that those miss.
+        wanted = niche.holes if rng.random() < P_HOLES_ALONE else niche.wanted
+        rate = wanted.bit_count() / (wanted | niche.unwanted).bit_count()
         rows_per_part = 2 * self.judge.bits_per_node / max(solution.evidence_per_row(niche), 1e-9)
-        if (size := grow(growth, seed, size, most, niche.rate, price, rows_per_part)) < 0:
+        rows_per_part *= wanted.bit_count() / niche.wanted.bit_count()
+        words = solution.memory.words
+        growth = growth._replace(wanted=words(wanted), unwanted=words(niche.unwanted))
+        if (size := grow(growth, seed, size, most, rate, price, rows_per_part)) < 0:
             return ()
         chosen = sorted(growth.chosen[:size].tolist())
         nodes = joined(AND, [negation(parts[k]) if growth.flips[k] else parts[k] for k in chosen])

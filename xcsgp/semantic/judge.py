@@ -20,7 +20,9 @@ class Judge:
         self.solutions, self.roster, self.searcher = solutions, roster, searcher
         self.bits_per_node = math.log2(4 + searcher.inputs) / 4
         # Drafts, covering and the GA need room too.
-        self.most_rules = int(0.75 * roster.learner.parameters.population_size)
+        self.most_rules = min(
+            int(0.75 * roster.learner.parameters.population_size), roster.most_kept
+        )
         self._recent: dict[int, dict[Nodes, int]] = {}  # by action
 
     @property

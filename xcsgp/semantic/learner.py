@@ -103,7 +103,13 @@ class SemanticLearner(Learner):
         state = super().state() | {
             _NODES: nodes[:, : nodes["value"][:, 0].max()],
             "schedule": np.array(
-                [*clocks, solver.growth_work, solver.next_round, self.searcher.work]
+                [
+                    *clocks,
+                    solver.growth_work,
+                    solver.fitting_work,
+                    solver.next_round,
+                    self.searcher.work,
+                ]
             ),
             "table.points": np.asarray(
                 () if self.conditions.whole or self.points is None else self.points
@@ -122,7 +128,9 @@ class SemanticLearner(Learner):
         super().restore(state | {_NODES: nodes}, table)
         self._take_rewards(state["table.rewards"])
         self._stored = state["table.stored"]
-        *clocks, solver.growth_work, solver.next_round, work = state["schedule"].tolist()
+        *clocks, solver.growth_work, solver.fitting_work, solver.next_round, work = state[
+            "schedule"
+        ].tolist()
         self.next_pause, self.next_search, self.last_surprise, self.rest = clocks
         self.searcher.spend(work - self.searcher.work)
         for solution in self.solutions:

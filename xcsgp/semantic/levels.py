@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 Rewards = NDArray[np.float64]
 
-FEW_VALUES = 8  # are levels, however close they lie
+FEW_VALUES = 8  # may be levels, though no two rewards are the same
+CLEAR = 5.0  # standard deviations, of a correlation that is no chance
 RESOLUTION = 1 / 200  # of the range: closer rewards are one level, with noise
 WIDEST = 0.5  # of the range, that one level may span
 # Of the variance, that one cut must explain to part two noisy levels. Uniform rewards reach 0.75.
@@ -33,23 +34,38 @@ class Levels(NamedTuple):
         return np.searchsorted(np.append(self.highs[:-1], np.inf)[: len(self.highs)], rewards)
 
 
-def find_levels(rewards: Rewards, most: int, bands: int) -> Levels:
-    """Cut at the gaps, into up to `most` levels; or else between two peaks, or into bands."""
+def find_levels(rewards: Rewards, most: int, bands: int, exact: bool) -> Levels:
+    """Cut at the gaps, into up to `most` levels; or else between two peaks, or into bands.
+
+    With `exact`, up to `most` values are each a level, however close they lie.
+    """
     values = np.sort(rewards[~np.isnan(rewards)])
     if not len(values):
         return Levels(values, values, values, values)
     starts = np.flatnonzero(np.diff(values, prepend=-np.inf))
-    if len(starts) > FEW_VALUES:
+    most = min(most, max(len(values) // 2, FEW_VALUES))
+    if len(starts) > (most if exact else 1):
         starts = _after_gaps(values)
         widths = values[np.append(starts[1:], len(values)) - 1] - values[starts]
-        # With hardly two rewards to a level, nothing shows that there are levels at all.
-        if len(starts) > min(most, len(values) / 2) or widths.max() > WIDEST * np.ptp(values):
+        if len(starts) > most or widths.max() > WIDEST * np.ptp(values):
             starts = _without_gaps(values, bands)
     counts = np.diff(starts, append=len(values))
     lows = values[starts]
     means = lows + np.add.reduceat(values - np.repeat(lows, counts), starts) / counts
     errors = np.add.reduceat(abs(values - np.repeat(means, counts)), starts) / counts
     return Levels(lows, values[starts + counts - 1], means, errors)
+
+
+def depends_on_inputs(
+    rewards: Rewards, levels: NDArray[np.intp], points: NDArray[np.int64]
+) -> bool:
+    """Tell whether the spread within levels follows some input, and so is not just noise."""
+    means = np.bincount(levels, rewards) / np.maximum(np.bincount(levels), 1)
+    centred, residuals = points - points.mean(axis=0), rewards - means[levels]
+    residuals = residuals / (abs(residuals).max() or 1)
+    products = np.einsum("r,ri->i", residuals, centred)
+    spreads = np.sqrt(np.einsum("r,ri->i", residuals**2, centred**2))
+    return bool((abs(products) > CLEAR * spreads).any())
 
 
 def _after_gaps(values: Rewards) -> NDArray[np.intp]:

@@ -36,9 +36,10 @@ def as_tree(nodes: Nodes, max_nodes: int) -> Tree:
 
 @_remembered
 def complexity(nodes: Nodes) -> float:
-    """Count nodes as the search does. Of two trees that tie, that with smaller numbers is less."""
+    """Count nodes as the search does. Fewer products and smaller numbers break a tie."""
     digits = sum(abs(value).bit_length() for symbol, _, value in nodes if symbol == CONSTANT)
-    return _complexity(as_tree(nodes, len(nodes))) + digits / 100
+    products = sum(symbol == genome.MULTIPLY for symbol, _, _ in nodes)
+    return _complexity(as_tree(nodes, len(nodes))) + products / 4 + digits / 100
 
 
 def negation(nodes: Nodes) -> Nodes:

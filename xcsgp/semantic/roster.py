@@ -23,6 +23,8 @@ class Roster:
     def __init__(self, learner: Learner) -> None:
         self.learner, self.population = learner, learner.population
         self.classifiers = learner.population.classifiers
+        # Covering would never end if deletion could take only what it had just made.
+        self.most_kept = learner.parameters.population_size - 2 * len(self.population.advocates)
         conditions = learner.conditions
         self.trees, self.tags, self.kept = conditions.trees.nodes, conditions.tags, conditions.kept
 
@@ -55,7 +57,8 @@ class Roster:
             self.population.totals[0].fitness += 1.0 - classifier.fitness
             classifier.fitness = 1.0
         self.population.stale_votes[slot >> 6] |= np.uint64(1 << slot % 64)
-        self.tags[slot], self.kept[slot] = tag, keep or self.kept[slot]
+        self.tags[slot] = tag
+        self.kept[slot] |= keep and self.kept[living_slots(self.population)].sum() < self.most_kept
         rule.id = int(self.population.links["id"][slot])
 
     def update(self, solutions: list[Solution]) -> None:
@@ -83,6 +86,7 @@ class Roster:
                 holes = ~np.bitwise_or.reduce(matched[:, rules], axis=1)
                 is_needed = (matched[:, others] & holes[:, None]).any(axis=0)
                 intake.expel(self.population, others[~is_needed])
+        self.kept[np.flatnonzero(self.kept)[self.most_kept :]] = False
         for rule, solution, keep in lost:
             self.adopt(rule, solution, keep, SEARCH, rule.id)
 

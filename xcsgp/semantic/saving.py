@@ -20,7 +20,7 @@ def solution_state(solution: Solution) -> State:
     arrays = {
         "lanes": memory.lanes[: 0 if solution.whole else None],
         "rewards": memory.rewards[: 0 if solution.whole else None],
-        "facts": np.array([solution.seen, solution.is_noisy, solution.bands]),
+        "facts": np.array([solution.seen, solution.bands, solution.is_noisy, solution.is_exact]),
         "hard_rows": solution.hard_rows,
         "levels": np.array(solution.levels),
         "wanted": np.array([memory.words(niche.wanted) for niche in niches]),
@@ -37,8 +37,8 @@ def restore_solution(solution: Solution, state: State) -> None:
     saved = {name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)}
     if not solution.whole:
         solution.memory = Memory(saved["lanes"], saved["rewards"], solution.memory.stack)
-    solution.seen, is_noisy, solution.bands = saved["facts"].tolist()
-    solution.is_noisy = bool(is_noisy)
+    solution.seen, solution.bands, *flags = saved["facts"].tolist()
+    solution.is_noisy, solution.is_exact = map(bool, flags)
     solution.hard_rows, solution.levels = saved["hard_rows"], Levels(*saved["levels"])
     nodes, rules, start = saved["nodes"].tolist(), [], 0
     for length, birth in saved["trees"].tolist():

@@ -3,15 +3,18 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
+from xcsgp.conditions.tree.lanes import as_points
 from xcsgp.language.bitsets import first_row, to_bits, to_flags
-from xcsgp.semantic.levels import find_levels
+from xcsgp.semantic.levels import depends_on_inputs, find_levels
 from xcsgp.semantic.memory import Memory, Rows
 from xcsgp.semantic.niche import Niche, Rule
 
 HARD_ROWS, NEW_HARD_ROWS = 1024, 64
 RARE = 0.02  # the share of rows under which mistakes are too few for a random sample to show
 MOST_BANDS, PREDICTED = 32, 0.05
+SAMPLE_ROWS = 2048
 KEPT_SHARE = 0.75  # of a full memory
 
 
@@ -20,7 +23,10 @@ class Solution:
         """`whole` tells whether memory has a fixed row for every point."""
         self.action, self.memory, self.whole = action, memory, whole
         self.most_levels, self.bands = most_levels, 2
-        self.levels = find_levels(memory.rewards[:0], most_levels, self.bands)
+        self.is_exact = whole
+        """Whether close rewards are told apart. That is so until a point shows noise or, where
+        points seldom come twice, once an input explains the difference."""
+        self.levels = find_levels(memory.rewards[:0], most_levels, self.bands, whole)
         self.niches: list[Niche] = []
         self.seen = 0  # the rows of memory that the niches describe
         self.is_noisy = False  # whether a point has been seen to earn two levels
@@ -39,6 +45,12 @@ class Solution:
     def is_complete(self) -> bool:
         return not any(niche.holes for niche in self.niches)
 
+    @property
+    def is_mostly_known(self) -> bool:
+        """Whether the rewards of most points are known for sure, so that little is a guess."""
+        tried = sum(niche.wanted.bit_count() for niche in self.niches)
+        return self.whole and not self.is_noisy and 2 * tried > self.seen
+
     def review(self, forget: bool) -> bool:
         """Check the rules on new rewards, and tell whether any is a surprise.
 
@@ -51,8 +63,10 @@ class Solution:
         fresh = dict(zip(trees, matched, strict=True))
         if finer := self._needs_finer_bands():
             self.bands *= 2
-        if relevelled := finer or not self.levels.hold(rewards[start:]):
-            self.levels = find_levels(rewards, self.most_levels, self.bands)
+        if resolved := self._has_hidden_levels():
+            self.is_exact = True
+        if relevelled := finer or resolved or not self.levels.hold(rewards[start:]):
+            self._find_levels()
         elif forget and not self.whole and self._explains(fresh, start):
             self.memory.count = self.seen
             return False
@@ -63,7 +77,8 @@ class Solution:
         if len(before) != len(self.niches):
             return True
         pairs = list(zip(before, self.niches, strict=True))
-        self.is_noisy |= not relevelled and any(old[0] & new.unwanted for old, new in pairs)
+        if not relevelled and any(old[0] & new.unwanted for old, new in pairs):
+            self._note_noise()
         return any(new.holes & ~old[1] or len(new.rules) < old[2] for old, new in pairs)
 
     def make_room(self, limit: int) -> None:
@@ -95,10 +110,7 @@ class Solution:
 
     def evidence_per_row(self, niche: Niche) -> float:
         """Return the bits by which each wanted row speaks against a rule's being chance."""
-        tried = (niche.wanted | niche.unwanted).bit_count()
-        if self.whole and not self.is_noisy and 2 * tried > self.seen:
-            return math.inf  # most points are known, so there is little to guess
-        return -math.log2(niche.rate)
+        return math.inf if self.is_mostly_known else -math.log2(niche.rate)
 
     def estimates(self, rows: int) -> tuple[float, float, int]:
         """Return the prediction, error and experience that memory implies for some rows."""
@@ -111,11 +123,36 @@ class Solution:
     def listed(self, rows: int) -> Rows:
         return np.flatnonzero(to_flags(rows, self.seen))
 
+    def sample(self) -> tuple[Rows, NDArray[np.int64]]:
+        """Return the latest rows that were tried, with the hard ones, and their points."""
+        tried = np.flatnonzero(~np.isnan(self.memory.rewards[: self.seen]))
+        rows = tried if self.whole else np.union1d(tried[-SAMPLE_ROWS:], self.hard_rows)
+        return rows, as_points(self.memory.lanes, rows, self.memory.stack.homes)
+
     def note_mistakes(self, wrong: int, rng: np.random.Generator) -> None:
         if not self.whole and 0 < wrong.bit_count() < RARE * self.seen:
             new = rng.permutation(self.listed(wrong))[:NEW_HARD_ROWS]
             old = self.hard_rows[~np.isin(self.hard_rows, new)]
             self.hard_rows = np.concatenate([old, new])[-HARD_ROWS:]
+
+    def _find_levels(self) -> None:
+        self.levels = find_levels(self.memory.rewards, self.most_levels, self.bands, self.is_exact)
+
+    def _note_noise(self) -> None:
+        """A point has earned two levels. They may be close ones, and so really one."""
+        count, self.is_exact = len(self.niches), False
+        self._find_levels()
+        self._sort_rows(0)
+        self.is_noisy |= len(self.niches) == count
+
+    def _has_hidden_levels(self) -> bool:
+        if self.whole or self.is_exact or not self.levels.errors.any():
+            return False
+        rows, points = self.sample()
+        rewards = self.memory.rewards[rows]
+        if len(np.unique(rewards)) > self.most_levels:
+            return False
+        return depends_on_inputs(rewards, self.levels.of(rewards), points)
 
     def _needs_finer_bands(self) -> bool:
         """Bands are halved once they can be predicted. Those of noise never can."""

@@ -21,7 +21,6 @@ MAX_MATCH_BITS = 2**34  # a bit for each tree and test point
 DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
     "classic": {},
     "semantic": {
-        "ga_subsumption": True,
         "estimates": "lifetime",
         "epsilon_0": 0.01,
         "theta_ga": 100,

@@ -8,7 +8,7 @@ import numpy as np
 
 from xcsgp.conditions.tree import genome
 from xcsgp.errors import ConditionError, did_you_mean
-from xcsgp.language import input_names, matches, to_text
+from xcsgp.language import input_names, to_text
 from xcsgp.language.domain import places_of
 from xcsgp.language.syntax import (
     Arithmetic,
@@ -26,6 +26,7 @@ from xcsgp.language.syntax import (
     operators_in,
     walk,
 )
+from xcsgp.language.ternary import wanted_bit
 from xcsgp.language.vocabulary import Vocabulary
 
 Nodes = list[tuple[int, int, int]]  # symbol, places and value
@@ -103,8 +104,8 @@ class _Builder:
         names, known = input_names(test), self.vocabulary.names
         if len(names) != 1 or names[0] not in known or known.index(names[0]) not in self.bits:
             return None
-        no, yes = matches(test, {names[0]: np.arange(2)}).tolist()
-        return None if no == yes else [(genome.BIT, 0, 2 * known.index(names[0]) + yes)]
+        bit = wanted_bit(test)
+        return None if bit is None else [(genome.BIT, 0, 2 * known.index(names[0]) + bit)]
 
     def flag(self, test: Comparison) -> Nodes | None:
         flags, equality = self.vocabulary.flags, test._replace(operator="=")

@@ -15,7 +15,7 @@ MOST_PARTS = 32
 NO_PART = -1
 # A conjunction is first made informative, then accurate, and then as general as it can be.
 INFORM, PURIFY, GENERALIZE = range(3)
-CHANCE_GAIN = 3.0  # standard deviations, that a swap of equally general parts may gain
+CHANCE_GAIN = 4.5  # times the root of the rows that it loses, that a swap must gain
 COUNTS_PER_WORK = 40  # that take as long as one node on 64 rows
 
 
@@ -31,11 +31,12 @@ class Growth(NamedTuple):
     work: NDArray[np.int64]
 
 
-def new_growth(truths: Words, wanted: Words, unwanted: Words, work: NDArray[np.int64]) -> Growth:
+def new_growth(truths: Words, work: NDArray[np.int64]) -> Growth:
+    """No row is wanted or unwanted yet."""
     parts, groups = truths.shape[1], MOST_PARTS + 1
     chosen, flips = np.zeros(MOST_PARTS, np.int64), np.zeros(parts, np.uint64)
     totals, counts = np.zeros((groups, 2), np.int64), np.zeros((groups, 2, parts), np.int64)
-    return Growth(truths, wanted, unwanted, chosen, flips, totals, counts, work)
+    return Growth(truths, flips[:0], flips[:0], chosen, flips, totals, counts, work)
 
 
 @entry_point
@@ -128,7 +129,7 @@ def _best_move(
                 new_misses += _holding(growth, out, 1, part)
             merit = _merit(new_hits, new_misses, stage, rate, now)
             merit -= price * (out == size and stage == INFORM)
-            merit -= CHANCE_GAIN * np.sqrt(hits - kept) * (stage == GENERALIZE) * 1.5
+            merit -= CHANCE_GAIN * np.sqrt(hits - kept) * (stage == GENERALIZE)
             if merit > best and (stage != PURIFY or new_misses < misses):
                 best, move = merit, (out if out < size else NO_PART, part)
     return move
