@@ -29,7 +29,12 @@ KINDS = {
     ),
     "semantic, bits": (
         "mux20",
-        {"representation": "tree", "mode": "semantic", "search_effort": 0.1},
+        {
+            "representation": "tree",
+            "mode": "semantic",
+            "search_effort": 0.1,
+            "snapshot_every": 1000,
+        },
     ),
 }
 LONG = [

@@ -28,9 +28,9 @@ def test_the_study_has_the_papers_settings():
 
 
 @pytest.mark.parametrize("name", preset_names())
-def test_presets_are_classic_or_ternary(name):
+def test_the_papers_presets_are_classic_or_ternary(name):
     settings = load_settings(name)
-    assert settings.kind != "semantic"
+    assert (settings.kind == "semantic") == (name == "mux135-reuse")
     assert build_problem(settings).actions == 2
 
 

@@ -83,7 +83,7 @@ class Grower:
         size = min(most, len(start))
         growth.chosen[:size] = start[:size]
         price = PRICE * math.log2(len(parts) + 1) * rng.random()
-        # Parts of the rules so far are informative too, but lead nowhere from a row that those miss.
+        # Parts of the rules so far are informative, but lead nowhere from a row that those miss.
         wanted = niche.holes if rng.random() < P_HOLES_ALONE else niche.wanted
         rate = wanted.bit_count() / (wanted | niche.unwanted).bit_count()
         rows_per_part = 2 * self.judge.bits_per_node / max(solution.evidence_per_row(niche), 1e-9)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from xcsgp.conditions.tree.genome import AT_LEAST, AT_MOST, BIT, GREATER, INPUT, LESS, OR
+from xcsgp.conditions.tree.genome import BIT, INPUT, OR
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.rundir.lineage import NOBODY, REUSE, SEARCH
 from xcsgp.semantic.grower import Grower
@@ -16,6 +16,7 @@ from xcsgp.semantic.ranges import Flags, Values, box_around, count_range
 from xcsgp.semantic.refiner import Refiner
 from xcsgp.semantic.solution import Solution
 from xcsgp.semantic.tally import Tally
+from xcsgp.semantic.ties import break_ties
 from xcsgp.settings.model import SMALL_TREE
 
 # Most small targets have their formula early, and should not pay for fits or be patched together.
@@ -27,7 +28,6 @@ ROWS_PER_NODE = 8  # that a sum of yes/no inputs must rest on
 FEW_RULES = 4
 FREQUENT = 0.2  # of the most frequent part's weight
 PLAIN = 7  # the complexity below which no box is simpler
-STRICT = {AT_MOST: LESS, AT_LEAST: GREATER}
 
 
 class Solver:
@@ -94,7 +94,7 @@ class Solver:
                 pass
         for niche in self.niches:
             niche.drop_needless()
-        self._prefer_strict()
+        break_ties(judge)
         return self.searcher.work - start - bonus
 
     def _offer_given(self) -> None:
@@ -139,23 +139,6 @@ class Solver:
         niches = [n for n in self.niches if (n.is_long if n.is_settled else is_late)]
         if niches and (nodes := self.refiner.fit_whole(niches[rng.integers(len(niches))], rng)):
             self.judge.offer_formula(nodes, SEARCH, NOBODY)
-
-    def _prefer_strict(self) -> None:
-        """Where no remembered point lies on a boundary, leave it out of action 1's condition."""
-        solution = self.solutions[-1]
-        if solution.whole or not solution.niches or not (niche := solution.niches[-1]).is_settled:
-            return
-        rule = niche.rules[0]
-        nodes = rule.nodes
-        for at, (symbol, _, _) in enumerate(rule.nodes):
-            if symbol in STRICT:
-                trial = (*nodes[:at], (STRICT[symbol], 0, 0), *nodes[at + 1 :])
-                if all(
-                    self.judge.rows(trial, s) == self.judge.rows(nodes, s) for s in self.solutions
-                ):
-                    nodes = trial
-        if nodes != rule.nodes:
-            self.judge.offer_formula(nodes, SEARCH, rule.id, wins_ties=True)
 
     def _fit_sum(self, solution: Solution, is_round: bool, rng: np.random.Generator) -> None:
         if len(solution.niches) != 2 or all(niche.is_settled for niche in solution.niches):
