@@ -95,7 +95,6 @@ class Judge:
         """Among so many trees, some are accurate on a few rows by chance."""
         # Thresholds can be stacked along any boundary, so only the holes that they fill count.
         is_patch = not is_of_bits(rule.nodes) and niche.share_wrong(niche.covered) > NEARLY
-        bits = (
-            rule.rows & (niche.holes if is_patch else niche.wanted)
-        ).bit_count() * solution.evidence_per_row(niche)
+        rows = rule.rows & (niche.holes if is_patch else niche.wanted)
+        bits = rows.bit_count() * solution.evidence_per_row(niche)
         return bits >= LEAST_BITS + self.bits_per_node * complexity(rule.nodes)

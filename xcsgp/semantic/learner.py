@@ -28,11 +28,11 @@ FIRST_PAUSE = 200
 SHORTEST_WAIT, LONGEST_WAIT = 20, 1024  # or these shares of the steps so far, if that is more:
 SHORTEST_SHARE, LONGEST_SHARE = 1 / 100, 1 / 32
 WORK_PER_PROBLEM, WORK_PER_ROW = 1000, 500  # at a search_effort of 1; the second is for tables
-LONGEST_REST, SHORT_REST = 256, 4
-QUIET = 4  # memory stops growing at this many times the step of the last surprise
+LONGEST_REST, SHORT_REST = 256, 4  # once nothing is left to find; once no hole is left
+# Memory stops growing some steps after this many times the step of the last surprise.
+QUIET, LEAST_MEMORY = 4, 16_384
 # A level costs a search of its own, but for conjunctions of bits, which are grown for all at once.
 MOST_LEVELS, MOST_LEVELS_OF_BITS = 24, 160
-LEAST_MEMORY = 16_384
 EARLIER_ROWS = 1024  # that stay in the table of points, when that is a sample
 _NODES = "conditions.trees.nodes"
 
@@ -98,19 +98,11 @@ class SemanticLearner(Learner):
         return self._blocks_warning
 
     def state(self) -> State:
-        solver, nodes = self.solver, self.conditions.trees.nodes
-        clocks = self.next_pause, self.next_search, self.last_surprise, self.rest
+        nodes = self.conditions.trees.nodes
         state = super().state() | {
             _NODES: nodes[:, : nodes["value"][:, 0].max()],
-            "schedule": np.array(
-                [
-                    *clocks,
-                    solver.growth_work,
-                    solver.fitting_work,
-                    solver.next_round,
-                    self.searcher.work,
-                ]
-            ),
+            "clocks": np.array([getattr(owner, name) for owner, name in self._clocks]),
+            "work": self.searcher.workspace.work,
             "table.points": np.asarray(
                 () if self.conditions.whole or self.points is None else self.points
             ),
@@ -122,17 +114,15 @@ class SemanticLearner(Learner):
         return state
 
     def restore(self, state: State, points: NDArray[np.int64]) -> None:
-        nodes, solver = self.conditions.trees.nodes, self.solver
+        nodes = self.conditions.trees.nodes
         nodes[:, : state[_NODES].shape[1]] = state[_NODES]
         table = points if self.conditions.whole else state["table.points"]
         super().restore(state | {_NODES: nodes}, table)
         self._take_rewards(state["table.rewards"])
         self._stored = state["table.stored"]
-        *clocks, solver.growth_work, solver.fitting_work, solver.next_round, work = state[
-            "schedule"
-        ].tolist()
-        self.next_pause, self.next_search, self.last_surprise, self.rest = clocks
-        self.searcher.spend(work - self.searcher.work)
+        for (owner, name), value in zip(self._clocks, state["clocks"].tolist(), strict=True):
+            setattr(owner, name, value)
+        self.searcher.workspace.work[:] = state["work"]
         for solution in self.solutions:
             restore_solution(solution, state)
 
@@ -144,6 +134,12 @@ class SemanticLearner(Learner):
         solution.memory.take(np.arange(1))
         complexity(TRUE)
         intake.expel(self.population, np.zeros(0, np.intp))
+
+    @property
+    def _clocks(self) -> list[tuple[object, str]]:
+        ours = "next_pause", "next_search", "last_surprise", "rest"
+        solvers = "growth_work", "fitting_work", "next_round"
+        return [*((self, name) for name in ours), *((self.solver, name) for name in solvers)]
 
     def _take_rewards(self, rewards: NDArray[np.float64]) -> None:
         self.conditions = self.conditions._replace(rewards=rewards)
@@ -175,7 +171,8 @@ class SemanticLearner(Learner):
     def _pause_if_due(self) -> None:
         if self.step != self.next_pause:
             return
-        self.next_pause += max(LONGEST_WAIT, int(LONGEST_SHARE * self.step))
+        most_new_rows = self.solutions[0].memory.limit(actions=1) // 8
+        self.next_pause += max(LONGEST_WAIT, min(int(LONGEST_SHARE * self.step), most_new_rows))
         if not self.settings.search_effort:
             self._count_blocks()
             return

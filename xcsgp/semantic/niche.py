@@ -24,9 +24,8 @@ class Rule:
     @cached_property
     def tag(self) -> int:
         """A digest of its tree. Python's own hash takes -1 for -2."""
-        return int.from_bytes(
-            blake2b(repr(self.nodes).encode(), digest_size=8).digest(), signed=True
-        )
+        digest = blake2b(repr(self.nodes).encode(), digest_size=8).digest()
+        return int.from_bytes(digest, signed=True)
 
 
 @dataclass(eq=False)

@@ -38,10 +38,8 @@ class Roster:
             slot = int(slots[0])
         else:
             cradle = nursery(self.population)
-            self.trees[cradle], self.kept[cradle] = (
-                as_tree(rule.nodes, len(self.trees[0]) - 1),
-                True,
-            )
+            self.trees[cradle] = as_tree(rule.nodes, len(self.trees[0]) - 1)
+            self.kept[cradle] = True  # so that it enters, though a sample may lack its points
             arrays = learner.conditions, self.population, learner.parameters, learner.rng
             slot = intake.adopt(*arrays, rule.action, made_by, parent, learner.step)
             self.kept[cradle] = False

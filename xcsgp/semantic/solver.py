@@ -1,18 +1,15 @@
 """Share out the search: between formulas for whole niches, and rules grown for their holes."""
 
-import sys
-from collections.abc import Callable, Iterator
-
 import numpy as np
 
-from xcsgp.conditions.tree.genome import BIT, INPUT, OR
+from xcsgp.conditions.tree.genome import OR
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.rundir.lineage import NOBODY, REUSE, SEARCH
+from xcsgp.semantic.direct import DirectFormulas
 from xcsgp.semantic.grower import Grower
 from xcsgp.semantic.judge import Judge
 from xcsgp.semantic.niche import Niche
-from xcsgp.semantic.nodes import TRUE, Nodes, complexity, joined, negation, operands, parts_of
-from xcsgp.semantic.ranges import Flags, Values, box_around, count_range
+from xcsgp.semantic.nodes import TRUE, Nodes, joined, negation, operands, parts_of
 from xcsgp.semantic.refiner import Refiner
 from xcsgp.semantic.solution import Solution
 from xcsgp.semantic.tally import Tally
@@ -24,10 +21,7 @@ FITTING_START, HEAD_START = 500_000, 3_000_000  # in work
 WORK_PER_NODE = 100_000  # by which the size of formulas may then grow
 GROWTH_SHARE = 0.05  # of the work, or the share of the inputs that are yes/no if that is more
 ROUND = 1.5  # the factor between the steps at which given blocks and whole fits are tried
-ROWS_PER_NODE = 8  # that a sum of yes/no inputs must rest on
-FEW_RULES = 4
-FREQUENT = 0.2  # of the most frequent part's weight
-PLAIN = 7  # the complexity below which no box is simpler
+FEW_RULES = 4  # more than twice the other niche's, at which one negation is better
 
 
 class Solver:
@@ -37,6 +31,7 @@ class Solver:
         self.judge, self.solutions, self.searcher = judge, judge.solutions, judge.searcher
         self.given, self.only_bits = given, judge.searcher.only_bits
         self.refiner, self.grower = Refiner(judge), Grower(judge, vocabulary.numbers.inputs, reuses)
+        self.direct = DirectFormulas(self.refiner)
         bits = len(self.searcher.workspace.grammar.bits)
         self.growth_share = max(GROWTH_SHARE, 0.9 * bits / self.searcher.inputs)
         self.growth_work = self.fitting_work = self.next_round = 0
@@ -62,7 +57,8 @@ class Solver:
     def room(self) -> int:
         """The most nodes that a formula may have by now."""
         more = max(self.searcher.work - HEAD_START, 0) // WORK_PER_NODE
-        return min(self.searcher.max_nodes, sys.maxsize if self.only_bits else SMALL_TREE + more)
+        limit = self.searcher.max_nodes
+        return limit if self.only_bits else min(limit, SMALL_TREE + more)
 
     def search(self, step: int, tally: Tally, budget: float, rng: np.random.Generator) -> int:
         """Search until about `budget` is spent. Return the work that counts against the effort."""
@@ -72,20 +68,7 @@ class Solver:
             judge.offer_formula(TRUE, SEARCH, NOBODY, negated=False)
         if newcomer := judge.roster.newcomer():
             judge.offer_rule(newcomer[0], SEARCH, newcomer[1])
-        # Fits are dear, and on yes/no inputs they must not starve the growth of rules.
-        may_fit = not self.only_bits or 2 * self.fitting_work <= self.growth_work + FITTING_START
-        if is_round := step >= self.next_round and (may_fit or not self._growth_is_due()):
-            self.next_round = int(ROUND * step)
-            self._offer_given()
-        if self.only_bits:
-            before = self.searcher.work
-            self._fit_sum(self.solutions[rng.integers(len(self.solutions))], is_round, rng)
-            self.fitting_work += self.searcher.work - before
-        if is_round and self.only_bits:
-            self._try_counts(tally)
-        elif is_round and not self.searcher.of_a_table:
-            self._try_boxes()
-            self._fit_polynomial(rng)
+        self._try_directly(step, tally, rng)
         if self._growth_is_due():
             before, charged = self.searcher.work, self._grow(tally, budget, rng)
             bonus = self.searcher.work - before - charged
@@ -96,6 +79,26 @@ class Solver:
             niche.drop_needless()
         break_ties(judge)
         return self.searcher.work - start - bonus
+
+    def _try_directly(self, step: int, tally: Tally, rng: np.random.Generator) -> None:
+        # Fits are dear, and on yes/no inputs they must not starve the growth of rules.
+        may_fit = not self.only_bits or 2 * self.fitting_work <= self.growth_work + FITTING_START
+        if is_round := step >= self.next_round and (may_fit or not self._growth_is_due()):
+            self.next_round = int(ROUND * step)
+            self._offer_given()
+        if self.only_bits:
+            before, solution = self.searcher.work, self.solutions[rng.integers(len(self.solutions))]
+            self.direct.try_weighted_sum(solution, is_round, rng)
+            self.fitting_work += self.searcher.work - before
+            if is_round:
+                self.direct.try_counts(tally)
+        elif is_round and not self.searcher.of_a_table:
+            self.direct.try_boxes()
+            is_late = self.searcher.work > FITTING_START
+            niches = [
+                each for each in self.niches if (each.is_long if each.is_settled else is_late)
+            ]
+            self.direct.try_polynomial(niches, rng)
 
     def _offer_given(self) -> None:
         for nodes in self.given:
@@ -132,57 +135,6 @@ class Solver:
             may_fit = self.searcher.work > FITTING_START and not self.searcher.of_a_table
             self.refiner.refine(choices[rng.integers(len(choices))], self.room, may_fit, rng)
         return not self.is_done
-
-    def _fit_polynomial(self, rng: np.random.Generator) -> None:
-        """One comparison may do what a long formula does, or what none has done yet."""
-        is_late = self.searcher.work > FITTING_START
-        niches = [n for n in self.niches if (n.is_long if n.is_settled else is_late)]
-        if niches and (nodes := self.refiner.fit_whole(niches[rng.integers(len(niches))], rng)):
-            self.judge.offer_formula(nodes, SEARCH, NOBODY)
-
-    def _fit_sum(self, solution: Solution, is_round: bool, rng: np.random.Generator) -> None:
-        if len(solution.niches) != 2 or all(niche.is_settled for niche in solution.niches):
-            return
-        niche = solution.niches[1]
-        was_near = niche.draft and niche.holes and len(parts_of(niche.draft.nodes)) == 1
-        if (is_round or was_near) and (nodes := self.refiner.fit_whole(niche, rng)):
-            self._offer_sum(nodes, solution)
-
-    def _try_counts(self, tally: Tally) -> None:
-        """Count every bit, and those that the frequent parts read."""
-        parts = tally.frequent_parts()
-        frequent = [part for part in parts if tally.parts[part] > FREQUENT * tally.parts[parts[0]]]
-        leaves = [node for part in frequent for node in part if node[0] in (INPUT, BIT)]
-        read = sorted({value >> (symbol == BIT) for symbol, _, value in leaves})
-        for solution, points, wanted in self._samples(lambda niche: not niche.is_settled):
-            for bits in (list(range(self.searcher.inputs)), read):
-                if nodes := count_range(points, wanted, bits):
-                    self._offer_sum(nodes, solution)
-
-    def _offer_sum(self, nodes: Nodes, solution: Solution) -> None:
-        """Take a sum of yes/no inputs where it is shorter than the conjunctions."""
-        complete = [niche.rules for niche in solution.niches if not niche.holes]
-        sizes = [sum(complexity(rule.nodes) + 1 for rule in rules) for rules in complete]
-        sizes += [] if solution.is_mostly_known else [solution.seen / ROWS_PER_NODE]
-        if complexity(nodes) < min(sizes, default=np.inf):
-            self.judge.offer_formula(nodes, SEARCH, NOBODY)
-
-    def _try_boxes(self) -> None:
-        def may_gain(niche: Niche) -> bool:
-            return not niche.is_settled or complexity(niche.rules[0].nodes) > PLAIN
-
-        for _, points, wanted in self._samples(may_gain):
-            if nodes := box_around(points, wanted, self.searcher.workspace.grammar):
-                self.judge.offer_formula(nodes, SEARCH, NOBODY)
-
-    def _samples(self, chosen: Callable[[Niche], bool]) -> Iterator[tuple[Solution, Values, Flags]]:
-        """Yield, for each of some niches, remembered points and which of them are in it."""
-        for solution in self.solutions:
-            if any(map(chosen, solution.niches)):
-                rows, points = solution.sample()
-                levels = solution.levels.of(solution.memory.rewards[rows])
-                for niche in filter(chosen, solution.niches):
-                    yield solution, points, levels == niche.level
 
     def _unite(self, niche: Niche, solution: Solution) -> None:
         """Offer a niche's rules as one formula.

@@ -1,6 +1,6 @@
 """Choose between formulas that an action's own memory cannot tell apart."""
 
-from itertools import product
+from itertools import permutations, product
 
 from xcsgp.conditions.tree.genome import AT_LEAST, AT_MOST, GREATER, LESS
 from xcsgp.rundir.lineage import SEARCH
@@ -13,8 +13,8 @@ STRICT = {AT_MOST: LESS, AT_LEAST: GREATER}
 
 def break_ties(judge: Judge) -> None:
     if len(judge.solutions) == 2:
-        _share(*judge.solutions, judge=judge)
-        _share(*judge.solutions[::-1], judge=judge)
+        for giver, taker in permutations(judge.solutions, 2):
+            _share(giver, taker, judge)
     _prefer_strict(judge)
 
 

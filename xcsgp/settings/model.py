@@ -99,7 +99,12 @@ class Settings(BaseModel):
         "semantic",
         "Whether a tree stands for itself, as in 2007, or for the points that it matches.",
     )
-    max_nodes: Whole = _setting(SMALL_TREE, "The size limit of a tree.", ge=3, le=LARGEST_TREE)
+    max_nodes: Whole = _setting(
+        SMALL_TREE,
+        "The size limit of a tree. In semantic mode a test of a yes/no input is one node.",
+        ge=3,
+        le=LARGEST_TREE,
+    )
     division: bool = _setting(False, "Whether trees may divide.")
     functions: Functions = _setting(
         (), "What trees may use beyond + - *, as in mod,abs. The name div does what division does."
@@ -116,9 +121,11 @@ class Settings(BaseModel):
 
     # Semantic mode
     search_effort: float = _setting(
-        0, "How much to refine trees on remembered rewards; 0 for not at all.", ge=0, le=1000
+        0, "How much to search remembered rewards for rules; 0 for not at all.", ge=0, le=1000
     )
-    guidance: bool = _setting(False, "Whether blocks of accurate classifiers are used in new ones.")
+    guidance: bool = _setting(
+        False, "Reuse: whether the frequent blocks and parts of accurate classifiers seed new ones."
+    )
     blocks: Words = _setting(
         (), "Conditions to use as blocks from the start; --blocks reads them from a file."
     )
