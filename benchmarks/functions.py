@@ -1,4 +1,4 @@
-"""Targets that need functions or have real inputs. docs/semantic.md has the results.
+"""Targets that need functions or have real inputs. docs/results.md has the results.
 
 uv run python -m benchmarks.functions [--runs K]
 """

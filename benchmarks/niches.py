@@ -32,6 +32,7 @@ class Case(NamedTuple):
     noise: float = 0
     rules: int | None = None  # that `xcsgp rules` must give
     exact: bool = False  # whether those must be right on the whole domain
+    most_wrong: float = np.inf
     most_runs: int = 1000
 
 
@@ -50,7 +51,7 @@ CASES = [
     Case("count-ones-7-20", "count-ones-7-20", 100_000, 1),
     Case("eight clauses", EIGHT, 50_000, 1, rules=9, exact=True),
     Case("four clauses", FOUR, 100_000, 1, exact=True),
-    Case("a line", LINE, 200_000, 1 - 10.5 / 1001**2, domain="0..1000"),
+    Case("a line", LINE, 200_000, 1 - 10.1 / 1001**2, domain="0..1000", most_wrong=10),
     Case("products", PRODUCTS, 50_000, 0.999, domain="0..99"),
     Case("products, with noise", PRODUCTS, 50_000, 0.999, domain="0..99", noise=10),
 ]
@@ -102,7 +103,7 @@ def attempt(case: Case, seed: int, disguised: bool, changes: Changes) -> Trial:
 
 def holds(case: Case, run: Trial) -> bool:
     as_asked = case.rules in (None, run.rules) and (not case.exact or bool(run.proved))
-    return run.accuracy >= case.goal and as_asked
+    return run.accuracy >= case.goal and run.wrong <= case.most_wrong and as_asked
 
 
 def middle(values: Sequence[float], style: str) -> str:

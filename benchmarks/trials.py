@@ -20,7 +20,7 @@ NEW_POINTS, MOST_COUNTED, CHUNK = 100_000, 2**21, 10_000
 
 class Trial(NamedTuple):
     accuracy: float  # at the end
-    wrong: float  # points, among those that `accuracy` is of
+    wrong: int  # points, ties included, among those that `accuracy` is of
     problems: float  # to the first measurement that reached the goal
     seconds: float
     total_seconds: float
@@ -44,7 +44,7 @@ def trial(
         if experiment.measure().accuracy >= goal:
             first = min(first, (step, experiment.learn_seconds))
     credit = _credit(experiment)
-    figures = credit.mean(), (1 - credit).sum(), *first, experiment.learn_seconds
+    figures = credit.mean(), np.count_nonzero(credit < 1), *first, experiment.learn_seconds
     if not (with_rules and credit.mean() == 1):
         return Trial(*figures, None, None)
     with tempfile.TemporaryDirectory() as folder:

@@ -6,6 +6,7 @@ from xcsgp.conditions.tree.genome import AT_LEAST, AT_MOST, GREATER, LESS
 from xcsgp.rundir.lineage import SEARCH
 from xcsgp.semantic.judge import Judge
 from xcsgp.semantic.niche import Rule
+from xcsgp.semantic.nodes import complexity
 from xcsgp.semantic.solution import Solution
 
 STRICT = {AT_MOST: LESS, AT_LEAST: GREATER}
@@ -19,14 +20,16 @@ def break_ties(judge: Judge) -> None:
 
 
 def _share(giver: Solution, taker: Solution, judge: Judge) -> None:
-    """A formula that fits the memories of both actions is better than one that fits just one."""
+    """Give both actions one formula, where it fits both memories and is no worse than their own."""
     ours, theirs = ([n for n in each.niches if n.is_settled] for each in (giver, taker))
     if {n.rules[0].nodes for n in ours} == {n.rules[0].nodes for n in theirs}:
         return
     for source, niche in product(ours, theirs):
         formula = source.rules[0]
-        fits = not niche.wrong(rows := judge.rows(formula.nodes, taker))
-        if fits and source.wrong(judge.rows(niche.rules[0].nodes, giver)):
+        own, rows = niche.rules[0].nodes, judge.rows(formula.nodes, taker)
+        if own == formula.nodes or niche.wrong(rows):
+            continue
+        if complexity(formula.nodes) <= complexity(own) or source.wrong(judge.rows(own, giver)):
             niche.set_rules([Rule(formula.nodes, taker.action, rows)])
             judge.roster.adopt(niche.rules[0], taker, True, SEARCH, formula.id)
 
