@@ -233,9 +233,9 @@ def test_a_damaged_compile_cache_heals(tmp_path, monkeypatch):
         path.write_bytes(path.read_bytes()[:kept].ljust(kept and path.stat().st_size, b"\0"))
         assert [compiles(), compiles()] == [True, False]
 
-    digest = compile_cache._digest()
+    digest = compile_cache._digest(())
     monkeypatch.setattr(numba.config, "CPU_NAME", "another")
-    assert compile_cache._digest.__wrapped__() != digest
+    assert compile_cache._digest.__wrapped__(()) != digest
 
 
 def test_running_out_of_memory_names_the_settings(xcsgp_cli, monkeypatch):

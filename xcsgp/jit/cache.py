@@ -13,7 +13,8 @@ import numba
 from llvmlite import binding
 
 _PACKAGE = Path(__file__).parents[1]
-_HOLDING_KERNELS = "jit", "conditions", "engine", "semantic"
+_LEARNER_KERNELS = "jit", "conditions", "engine", "semantic"
+_LIST_KERNELS = "jit", "conditions", "lists/kernels"
 
 
 class CachedFunction:
@@ -27,7 +28,9 @@ class CachedFunction:
         # the digest in the name it cannot run stale code, and with the type in the name two
         # processes that compile at once never share an index.
         variant = types.FunctionType(function.__code__, function.__globals__)
-        variant.__qualname__ = self.name = f"{function.__name__}_{kind.__name__}_{_digest()}"
+        of_lists = function.__module__.startswith("xcsgp.lists.")
+        digest = _digest(_LIST_KERNELS if of_lists else _LEARNER_KERNELS)
+        variant.__qualname__ = self.name = f"{function.__name__}_{kind.__name__}_{digest}"
         self.dispatcher = numba.njit(**options)(variant)
         self.folder: Path | None = None
         self.signatures = 0
@@ -68,9 +71,9 @@ class CachedFunction:
 
 
 @functools.cache
-def _digest() -> str:
+def _digest(folders: tuple[str, ...]) -> str:
     """Sum up the kernels' sources, the compiler, and the CPU: a cluster's nodes share a disk."""
-    sources = [path for name in _HOLDING_KERNELS for path in (_PACKAGE / name).rglob("*.py")]
+    sources = [path for name in folders for path in (_PACKAGE / name).rglob("*.py")]
     sources.append(_PACKAGE / "language" / "operators.py")  # it numbers the symbols
     config = numba.config
     build = (

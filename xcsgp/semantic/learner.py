@@ -25,7 +25,7 @@ from xcsgp.semantic.trees import SemanticRepresentation
 from xcsgp.settings import Settings
 
 FIRST_PAUSE = 200
-SHORTEST_WAIT, LONGEST_WAIT = 20, 1024  # or these shares of the steps so far, if that is more:
+SHORTEST_WAIT, LONGEST_WAIT = 50, 1024  # or these shares of the steps so far, if that is more:
 SHORTEST_SHARE, LONGEST_SHARE = 1 / 100, 1 / 32
 WORK_PER_PROBLEM, WORK_PER_ROW = 1000, 500  # at a search_effort of 1; the second is for tables
 LONGEST_REST, SHORT_REST = 256, 4  # once nothing is left to find; once no hole is left
@@ -198,9 +198,10 @@ class SemanticLearner(Learner):
         rate *= WORK_PER_ROW if self.searcher.of_a_table else WORK_PER_PROBLEM
         shortest = max(SHORTEST_WAIT, int(SHORTEST_SHARE * self.step))
         work = solver.search(self.step, self._count_blocks(), rate * shortest, rng)
-        longest_rest = LONGEST_REST if solver.is_done else SHORT_REST if solver.is_complete else 1
+        is_over = solver.is_done and solver.is_short
+        longest_rest = LONGEST_REST if is_over else SHORT_REST if solver.is_complete else 1
         self.next_search = self.step + int(self.rest * max(shortest, work / rate))
-        self.rest = min(2 * self.rest if solver.is_short else self.rest + 1, longest_rest)
+        self.rest = min(2 * self.rest, longest_rest)
 
     def _count_blocks(self) -> Tally:
         accurate = self.roster.accurate(self.solutions) if self.settings.guidance else []

@@ -42,6 +42,7 @@ def complexity(nodes: Nodes) -> float:
     return _complexity(as_tree(nodes, len(nodes))) + products / 4 + digits / 100
 
 
+@_remembered
 def negation(nodes: Nodes) -> Nodes:
     return min(_without_not(nodes, True), ((NOT, 0, 0), *nodes), key=len)
 
@@ -62,9 +63,10 @@ def joined(operator: int, operands: Sequence[Nodes]) -> Nodes:
     return heads + tuple(node for operand in operands for node in operand) or TRUE
 
 
-def operands(nodes: Nodes, junction: int) -> list[Nodes]:
+@_remembered
+def operands(nodes: Nodes, junction: int) -> tuple[Nodes, ...]:
     """Split a tree at its outermost ANDs or ORs."""
-    return [nodes[start:stop] for start, stop in _spans(nodes, (junction,))]
+    return tuple(nodes[start:stop] for start, stop in _spans(nodes, (junction,)))
 
 
 def part_spans(nodes: Nodes) -> list[tuple[int, int]]:

@@ -14,6 +14,7 @@ from xcsgp.semantic.nodes import TRUE, Nodes, as_nodes, joined, negation
 from xcsgp.semantic.refitting import fitted_whole, refitted
 from xcsgp.semantic.search.refinement import Score, cost, mistakes
 from xcsgp.semantic.search.workspace import Goal
+from xcsgp.settings.model import SMALL_TREE
 
 PATIENCE = 6
 P_POOLING, P_NEW_CLAUSE, P_FITTING = 0.8, 0.3, 0.25
@@ -35,9 +36,12 @@ class Refiner:
         """Do one search, for trees of at most `room` nodes."""
         niches = self._twins(niche) if rng.random() < P_POOLING else [niche]
         polishing = niche.is_settled and (not niche.is_long or rng.random() < P_POLISHING)
-        room = room if polishing else min(room, niche.draft_room)
+        if niche.is_settled and not polishing:  # a fit is dear, and seldom short
+            room, may_fit = min(room, niche.draft_room, SMALL_TREE), False
         start = None if polishing else self._with_new_clause(niche, room, rng)
         nodes, parent = start or self._start(niche, polishing, rng)
+        if niche.is_settled and not polishing and len(nodes) > room:
+            nodes, parent = TRUE, NOBODY
         fitting = may_fit and rng.random() < P_FITTING
         patience = 1 if fitting else PATIENCE // 2 if polishing else PATIENCE
         for _ in range(ROUNDS):

@@ -1,6 +1,7 @@
 """What is known of one action: its niches, the accurate rules in each, and the best formula."""
 
 import math
+from bisect import bisect_left
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,7 +98,7 @@ class Solution:
             rule.rows = rows
 
     def niche_at(self, row: int) -> Niche:
-        return self.niches[int(self.levels.of(self.memory.rewards[row]))]
+        return self.niches[bisect_left(self.levels.highs[:-1], self.memory.rewards[row])]
 
     def niche_of(self, rows: int) -> Niche | None:
         """Return the niche in which some rows lie, if all that were tried lie in one."""
