@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -50,26 +49,24 @@ def resume(
         answers = answer_key(problem)
         if problem is not None:
             _check_same_problem(folder, problem, answers)
-        conclude = None
+        conclude = fit = None
         if HERE in plan.batches and first.target is None and first.problem is None:  # a fit
-            from xcsgp.fitting.learning import save_model
-            from xcsgp.fitting.saved import saved_problem
+            from xcsgp.fitting.saved import SavedFit
 
-            problem, conclude = saved_problem(plan, folder), save_model
+            fit = SavedFit(plan, folder)
+            problem, conclude = fit.problem, fit.save_model
         prepare(plan, workers, problem)
         _check_other_releases(plan, folder, workers, problem)
         batches = execute(plan, folder, workers, progress, problem, conclude, answers)
+        if fit:
+            fit.finish(workers)
         if plan.figures:
             from xcsgp.reproduction.runner import draw_figures
 
             return draw_figures(plan, folder)
     if HERE not in plan.batches:
         return Sweep(folder, plan.varied, batches)
-    batch = batches[0]
-    for sequel in entry_points(group="xcsgp.sequels"):
-        if (options := plan.sequels.get(sequel.name)) is not None:
-            batch = replace(batch, report=sequel.load()(folder, workers, **options))
-    return batch
+    return replace(batches[0], report=plan.follow(folder, workers))
 
 
 def _check_same_problem(folder: Path, problem: Problem, answers: Answers | None) -> None:

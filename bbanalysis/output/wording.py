@@ -109,7 +109,7 @@ def _of_a_fit(run: Findings) -> list[str]:
     if record is None or record.test_accuracy is None or record.problems != run.curves.index[-1]:
         return [
             f"The rules are right on {training}.",
-            "They were not tested on other rows; `xcsgp fit --folds 5` does that.",
+            "They were not tested on other rows; `xcsgp fit` does that.",
         ]
     held_out = f"{percent(record.test_accuracy)} of held-out rows ({record.tested_on})"
     return [f"The rules are right on {held_out}, and on {training}."]

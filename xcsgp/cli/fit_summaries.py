@@ -2,7 +2,6 @@
 
 import shlex
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 
@@ -10,8 +9,10 @@ from xcsgp.data.column import Column
 from xcsgp.data.reader import Reading
 from xcsgp.data.table import Table, missing_in
 from xcsgp.fitting.fit import Fit
+from xcsgp.fitting.verdict import verdict
 from xcsgp.language.spelling import date_text
 from xcsgp.plain_text import format_table, one_line, percent
+from xcsgp.rules.model import Model
 
 MOST_LISTED = 6
 
@@ -34,19 +35,35 @@ def describe_reading(reading: Reading) -> str:
     )
 
 
-def describe_fit(fit: Fit, test: Path | None) -> str:
-    rows = [["training rows", percent(fit.model.train_accuracy), percent(fit.train_baseline)]]
-    if fit.test_accuracies:
-        where = test or f"held out, mean of {len(fit.test_accuracies)} folds"
-        rows.append([str(where), percent(fit.test_accuracy), percent(fit.test_baseline)])
-    hint = (
-        "" if fit.test_accuracies else "For accuracy on new rows, add --folds 5 or --test FILE.\n"
-    )
-    accuracies = format_table(["accuracy on", "these rules", "majority class"], rows, left=1)
-    return (
-        f"{fit.model.rule_set()}\n\n{accuracies}\n\n{hint}Saved. To use it: "
-        f"xcsgp predict {shlex.quote(str(fit.out))} FILE"
-    )
+def describe_fit(fit: Fit) -> str:
+    model, figures, folder = fit.model, fit.record.held_out, shlex.quote(str(fit.out))
+    parts = ["\n".join(map(one_line, verdict(model, fit.record)))]
+    if figures:
+        rows = [
+            [label, percent(figures.recall(k)), percent(figures.precision(k))]
+            for k, label in enumerate(model.classes)
+        ]
+        ranking = "" if figures.auc is None else f"AUC {figures.auc:.3f}, "
+        classes = format_table(["held out", "recall", "precision"], rows, left=1)
+        parts.append(f"{classes}\n{ranking}log loss {figures.log_loss:.3f}")
+    parts.append(str(model.rule_set()))
+    if len(model.front) > 1:
+        parts.append(f"{_front(model)}\n`predict` and `rules` take another with --model N.")
+    report = f"Report: {fit.report}\n" if fit.report else ""
+    return "\n\n".join([*parts, f"{report}To use the rules: xcsgp predict {folder} FILE"])
+
+
+def _front(model: Model) -> str:
+    sizes = ["model", "rules", "comparisons", "columns"]
+    rows = [
+        [
+            *(row[name] for name in sizes),
+            *(percent(row[name]) for name in ("train_accuracy", "test_accuracy")),
+            "<- the rules above" * row["chosen"],
+        ]
+        for row in model.front_rows()
+    ]
+    return format_table([*sizes, "training", "held out", ""], rows)
 
 
 def _values(column: Column, table: Table) -> str:

@@ -24,6 +24,9 @@ Dates = Annotated[
     str | None,
     typer.Option(metavar="day-first|month-first", help="Needed only if all are like 01/02/2024."),
 ]
+Choice = Annotated[
+    int | None, typer.Option("--model", metavar="N", help="Another of the models that fit listed.")
+]
 
 
 def _columns(meaning: str) -> Any:
@@ -49,6 +52,7 @@ def rules(
             metavar="sqlite|duckdb|postgres", help="By default, SQL that suits all three."
         ),
     ] = None,
+    choice: Choice = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """Print a small rule set that gives each run's answers."""
@@ -59,12 +63,12 @@ def rules(
     if not runs:
         raise InputError(f"{folder} has no run with seed {seed}")
     if as_json:
-        common.print_json({"runs": [rules_of(run, limit).as_json() for run in runs]})
+        common.print_json({"runs": [rules_of(run, limit, choice).as_json() for run in runs]})
     elif form.lower() == "text" and dialect is None:
         for number, run in enumerate(runs):
-            print(f"{chr(10) * (number > 0)}Seed {run.seed}\n\n{rules_of(run, limit)}")
+            print(f"{chr(10) * (number > 0)}Seed {run.seed}\n\n{rules_of(run, limit, choice)}")
     else:
-        common.print_utf8(rules_of(runs[0], limit).export(form, dialect) + "\n")
+        common.print_utf8(rules_of(runs[0], limit, choice).export(form, dialect) + "\n")
         if len(runs) > 1:
             print(
                 f"These are the rules of seed {runs[0].seed}; --seed picks another.",
@@ -82,6 +86,15 @@ def fit(
         list[str] | None, _columns("Use a column although it looks like an id.")
     ] = None,
     category: Annotated[list[str] | None, _columns("Take a column's numbers as codes.")] = None,
+    weight: Annotated[str | None, _columns("How much each row matters.")] = None,
+    class_weight: Annotated[
+        list[str] | None,
+        typer.Option(metavar="balanced|LABEL=W", help="What it costs to miss a row of a class."),
+    ] = None,
+    max_rules: Annotated[
+        int | None, typer.Option(metavar="K", help="The most rules, with the final TRUE.")
+    ] = None,
+    arithmetic: Annotated[bool, typer.Option(help="Let a comparison read several columns.")] = True,
     header: Header = None,
     decimal: common.DecimalOption = None,
     dates: Dates = None,
@@ -90,8 +103,9 @@ def fit(
         Path | None, typer.Option(metavar="FILE", help="Rows to measure accuracy on.")
     ] = None,
     folds: Annotated[
-        int | None, typer.Option(metavar="K", help="Measure accuracy by cross-validation.")
+        int | None, typer.Option(metavar="K", help="For cross-validation; by default 5.")
     ] = None,
+    report: Annotated[bool, typer.Option(help="Write the report, and the analysis.")] = True,
     seed: Annotated[int, typer.Option(metavar="S")] = 0,
     assignments: common.SetOption = None,
     jobs: common.JobsOption = None,
@@ -103,8 +117,14 @@ def fit(
     from xcsgp.data.new_rows import read_test_table
     from xcsgp.data.reader import read_table
     from xcsgp.experiments.workers.pool import Workers
+    from xcsgp.fitting.options import FitOptions, parse_class_weights
     from xcsgp.settings import parse_assignments
 
+    weights, names = (
+        parse_class_weights(class_weight or []),
+        (file.name, test.name if test else None),
+    )
+    asked = FitOptions(max_rules, arithmetic, weights, folds, report, *names)
     options: Any = {"decimal": decimal, "dates": dates}
     reading = read_table(
         file,
@@ -112,6 +132,7 @@ def fit(
         ignore=ignore or (),
         keep=keep or (),
         category=category or (),
+        weight=weight,
         header=header,
         sheet=sheet,
         **options,
@@ -127,9 +148,7 @@ def fit(
     from xcsgp.fitting.fit import fit_table
 
     changes = {"seed": seed} | parse_assignments(assignments or [])
-    result = fit_table(
-        reading.table, changes, held_out, folds, out, file.name, Workers(jobs), progress=True
-    )
+    result = fit_table(reading.table, held_out, changes, asked, out, Workers(jobs), progress=True)
     if as_json:
         columns = [column.model_dump() for column in result.model.columns]
         understood = {
@@ -140,12 +159,16 @@ def fit(
         }
         common.print_json(result.as_json() | understood)
     else:
-        print(describe_fit(result, test))
+        print(describe_fit(result))
 
 
 def predict(
     folder: Folder,
     file: File,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the deciding rule, with the row's own values.")
+    ] = False,
+    choice: Choice = None,
     header: Header = None,
     decimal: common.DecimalOption = None,
     dates: Dates = None,
@@ -155,14 +178,16 @@ def predict(
     """Print a table as CSV, with a fit's prediction for each row."""
     from xcsgp.data.csv_writer import frame_text
     from xcsgp.fitting import prediction
+    from xcsgp.rules.model import Model
 
     options: Any = {"decimal": decimal, "dates": dates}
-    frame = prediction.predict(folder, file, header=header, sheet=sheet, **options)
+    model = Model.load(folder) if choice is None else Model.load(folder).choose(choice)
+    frame = prediction.predict(model, file, explain=explain, header=header, sheet=sheet, **options)
     for note in frame.attrs["notes"]:
         print(f"note: {one_line(note)}", file=sys.stderr)
     if as_json:
-        common.print_json(
-            {"predictions": frame["prediction"].tolist(), "rules": frame["rule"].tolist()}
-        )
+        keys = {"predictions": "prediction", "rules": "rule"}
+        keys |= {"probabilities": "probability", "explanations": "explanation"} if explain else {}
+        common.print_json({key: frame[name].tolist() for key, name in keys.items()})
     else:
         common.print_utf8(frame_text(frame))

@@ -11,12 +11,13 @@ from xcsgp.data.column import Column, Mark, Source
 from xcsgp.data.dates import Order, read_dates
 from xcsgp.data.grid import read_grid
 from xcsgp.data.labels import read_test_labels
-from xcsgp.data.marks import find_marks
+from xcsgp.data.marks import decimal_mark, find_marks
 from xcsgp.data.numbers import read_numbers
 from xcsgp.data.raw import Grid, RawColumn
 from xcsgp.data.reader import check_options
 from xcsgp.data.records import Expected, loose
 from xcsgp.data.table import Cells, Table, missing_in
+from xcsgp.data.weights import read_weights
 from xcsgp.data.words import read_words
 from xcsgp.errors import TableError, did_you_mean
 
@@ -112,7 +113,18 @@ def read_test_table(
     grid = open_new_rows(source, wanted)
     cells = read_cells(grid, wanted, decimal, dates)
     labels = read_test_labels(_find(grid, wanted.label), training.classes, notes)
-    return replace(training, cells=cells, labels=labels)
+    weights, name = None, training.weight_name
+    if name is not None and grid.find(name) is None:
+        notes.append(f"the test rows have no column '{name}', so they all weigh the same")
+    elif name is not None:
+        raw = _find(grid, name)
+        mark = (
+            decimal
+            or _sure_mark(grid, wanted)
+            or decimal_mark([raw], lambda _: grid.separator == ";")
+        )
+        weights = read_weights(raw, mark)
+    return replace(training, cells=cells, labels=labels, weights=weights)
 
 
 def remarks_on(cells: Cells, columns: Sequence[Column]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from xcsgp.data.marks import decimal_mark
 from xcsgp.data.numbers import describe_numbers
 from xcsgp.data.raw import Grid, RawColumn
 from xcsgp.data.table import Cells, Table, missing_in
+from xcsgp.data.weights import read_weights
 from xcsgp.data.words import describe_words
 from xcsgp.errors import TableError
 
@@ -42,6 +43,7 @@ def read_table(
     ignore: Sequence[str | int] = (),
     keep: Sequence[str | int] = (),
     category: Sequence[str | int] = (),
+    weight: str | int | None = None,
     header: bool | None = None,
     decimal: Mark | None = None,
     dates: Order | None = None,
@@ -56,16 +58,21 @@ def read_table(
         {grid.place(each) for each in ([given] if isinstance(given, str | int) else given)}
         for given in (ignore, keep, category)
     )
-    rest = [place for place in range(len(names)) if place not in ignored]
+    weighing = [] if weight is None else [grid.place(weight)]
+    rest = [place for place in range(len(names)) if place not in {*ignored, *weighing}]
     target = grid.place(label) if label is not None else max(rest, default=0)
     places = [place for place in rest if place != target]
+    if target in weighing:
+        raise TableError(f"{source}: the label '{names[target]}' cannot also be the weight")
     if target in ignored:
         raise TableError(f"{source}: the label '{names[target]}' cannot also be ignored")
     if not places:
         raise TableError(
             f"{source} has no column but the label ({grid.layout}), so there are no inputs"
         )
-    mark = decimal or _mark(grid, [grid.columns[p] for p in places if p not in categories])
+    mark = decimal or _mark(
+        grid, [grid.columns[p] for p in places + weighing if p not in categories]
+    )
     labels, classes = read_labels(grid.columns[target], mark, target in categories, notes)
     rows = labels != UNKNOWN
 
@@ -99,6 +106,10 @@ def read_table(
         raise TableError(f"{source} has no input left: {causes}")
     layout = Source(names=names, has_header=grid.has_header, separator=grid.separator)
     table = Table(*_unzipped(described), labels[rows], classes, names[target], layout)
+    for place in weighing:
+        raw = grid.columns[place] if rows.all() else grid.columns[place].take(rows)
+        table = replace(table, weights=read_weights(raw, mark), weight_name=names[place])
+        left_out[names[place]] = "it holds the weights"
     header_text = f"{'with a' if grid.has_header else 'no'} header"
     summary = f"{grid.layout}, {header_text}" + ", decimal commas" * (mark == ",")
     return Reading(table, source, summary, left_out, notes)

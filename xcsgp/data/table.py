@@ -28,13 +28,21 @@ class Table:
     classes: list[Label]
     label_name: str
     source: Source = field(default_factory=Source)
+    weights: NDArray[np.float64] | None = None
+    """How much each row matters, if they differ."""
+    weight_name: str | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def take(self, rows: NDArray[np.intp]) -> "Table":
         cells = {name: column[rows] for name, column in self.cells.items()}
-        return replace(self, cells=cells, labels=self.labels[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, cells=cells, labels=self.labels[rows], weights=weights)
+
+    @property
+    def row_weights(self) -> NDArray[np.float64]:
+        return np.ones(len(self)) if self.weights is None else self.weights
 
     @property
     def gappy(self) -> list[str]:

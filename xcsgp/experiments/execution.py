@@ -57,10 +57,7 @@ def execute(
         for name, settings in plan.batches.items()
         for seed in settings.seeds
     ]
-    command = f"xcsgp resume {shlex.quote(str(folder))}"
-    if workers.scheduler is not None:
-        command += f" --scheduler {shlex.quote(workers.scheduler)}"
-    with _resumable(command):
+    with resumable(folder, workers) as command:
         if workers.scheduler is None:
             for settings in {
                 (s.kind, s.initial_population): s for s in plan.batches.values()
@@ -133,9 +130,13 @@ def _record_run(*arguments: Any) -> RunResult:
 
 
 @contextmanager
-def _resumable(command: str) -> Iterator[None]:
+def resumable(folder: Path, workers: Workers) -> Iterator[str]:
+    """Give the command that goes on with a folder, and name it if Ctrl-C is pressed."""
+    command = f"xcsgp resume {shlex.quote(str(folder))}"
+    if workers.scheduler is not None:
+        command += f" --scheduler {shlex.quote(workers.scheduler)}"
     try:
         with interruptible():
-            yield
+            yield command
     except KeyboardInterrupt:
         raise Interrupted(f"Interrupted. To go on: {command}") from None

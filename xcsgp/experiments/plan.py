@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from xcsgp.errors import RunFolderError, SettingsError
+from xcsgp.experiments.workers.pool import Workers
 from xcsgp.rundir import FORMAT_VERSION, claim_folder, find_runs, write_atomically
 from xcsgp.rundir.locks import locked
 from xcsgp.rundir.reader import read_versioned
@@ -29,6 +31,8 @@ class Plan(BaseModel):
     """The figures that a reproduction draws."""
     sequels: dict[str, dict[str, Any]] = {}
     """What follows the runs, with its options: a study has an `analysis`."""
+    fit: dict[str, Any] = {}
+    """The options of a fit."""
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / PLAN_FILE, self.model_dump_json(indent=1) + "\n")
@@ -43,6 +47,14 @@ class Plan(BaseModel):
         origin = find_runs(folder)[0].info.origin
         cause = f"it was imported from {origin}" if origin else f"it has no {PLAN_FILE}"
         raise RunFolderError(f"{folder} cannot be resumed: {cause}")
+
+    def follow(self, folder: Path, workers: Workers) -> Path | None:
+        """Do what follows the runs, and return its report."""
+        report = None
+        for sequel in entry_points(group="xcsgp.sequels"):
+            if (options := self.sequels.get(sequel.name)) is not None:
+                report = sequel.load()(folder, workers, **options)
+        return report
 
     def extended(self, problems: int) -> Self:
         """Return the plan with longer runs."""

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from xcsgp.data.column import Column
 from xcsgp.data.table import Table, missing_in
 from xcsgp.errors import TableError
-from xcsgp.fitting.drift import has_drifted, round_grid
-from xcsgp.fitting.ladders import ColumnLadder, DateLadder, LevelLadder, NumberLadder
 from xcsgp.language import Condition, Domain, InputRange
 from xcsgp.language.syntax import Category, Comparison, Input, Truth, is_missing
 from xcsgp.language.vocabulary import Vocabulary
+from xcsgp.lists.drift import has_drifted, round_grid
+from xcsgp.lists.ladders import ColumnLadder, DateLadder, LevelLadder, NumberLadder
 
 MAX_WIDTH = 4000
 _USUAL_SIZE = 10**5  # decimals are scaled up to this, since a cut falls on a whole count

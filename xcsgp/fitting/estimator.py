@@ -1,6 +1,6 @@
 """The scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +20,10 @@ from xcsgp.data.new_rows import named_as_in_training, read_cells
 from xcsgp.data.raw import Grid
 from xcsgp.data.reader import read_inputs
 from xcsgp.data.table import Cells, Table
+from xcsgp.data.weights import checked_weights
 from xcsgp.errors import TableError
+from xcsgp.fitting.explanation import explained
+from xcsgp.fitting.options import ClassWeight, FitOptions
 from xcsgp.fitting.prediction import wanted_by
 from xcsgp.interrupts import interruptible
 from xcsgp.rules import RuleSet
@@ -28,11 +31,16 @@ from xcsgp.rules.model import Model
 
 
 class XCSGPClassifier(ClassifierMixin, BaseEstimator):
-    """Learn a short ordered list of exact rules, with XCS and symbolic conditions.
+    """Learn a short ordered list of exact rules, each with its probabilities.
 
     Parameters
     ----------
-    problems : learning steps of XCS; by default 10,000 to 30,000, by the size of the table.
+    max_rules : the most rules, with the final TRUE.
+    arithmetic : whether a comparison may read more than one column.
+    class_weight : "balanced", or what it costs to miss a row of each class. It moves the answers,
+        and leaves the probabilities calibrated.
+    folds : fit so many times more, for `held_out_` and for how often each rule recurs.
+    problems : learning steps of XCS, which suggests arithmetic.
     population_size : N, the most microclassifiers.
     max_nodes : the size limit of a condition.
     division : whether conditions may divide.
@@ -44,17 +52,27 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
     dates and missing cells, as they are.
     """
 
+    model_: Model
+
     def __init__(
         self,
         *,
+        max_rules: int | None = None,
+        arithmetic: bool = True,
+        class_weight: ClassWeight = None,
+        folds: int | None = None,
         problems: int | None = None,
         population_size: int = 1000,
-        max_nodes: int = 31,
+        max_nodes: int = 199,
         division: bool = False,
         functions: str | Sequence[str] | None = None,
         search_effort: float = 1.0,
         random_state: Any = 0,
     ) -> None:
+        self.max_rules = max_rules
+        self.arithmetic = arithmetic
+        self.class_weight = class_weight
+        self.folds = folds
         self.problems = problems
         self.population_size = population_size
         self.max_nodes = max_nodes
@@ -64,8 +82,11 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     @interruptible()
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Weights say how much rows matter beside each other. Their scale makes no difference."""
+        from xcsgp.experiments.workers.pool import Workers
         from xcsgp.fitting.learning import fit_model, table_settings
+        from xcsgp.fitting.resampling import with_resamples
 
         if y is None:
             raise ValueError("XCSGPClassifier requires y to be passed, but the target y is None")
@@ -89,17 +110,25 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
             classes,
             text_of(label) or "y",
             Source(has_header=grid.has_header),
+            None if sample_weight is None else _weights(sample_weight, len(labels)),
         )
+        options = FitOptions(self.max_rules, self.arithmetic, self.class_weight, self.folds)
         changes = {
             key: value
             for key, value in self.get_params().items()
-            if value is not None and key != "random_state"
+            if value is not None and key != "random_state" and not hasattr(options, key)
         }
         seed = self.random_state
         changes["seed"] = (
             seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31)
         )
-        self._take(fit_model(table, table_settings(table, changes)))
+        settings = table_settings(table, changes)
+        model, self.held_out_ = fit_model(table, settings, options), None
+        if self.folds is not None:
+            model, self.held_out_ = with_resamples(
+                model, table, None, settings, options, Workers(1)
+            )
+        self._take(model)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -107,9 +136,27 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[self.model_.predict(*self._cells(X))]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Return the smoothed shares of the classes among the deciding rule's training rows."""
+        """Return the deciding rule's probability of each class."""
         check_is_fitted(self)
         return self.model_.probabilities(*self._cells(X))
+
+    def explain(self, X: Any) -> pd.DataFrame:
+        """Return each row's prediction, its probability, and the rule with the row's own values."""
+        check_is_fitted(self)
+        frame = explained(self.model_, *self._cells(X))
+        return frame.set_axis(X.index) if isinstance(X, pd.DataFrame) else frame
+
+    @property
+    def front_(self) -> pd.DataFrame:
+        """The models that `choose` can take, smallest first. `test_accuracy` needs `folds`."""
+        check_is_fitted(self)
+        return pd.DataFrame(self.model_.front_rows()).astype({"test_accuracy": float})
+
+    def choose(self, model: int) -> Self:
+        """Use another model of `front_` from now on, by its number."""
+        check_is_fitted(self)
+        self.model_, self.held_out_ = self.model_.choose(model), None
+        return self
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the accuracy. A model of a file has text for classes, so there 1 counts as "1"."""
@@ -148,6 +195,8 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         }
         if self.functions is not None and not isinstance(self.functions, str):
             plain["functions"] = list(self.functions)
+        if isinstance(self.class_weight, Mapping):
+            plain["class_weight"] = {text_of(k): float(w) for k, w in self.class_weight.items()}
         source = self.model_.source.model_copy(update={"parameters": plain})
         self.model_.model_copy(update={"source": source}).save(path)
 
@@ -187,6 +236,15 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         if not is_frame(X):
             X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
         return frame_grid(X, "X")
+
+
+def _weights(given: Any, rows: int) -> NDArray[np.float64]:
+    weights = np.asarray(given).astype(float)
+    if weights.shape != (rows,):
+        raise TableError(f"sample_weight has the shape {weights.shape}, and X has {rows:,} rows")
+    return checked_weights(
+        weights, lambda row, cause: TableError(f"sample_weight, row {row + 1}: {cause}")
+    )
 
 
 def _plain_labels(y: Any) -> Any:

@@ -1,25 +1,42 @@
-"""Fit a model to a table: run XCS on its rows, and distil the population."""
+"""Fit a model to a table: run XCS on its rows for hints, and search for the list."""
 
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
-from xcsgp.data.table import Table
+from xcsgp.conditions.tree.text import to_condition
+from xcsgp.data.table import ExactColumns, Table
 from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
-from xcsgp.fitting.distillation import Distiller
+from xcsgp.fitting.evidence import effective
+from xcsgp.fitting.options import FitOptions
 from xcsgp.fitting.problem import TableProblem
-from xcsgp.fitting.wording import Listed, worded
-from xcsgp.language import to_text
-from xcsgp.problems.base import MAX_TABULATED
-from xcsgp.rules.model import Model, SavedRule, first_matches
+from xcsgp.language import Condition, matches, to_text
+from xcsgp.language.syntax import operands_of
+from xcsgp.lists.chances import borderline_rows, chances
+from xcsgp.lists.clock import Clock
+from xcsgp.lists.columns import plain_quantities
+from xcsgp.lists.front import Found
+from xcsgp.lists.hints import hinted_quantities
+from xcsgp.lists.judge import MOST_RULES, Judge
+from xcsgp.lists.proposals import Proposer
+from xcsgp.lists.rule_list import Sample
+from xcsgp.lists.search import ListSearch
+from xcsgp.lists.sums import SumFitter
+from xcsgp.lists.wording import Speller
+from xcsgp.rules.model import Model, SavedList, SavedRule
 from xcsgp.rundir.schema import MODEL_FILE
 from xcsgp.semantic.learner import SemanticLearner
+from xcsgp.semantic.nodes import as_tree
 from xcsgp.settings import Settings
-from xcsgp.settings.model import SMALL_TREE
 
-SNAPSHOTS = 20
+# XCS is the only source of division and functions, so it runs longer when those are asked for.
+PROBLEMS, PROBLEMS_WITH_FUNCTIONS, SNAPSHOTS = 4000, 20_000, 10
 _NOT_FOR_TABLES = (
     "target",
     "problem",
@@ -33,9 +50,7 @@ _NOT_FOR_TABLES = (
 
 
 def table_settings(table: Table, changes: dict[str, Any]) -> Settings:
-    """Return the settings for a table: more problems for more rows and classes, up to a point."""
-    defaults = Settings()
-    checked = Settings.of(changes)
+    defaults, checked = Settings(), Settings.of(changes)
     for name in _NOT_FOR_TABLES:
         if getattr(checked, name) != getattr(defaults, name):
             raise SettingsError(f"the setting {name} does not apply to a table")
@@ -43,58 +58,101 @@ def table_settings(table: Table, changes: dict[str, Any]) -> Settings:
         raise SettingsError(
             f"population_size must be at least twice the {len(table.classes)} classes"
         )
-    pairs = min(len(table), MAX_TABULATED) * len(table.classes)
-    problems = (
-        checked.problems if "problems" in changes else 1000 * min(max(round(pairs / 50), 10), 30)
-    )
+    usual = PROBLEMS_WITH_FUNCTIONS if checked.functions or checked.division else PROBLEMS
+    problems = checked.problems if "problems" in changes else usual
     every = max(1, problems // SNAPSHOTS)
     steps = {"problems": problems, "snapshot_every": every, "measure_every": every}
-    return Settings.of(steps | {"max_nodes": SMALL_TREE} | changes)
+    return Settings.of(steps | changes)
 
 
-def fit_model(table: Table, settings: Settings) -> Model:
+def fit_model(table: Table, settings: Settings, options: FitOptions) -> Model:
     """Fit in memory, and write nothing."""
     experiment = Experiment(settings, settings.seed, TableProblem(table, settings.seed))
-    experiment.learn_until(settings.problems)
-    return distil_model(experiment)
+    if options.arithmetic:
+        experiment.learn_until(settings.problems)
+    return _model(experiment, options)
 
 
-def save_model(experiment: Experiment, folder: Path) -> None:
-    distil_model(experiment).save(folder / MODEL_FILE)
+def save_model(options: FitOptions, experiment: Experiment, folder: Path) -> None:
+    _model(experiment, options).save(folder / MODEL_FILE)
 
 
-def distil_model(experiment: Experiment) -> Model:
-    problem, learner = experiment.problem, experiment.learner
-    assert isinstance(problem, TableProblem) and isinstance(learner, SemanticLearner)
-    rules = Distiller(
-        learner, problem.table.labels, np.random.default_rng(experiment.seed)
-    ).distil()
-    table = problem.whole_table
+def _model(experiment: Experiment, options: FitOptions) -> Model:
+    problem = experiment.problem
+    assert isinstance(problem, TableProblem)
+    table, costs = problem.whole_table, options.costs(problem.whole_table)
+    with threadpool_limits(1):  # the matrices are small, and threads could change their rounding
+        found = _search(experiment, problem.table, costs, options)
+    speller = Speller(problem.table)
+    deciding = _decider(table)
+    weighed_deciding = deciding if len(problem.weighed) == len(table) else _decider(problem.weighed)
+    front = []
+    for rules in found.front:
+        conditions = speller.conditions(rules)
+        counts, weights = np.zeros((2, *rules.counts.shape))
+        np.add.at(counts, (deciding(conditions), table.labels), 1)
+        cells = weighed_deciding(conditions), problem.weighed.labels
+        np.add.at(weights, cells, problem.weighed.row_weights)
+        rows = zip(
+            conditions, counts.astype(int), chances(weights, borderline_rows(rules)), strict=True
+        )
+        saved = [
+            SavedRule(
+                condition=to_text(condition),
+                action=int((shares * costs).argmax()),
+                counts=count.tolist(),
+                probabilities=shares.tolist(),
+            )
+            for condition, count, shares in rows
+        ]
+        front.append(SavedList(rules=saved))
     return Model(
         seed=experiment.seed,
         label=table.label_name,
         classes=table.classes,
+        class_weights=None if (costs == 1).all() else costs.tolist(),
         columns=table.columns,
-        rules=_counted(worded(rules, problem), table),
+        rules=front[found.front.index(found.chosen)].rules,
+        front=front,
         source=table.source,
     )
 
 
-def _counted(listed: Listed, table: Table) -> list[SavedRule]:
-    """Apply the rules as printed. Give each the commonest class of its rows; drop idle ones."""
-    counts = np.zeros((len(listed), len(table.classes)), np.int64)
-    conditions = [condition for condition, _ in listed]
-    deciding = first_matches(conditions, table.cells, table.columns, len(table))
-    np.add.at(counts, (deciding, table.labels), 1)
-    actions = [
-        a if counts[i, a] == counts[i].max() else int(counts[i].argmax())
-        for i, (_, a) in enumerate(listed)
-    ]
-    kept = [i for i in range(len(listed) - 1) if counts[i].any()]
-    while kept and (actions[kept[-1]] == actions[-1] or not counts[-1].any()):
-        last = kept.pop()  # it says what the final rule would, so the two are one
-        counts[-1], actions[-1] = counts[-1] + counts[last], actions[last]
-    return [
-        SavedRule(condition=to_text(listed[i][0]), action=actions[i], counts=counts[i].tolist())
-        for i in [*kept, len(listed) - 1]
-    ]
+def _search(
+    experiment: Experiment, table: Table, costs: NDArray[np.float64], options: FitOptions
+) -> Found:
+    settings, clock, fitter = experiment.settings, Clock(), None
+    quantities = plain_quantities(table, options.arithmetic)
+    if options.arithmetic:
+        quantities += hinted_quantities(_formulas(experiment), table)
+        fitter = SumFitter(table, clock)
+    sample = Sample(table.labels, effective(table.row_weights), costs, len(table.columns))
+    proposer = Proposer(sample, quantities, fitter, clock, np.random.default_rng(experiment.seed))
+    judge = Judge(min(MOST_RULES, (options.max_rules or 10**9) - 1), settings.max_nodes)
+    return ListSearch(proposer, judge, settings.search_effort).run()
+
+
+def _formulas(experiment: Experiment) -> list[Condition]:
+    """Return the blocks that the user gave, and the best formula and rules of each niche."""
+    learner = experiment.learner
+    assert isinstance(learner, SemanticLearner)
+    solutions = learner.solutions
+    best = [niche.best for each in solutions for niche in each.niches if niche.best]
+    trees = [*learner.given, *(r.nodes for r in [*best, *(r for s in solutions for r in s.rules)])]
+    vocabulary = experiment.problem.vocabulary
+    return [to_condition(as_tree(nodes, len(nodes)), vocabulary) for nodes in dict.fromkeys(trees)]
+
+
+def _decider(table: Table) -> Callable[[list[Condition]], NDArray[np.intp]]:
+    """Apply rules as printed. The lists of a front share most of their comparisons."""
+    columns = ExactColumns(table.cells, table.columns)
+    holds = cache(lambda part: np.packbits(matches(part, columns, len(table))))
+
+    def deciding(conditions: list[Condition]) -> NDArray[np.intp]:
+        first = np.zeros(len(table), np.intp)
+        for place in reversed(range(len(conditions))):
+            both = np.bitwise_and.reduce([holds(p) for p in operands_of(conditions[place], "AND")])
+            first[np.unpackbits(both, count=len(table)).view(np.bool_)] = place
+        return first
+
+    return deciding

@@ -9,6 +9,7 @@ import pandas as pd
 from xcsgp.data.column import Mark
 from xcsgp.data.dates import Order
 from xcsgp.data.new_rows import Wanted, open_new_rows, read_cells, remarks_on
+from xcsgp.fitting.explanation import explained
 from xcsgp.rules.model import Model
 
 
@@ -21,6 +22,7 @@ def predict(
     model: Model | Path | str,
     file: Any,
     *,
+    explain: bool = False,
     header: bool | None = None,
     decimal: Mark | None = None,
     dates: Order | None = None,
@@ -28,20 +30,25 @@ def predict(
 ) -> pd.DataFrame:
     """Return a table's own columns as text, then each row's `prediction` and deciding `rule`.
 
+    `explain` adds the answer's `probability`, and an `explanation`.
     The frame's `attrs["notes"]` tells of skipped titles, missing cells and new categories.
     """
     model = model if isinstance(model, Model) else Model.load(model)
     wanted = wanted_by(model)
     grid = open_new_rows(file, wanted, header, sheet)
     cells = read_cells(grid, wanted, decimal, dates)
-    rules = model.deciding_rules(cells, len(grid.columns[0]))
+    if explain:
+        added = explained(model, cells, len(grid.columns[0]))
+    else:
+        rules = model.deciding_rules(cells, len(grid.columns[0]))
+        answers = np.array([model.classes[rule.action] for rule in model.rules], object)
+        added = pd.DataFrame({"prediction": answers[rules], "rule": rules + 1})
     result = {}
     for column in grid.columns:
         name = column.name
-        while name in ("prediction", "rule") or name in result:
+        while name in added or name in result:
             name += "_in_file"
         result[name] = column.shown()
-    answers = np.array([model.classes[rule.action] for rule in model.rules], object)
-    frame = pd.DataFrame(result).assign(prediction=answers[rules], rule=rules + 1)
+    frame = pd.DataFrame(result).join(added)
     frame.attrs["notes"] = grid.notes + remarks_on(cells, wanted.columns)
     return frame

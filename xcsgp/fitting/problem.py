@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from xcsgp.data.table import Table
 from xcsgp.fitting.encoding import encode
+from xcsgp.fitting.evidence import weighed
 from xcsgp.problems.base import MAX_TABULATED, Points, Problem
 from xcsgp.problems.examination import FEWEST_OF_A_CLASS
 from xcsgp.rundir.schema import TableInfo
@@ -16,8 +17,8 @@ class TableProblem(Problem):
     """Rows may repeat with different classes, so a payoff belongs to a row, not its values."""
 
     def __init__(self, table: Table, seed: int) -> None:
-        self.whole_table = table
-        self.table = table.take(_sample(table.labels, np.random.default_rng(seed)))
+        self.whole_table, self.weighed = table, weighed(table)
+        self.table = self.weighed.take(sampled(self.weighed.labels, MAX_TABULATED, seed))
         self.rows, vocabulary = encode(self.table)
         super().__init__(vocabulary.numbers)
         self.vocabulary, self.actions = vocabulary, len(table.classes)
@@ -50,10 +51,10 @@ class TableProblem(Problem):
         return {"table": table, "action_names": tuple(map(str, self.table.classes)), "inputs": ()}
 
 
-def _sample(labels: NDArray[np.int64], rng: np.random.Generator) -> NDArray[np.intp]:
-    """Choose at most MAX_TABULATED rows at random, without losing a rare class."""
-    order = rng.permutation(len(labels))
+def sampled(labels: NDArray[np.int64], most: int, seed: int) -> NDArray[np.intp]:
+    """Choose some rows at random, without losing a rare class."""
+    order = np.random.default_rng(seed).permutation(len(labels))
     reserved = np.zeros(len(labels), np.bool_)
     for label in np.unique(labels):
         reserved[np.flatnonzero(labels[order] == label)[:FEWEST_OF_A_CLASS]] = True
-    return np.sort(order[np.argsort(~reserved, kind="stable")[:MAX_TABULATED]])
+    return np.sort(order[np.argsort(~reserved, kind="stable")[:most]])

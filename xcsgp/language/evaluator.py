@@ -19,6 +19,7 @@ from xcsgp.language.syntax import (
     Comparison,
     Condition,
     Date,
+    Expression,
     Input,
     Junction,
     Minus,
@@ -52,6 +53,16 @@ def matches(condition: Condition, columns: Columns, rows: int | None = None) -> 
     if rows is None:
         rows = len(next(iter(columns.values()))) if columns else 1
     return np.full(rows, _truth(condition, columns, False), dtype=np.bool_)
+
+
+def approximate(expression: Expression, columns: Columns, rows: int) -> NDArray[np.float64]:
+    """Work out an expression exactly, and then round it to floats. A missing cell gives NaN."""
+    known: list[Known] = []
+    value = _value(expression, columns, known)
+    floats = np.full(rows, value.above.values / value.under.values, float)
+    for cells in known:
+        floats = np.where(cells, floats, np.nan)
+    return floats
 
 
 def _truth(condition: Condition, columns: Columns, negated: bool) -> Any:

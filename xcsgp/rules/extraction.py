@@ -76,12 +76,20 @@ def few_rules_of(run: Run, matched: Callable[[str], int] | None = None) -> RuleS
     return extraction.rule_set(chosen, otherwise) if len(chosen) <= FEW_RULES else None
 
 
-def rules_of(run: Run, limit: int | None = None) -> RuleSet:
-    """Return at most `limit` rules. Those of a run that was fitted to a table are its model."""
+def rules_of(run: Run, limit: int | None = None, choice: int | None = None) -> RuleSet:
+    """Return at most `limit` rules. Those of a run that was fitted to a table are its model.
+
+    `choice` is the number of another model in a fit's front.
+    """
     if limit is not None and limit < 1:
         raise SettingsError(f"the limit must be at least 1 rule, not {limit}")
     if run.info.table is not None:
-        return Model.load(run.path / MODEL_FILE).rule_set(limit)
+        model = Model.load(run.path / MODEL_FILE)
+        return (model if choice is None else model.choose(choice)).rule_set(limit)
+    if choice is not None:
+        raise SettingsError(
+            f"{run.path} was not fitted to a table, so it has no models to choose from"
+        )
     if not has_predictions(run.info):
         raise RunFolderError(f"{run.path}: rules need classifiers with a prediction and a fitness")
     extraction = _Extraction(run)

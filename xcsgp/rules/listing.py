@@ -24,6 +24,9 @@ class Rule(NamedTuple):
     """The share of points, or of training rows, that this rule answers."""
     accuracy: float | None
     """The share of those that it gets right, if the right answers are known."""
+    probabilities: dict[Label, float] | None = None
+    """Of each class, on a new row of a table."""
+    recurrence: int | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,16 @@ class RuleListing:
     """Whether each rule's coverage is an estimate."""
     estimated: list[int] = field(default_factory=list)
     """The places of the rules whose accuracy is one."""
+    risk_class: Label | None = None
+    """The class whose probability is shown beside every rule; otherwise it is the answer's."""
+    resamples: int = 0
+
+    def chance(self, rule: Rule) -> float | None:
+        label = rule.action if self.risk_class is None else self.risk_class
+        return rule.probabilities[label] if rule.probabilities else None
+
+    def recurred(self, rule: Rule) -> str:
+        return "-" if rule.recurrence is None else f"{rule.recurrence}/{self.resamples}"
 
     def shares(self, place: int) -> tuple[str, str]:
         """Print a rule's coverage and accuracy."""
@@ -77,10 +90,15 @@ class RuleListing:
         )
 
     def as_json(self) -> dict[str, Any]:
-        rules = [
+        rules: list[dict[str, Any]] = [
             {"condition": text, "action": action, "coverage": coverage, "accuracy": accuracy}
-            for text, _, action, coverage, accuracy in self.rules
+            for text, _, action, coverage, accuracy, *_ in self.rules
         ]
+        for row, rule in zip(rules, self.rules, strict=True):
+            if rule.probabilities:
+                shares = {str(label): share for label, share in rule.probabilities.items()}
+                recurred = None if rule.recurrence is None else rule.recurrence / self.resamples
+                row |= {"probabilities": shares, "recurrence": recurred}
         names = (
             "otherwise",
             "nodes",

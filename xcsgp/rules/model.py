@@ -13,8 +13,9 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, model_validator
 from xcsgp.data.column import Column, Source
 from xcsgp.data.format1 import upgraded_column, upgraded_source
 from xcsgp.data.table import Cells, ExactColumns, Label, no_cells
-from xcsgp.errors import RunFolderError
+from xcsgp.errors import RunFolderError, SettingsError
 from xcsgp.language import Condition, input_names, matches, parse
+from xcsgp.language.syntax import Comparison, walk
 from xcsgp.rules.listing import Rule
 from xcsgp.rules.notes import notes_on_cells
 from xcsgp.rules.ruleset import RuleSet
@@ -22,7 +23,7 @@ from xcsgp.rundir import FORMAT_VERSION, find_runs, write_atomically
 from xcsgp.rundir.reader import read_versioned
 from xcsgp.rundir.schema import MODEL_FILE
 
-_parse = lru_cache(maxsize=1024)(parse)
+_parse = lru_cache(maxsize=4096)(parse)
 
 
 class SavedRule(BaseModel):
@@ -32,6 +33,22 @@ class SavedRule(BaseModel):
     action: NonNegativeInt
     counts: list[NonNegativeInt]
     """The training rows that this rule answers, by class."""
+    probabilities: list[float] | None = None
+    recurrence: NonNegativeInt | None = None
+    """In how many of the model's `resamples` its comparisons were found again."""
+
+
+class SavedList(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    rules: list[SavedRule]
+    test_accuracy: float | None = None
+
+    @property
+    def inputs(self) -> list[frozenset[str]]:
+        """Of each comparison."""
+        nodes = (node for rule in self.rules for node in walk(_parse(rule.condition)))
+        return [frozenset(input_names(node)) for node in nodes if isinstance(node, Comparison)]
 
 
 class Model(BaseModel):
@@ -45,6 +62,10 @@ class Model(BaseModel):
     rules: list[SavedRule]
     """The last is TRUE, so every row has an answer."""
     source: Source
+    class_weights: list[float] | None = None
+    front: list[SavedList] = []
+    """The lists that the search found, smallest first. `rules` are those of one of them."""
+    resamples: NonNegativeInt = 0
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
@@ -59,6 +80,31 @@ class Model(BaseModel):
 
     def save(self, path: Path | str) -> None:
         write_atomically(Path(path), self.model_dump_json(indent=2) + "\n")
+
+    def choose(self, number: int) -> Self:
+        """Return the model with another list of its front, counted from 1."""
+        if not 1 <= number <= len(lists := self.lists):
+            raise SettingsError(f"the models are numbered from 1 to {len(lists)}, not {number}")
+        return self.model_copy(update={"rules": lists[number - 1].rules})
+
+    def front_rows(self) -> list[dict[str, Any]]:
+        """Describe each list that `choose` can take."""
+        return [
+            {
+                "model": number,
+                "rules": len(each.rules),
+                "comparisons": len(each.inputs),
+                "columns": len(self.choose(number).used_columns),
+                "train_accuracy": self.choose(number).train_accuracy,
+                "test_accuracy": each.test_accuracy,
+                "chosen": each.rules == self.rules,
+            }
+            for number, each in enumerate(self.lists, 1)
+        ]
+
+    @property
+    def lists(self) -> list[SavedList]:
+        return self.front or [SavedList(rules=self.rules)]
 
     @property
     def conditions(self) -> list[Condition]:
@@ -75,7 +121,22 @@ class Model(BaseModel):
 
     @property
     def majority(self) -> int:
-        return int(np.sum([rule.counts for rule in self.rules], axis=0).argmax())
+        """The best answer without any rule."""
+        return self.front[0].rules[0].action if self.front else int(self._totals.argmax())
+
+    @property
+    def risk_class(self) -> int | None:
+        """Of just two classes: the later, as in no and yes, unless the other is much rarer."""
+        return int(2 * self._totals[0] > self._totals[1]) if len(self.classes) == 2 else None
+
+    @property
+    def rule_probabilities(self) -> NDArray[np.float64]:
+        """`[rule, class]`. A model that saved none has the smoothed shares of its counts."""
+        if all(rule.probabilities for rule in self.rules):
+            return np.array([rule.probabilities for rule in self.rules])
+        counts = np.array([rule.counts for rule in self.rules], float) + 1 / len(self.classes)
+        counts[np.arange(len(counts)), [rule.action for rule in self.rules]] += 0.5  # breaks ties
+        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
     def deciding_rules(self, cells: Cells, rows: int) -> NDArray[np.intp]:
         return first_matches(self.conditions, cells, self.columns, rows)
@@ -85,15 +146,13 @@ class Model(BaseModel):
         return np.array([rule.action for rule in self.rules])[self.deciding_rules(cells, rows)]
 
     def probabilities(self, cells: Cells, rows: int) -> NDArray[np.float64]:
-        """Return the shares of the classes among the deciding rule's training rows, smoothed."""
-        counts = np.array([rule.counts for rule in self.rules], float) + 1 / len(self.classes)
-        counts[np.arange(len(counts)), [rule.action for rule in self.rules]] += 0.5  # breaks ties
-        return (counts / counts.sum(axis=1, keepdims=True))[self.deciding_rules(cells, rows)]
+        return self.rule_probabilities[self.deciding_rules(cells, rows)]
 
     def cut_short(self, most: int) -> Self:
         """Keep the first rules, and give the rows of the others their commonest class."""
         counts = np.sum([rule.counts for rule in self.rules[most - 1 :]], axis=0)
-        last = SavedRule(condition="TRUE", action=int(counts.argmax()), counts=counts.tolist())
+        action = int((counts * np.array(self.class_weights or 1)).argmax())
+        last = SavedRule(condition="TRUE", action=action, counts=counts.tolist())
         return self.model_copy(update={"rules": [*self.rules[: most - 1], last]})
 
     def rule_set(self, limit: int | None = None) -> RuleSet:
@@ -103,13 +162,15 @@ class Model(BaseModel):
             return replace(short, notes=[*short.notes, note])
         rules = [
             Rule(
-                text,
-                _parse(text),
-                self.classes[action],
-                sum(counts) / self._rows,
-                counts[action] / sum(counts) if any(counts) else None,
+                rule.condition,
+                _parse(rule.condition),
+                self.classes[rule.action],
+                sum(rule.counts) / self._rows,
+                rule.counts[rule.action] / sum(rule.counts) if any(rule.counts) else None,
+                dict(zip(self.classes, shares, strict=True)),
+                rule.recurrence,
             )
-            for text, action, counts in (dict(rule).values() for rule in self.rules)
+            for rule, shares in zip(self.rules, self.rule_probabilities.tolist(), strict=True)
         ]
         checked_on = f"the {self._rows:,} training rows"
         return RuleSet(
@@ -122,7 +183,13 @@ class Model(BaseModel):
             ordered=True,
             notes=notes_on_cells(self.used_columns),
             from_a_table=True,
+            risk_class=None if self.risk_class is None else self.classes[self.risk_class],
+            resamples=self.resamples,
         )
+
+    @property
+    def _totals(self) -> NDArray[np.int64]:
+        return np.asarray(np.sum([rule.counts for rule in self.rules], axis=0))
 
     @property
     def _rows(self) -> int:
@@ -142,13 +209,15 @@ class Model(BaseModel):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if not self.rules or self.rules[-1].condition != "TRUE":
-            raise ValueError("the last rule must be TRUE")
-        if any(
-            rule.action >= len(self.classes) or len(rule.counts) != len(self.classes)
-            for rule in self.rules
-        ):
-            raise ValueError("a rule does not fit the classes")
+        for rules in (self.rules, *(each.rules for each in self.front)):
+            if not rules or rules[-1].condition != "TRUE":
+                raise ValueError("the last rule must be TRUE")
+            for rule in rules:
+                sizes = {len(rule.counts), len(rule.probabilities or rule.counts)}
+                if rule.action >= len(self.classes) or sizes != {len(self.classes)}:
+                    raise ValueError("a rule does not fit the classes")
+                if rule.recurrence is not None and max(rule.recurrence, 1) > self.resamples:
+                    raise ValueError("a rule recurs more often than there are resamples")
         self.deciding_rules({column.name: no_cells(column) for column in self.columns}, 0)
         return self
 

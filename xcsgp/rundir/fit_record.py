@@ -1,12 +1,50 @@
 """What a fit's folder keeps for its reports, beside the model."""
 
 from pathlib import Path
+from statistics import fmean
 
 from pydantic import BaseModel
 
 from xcsgp.rundir.atomic import write_atomically
 from xcsgp.rundir.reader import read_versioned
 from xcsgp.rundir.schema import FIT_FILE, FORMAT_VERSION
+
+
+class HeldOut(BaseModel):
+    """How the rules did on rows that they were not fitted to. Rows count by their weights."""
+
+    rows: int
+    accuracies: list[float]
+    """On the test file, or on each fold."""
+    baselines: list[float]
+    """The same, of always giving the best single answer."""
+    interval: tuple[float, float]
+    """Of the accuracy, at 95%."""
+    cost: float
+    """The class weights of the rows that were missed, as a mean over all rows."""
+    baseline_cost: float
+    beats_baseline: bool
+    """Whether the cost is lower by more than chance."""
+    auc: float | None
+    log_loss: float
+    confusion: list[list[float]]
+    """`[class, answer]`"""
+
+    @property
+    def accuracy(self) -> float:
+        return fmean(self.accuracies)
+
+    @property
+    def baseline(self) -> float:
+        return fmean(self.baselines)
+
+    def recall(self, label: int) -> float | None:
+        total = sum(self.confusion[label])
+        return self.confusion[label][label] / total if total else None
+
+    def precision(self, label: int) -> float | None:
+        total = sum(row[label] for row in self.confusion)
+        return self.confusion[label][label] / total if total else None
 
 
 class FitRecord(BaseModel):
@@ -17,6 +55,7 @@ class FitRecord(BaseModel):
     """The length of the run that the held-out figure is for."""
     test_accuracy: float | None = None
     tested_on: str | None = None
+    held_out: HeldOut | None = None
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / FIT_FILE, self.model_dump_json(indent=2) + "\n")

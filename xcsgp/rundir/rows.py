@@ -14,14 +14,18 @@ from xcsgp.rundir.archives import load_arrays, save_arrays
 
 
 def save_table(table: Table, path: Path) -> None:
-    arrays, words = {"labels": table.labels}, {}
+    arrays: dict[str, Any] = {"labels": table.labels}
+    words = {}
     for number, (name, cells) in enumerate(table.cells.items()):
         if cells.dtype == object:  # words, or long numbers
             values = np.where(missing_in(cells), np.array(None), cells).tolist()
             codes = {value: code for code, value in enumerate(dict.fromkeys(values))}
             words[name], cells = list(codes), np.array([codes[value] for value in values])
         arrays[f"column{number}"] = cells
+    if table.weights is not None:
+        arrays["weights"] = table.weights
     about = {
+        "weight": table.weight_name,
         "columns": [column.model_dump() for column in table.columns],
         "words": words,
         "classes": table.classes,
@@ -46,6 +50,7 @@ def load_table(path: Path, columns: list[Column] | None = None) -> Table:
                 values[missing_in(values)] = np.nan if column.missing is None else column.missing
             cells[column.name] = values
         source = Source(**upgraded_source(about["source"]))
-        return Table(columns, cells, arrays["labels"], about["classes"], about["label"], source)
+        labels = arrays["labels"], about["classes"], about["label"]
+        return Table(columns, cells, *labels, source, arrays.get("weights"), about.get("weight"))
     except (KeyError, IndexError) as error:
         raise RunFolderError(f"damaged {path}: it lacks {error}") from None

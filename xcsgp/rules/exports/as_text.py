@@ -1,12 +1,13 @@
 """Rules as plain text, and the remarks that go with every format."""
 
 from xcsgp.data.column import Column
-from xcsgp.language import input_names
+from xcsgp.language import input_names, to_text
 from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import operators_in
 from xcsgp.plain_text import format_table, one_line, percent
 from xcsgp.rules.exports.operators import EXPORTS
 from xcsgp.rules.listing import RuleListing
+from xcsgp.rules.scores import named_scores, with_scores
 
 SHOWN_DIFFERENCES = 10
 
@@ -16,11 +17,35 @@ def write(listing: RuleListing) -> str:
         [number, rule.action, *listing.shares(number - 1)]
         for number, rule in enumerate(listing.rules, 1)
     ]
+    header = ["rule", "answer", "coverage", "accuracy"]
+    if listing.from_a_table:
+        header.append(f"P({'answer' if listing.risk_class is None else listing.risk_class})")
+        header += ["recurred"] * bool(listing.resamples)
+        for row, rule in zip(rows, listing.rules, strict=True):
+            row += [
+                percent(listing.chance(rule)),
+                *[listing.recurred(rule)] * bool(listing.resamples),
+            ]
     # Conditions come last and unpadded, since one can be far longer than the rest.
-    figures = format_table(["rule", "answer", "coverage", "accuracy"], rows).split("\n")
-    conditions = ["condition", *(one_line(rule.text) for rule in listing.rules)]
+    figures = format_table(header, rows).split("\n")
+    scores = named_scores(listing, least_uses=2) if listing.from_a_table else {}
+    texts = [to_text(with_scores(r.condition, scores)) if scores else r.text for r in listing.rules]
+    conditions = ["condition", *map(one_line, texts)]
     lines = [f"{start}  {end}" for start, end in zip(figures, conditions, strict=True)]
-    return "\n".join([*lines, "", *remarks(listing)])
+    lines += [""] * bool(scores) + [
+        one_line(f"{name} = {to_text(s)}") for s, name in scores.items()
+    ]
+    return "\n".join([*lines, "", *_legend(listing), *remarks(listing)])
+
+
+def _legend(listing: RuleListing) -> list[str]:
+    lines = ["Coverage and accuracy are on the training rows. P is the estimate for a new row."]
+    if listing.resamples and len(listing.rules) > 1:
+        lines.append(
+            f"Recurred: how many of {listing.resamples} more fits, each without some of the rows, "
+            "made much the same comparisons."
+        )
+    return lines if listing.from_a_table else []
 
 
 def remarks(listing: RuleListing) -> list[str]:

@@ -94,3 +94,8 @@ class LevelLadder(ColumnLadder):
         places = {word: place for place, word in enumerate(self.column.categories)}
         present, ranks = np.unique([places[word] for word in cells.tolist()], return_inverse=True)
         return np.array(self.column.categories, object)[present.astype(np.intp)], ranks
+
+
+def ladder_of(column: Column, cells: NDArray[Any]) -> ColumnLadder:
+    kind = LevelLadder if column.ordered else DateLadder if column.kind == "date" else NumberLadder
+    return kind(column, cells)

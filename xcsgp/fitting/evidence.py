@@ -1,0 +1,47 @@
+"""How much evidence a table's rows hold. Neither a large weight nor a copy adds to it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from xcsgp.data.table import Table
+
+BY_CHANCE = 0.05  # pairs of equal rows, that independent columns would be expected to give
+MOST_COPIES = 5  # of a row on average; beyond that, equal rows are what the table is made of
+
+
+def originals(table: Table) -> NDArray[np.intp]:
+    """Return for each row the first that it is a copy of, or itself.
+
+    Equal rows are copies only in a table so varied that no two would be equal by chance.
+    """
+    frame = pd.DataFrame(
+        {k: pd.factorize(cells)[0] for k, cells in enumerate(table.cells.values())}
+    )
+    kinds = (
+        frame.assign(label=table.labels).groupby([*frame, "label"], sort=False).ngroup().to_numpy()
+    )
+    firsts = np.unique(kinds, return_index=True)[1]
+    distinct = frame.iloc[firsts]
+    alike = np.prod([((np.bincount(distinct[k] + 1) / len(firsts)) ** 2).sum() for k in frame])
+    if len(table) > MOST_COPIES * len(firsts) or alike * len(firsts) ** 2 / 2 > BY_CHANCE:
+        return np.arange(len(table))
+    return firsts[kinds]
+
+
+def weighed(table: Table) -> Table:
+    """Drop rows of no weight, merge copies, and scale the weights to what the rows are worth."""
+    table = table if table.row_weights.all() else table.take(np.flatnonzero(table.row_weights))
+    weights = np.bincount(originals(table), table.row_weights / table.row_weights.max(), len(table))
+    rows = np.flatnonzero(weights)
+    table = table if len(rows) == len(table) else table.take(rows)
+    return replace(table, weights=effective(weights[rows]))
+
+
+def effective(weights: NDArray[Any]) -> NDArray[np.float64]:
+    """Scale weights so that they add up to the effective sample size, after Kish."""
+    weights = weights / weights.max()
+    return np.asarray(weights * weights.sum() / (weights**2).sum())

@@ -1,0 +1,64 @@
+"""Say why a row got its answer: the deciding rule, with the row's own values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from xcsgp.data.column import Column
+from xcsgp.data.table import Cells, ExactColumns, missing_in
+from xcsgp.language import input_names, to_text
+from xcsgp.language.evaluator import approximate
+from xcsgp.language.spelling import date_text, name_text
+from xcsgp.language.syntax import Category, Comparison, Input, Truth, walk
+from xcsgp.rules.model import Model
+
+
+def explained(model: Model, cells: Cells, rows: int) -> pd.DataFrame:
+    """Return each row's `prediction`, `rule`, `probability` of that answer, and `explanation`."""
+    places, texts = model.deciding_rules(cells, rows), np.empty(rows, object)
+    for place in np.unique(places).tolist():
+        own = np.flatnonzero(places == place)
+        texts[own] = _reasons(
+            model, place, {name: each[own] for name, each in cells.items()}, len(own)
+        )
+    actions = np.array([rule.action for rule in model.rules])[places]
+    return pd.DataFrame(
+        {
+            "prediction": np.array(model.classes, object)[actions],
+            "rule": places + 1,
+            "probability": model.rule_probabilities[places, actions],
+            "explanation": texts,
+        }
+    )
+
+
+def _reasons(model: Model, place: int, cells: Cells, rows: int) -> list[str]:
+    condition, columns = model.conditions[place], ExactColumns(cells, model.columns)
+    is_last = condition is Truth.TRUE
+    if is_last and not place:
+        return ["there is no rule, so every row gets this answer"] * rows
+    read = model.conditions if is_last else [condition]
+    names = {name for each in read for name in input_names(each)}
+    facts = [
+        _cell_texts(column, cells[column.name]) for column in model.columns if column.name in names
+    ]
+    parts = (node for node in walk(condition) if isinstance(node, Comparison))
+    for side in dict.fromkeys(side for part in parts for side in (part.left, part.right)):
+        if input_names(side) and not isinstance(side, Input):
+            text = to_text(side)
+            facts.append([f"{text} = {x:.12g}" for x in approximate(side, columns, rows).tolist()])
+    start = "no earlier rule matches" if is_last else model.rules[place].condition
+    return [f"{start}; here {', '.join(each)}" for each in zip(*facts, strict=True)]
+
+
+def _cell_texts(column: Column, cells: NDArray[Any]) -> list[str]:
+    def spelt(value: Any) -> str:
+        if column.holds_words:
+            return to_text(Category(value))
+        return date_text(value) if column.kind == "date" else repr(value).removesuffix(".0")
+
+    name = name_text(column.name)
+    pairs = zip(cells.tolist(), missing_in(cells).tolist(), strict=True)
+    return [f"{name} is missing" if gap else f"{name} = {spelt(value)}" for value, gap in pairs]

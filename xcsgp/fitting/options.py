@@ -1,0 +1,96 @@
+"""What a user can ask of a fit, beside the learner's settings."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.data.cells import folded, text_of
+from xcsgp.data.table import Table
+from xcsgp.errors import SettingsError, did_you_mean
+
+FOLDS = 5
+ClassWeight = str | Mapping[Any, float] | None
+
+
+@dataclass(frozen=True)
+class FitOptions:
+    max_rules: int | None = None
+    """With the final TRUE."""
+    arithmetic: bool = True
+    class_weight: ClassWeight = None
+    folds: int | None = None
+    report: bool = True
+    file: str | None = None
+    """The name of the table's file, and of the test file."""
+    test_file: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_rules is not None and not (
+            isinstance(self.max_rules, Integral) and self.max_rules >= 1
+        ):
+            raise SettingsError(
+                f"max_rules counts the final TRUE, so it is 1 or more, not {self.max_rules}"
+            )
+
+    def as_saved(self, table: Table) -> "FitOptions":
+        """Check the class weights, and spell the options as JSON can hold them."""
+        costs, weights = self.costs(table).tolist(), self.class_weight
+        if isinstance(weights, Mapping):
+            weights = dict(zip(map(text_of, table.classes), costs, strict=True))
+        rules, folds = (
+            None if each is None else int(each) for each in (self.max_rules, self.folds)
+        )
+        return replace(self, max_rules=rules, class_weight=weights, folds=folds)
+
+    def costs(self, table: Table) -> NDArray[np.float64]:
+        """Return what it costs to miss a row of each class."""
+        given, costs = self.class_weight, np.ones(len(table.classes))
+        if isinstance(given, str) and given.lower() == "balanced":
+            totals = np.bincount(table.labels, table.row_weights, len(costs))
+            return np.divide(totals.mean(), totals, out=costs, where=totals > 0)
+        if given is not None and not isinstance(given, Mapping):
+            raise SettingsError(
+                f"class weights are 'balanced', or one for each class, not {given!r}"
+            )
+        for label, weight in (given or {}).items():
+            if not (isinstance(weight, Real) and 0 < weight < math.inf):
+                raise SettingsError(
+                    f"the weight of the class '{label}' must be above 0, not {weight}"
+                )
+            costs[_place_of(label, table)] = weight
+        return costs
+
+
+def parse_class_weights(texts: list[str]) -> ClassWeight:
+    """Read `balanced`, or any number of `LABEL=W`."""
+    if [text.strip().lower() for text in texts] == ["balanced"]:
+        return "balanced"
+    weights = {}
+    for text in texts:
+        label, sign, number = text.rpartition("=")
+        try:
+            weights[label.strip()] = float(number if sign else "")
+        except ValueError:
+            raise SettingsError(
+                f"--class-weight is 'balanced' alone, or like Yes=10, and not '{text}'"
+            ) from None
+    return weights or None
+
+
+def _place_of(label: Any, table: Table) -> int:
+    names = [text_of(each) for each in table.classes]
+    for known, asked in ((table.classes, label), (names, text_of(label))):
+        if asked in known:
+            return known.index(asked)
+    if (
+        len(alike := [k for k, name in enumerate(names) if folded(name) == folded(text_of(label))])
+        == 1
+    ):
+        return alike[0]
+    hint = did_you_mean(str(label), names) or f" The classes are {', '.join(names)}."
+    raise SettingsError(f"'{table.label_name}' has no class '{label}' to weigh.{hint}")

@@ -1,0 +1,19 @@
+"""What the parts of a list cost, in bits. docs/choosing-rules.md explains the whole."""
+
+NAMING = 1.5  # times the bits that pick a new column from those that the list does not name
+RULE = 1.0
+COMPARISON = 1.5  # its direction, and whether another follows
+CONSTANT = 1.0  # beside the bits that pick it from the constants that are as round
+EQUALITY = 2.0
+NOISE = 0.3  # for each comparison, times the root of the bits that the labels still take
+FREE_BURDEN = 3  # comparisons that do not pay for that
+
+# A sum is fitted, not picked from all the others, so it pays about half of what it takes to write.
+SUM = 1.5
+TERM, SQUARE, PRODUCT, YES_NO_TERM = 0.5, 1.0, 2.0, 0.5
+DIGITS = {10: 0.25, 20: 0.75, 30: 1.0, 50: 1.0, 40: 1.25, 60: 1.5, 70: 1.5, 80: 1.5, 90: 1.5}
+DIGITS |= {15: 1.75, 25: 2.0, 12: 2.25, 35: 2.5}
+"""By a coefficient's first two digits."""
+POWER_OF_TEN = 0.25
+CONTRARY = 6.0  # for a term of a risk score whose column, taken alone, points the other way
+NODE = 2.0  # of any other arithmetic

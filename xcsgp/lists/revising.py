@@ -1,0 +1,125 @@
+"""Revise the rules that a list has. Each method returns a list that is no worse."""
+
+import numpy as np
+
+from xcsgp.lists.judge import Judge
+from xcsgp.lists.proposals import MOST_CUTS, Aim, Proposer
+from xcsgp.lists.quantities import Cut, Quantity
+from xcsgp.lists.rule_list import Rule, RuleList
+
+P_FIT = 0.5  # that a sum is fitted in place of a plain comparison; a sum is always refitted
+P_MOVE = 0.3
+
+
+class Reviser:
+    def __init__(self, proposer: Proposer, judge: Judge) -> None:
+        self.proposer, self.judge = proposer, judge
+        self.sample, self.rng = proposer.sample, proposer.rng
+
+    def with_revised_rule(self, rules: RuleList, place: int) -> RuleList:
+        """Replace, drop and add comparisons; then try the rule elsewhere, and do without it."""
+        proposer, judge, others = self.proposer, self.judge, rules.without(place)
+        cuts = rules.rules[place].cuts
+        for old in [*(cuts[k] for k in self.rng.permutation(len(cuts))), None]:
+            rest = Rule.of((cut for cut in rules.rules[place].cuts if cut != old), self.sample)
+            if not old and (len(rest.cuts) == MOST_CUTS or len(rules.cuts) >= judge.size):
+                break
+            aim, start, fitted = (
+                self._aim(others, place, rules),
+                old.quantity if old else None,
+                None,
+            )
+            if (start and start.terms) or self.rng.random() < P_FIT:
+                below = np.delete(rules.log_chances, place, axis=0)
+                gains = (rules.log_chances[place] - below).ravel()[others.cells]
+                room = judge.nodes - rest.nodes - 1
+                fitted = proposer.fitted(gains, rest.rows & aim.open_rows, start, others, room)
+            found = proposer.proposals(aim, rest, [start, fitted])
+            choices = [rest.cuts] * bool(old and rest.cuts)
+            choices += [(*rest.cuts, cut) for _, cut in found if cut != old]
+            rules = judge.best(rules, *proposer.placed(aim, choices, judge))
+        if others.rules and self.rng.random() < P_MOVE:
+            cuts, last = rules.rules[place].cuts, len(others.rules)
+            fewer = [cuts, *([c for c in cuts if c != old] for old in cuts if len(cuts) > 1)]
+            near = int(np.clip(place + self.rng.choice([-1, 1]), 0, last))
+            for to in (near, int(self.rng.integers(last + 1))):
+                rules = judge.best(rules, *proposer.placed(Aim.at(others, to), fewer, judge))
+        return judge.best(others, rules)
+
+    def with_tuned_constants(
+        self, rules: RuleList, place: int, only: Quantity | None = None
+    ) -> RuleList:
+        others = rules.without(place)
+        for old in rules.rules[place].cuts:
+            if old.quantity.cuts > 1 and only in (None, old.quantity):
+                rest = Rule.of((cut for cut in rules.rules[place].cuts if cut != old), self.sample)
+                aim = self._aim(others, place, rules)
+                found = self.proposer.best_cut_of(old.quantity, aim, rest)
+                choices = [(*rest.cuts, found[1])] if found and found[1] != old else []
+                rules = self.judge.best(rules, *self.proposer.placed(aim, choices, self.judge))
+        return rules
+
+    def with_refitted_quantity(self, rules: RuleList, old: Quantity) -> RuleList:
+        """Fit one sum for all the comparisons that share a quantity: none could pay alone."""
+        uses = [
+            (k, cut) for k, r in enumerate(rules.rules) for cut in r.cuts if cut.quantity is old
+        ]
+        if old.is_test or len(uses) < 2:
+            return rules
+        place, labels, middle = uses[0][0], self.sample.labels, uses[len(uses) // 2][1].rows
+        rest = Rule.of((c for c in rules.rules[place].cuts if c.quantity is not old), self.sample)
+        rows = rest.rows & (rules.deciding >= place)
+        inside, outside = (
+            np.bincount(labels[rows & side], minlength=self.sample.classes) + 0.5
+            for side in (middle, ~middle)
+        )
+        gains = np.log2(inside / inside.sum() / (outside / outside.sum()))[labels]
+        gains = np.sign(gains) if self.sample.classes == 2 else gains
+        new = self.proposer.fitted(gains, rows, old, rules, self.judge.nodes)
+        return self.judge.best(rules, self._substituted(rules, old, new)) if new else rules
+
+    def with_simpler_sum(self, rules: RuleList, old: Quantity) -> RuleList:
+        while old.terms and self.proposer.fitter:
+            trials = {
+                self._substituted(rules, old, q): q for q in self.proposer.fitter.simpler(old)
+            }
+            if (best := self.judge.best(rules, *trials)) is rules:
+                break
+            rules, old = best, trials[best]
+        return rules
+
+    def _substituted(self, rules: RuleList, old: Quantity, new: Quantity) -> RuleList:
+        """Cut a new quantity at the ranks where an old one was cut, and then tune the constants."""
+        uses = [k for k, r in enumerate(rules.rules) if any(c.quantity is old for c in r.cuts)]
+        known = (rules.deciding >= min(uses, default=np.inf)) & ~np.isnan(old.values + new.values)
+        if new is old or not known.any():
+            return rules
+        was, now = old.values[known], new.values[known]
+        rising = bool((was - np.median(was)) @ (now - now.mean()) >= 0)
+        ranked, bounds = np.sort(now), new.values[new.order[new.stops[:-1]]]
+
+        def moved(cut: Cut) -> Cut:
+            below = np.count_nonzero(cut._replace(above=not rising).rows[known])
+            place = int(np.searchsorted(bounds, ranked[min(int(below), len(now) - 1)]))
+            return Cut(new, min(place, new.cuts - 1), cut.above == rising)
+
+        changed = list(rules.rules)
+        for k in uses:
+            cuts = (moved(cut) if cut.quantity is old else cut for cut in changed[k].cuts)
+            changed[k] = Rule.of(cuts, self.sample)
+            if changed[k].nodes > self.judge.nodes:
+                return rules
+        trial = RuleList(self.sample, tuple(changed))
+        self.proposer.clock.spend(3 * len(changed) * len(known))
+        for place in uses:
+            trial = self.with_tuned_constants(trial, place, new)
+        return trial
+
+    def _aim(self, others: RuleList, place: int, whole: RuleList) -> Aim:
+        """Aim at a rule's place in the list without it, with a bonus for putting answers right."""
+        aim, worth = Aim.at(others, place), self.judge.mistake_bits * self.sample.costs
+        if self.judge.mistake_bits:
+            bonus, answers = aim.bonus.reshape(others.counts.shape), np.delete(whole.actions, place)
+            bonus[:, whole.actions[place]] += worth[whole.actions[place]]
+            bonus[np.arange(len(bonus)), answers] -= worth[answers]
+        return aim

@@ -1,0 +1,147 @@
+"""An ordered list of rules on the training rows, and its length in bits."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammaln
+
+from xcsgp.language.syntax import size_of
+from xcsgp.lists import prices
+from xcsgp.lists.quantities import Cut, Flags, Floats, Quantity
+
+PRIOR_ROWS = 1.0  # that a rule is taken to have seen already, shared between the classes
+LEAST_SHARE = 0.4
+FINE = 16  # counts to a row, where weights differ
+
+
+class Sample:
+    """The labels, with each row's weight as a whole count."""
+
+    def __init__(
+        self, labels: NDArray[np.int64], weights: Floats, costs: Floats, columns: int
+    ) -> None:
+        """`costs` are those of missing a row of each class."""
+        self.labels, self.classes, self.columns = labels.astype(np.int32), len(costs), columns
+        self.unit = 1 if (weights == 1).all() else FINE
+        self.weights = np.maximum(np.rint(weights * self.unit), 1).astype(np.int32)
+        rows = np.arange(self.weights.sum() + 1) / self.unit
+        priors = np.array([[PRIOR_ROWS / self.classes], [PRIOR_ROWS]])
+        self.tables = (gammaln(rows + priors) - gammaln(priors)) / math.log(2)
+        """A rule's labels take `tables[1, total] - tables[0, counts].sum()` bits."""
+        of_rows = costs[labels]
+        self.costs = costs * (of_rows @ weights) / (of_rows**2 @ weights) / self.unit
+        # A rule's chances already cost more with each further class, so its words cost less.
+        self.share = LEAST_SHARE + (1 - LEAST_SHARE) / (self.classes - 1)
+        self.everything = np.ones(len(labels), np.bool_)
+        named = np.arange(1, columns + 2)
+        odds = np.maximum((columns - named + 1) / named, 1)
+        self.naming = np.append(0, prices.NAMING * np.log2(odds))
+        """What the first, second, ... column that a list names adds to its price."""
+
+
+class Rule(NamedTuple):
+    cuts: tuple[Cut, ...]
+    rows: Flags
+
+    @classmethod
+    def of(cls, cuts: Iterable[Cut], sample: Sample) -> "Rule":
+        cuts = tuple(dict.fromkeys(cuts))
+        return cls(cuts, reduce(np.logical_and, (cut.rows for cut in cuts), sample.everything))
+
+    @property
+    def nodes(self) -> int:
+        return sum(cut.quantity.nodes + 1 for cut in self.cuts) - 1
+
+
+class RuleList:
+    """The final TRUE is not among `rules`, but it has the last row of `counts`."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        rules: tuple[Rule, ...] = (),
+        deciding: NDArray[np.int32] | None = None,
+    ) -> None:
+        self.sample, self.rules = sample, rules
+        if deciding is None:
+            deciding = _first_matches(rules, np.arange(len(sample.labels)))
+        self.deciding = deciding
+        self.cells = deciding * np.int32(sample.classes) + sample.labels
+        counts = np.bincount(self.cells, sample.weights, (len(rules) + 1) * sample.classes)
+        self.counts = counts.astype(np.int32).reshape(-1, sample.classes)
+        self.cuts = [cut for rule in rules for cut in rule.cuts]
+
+    def inserted(self, place: int, rule: Rule) -> "RuleList":
+        passing = (self.deciding >= place) & ~rule.rows
+        deciding = np.where(passing, self.deciding + 1, np.minimum(self.deciding, place))
+        return RuleList(self.sample, (*self.rules[:place], rule, *self.rules[place:]), deciding)
+
+    def without(self, place: int) -> "RuleList":
+        deciding, rows = (
+            self.deciding - (self.deciding > place),
+            np.flatnonzero(self.deciding == place),
+        )
+        deciding[rows] = place + _first_matches(self.rules[place + 1 :], rows)
+        return RuleList(self.sample, self.rules[:place] + self.rules[place + 1 :], deciding)
+
+    @cached_property
+    def quantities(self) -> dict[Quantity, None]:
+        return dict.fromkeys(cut.quantity for cut in self.cuts)
+
+    @cached_property
+    def columns(self) -> frozenset[str]:
+        return frozenset().union(*(each.columns for each in self.quantities))
+
+    @cached_property
+    def size(self) -> int:
+        return size_of([cut.quantity.columns for cut in self.cuts])
+
+    @cached_property
+    def burden(self) -> float:
+        """How much there is to read: comparisons, sums, and a half for each square or product."""
+        sums = [each for each in self.quantities if each.is_arithmetic]
+        curves = sum(len(term) > 1 for each in sums for term in each.terms)
+        return len(self.cuts) + len(sums) + curves / 2
+
+    @cached_property
+    def label_bits(self) -> Floats:
+        """What each rule's labels take to send, to someone who has the list."""
+        tables = self.sample.tables
+        return np.asarray(tables[1, self.counts.sum(axis=1)] - tables[0, self.counts].sum(axis=1))
+
+    @cached_property
+    def naming_bits(self) -> float:
+        return float(self.sample.naming[: len(self.columns) + 1].sum())
+
+    @cached_property
+    def rule_bits(self) -> float:
+        """A quantity, and a constant, are paid for once."""
+        each = prices.COMPARISON + math.log2(max(len(self.columns), 1))
+        constants = dict.fromkeys(cut[:2] for cut in self.cuts)
+        words = prices.RULE * len(self.rules) + each * len(self.cuts)
+        words += sum(quantity.prices[place] for quantity, place in constants)
+        return float(self.sample.share * words + sum(each.bits for each in self.quantities))
+
+    @cached_property
+    def actions(self) -> NDArray[np.intp]:
+        return np.asarray((self.counts * self.sample.costs).argmax(axis=1))
+
+    @cached_property
+    def mistakes(self) -> float:
+        costs = self.counts * self.sample.costs
+        return float(costs.sum() - costs.max(axis=1).sum())
+
+    @cached_property
+    def log_chances(self) -> Floats:
+        """`[rule, class]`"""
+        counts = self.counts / self.sample.unit + PRIOR_ROWS / self.sample.classes
+        return np.asarray(np.log2(counts / counts.sum(axis=1, keepdims=True)))
+
+
+def _first_matches(rules: tuple[Rule, ...], rows: NDArray[np.intp]) -> NDArray[np.int32]:
+    matched = [*(rule.rows[rows] for rule in rules), np.ones(len(rows), np.bool_)]
+    return np.argmax(matched, axis=0).astype(np.int32)
