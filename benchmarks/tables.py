@@ -80,7 +80,9 @@ def ours(split: Split, seed: int) -> Score:
     Experiment.warm_up(xcsgp.Settings())
     with tempfile.TemporaryDirectory() as out:
         arguments = ["fit", split.train, "--test", split.test, "--seed", seed, "--out", out]
-        arguments += ["--jobs=1", "--json"] + [f"--label={split.label}"] * bool(split.label)
+        arguments += ["--jobs=1", "--json", "--no-report"] + [f"--label={split.label}"] * bool(
+            split.label
+        )
         started = time.process_time()
         printed = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
         seconds = time.process_time() - started

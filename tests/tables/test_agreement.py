@@ -88,7 +88,15 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
     arguments = [f"--keep={name}" for name in table.names] + ["--header"] * ("header" in options)
     arguments += [f"--decimal={options['decimal']}"] if "decimal" in options else []
     arguments += [f"--set={key}={value}" for key, value in changes(seed).items()]
-    fit = xcsgp_cli("fit", path, *arguments, "--set=snapshot_every=500", "--jobs=1", "--json")
+    fit = xcsgp_cli(
+        "fit",
+        path,
+        *arguments,
+        "--set=snapshot_every=500",
+        "--jobs=1",
+        "--json",
+        *["--no-report"] * (seed % 4 > 0),
+    )
     out, model = fit["out"], xcsgp.Model.load(fit["out"])
 
     rows = table.training + table.new

@@ -27,7 +27,7 @@ from xcsgp.semantic.given_blocks import given_blocks
 from xcsgp.semantic.nodes import as_tree
 
 FAULTS = Path(__file__).parent / "faults"
-QUICK = {"problems": 2000, "search_effort": 0.1, "jobs": 1}
+QUICK = {"problems": 2000, "search_effort": 0.1, "jobs": 1, "report": False}
 
 
 @pytest.fixture

@@ -125,12 +125,13 @@ def fit_table(
     if test is not None and options.folds is not None:
         raise TableError("give a test file or a number of folds, not both")
     settings = table_settings(table, dict(changes))
-    folds_of(table, options.folds, settings.seed)  # bad input leaves no folder behind
+    folds = folds_of(table, options.folds, settings.seed)  # bad input leaves no folder behind
     options = options.as_saved(table)
     sequels = {"analysis": {"formats": ["svg"]}} if options.report else {}
     plan = Plan(batches={HERE: settings}, fit=asdict(options), sequels=sequels)
     problem = TableProblem(table, settings.seed)
     prepare(plan, workers, problem)
+    workers.prepare(len(folds), "xcsgp.fitting.learning")
     with new_folder(out, Path(options.file).stem if options.file else "fit") as folder:
         try:
             save_table(table, folder / ROWS_FILE)

@@ -15,5 +15,5 @@ DIGITS = {10: 0.25, 20: 0.75, 30: 1.0, 50: 1.0, 40: 1.25, 60: 1.5, 70: 1.5, 80: 
 DIGITS |= {15: 1.75, 25: 2.0, 12: 2.25, 35: 2.5}
 """By a coefficient's first two digits."""
 POWER_OF_TEN = 0.25
-CONTRARY = 6.0  # for a term of a risk score whose column, taken alone, points the other way
+CONTRARY = 6.0  # for a term of a risk score whose column does not point that way by itself
 NODE = 2.0  # of any other arithmetic

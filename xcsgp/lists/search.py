@@ -39,7 +39,9 @@ class ListSearch:
         proposer, judge, chosen = self.proposer, self.judge, self._searched()
         steps = min(staircases(proposer, judge), key=lambda s: s.bits(judge), default=None)
         fits = [(rules.label_bits.sum(), rules) for rules in self.seen.values()]
-        fits += [(steps.label_bits, steps.lists[0])] if steps else []
+        if steps:  # a curve's slope and height are paid for, as a rule's chances are
+            rows = self.sample.weights.sum() / self.sample.unit
+            fits.append((steps.label_bits + math.log2(rows), steps.lists[0]))
         margin = STEP_MARGIN * max(len(chosen.cuts) - 1, 0)
         if steps and steps.bits(judge) < judge.bits(chosen) + margin:
             shorter = [each for times in STRICTER for each in staircases(proposer, judge, times)]
@@ -51,8 +53,9 @@ class ListSearch:
         return front_of(peeled(chosen), [*others, *self._other_sizes(chosen)])
 
     def _is_evident(self, label_bits: float, rules: RuleList) -> bool:
-        """Unless some list pays, with no discount for many classes, the answer is TRUE alone."""
+        """Unless some list pays, with no discount for sums or classes, the answer is TRUE alone."""
         bits = label_bits + rules.naming_bits + rules.rule_bits / self.sample.share
+        bits += sum(each.bits for each in rules.quantities if each.terms)
         return bool(rules.rules) and bits < self.nothing.label_bits[0]
 
     def improved(self, rules: RuleList, judge: Judge, patience: int = 2) -> RuleList:

@@ -72,8 +72,11 @@ class SumFitter:
             )
             if contrary_bits:
                 terms = self.standard[np.ix_(rows, chosen)]
-                alone = np.einsum("r,rt->t", signed, terms - np.average(terms, 0, abs(signed)))
-                bits += contrary_bits * (alone * beta[:-1] < 0)
+                terms = terms - np.average(terms, 0, abs(signed))
+                centred = signed - abs(signed) * signed.sum() / abs(signed).sum()
+                alone = np.einsum("r,rt->t", centred, terms) * np.sign(beta[:-1])
+                chance = np.sqrt(np.einsum("r,rt->t", centred**2, terms**2))
+                bits += contrary_bits * (alone < chance)
             eliminate(beta, covariance, share * bits, min(MOST_TERMS, (nodes - 1) // 2))
             kept = beta[:-1] != 0
             if kept.all():
@@ -215,7 +218,7 @@ def _suits_arithmetic(cells: Floats) -> bool:
 
 def _standardized(values: Floats) -> tuple[Floats, float]:
     given = values[~np.isnan(values)]
-    if not len(given):
+    if not len(given) or not 1e-150 < abs(given).max() < 1e150:  # its square must be a float
         return np.zeros(len(values)), 1.0
     usual = np.clip(given, *np.quantile(given, [0.005, 0.995], method="nearest"))
     spread = float(usual.std() or given.std() or 1)

@@ -92,10 +92,8 @@ def _binned(
     width = (max(high, 0) - min(low, 0)) / BINS or 1.0
     spacing = np.diff(np.unique(values[rows])).min()
     width = math.ceil(width / spacing) * spacing if 20 * spacing > width else width  # else a comb
-    steps = np.nan_to_num(values / width).clip(-2 * BINS, 2 * BINS)
-    steps = np.where(
-        values == 0, 0, np.round(steps, 9) + 1e-12 * np.sign(values) * (abs(steps) < 1e-9)
-    )
+    steps = np.nan_to_num(values.clip(-2 * BINS * width, 2 * BINS * width) / width)
+    steps = np.where(abs(steps) < 0.5, steps, steps.round(9))
     bins = np.ceil(steps) - 1 if part.operator in (">", "<=") else np.floor(steps)
     first, last = min(math.floor(low / width), -1), max(math.ceil(high / width) - 1, 0)
     places = np.arange(first, last + 1)
