@@ -135,14 +135,16 @@ def test_the_balance_scale_by_command(xcsgp_cli, workdir):
         "--label",
         1,
         "--set",
-        "problems=6000",
+        "problems=2000",
         "--set",
-        "snapshot_every=1500",
+        "snapshot_every=400",
         "--set",
-        "measure_every=1500",
+        "measure_every=400",
+        "--folds",
+        2,
     )
     assert "625 rows, separated by commas, no header" in printed and "majority class" in printed
-    xcsgp_cli("resume", "runs/scale-2", "--problems", 30_000)
+    xcsgp_cli("resume", "runs/scale-2", "--problems", 4000)
     assert results("runs/scale-2") == results(result["out"])
     assert xcsgp.Model.load("runs/scale-2") == xcsgp.Model.load(result["out"])
     assert "does not apply" in xcsgp_cli(

@@ -55,15 +55,17 @@ def describe_fit(fit: Fit) -> str:
 
 def _front(model: Model) -> str:
     sizes = ["model", "rules", "comparisons", "columns"]
+    costs = ["held-out cost"] * bool(model.class_weights and model.front[0].test_cost is not None)
     rows = [
         [
             *(row[name] for name in sizes),
             *(percent(row[name]) for name in ("train_accuracy", "test_accuracy")),
+            *(f"{row['test_cost']:.3g}" for _ in costs),
             "<- the rules above" * row["chosen"],
         ]
         for row in model.front_rows()
     ]
-    return format_table([*sizes, "training", "held out", ""], rows)
+    return format_table([*sizes, "training", "held out", *costs, ""], rows)
 
 
 def _values(column: Column, table: Table) -> str:

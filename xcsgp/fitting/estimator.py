@@ -22,6 +22,7 @@ from xcsgp.data.reader import read_inputs
 from xcsgp.data.table import Cells, Table
 from xcsgp.data.weights import checked_weights
 from xcsgp.errors import TableError
+from xcsgp.fitting.evidence import unfolded
 from xcsgp.fitting.explanation import explained
 from xcsgp.fitting.options import ClassWeight, FitOptions
 from xcsgp.fitting.prediction import wanted_by
@@ -122,7 +123,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         changes["seed"] = (
             seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31)
         )
-        settings = table_settings(table, changes)
+        settings = table_settings(table := unfolded(table), changes)
         model, self.held_out_ = fit_model(table, settings, options), None
         if self.folds is not None:
             model, self.held_out_ = with_resamples(
@@ -150,7 +151,9 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
     def front_(self) -> pd.DataFrame:
         """The models that `choose` can take, smallest first. `test_accuracy` needs `folds`."""
         check_is_fitted(self)
-        return pd.DataFrame(self.model_.front_rows()).astype({"test_accuracy": float})
+        return pd.DataFrame(self.model_.front_rows()).astype(
+            {"test_accuracy": float, "test_cost": float}
+        )
 
     def choose(self, model: int) -> Self:
         """Use another model of `front_` from now on, by its number."""

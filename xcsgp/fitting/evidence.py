@@ -1,4 +1,4 @@
-"""How much evidence a table's rows hold. Neither a large weight nor a copy adds to it."""
+"""How much evidence a table's rows hold. A count adds to it; a large weight or a copy does not."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from xcsgp.data.table import Table
 
 BY_CHANCE = 0.05  # pairs of equal rows, that independent columns would be expected to give
+MOST_UNFOLDED = 200_000  # rows, that a table of counts may stand for
 MOST_COPIES = 5  # of a row on average; beyond that, equal rows are what the table is made of
 
 
@@ -18,18 +19,26 @@ def originals(table: Table) -> NDArray[np.intp]:
 
     Equal rows are copies only in a table so varied that no two would be equal by chance.
     """
-    frame = pd.DataFrame(
-        {k: pd.factorize(cells)[0] for k, cells in enumerate(table.cells.values())}
-    )
-    kinds = (
-        frame.assign(label=table.labels).groupby([*frame, "label"], sort=False).ngroup().to_numpy()
-    )
+    frame = _coded(table)
+    kinds = _kinds(frame.assign(label=table.labels))
     firsts = np.unique(kinds, return_index=True)[1]
     distinct = frame.iloc[firsts]
     alike = np.prod([((np.bincount(distinct[k] + 1) / len(firsts)) ** 2).sum() for k in frame])
     if len(table) > MOST_COPIES * len(firsts) or alike * len(firsts) ** 2 / 2 > BY_CHANCE:
         return np.arange(len(table))
     return firsts[kinds]
+
+
+def unfolded(table: Table) -> Table:
+    """Repeat the rows of a table of counts, which has each set of inputs once with each class."""
+    if (weights := table.weights) is None or (weights % 1).any():
+        return table
+    inputs = _kinds(frame := _coded(table))
+    is_folded = len(np.unique(_kinds(frame.assign(label=table.labels)))) == len(table)
+    if not is_folded or np.mean(np.bincount(inputs)[inputs] > 1) < 0.25:
+        return table
+    counts = np.ceil(weights * min(1, MOST_UNFOLDED / weights.sum())).astype(np.intp)
+    return replace(table.take(np.repeat(np.arange(len(table)), counts)), weights=None)
 
 
 def weighed(table: Table) -> Table:
@@ -45,3 +54,12 @@ def effective(weights: NDArray[Any]) -> NDArray[np.float64]:
     """Scale weights so that they add up to the effective sample size, after Kish."""
     weights = weights / weights.max()
     return np.asarray(weights * weights.sum() / (weights**2).sum())
+
+
+def _coded(table: Table) -> pd.DataFrame:
+    return pd.DataFrame({k: pd.factorize(cells)[0] for k, cells in enumerate(table.cells.values())})
+
+
+def _kinds(frame: pd.DataFrame) -> NDArray[np.intp]:
+    """Give equal rows one number."""
+    return np.asarray(frame.groupby(list(frame), sort=False).ngroup())

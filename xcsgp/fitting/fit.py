@@ -14,6 +14,7 @@ from xcsgp.errors import TableError
 from xcsgp.experiments.execution import execute, prepare, resumable
 from xcsgp.experiments.plan import HERE, Plan, new_folder
 from xcsgp.experiments.workers.pool import Workers
+from xcsgp.fitting.evidence import unfolded
 from xcsgp.fitting.learning import save_model, table_settings
 from xcsgp.fitting.options import ClassWeight, FitOptions
 from xcsgp.fitting.problem import TableProblem
@@ -124,6 +125,7 @@ def fit_table(
 ) -> Fit:
     if test is not None and options.folds is not None:
         raise TableError("give a test file or a number of folds, not both")
+    table = unfolded(table)
     settings = table_settings(table, dict(changes))
     folds = folds_of(table, options.folds, settings.seed)  # bad input leaves no folder behind
     options = options.as_saved(table)

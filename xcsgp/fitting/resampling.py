@@ -72,22 +72,21 @@ def with_resamples(
         trials = [(other, table.take(rows)) for other, rows in zip(others, folds, strict=True)]
     else:
         return model, None
-    figures = held_out(
-        [Answers.of(*each) for each in trials], options.costs(table), originals(whole)
-    )
+    costs, copies = options.costs(table), originals(whole)
+    figures = held_out([Answers.of(*each) for each in trials], costs, copies)
     recurrence = Recurrence(table.take(sampled(table.labels, COMPARED_ROWS, settings.seed)))
     chosen, front = [each.rules for each in model.front].index(model.rules) + 1, []
     for number, each in enumerate(model.front, 1):
-        peers, accuracy = others, figures.accuracy
+        peers, own = others, figures
         if number != chosen:
             peers = [_no_larger(other, each) for other in others]
-            answers = (Answers.of(_no_larger(other, each), rows) for other, rows in trials)
-            accuracy = float(np.mean([part.share_right(part.given) for part in answers]))
+            answers = [Answers.of(_no_larger(other, each), rows) for other, rows in trials]
+            own = held_out(answers, costs, copies)
         rules = [
             rule.model_copy(update={"recurrence": recurrence.count(condition, peers)})
             for rule, condition in zip(each.rules, model.choose(number).conditions, strict=True)
         ]
-        front.append(SavedList(rules=rules, test_accuracy=accuracy))
+        front.append(SavedList(rules=rules, test_accuracy=own.accuracy, test_cost=own.cost))
     return model.model_copy(update={"front": front, "resamples": len(others)}).choose(
         chosen
     ), figures

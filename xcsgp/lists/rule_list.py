@@ -102,10 +102,10 @@ class RuleList:
 
     @cached_property
     def burden(self) -> float:
-        """What there is to read: comparisons and sums after the first few, and curved terms."""
+        """What there is to read: comparisons after the first few, sums, and curved terms."""
         sums = [each for each in self.quantities if each.is_arithmetic]
         curves = sum(len(set(term)) for each in sums for term in each.terms if len(term) > 1)
-        return max(len(self.cuts) + len(sums) - prices.FREE_BURDEN, 0) + 0.75 * curves
+        return max(len(self.cuts) - prices.FREE_BURDEN, 0) + len(sums) + 0.75 * curves
 
     @cached_property
     def label_bits(self) -> Floats:

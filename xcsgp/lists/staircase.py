@@ -82,9 +82,17 @@ def _steps(quantity: Quantity, chances: Floats, sample: Sample, most: int) -> li
             break
         cuts = [Cut(quantity, each, True) for each in sorted([*places, place], reverse=True)]
         steps = RuleList(sample, tuple(Rule.of([cut], sample) for cut in cuts))
-        rises = np.diff(steps.counts[:, 1] / np.maximum(steps.counts.sum(axis=1), 1))
         tolls[place] = np.inf
-        if (rises > 0).all() or (rises < 0).all():  # else the rows do not bear the step out
+        if _is_borne_out(steps):
             places.append(place)
             lists.append(steps)
     return lists
+
+
+def _is_borne_out(steps: RuleList) -> bool:
+    """Tell whether the rows' own shares move one way, by a standard error at every step."""
+    rows = np.maximum(steps.counts.sum(axis=1) / steps.sample.unit, 1e-9)
+    shares = steps.counts[:, 1] / steps.sample.unit / rows
+    variances = shares * (1 - shares) / rows
+    rises, errors = np.diff(shares), np.sqrt(variances[1:] + variances[:-1])
+    return bool((rises > errors).all() or (-rises > errors).all())

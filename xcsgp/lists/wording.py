@@ -1,5 +1,6 @@
 """Spell a list's rules, with the roundest constants that change no answer on the rows."""
 
+from collections import Counter
 from functools import cache
 
 import numpy as np
@@ -22,7 +23,7 @@ from xcsgp.lists.ladders import ColumnLadder, ladder_of
 from xcsgp.lists.quantities import Cut, Flags, Quantity
 from xcsgp.lists.rule_list import Rule, RuleList
 
-FEW_TERMS = 4  # up to which a difference reads better as two sides
+FEW_TERMS, FEW_USES = 4, 2  # up to which a difference reads better as two sides
 
 
 class Speller:
@@ -35,6 +36,7 @@ class Speller:
     def conditions(self, rules: RuleList) -> list[Condition]:
         """Return the condition of each rule, and last of all TRUE."""
         conditions, position = [], {name: k for k, name in enumerate(self.columns)}
+        uses = Counter(cut.quantity for cut in rules.cuts)
         for place, rule in enumerate(rules.rules):
             cuts, parts = list(rule.cuts), []
             cuts.sort(
@@ -42,12 +44,14 @@ class Speller:
             )
             for k, cut in enumerate(cuts):
                 others = Rule.of(cuts[:k] + cuts[k + 1 :], rules.sample)
-                cuts[k], part = self._spelt(cut, others.rows & (rules.deciding >= place))
+                cuts[k], part = self._spelt(
+                    cut, others.rows & (rules.deciding >= place), uses[cut.quantity]
+                )
                 parts.append(part)
             conditions.append(all_of(parts))
         return [*conditions, Truth.TRUE]
 
-    def _spelt(self, cut: Cut, decided: Flags) -> tuple[Cut, Condition]:
+    def _spelt(self, cut: Cut, decided: Flags, uses: int) -> tuple[Cut, Condition]:
         quantity = cut.quantity
         if quantity.is_test:
             assert isinstance(quantity.subject, Comparison)
@@ -64,7 +68,7 @@ class Speller:
         condition: Condition = Comparison(operator, quantity.subject, test.right)  # type: ignore[arg-type]
         if quantity.is_arithmetic:
             condition = off_the_grid(condition, self.table, self.exact)
-            if len(quantity.terms) <= FEW_TERMS:
+            if len(quantity.terms) <= FEW_TERMS and uses <= FEW_USES:
                 condition = min(condition, tidy(condition, self.integers), key=count_nodes)
         return cut._replace(place=rung - 1), condition
 

@@ -43,6 +43,7 @@ class SavedList(BaseModel):
 
     rules: list[SavedRule]
     test_accuracy: float | None = None
+    test_cost: float | None = None
 
     @property
     def inputs(self) -> list[frozenset[str]]:
@@ -97,6 +98,7 @@ class Model(BaseModel):
                 "columns": len(self.choose(number).used_columns),
                 "train_accuracy": self.choose(number).train_accuracy,
                 "test_accuracy": each.test_accuracy,
+                "test_cost": each.test_cost,
                 "chosen": each.rules == self.rules,
             }
             for number, each in enumerate(self.lists, 1)

@@ -10,7 +10,7 @@ from xcsgp.data.table import ExactColumns, Table
 from xcsgp.fitting.report.words import Scores, clause, comparisons_of, noun
 from xcsgp.language import input_names, matches
 from xcsgp.language.evaluator import approximate
-from xcsgp.language.syntax import Comparison, Date, cell_test, operate
+from xcsgp.language.syntax import Comparison, Date, cell_test, operate, size_of
 from xcsgp.rules.model import Model
 
 BINS = 24
@@ -33,6 +33,7 @@ class Panel(NamedTuple):
     marks: list[tuple[float, str]]
     bound: float | None
     rows: tuple[int, int]  # above and below the axis
+    zooms: tuple[int, int]
 
 
 def panels(model: Model, table: Table, scores: Scores) -> list[list[Panel]]:
@@ -65,12 +66,21 @@ def _of_a_rule(
         up, down = (
             np.bincount(bins[rows & side], minlength=len(holds)) for side in (is_up, ~is_up)
         )
-        heights = zip(up / max(up.max(), 1), down / max(down.max(), 1), holds.tolist(), strict=True)
+        tallest = max(up.max(), down.max(), 1)
+        zooms = _zoom(up.max() / tallest), _zoom(down.max() / tallest)
+        heights = zip(
+            up * zooms[0] / tallest, down * zooms[1] / tallest, holds.tolist(), strict=True
+        )
         bars = [Bar(j / len(holds), 1 / len(holds), *each) for j, each in enumerate(heights)]
         drawn.append(
-            Panel(clause(part, scores), bars, marks, bound, (int(up.sum()), int(down.sum())))
+            Panel(clause(part, scores), bars, marks, bound, (int(up.sum()), int(down.sum())), zooms)
         )
     return drawn
+
+
+def _zoom(height: float) -> int:
+    """Enlarge the bars of a class that could hardly be seen."""
+    return int(10 ** math.floor(-math.log10(height))) if height else 1
 
 
 def _distances(part: Comparison, table: Table, columns: ExactColumns) -> NDArray[np.float64] | None:
@@ -125,11 +135,12 @@ def front_chart(model: Model) -> dict[str, Any]:
     def height(share: float | None) -> float | None:
         return None if share is None else (share / step - low) / (high - low)
 
+    sizes = [size_of(each.inputs) for each in model.lists]
     points = [
         row
-        | {"x": math.sqrt(row["comparisons"] / max(rows[-1]["comparisons"], 1))}
+        | {"size": size, "x": math.sqrt(size / max(*sizes, 1))}
         | {"training": height(row["train_accuracy"]), "held_out": height(row["test_accuracy"])}
-        for row in rows
+        for row, size in zip(rows, sizes, strict=True)
     ]
     return {
         "points": points,

@@ -1,0 +1,132 @@
+"""Rules are found where there are some, and only there."""
+
+import itertools
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.planted import PLANTED, planted, random_labels
+from xcsgp import XCSGPClassifier
+
+
+def texts(model):
+    return [rule.text for rule in model.rules_.rules]
+
+
+def quick(**changes):
+    return XCSGPClassifier(search_effort=0.3, **changes)
+
+
+def test_random_labels_give_true_alone():
+    fits = (XCSGPClassifier(search_effort=0.1).fit(*random_labels(seed)) for seed in range(20))
+    assert sum(texts(model) == ["TRUE"] for model in fits) >= 19
+
+
+@pytest.mark.parametrize("name", PLANTED)
+def test_a_planted_rule_is_found_among_a_hundred_columns(name):
+    (x, y), names = planted(name, 0)
+    model = quick().fit(x, y)
+    assert {column.name for column in model.model_.used_columns} == set(names)
+    assert model.score(x, PLANTED[name][2](*(x[each].to_numpy() for each in names)) * 1) > 0.95
+
+
+def test_a_risk_is_told_apart_although_no_answer_changes():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.integers(0, 100, (2000, 3)), columns=list("abc"))
+    y = rng.random(2000) < np.where(x["a"] > 89, 0.35, 0.005)
+    model = quick().fit(x, y)
+    assert texts(model) == ["a > 89", "TRUE"] and not model.predict(x).any()
+    assert model.rules_.rules[0].probabilities[True] == pytest.approx(0.35, abs=0.06)
+    assert (quick(class_weight={True: 10}).fit(x, y).predict(x) == (x["a"] > 89)).all()
+
+
+def test_bands_of_one_column_are_its_thresholds_in_order():
+    x = pd.DataFrame(np.random.default_rng(0).integers(0, 100, (600, 2)), columns=["a", "b"])
+    found = texts(quick().fit(x, x["a"] // 5))
+    assert found[:-1] in (
+        [f"a <= {k}" for k in range(4, 95, 5)],
+        [f"a > {k}" for k in range(94, 0, -5)],
+    )
+
+
+def test_a_multiplexer_is_conjunctions_of_bits():
+    x = np.random.default_rng(0).integers(0, 2, (1500, 11))
+    y = x[np.arange(1500), 3 + x[:, :3] @ [4, 2, 1]]
+    model = quick().fit(x, y)
+    assert model.score(x, y) == 1
+    assert all(
+        re.fullmatch(r"X\d+ = [01]", part)
+        for rule in texts(model)[:-1]
+        for part in rule.split(" AND ")
+    )
+
+
+def test_a_constant_is_round_and_a_measurement_is_never_tested_for_equality():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(
+        {"ratio": rng.uniform(0.5, 1.2, 900).round(4), "age": rng.integers(20, 70, 900)}
+    )
+    assert texts(quick().fit(x, x["ratio"] > 0.95)) == ["ratio > 0.95", "TRUE"]
+    model = quick().fit(x, x["age"] == 50)
+    assert model.score(x, x["age"] == 50) == 1 and not re.search(" !?= ", " ".join(texts(model)))
+
+
+def test_a_smooth_risk_is_steps_on_a_short_sum_with_calibrated_chances():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.normal(size=(21_000, 8)).round(2), columns=list("abcdefgh"))
+    odds = 1.5 * (x["a"] + x["b"] - 2 * x["c"])
+    y = (odds + rng.logistic(size=len(x)) > 0).to_numpy()
+    model = quick().fit(x[:1000], y[:1000])
+    assert {text.rsplit(" ", 2)[0] for text in texts(model)[:-1]} == {"a + b - 2*c"}
+    chances = model.predict_proba(x[1000:])[:, 1]
+    assert roc_auc_score(y[1000:], chances) > roc_auc_score(y, odds) - 0.015
+    seen = pd.Series(y[1000:]).groupby(chances).transform("mean")
+    assert abs(seen - chances).mean() < 0.03
+    plain = quick(arithmetic=False).fit(x[:1000], y[:1000])
+    assert all(
+        re.fullmatch(r"\w [<>]=? \S+", part) for r in texts(plain)[:-1] for part in r.split(" AND ")
+    )
+
+
+def test_a_majority_of_yes_no_columns_is_their_sum():
+    x = np.array(list(itertools.product((0, 1), repeat=9)))
+    model = quick().fit(x, x[:, :7].sum(axis=1) > 3)
+    assert re.fullmatch(r"X0 \+ X1 \+ X2 \+ X3 \+ X4 \+ X5 \+ X6 (>|<=) 3", texts(model)[0])
+
+
+@pytest.mark.parametrize(
+    ("rule", "changes"),
+    [
+        (lambda a, b, c: a * b * c > 1500, {}),
+        (lambda a, b, c: a == b, {}),
+        (lambda a, b, c: (a + b) % 3 == 0, {"functions": "mod"}),
+        (lambda a, b, c: abs(a - b) < 5, {"functions": "abs"}),
+    ],
+)
+def test_xcs_suggests_what_no_sum_can_say(rule, changes):
+    x = np.random.default_rng(0).integers(1, 25, (800, 3))
+    model = XCSGPClassifier(**changes).fit(x, rule(*x.T))
+    assert (
+        model.score(x, rule(*x.T)) == 1 and model.front_.query("chosen")["comparisons"].item() == 1
+    )
+
+
+def test_neither_copies_nor_large_weights_are_evidence():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(150, 5)), rng.random(150) < 0.5
+    assert texts(quick().fit(x, y, sample_weight=rng.integers(1, 50, 150) * 1000)) == ["TRUE"]
+    copied = quick(folds=3).fit(np.tile(x, (4, 1)), np.tile(y, 4))
+    low, high = copied.held_out_.interval
+    assert texts(copied) == ["TRUE"] and high - low > 0.15
+
+
+def test_a_table_of_counts_is_its_rows():
+    x = pd.DataFrame({"sex": list("ffmm") * 2, "deck": list("aaaabbbb")})
+    y, counts = ["lived", "died"] * 4, [90, 10, 20, 80, 45, 5, 10, 40]
+    model = quick().fit(x, y, sample_weight=counts)
+    rows = np.repeat(np.arange(8), counts)
+    assert model.to_text() == quick().fit(x.iloc[rows], np.array(y)[rows]).to_text()
+    assert len(texts(model)) == 2 and "sex" in texts(model)[0]
