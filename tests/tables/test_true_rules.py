@@ -91,6 +91,18 @@ def test_a_smooth_risk_is_steps_on_a_short_sum_with_calibrated_chances():
     )
 
 
+def test_many_weak_effects_of_categories_are_not_lost():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.choice(["no", "yes"], (10_500, 6))).add_prefix("w")
+    odds = 0.9 * ((x == "yes").sum(axis=1) - 3)
+    y = (odds + rng.logistic(size=len(x)) > 0).to_numpy()
+    model = quick().fit(x[:500], y[:500])
+    assert len(model.model_.used_columns) >= 5
+    assert (
+        roc_auc_score(y[500:], model.predict_proba(x[500:])[:, 1]) > roc_auc_score(y, odds) - 0.07
+    )
+
+
 def test_a_majority_of_yes_no_columns_is_their_sum():
     x = np.array(list(itertools.product((0, 1), repeat=9)))
     model = quick().fit(x, x[:, :7].sum(axis=1) > 3)

@@ -19,6 +19,7 @@ from xcsgp.fitting.problem import TableProblem
 from xcsgp.language import Condition, matches, to_text
 from xcsgp.language.syntax import operands_of
 from xcsgp.lists.chances import borderline_rows, chances
+from xcsgp.lists.choosing import find_lists
 from xcsgp.lists.clock import Clock
 from xcsgp.lists.columns import plain_quantities
 from xcsgp.lists.front import Found
@@ -26,7 +27,6 @@ from xcsgp.lists.hints import hinted_quantities
 from xcsgp.lists.judge import MOST_RULES, Judge
 from xcsgp.lists.proposals import Proposer
 from xcsgp.lists.rule_list import Sample
-from xcsgp.lists.search import ListSearch
 from xcsgp.lists.sums import SumFitter
 from xcsgp.lists.wording import Speller
 from xcsgp.rules.model import Model, SavedList, SavedRule
@@ -129,7 +129,7 @@ def _search(
     sample = Sample(table.labels, effective(table.row_weights), costs, len(table.columns))
     proposer = Proposer(sample, quantities, fitter, clock, np.random.default_rng(experiment.seed))
     judge = Judge(min(MOST_RULES, (options.max_rules or 10**9) - 1), settings.max_nodes)
-    return ListSearch(proposer, judge, settings.search_effort).run()
+    return find_lists(proposer, judge, settings.search_effort)
 
 
 def _formulas(experiment: Experiment) -> list[Condition]:

@@ -7,7 +7,7 @@ from xcsgp.lists.rule_list import RuleList
 
 SMALL_SIZES = 1, 2, 3, 4, 6, 8, 12
 SIZES = *SMALL_SIZES, *(size << power for power in range(10) for size in (16, 24))
-MISTAKE_BITS = 2.0  # a list that must be short is better spent on answers than on probabilities
+MISTAKE_BITS = 8.0  # a list that must be short is better spent on answers than on probabilities
 
 
 class Found(NamedTuple):

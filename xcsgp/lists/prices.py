@@ -5,8 +5,8 @@ RULE = 1.0
 COMPARISON = 1.5  # its direction, and whether another follows
 CONSTANT = 1.0  # beside the bits that pick it from the constants that are as round
 EQUALITY = 2.0
-NOISE = 0.3  # for each comparison, times the root of the bits that the labels still take
-FREE_BURDEN = 3  # comparisons that do not pay for that
+NOISE = 0.15  # for each comparison, times the root of the bits that the labels still take
+FREE_BURDEN = 8  # comparisons that do not pay for that
 
 # A sum is fitted, not picked from all the others, so it pays about half of what it takes to write.
 SUM = 1.5

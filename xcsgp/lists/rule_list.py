@@ -42,6 +42,11 @@ class Sample:
         self.naming = np.append(0, prices.NAMING * np.log2(odds))
         """What the first, second, ... column that a list names adds to its price."""
 
+    @property
+    def signed(self) -> Floats:
+        """Of two classes: each row's weight, negative for the first."""
+        return np.asarray((2.0 * self.labels - 1) * self.weights / self.unit)
+
 
 class Rule(NamedTuple):
     cuts: tuple[Cut, ...]

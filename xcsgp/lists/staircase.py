@@ -13,14 +13,14 @@ from xcsgp.lists import prices
 from xcsgp.lists.judge import Judge
 from xcsgp.lists.proposals import Aim, Proposer
 from xcsgp.lists.quantities import Cut, Floats, Quantity
+from xcsgp.lists.regression import bits_at, chances_on
 from xcsgp.lists.rule_list import Rule, RuleList, Sample
-from xcsgp.lists.sums import Request, chances_on
+from xcsgp.lists.sums import Request
 
 RIDGE = 2.0
 MOST_STEPS, STEP_BITS = 6, 2.0  # that a step must be expected to save
 MISTAKE_BITS = 4.0  # so that one step lies where the answer changes
 ROUNDNESS = 0.4  # of a constant's price, that counts
-SUREST = 1e-4
 
 
 class Staircase(NamedTuple):
@@ -38,7 +38,7 @@ def staircases(proposer: Proposer, judge: Judge, strictness: float = 1.0) -> lis
     sample, fitter, nothing = proposer.sample, proposer.fitter, RuleList(proposer.sample)
     if sample.classes != 2:
         return []
-    signed = (2.0 * sample.labels - 1) * sample.weights / sample.unit
+    signed = sample.signed
     best = proposer.proposals(Aim.at(nothing, 0), Rule.of((), sample))
     quantities: list[Quantity | None] = [cut.quantity for _, cut in best]
     if fitter:
@@ -48,13 +48,12 @@ def staircases(proposer: Proposer, judge: Judge, strictness: float = 1.0) -> lis
     found = []
     for each in quantities:
         if each and each.numbers is not None and each.nodes <= judge.nodes:
-            chances = chances_on(each.numbers, signed).clip(SUREST, 1 - SUREST)
+            chances = chances_on([each.numbers], signed * ~np.isnan(each.values))
             if lists := _steps(each, chances, sample, min(MOST_STEPS, judge.rules)):
                 # A row without a value ends in the lowest step.
                 last = lists[-1]
                 chances[np.isnan(each.values)] = 2 ** last.log_chances[-1, 1]
-                bits = -abs(signed) @ np.log2(np.where(signed > 0, chances, 1 - chances))
-                found.append(Staircase(float(bits), lists))
+                found.append(Staircase(bits_at(chances, signed), lists))
     return found
 
 

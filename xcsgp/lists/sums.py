@@ -7,21 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from xcsgp.data.table import Table
 from xcsgp.language.syntax import Expression, Input, Minus, Number, Power, operate
 from xcsgp.lists import prices
 from xcsgp.lists.clock import Clock
-from xcsgp.lists.kernels.logistic import derivatives, eliminate, round_off
+from xcsgp.lists.kernels.logistic import eliminate, round_off
 from xcsgp.lists.quantities import Floats, Quantity, Term
+from xcsgp.lists.regression import regression, standardized
 from xcsgp.lists.rule_list import RuleList
 
 MOST_TERMS, MOST_TRIED = 24, 32
 MOST_MULTIPLIED = 10  # columns in a table whose every pair is tried as a product
-MOST_STEPS, CONVERGED = 12, 0.05
-FAINT = 0.01  # a ridge that only keeps a coefficient finite
-FARTHEST = 8.0  # spreads from the mean, that a fit sees an outlier at
 WIDEST_RANGE, LEAST_SPREAD = 1e30, 1e-10  # beyond these, floats are no guide to exact sums
 
 Places = NDArray[np.intp]
@@ -51,7 +48,7 @@ class SumFitter:
         # The last column is the intercept's.
         self.standard, self.spreads = np.ones((len(table), len(self.terms) + 1)), []
         for place, term in enumerate(self.terms):
-            self.standard[:, place], spread = _standardized(self._values(term))
+            self.standard[:, place], spread = standardized(self._values(term))
             self.spreads.append(spread)
         self.term_bits = np.array([self._term_bits(term) for term in self.terms])
         self._known = lru_cache(maxsize=256)(self._quantity)
@@ -137,8 +134,8 @@ class SumFitter:
     ) -> tuple[Floats, Floats, Floats]:
         """Return the coefficients, their covariance, and each row's residual."""
         terms = self.standard.take(rows, axis=0).take(np.append(chosen, -1), axis=1)
-        found = _newton(terms, signed, beta, ridge)
-        self.spend(found[3] * (15_000 + len(terms) * (10 + terms.shape[1] ** 2 / 4)))
+        found = regression(terms, signed, ridge, beta)
+        self.spend(found.steps * (15_000 + len(terms) * (10 + terms.shape[1] ** 2 / 4)))
         return found[:3]
 
     def _rounded(
@@ -178,30 +175,6 @@ class SumFitter:
         return prices.TERM + (prices.SQUARE if term[0] == term[1] else prices.PRODUCT)
 
 
-def chances_on(values: Floats, signed: Floats) -> Floats:
-    """Return each row's chance of having a positive weight, as a logistic curve on some values."""
-    terms = np.stack([_standardized(values)[0], np.ones(len(signed))], axis=1)
-    beta = _newton(terms, signed * ~np.isnan(values), None, FAINT)[0]
-    return np.asarray(expit(terms @ beta))
-
-
-def _newton(
-    terms: Floats, signed: Floats, beta: Floats | None, ridge: float
-) -> tuple[Floats, Floats, Floats, int]:
-    """Return the coefficients, their covariance, each row's residual, and the steps taken."""
-    penalty = np.append(np.full(terms.shape[1] - 1, ridge), FAINT)
-    beta, residuals = np.zeros(len(penalty)) if beta is None else beta, np.empty(len(terms))
-    steps, gain = 0, np.inf
-    while steps < MOST_STEPS and gain > CONVERGED:
-        gradient, hessian = -penalty * beta, np.diag(penalty)
-        derivatives(terms, signed, beta, residuals, gradient, hessian)
-        step = np.linalg.solve(hessian, gradient)
-        # A full step from afar can overshoot to where every row is flat.
-        beta = beta + step / max(1.0, abs(step).max() / (2 + abs(beta).max()))
-        steps, gain = steps + 1, step @ gradient
-    return beta, np.linalg.inv(hessian), residuals, steps
-
-
 @np.errstate(all="ignore")
 def snapped(values: Floats, sizes: Floats) -> Floats:
     """Keep twelve digits of what was added up, so that 0.1 + 0.2 ties with 0.3."""
@@ -214,15 +187,6 @@ def _suits_arithmetic(cells: Floats) -> bool:
         return False
     size = abs(given).max()
     return bool(1 / WIDEST_RANGE < size < WIDEST_RANGE and np.ptp(given) > LEAST_SPREAD * size)
-
-
-def _standardized(values: Floats) -> tuple[Floats, float]:
-    given = values[~np.isnan(values)]
-    if not len(given) or not 1e-150 < abs(given).max() < 1e150:  # its square must be a float
-        return np.zeros(len(values)), 1.0
-    usual = np.clip(given, *np.quantile(given, [0.005, 0.995], method="nearest"))
-    spread = float(usual.std() or given.std() or 1)
-    return np.clip(np.nan_to_num((values - usual.mean()) / spread), -FARTHEST, FARTHEST), spread
 
 
 def _digit_bits(coefficient: int) -> float:
