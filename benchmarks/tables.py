@@ -1,4 +1,4 @@
-"""Rules from public tables, beside a tree, a forest and ExSTraCS. docs/tables.md has the results.
+"""Rules from public tables, beside a tree, a forest and ExSTraCS. docs/table-results.md has them.
 
 uv run --group benchmark python -m benchmarks.tables DATA_FOLDER [--parts accuracy ...]
 """

@@ -33,9 +33,13 @@ def find_lists(proposer: Proposer, judge: Judge, effort: float) -> Found:
     if steps := min(staircases(proposer, judge), key=lambda each: each.bits(judge), default=None):
         lengths.append(_undiscounted(steps.label_bits + curve_bits, steps.lists[0]))
     least = min(judge.bits(chosen), steps.bits(judge) if steps else math.inf)
-    if (smooth := smoothed(proposer)) and smooth.bits + SMOOTH_MARGIN < least:
-        chosen = _copy_of(smooth, max(SMOOTH_SIZE, chosen.size), search, effort)
+    smooth, copy = smoothed(proposer), None
+    if smooth and smooth.bits + SMOOTH_MARGIN < least:
+        copy = _copy_of(smooth, max(SMOOTH_SIZE, chosen.size), search, effort)
         lengths.append(smooth.bits + curve_bits)
+    # Luck explains at most half of a searched list's price. Some odds no short list can copy.
+    if copy and 2 * copy.label_bits.sum() < chosen.label_bits.sum() + judge.bits(chosen):
+        chosen = copy
     elif steps and steps.bits(judge) == least:
         shorter = [each for times in STRICTER for each in staircases(proposer, judge, times)]
         chosen, others = steps.lists[-1], [each.lists[0] for each in (steps, *shorter)]

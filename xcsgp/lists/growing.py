@@ -12,7 +12,7 @@ from xcsgp.lists.rule_list import Rule, RuleList
 
 P_SPLIT, P_SUM = 0.4, 0.4
 P_UNEXPECTED = 0.7  # that a rule is grown only where its class is not the answer yet
-COVERING_LENIENCY = 0.3
+COVERING_LENIENCY, PURITY = 0.1, 3.0
 
 
 def with_new_rule(rules: RuleList, proposer: Proposer, judge: Judge) -> tuple[RuleList, int] | None:
@@ -34,7 +34,9 @@ def covered(rules: RuleList, proposer: Proposer, judge: Judge) -> RuleList:
     sizes = rules.counts[-1] * rng.lognormal(0, 1, rules.sample.classes)
     for label in np.argsort(sizes, kind="stable")[:-1].tolist():
         while rules.counts[-1, label] and not proposer.clock.is_late:
-            trials = _narrowed(rules, len(rules.rules), label, rng.uniform(0, 3), proposer, judge)
+            trials = _narrowed(
+                rules, len(rules.rules), label, rng.uniform(0, PURITY), proposer, judge
+            )
             if lenient.best(rules, *trials[-1:]) is rules:
                 break
             rules = trials[-1]

@@ -1,4 +1,4 @@
-"""What the parts of a list cost, in bits. docs/choosing-rules.md explains the whole."""
+"""What the parts of a list cost, in bits. docs/table-method.md explains the whole."""
 
 NAMING = 1.5  # times the bits that pick a new column from those that the list does not name
 RULE = 1.0

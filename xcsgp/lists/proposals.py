@@ -16,7 +16,7 @@ from xcsgp.lists.sums import Request, SumFitter
 MOST_CUTS = 8  # in one rule
 NEIGHBOURS = 3  # sums of the nearest rules, that one proposal tries
 P_CURVED = 0.2  # that a fit changes between plain terms, and squares and products too
-STRICTNESS, RIDGE = (0.15, 1.5), (0.1, 2.0)  # each fit draws its own
+STRICTNESS, RIDGE = (0.1, 0.8), (0.05, 1.5)  # each fit draws its own
 FEWEST_ROWS = 4  # on each side, that a sum is fitted to
 TELLING = 0.05  # of the largest gain or loss, under which a row is left out of a fit
 

@@ -12,11 +12,12 @@ from xcsgp.lists.proposals import Proposer
 from xcsgp.lists.revising import Reviser
 from xcsgp.lists.rule_list import RuleList
 
-WORK, USUAL_ROWS, FEWEST_ROWS = 5e8, 3000, 600  # it grows with the root of rows times classes
+WORK, USUAL_ROWS, FEWEST_ROWS = 5e8, 3000, 1200  # it grows with the root of rows times classes
 LEAST_EFFORT = 0.1
 PLAIN_SHARE = 0.15  # of the work, for each start without arithmetic
 RESTARTS = 10  # that may fail in a row
 INTERACTIONS = 3
+P_COVERING = 0.5
 WORTH = 0.5  # bits, that count as progress
 
 
@@ -60,7 +61,8 @@ class ListSearch:
             share, count = self.rng.choice([0.15, 0.3, 1.0], p=[0.4, 0.3, 0.3]), len(best.rules)
             kept = np.sort(self.rng.permutation(count)[math.ceil(share * count) :])
             start = RuleList(self.sample, tuple(best.rules[k] for k in kept))
-            start = covered(start, self.proposer, judge) if self.rng.random() < 0.5 else start
+            if self.rng.random() < P_COVERING:
+                start = covered(start, self.proposer, judge)
             trial = self.improved(start, judge)
             fruitless = 0 if judge.bits(trial) < judge.bits(best) - WORTH else fruitless + 1
             best = judge.best(best, trial)
