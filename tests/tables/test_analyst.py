@@ -12,6 +12,8 @@ import pytest
 
 import xcsgp
 from xcsgp.fitting import fit as fitting
+from xcsgp.fitting.resampling import Recurrence
+from xcsgp.language import parse
 
 QUICK = "--set", "search_effort=0.1", "--jobs", 1
 NAME, HOSTILE = "<i>dose</i>", "<script>alert(1)</script>"
@@ -80,7 +82,8 @@ def test_the_figures_on_a_test_file_are_those_of_predict(file, xcsgp_cli):
             assert fit["held_out"]["classes"][0]["precision"] == table[0, 0] / table[:, 0].sum()
     sizes = [row["comparisons"] for row in fit["front"]]
     assert sizes == sorted(sizes) and sizes[0] == 0 and len(sizes) > 2
-    assert "numbered from 1 to" in xcsgp_cli("rules", fit["out"], "--model", 99, status=2)
+    for number in (0, 99):
+        assert "numbered from 1" in xcsgp_cli("rules", fit["out"], "--model", number, status=2)
 
 
 @pytest.mark.parametrize("most", [1, 2])
@@ -158,7 +161,7 @@ def test_the_estimator_takes_another_model_of_its_front(tmp_path):
     assert loaded.front_.equals(model.front_) and loaded.get_params() == model.get_params()
 
 
-def test_a_fit_stopped_in_its_folds_is_finished_by_resume(file, monkeypatch):
+def test_a_fit_stopped_in_its_folds_is_finished_by_resume(file, monkeypatch, xcsgp_cli):
     options = {"test": patients(100, 1), "max_rules": 3, "class_weight": {"ill": 3}, "jobs": 1}
     whole = xcsgp.fit(file, search_effort=0.1, report=False, **options)
 
@@ -168,6 +171,38 @@ def test_a_fit_stopped_in_its_folds_is_finished_by_resume(file, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt, match="xcsgp resume"):
         patch.setattr(fitting, "with_resamples", stop)
         xcsgp.fit(file, search_effort=0.1, report=False, out="stopped", **options)
-    xcsgp.resume("stopped", jobs=1)
+    assert xcsgp_cli("resume", "stopped", "--jobs", 1).count("Accuracy on held-out rows") == 1
     assert xcsgp.Model.load("stopped") == whole.model
     assert Path("stopped/fit.json").read_text() == (whole.out / "fit.json").read_text()
+
+
+def test_training_figures_count_rows_by_their_weights():
+    x = pd.DataFrame({"a": np.random.default_rng(0).integers(0, 100, 400)})
+    y = (x["a"] > 50) ^ (x.index >= 200)
+    weights = np.repeat([3.5, 0.001, 0], [200, 100, 100])
+    rules = xcsgp.XCSGPClassifier(search_effort=0.1).fit(x, y, sample_weight=weights).rules_
+    assert rules.accuracy == pytest.approx(700 / 700.1)
+    assert rules.checked_on == "the 300 training rows, by their weights"
+
+
+def test_counts_of_categories_and_the_figures_of_uneven_folds(workdir, xcsgp_cli):
+    Path("counts.csv").write_text("g,n,y\na,900,no\nb,100,yes\nc,200,no\nd,800,yes\n")
+    printed = xcsgp_cli("fit", "counts.csv", "--weight", "n", *QUICK, "--no-report")
+    assert "taken for counts" in printed and "held-out rows: 100% " in printed
+    Path("three.csv").write_text("a,y\n1,p\n2,p\n4,q\n")
+    fit = xcsgp_cli("fit", "three.csv", *QUICK, "--no-report", "--json")
+    assert fit["test_accuracy"] == pytest.approx(2 / 3)
+
+
+def test_a_comparison_recurs_as_its_opposite_where_cells_are_missing():
+    x = pd.DataFrame({"w": ["p", "q", "r", None] * 50})
+    table = xcsgp.read_table(x.assign(y=x["w"] == "p")).table
+    model = xcsgp.XCSGPClassifier(search_effort=0.1).fit(x, x["w"] == "p").model_
+    counts = [Recurrence(table).count(parse(text), [model]) for text in ('w != "p"', 'w = "q"')]
+    assert counts == [1, 0]
+
+
+def test_balanced_weights_leave_true_alone_with_the_commonest_class():
+    x, y = np.random.default_rng(0).normal(size=(90, 2)), np.arange(90) % 30 == 0
+    model = xcsgp.XCSGPClassifier(search_effort=0.1, class_weight="balanced").fit(x, y)
+    assert not model.predict(x).any()

@@ -167,7 +167,7 @@ def test_a_large_table_is_sampled_without_losing_a_rare_class():
     assert (len(problem.rows), problem.table.labels.sum()) == (16_384, 10)
 
 
-@pytest.mark.parametrize("scale", [1e-30, 1e-4, 1, 1e12, 1e40])
+@pytest.mark.parametrize("scale", [1e-30, 1e-4, 1, 1e12, 1e17, 1e25, 1e40])
 def test_numbers_of_any_magnitude(scale):
     x = np.random.default_rng(0).normal(size=(200, 1)) * scale
     model = xcsgp.XCSGPClassifier(search_effort=0.1).fit(x, x[:, 0] > 0.3 * scale)

@@ -8,6 +8,7 @@ import numpy as np
 from xcsgp.data.column import Column
 from xcsgp.data.reader import Reading
 from xcsgp.data.table import Table, missing_in
+from xcsgp.fitting.evidence import unfolded, weighed
 from xcsgp.fitting.fit import Fit
 from xcsgp.fitting.verdict import verdict
 from xcsgp.language.spelling import date_text
@@ -29,6 +30,13 @@ def describe_reading(reading: Reading) -> str:
         f"{reading.name}: {len(table):,} rows, {reading.layout}",
         *(f"note: {note}" for note in reading.notes),
     ]
+    if table.weights is not None and unfolded(table).weights is None:
+        lines.append("note: the weights are taken for counts of rows")
+    elif table.weights is not None:
+        worth = weighed(table).row_weights.sum()
+        lines.append(
+            f"note: the weights are not taken for counts, so the table is worth {worth:,.0f} rows"
+        )
     lines.append(f"label: {table.label_name}, with {len(classes)} classes: {_some(classes)}")
     return "\n".join(
         [*map(one_line, lines), "", format_table(["column", "type", "values"], rows, left=3)]

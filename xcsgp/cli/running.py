@@ -73,11 +73,19 @@ def resume(
 ) -> None:
     """Finish interrupted runs, or make finished ones longer."""
     from xcsgp import resuming
+    from xcsgp.rundir.schema import FIT_FILE
 
-    print_result(
-        resuming.resume(folder, problems=problems, jobs=jobs, scheduler=scheduler, progress=True),
-        as_json,
+    result = resuming.resume(
+        folder, problems=problems, jobs=jobs, scheduler=scheduler, progress=True
     )
+    if not as_json and (folder / FIT_FILE).exists():
+        from xcsgp.cli.fit_summaries import describe_fit
+        from xcsgp.fitting.fit import Fit
+
+        if fit := Fit.find(folder):
+            print(describe_fit(fit))
+            return
+    print_result(result, as_json)
 
 
 def changes_from_options(

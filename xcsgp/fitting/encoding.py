@@ -13,7 +13,7 @@ from xcsgp.language import Condition, Domain, InputRange
 from xcsgp.language.syntax import Category, Comparison, Input, Truth, is_missing
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.lists.drift import has_drifted, round_grid
-from xcsgp.lists.ladders import ColumnLadder, DateLadder, LevelLadder, NumberLadder
+from xcsgp.lists.ladders import ColumnLadder, ladder_of
 
 MAX_WIDTH = 4000
 _USUAL_SIZE = 10**5  # decimals are scaled up to this, since a cut falls on a whole count
@@ -49,13 +49,13 @@ def encode(table: Table) -> tuple[NDArray[np.int64], Vocabulary]:
         if missing.any():
             flags[is_missing(name)] = missing
         if column.kind == "date" or column.ordered:
-            ladders.append((LevelLadder if column.ordered else DateLadder)(column, cells))
+            ladders.append(ladder_of(column, cells))
         elif column.holds_words:
             for word in column.categories:
                 test = Comparison("=", Input(name), Category(word))
                 flags[test] = np.where(missing, np.nan, cells == word)
         elif name not in numbers or not _is_narrow(numbers[name][~missing]):
-            ladders.append(NumberLadder(column, cells))
+            ladders.append(ladder_of(column, cells))
     ladders = [ladder for ladder in ladders if ladder.rungs > 0]
     if not (numbers or flags or ladders):  # a tree needs some leaf
         flags[Truth.TRUE] = np.ones(len(table))

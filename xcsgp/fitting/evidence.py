@@ -22,20 +22,21 @@ def originals(table: Table) -> NDArray[np.intp]:
     frame = _coded(table)
     kinds = _kinds(frame.assign(label=table.labels))
     firsts = np.unique(kinds, return_index=True)[1]
-    distinct = frame.iloc[firsts]
-    alike = np.prod([((np.bincount(distinct[k] + 1) / len(firsts)) ** 2).sum() for k in frame])
-    if len(table) > MOST_COPIES * len(firsts) or alike * len(firsts) ** 2 / 2 > BY_CHANCE:
+    pairs = _alike(frame.iloc[firsts]) * len(firsts) ** 2 / 2
+    if len(table) > MOST_COPIES * len(firsts) or pairs > BY_CHANCE:
         return np.arange(len(table))
     return firsts[kinds]
 
 
 def unfolded(table: Table) -> Table:
-    """Repeat the rows of a table of counts, which has each set of inputs once with each class."""
+    """Repeat the rows of a table of counts, in which none comes twice as it would by chance."""
     if (weights := table.weights) is None or (weights % 1).any():
         return table
     inputs = _kinds(frame := _coded(table))
     is_folded = len(np.unique(_kinds(frame.assign(label=table.labels)))) == len(table)
-    if not is_folded or np.mean(np.bincount(inputs)[inputs] > 1) < 0.25:
+    is_mixed = np.mean(np.bincount(inputs)[inputs] > 1) >= 0.25
+    is_full = all(c.holds_words for c in table.columns) and len(table) * _alike(frame) >= 0.5
+    if not (is_folded and (is_mixed or is_full)):
         return table
     counts = np.ceil(weights * min(1, MOST_UNFOLDED / weights.sum())).astype(np.intp)
     return replace(table.take(np.repeat(np.arange(len(table)), counts)), weights=None)
@@ -54,6 +55,11 @@ def effective(weights: NDArray[Any]) -> NDArray[np.float64]:
     """Scale weights so that they add up to the effective sample size, after Kish."""
     weights = weights / weights.max()
     return np.asarray(weights * weights.sum() / (weights**2).sum())
+
+
+def _alike(frame: pd.DataFrame) -> float:
+    """Return the chance that two rows are equal, if the columns are independent."""
+    return float(np.prod([((np.bincount(frame[k] + 1) / len(frame)) ** 2).sum() for k in frame]))
 
 
 def _coded(table: Table) -> pd.DataFrame:

@@ -28,7 +28,7 @@ def explained(model: Model, cells: Cells, rows: int) -> pd.DataFrame:
         {
             "prediction": np.array(model.classes, object)[actions],
             "rule": places + 1,
-            "probability": model.rule_probabilities[places, actions],
+            "probability": model.rule_probabilities[places, actions].round(6),
             "explanation": texts,
         }
     )

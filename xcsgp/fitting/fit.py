@@ -41,6 +41,14 @@ class Fit:
     record: FitRecord
     report: Path | None
 
+    @classmethod
+    def find(cls, folder: Path) -> "Fit | None":
+        """Open a folder's fit, if it has been tested on held-out rows."""
+        if (record := FitRecord.find(folder)) is None or record.held_out is None:
+            return None
+        report = folder / REPORT_FILE
+        return cls(folder, Model.load(folder), record, report if report.exists() else None)
+
     @property
     def train_baseline(self) -> float:
         """The accuracy of always giving the best single answer."""

@@ -1,7 +1,5 @@
 """Fit a model to a table: run XCS on its rows for hints, and search for the list."""
 
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +8,15 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from xcsgp.conditions.tree.text import to_condition
-from xcsgp.data.table import ExactColumns, Table
+from xcsgp.data.table import Table
 from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
+from xcsgp.fitting.counting import Counter
 from xcsgp.fitting.evidence import effective
 from xcsgp.fitting.options import FitOptions
 from xcsgp.fitting.problem import TableProblem
-from xcsgp.language import Condition, matches, to_text
-from xcsgp.language.syntax import operands_of
-from xcsgp.lists.chances import borderline_rows, chances
+from xcsgp.language import Condition
+from xcsgp.lists.chances import borderline_rows
 from xcsgp.lists.choosing import find_lists
 from xcsgp.lists.clock import Clock
 from xcsgp.lists.columns import plain_quantities
@@ -29,7 +27,7 @@ from xcsgp.lists.proposals import Proposer
 from xcsgp.lists.rule_list import Sample
 from xcsgp.lists.sums import SumFitter
 from xcsgp.lists.wording import Speller
-from xcsgp.rules.model import Model, SavedList, SavedRule
+from xcsgp.rules.model import Model
 from xcsgp.rundir.schema import MODEL_FILE
 from xcsgp.semantic.learner import SemanticLearner
 from xcsgp.semantic.nodes import as_tree
@@ -83,29 +81,8 @@ def _model(experiment: Experiment, options: FitOptions) -> Model:
     table, costs = problem.whole_table, options.costs(problem.whole_table)
     with threadpool_limits(1):  # the matrices are small, and threads could change their rounding
         found = _search(experiment, problem.table, costs, options)
-    speller = Speller(problem.table)
-    deciding = _decider(table)
-    weighed_deciding = deciding if len(problem.weighed) == len(table) else _decider(problem.weighed)
-    front = []
-    for rules in found.front:
-        conditions = speller.conditions(rules)
-        counts, weights = np.zeros((2, *rules.counts.shape))
-        np.add.at(counts, (deciding(conditions), table.labels), 1)
-        cells = weighed_deciding(conditions), problem.weighed.labels
-        np.add.at(weights, cells, problem.weighed.row_weights)
-        rows = zip(
-            conditions, counts.astype(int), chances(weights, borderline_rows(rules)), strict=True
-        )
-        saved = [
-            SavedRule(
-                condition=to_text(condition),
-                action=int((shares * costs).argmax()),
-                counts=count.tolist(),
-                probabilities=shares.tolist(),
-            )
-            for condition, count, shares in rows
-        ]
-        front.append(SavedList(rules=saved))
+    speller, counter = Speller(problem.table), Counter(table, problem.weighed, costs)
+    front = [counter.saved(speller.conditions(each), borderline_rows(each)) for each in found.front]
     return Model(
         seed=experiment.seed,
         label=table.label_name,
@@ -122,11 +99,11 @@ def _search(
     experiment: Experiment, table: Table, costs: NDArray[np.float64], options: FitOptions
 ) -> Found:
     settings, clock, fitter = experiment.settings, Clock(), None
+    sample = Sample(table.labels, effective(table.row_weights), costs, len(table.columns))
     quantities = plain_quantities(table, options.arithmetic)
     if options.arithmetic:
         quantities += hinted_quantities(_formulas(experiment), table)
-        fitter = SumFitter(table, clock)
-    sample = Sample(table.labels, effective(table.row_weights), costs, len(table.columns))
+        fitter = SumFitter(table, clock, sample.share**2)
     proposer = Proposer(sample, quantities, fitter, clock, np.random.default_rng(experiment.seed))
     judge = Judge(min(MOST_RULES, (options.max_rules or 10**9) - 1), settings.max_nodes)
     return find_lists(proposer, judge, settings.search_effort)
@@ -141,18 +118,3 @@ def _formulas(experiment: Experiment) -> list[Condition]:
     trees = [*learner.given, *(r.nodes for r in [*best, *(r for s in solutions for r in s.rules)])]
     vocabulary = experiment.problem.vocabulary
     return [to_condition(as_tree(nodes, len(nodes)), vocabulary) for nodes in dict.fromkeys(trees)]
-
-
-def _decider(table: Table) -> Callable[[list[Condition]], NDArray[np.intp]]:
-    """Apply rules as printed. The lists of a front share most of their comparisons."""
-    columns = ExactColumns(table.cells, table.columns)
-    holds = cache(lambda part: np.packbits(matches(part, columns, len(table))))
-
-    def deciding(conditions: list[Condition]) -> NDArray[np.intp]:
-        first = np.zeros(len(table), np.intp)
-        for place in reversed(range(len(conditions))):
-            both = np.bitwise_and.reduce([holds(p) for p in operands_of(conditions[place], "AND")])
-            first[np.unpackbits(both, count=len(table)).view(np.bool_)] = place
-        return first
-
-    return deciding

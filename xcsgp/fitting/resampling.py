@@ -15,7 +15,7 @@ from xcsgp.fitting.options import FOLDS, FitOptions
 from xcsgp.fitting.problem import sampled
 from xcsgp.fitting.scores import Answers, held_out
 from xcsgp.language import Condition, input_names, matches
-from xcsgp.language.syntax import Truth, operands_of, size_of
+from xcsgp.language.syntax import Not, Truth, operands_of, size_of
 from xcsgp.rules.model import Model, SavedList
 from xcsgp.rundir.fit_record import HeldOut
 from xcsgp.settings import Settings
@@ -117,9 +117,13 @@ class Recurrence:
 
     def _compare(self, one: Condition, other: Condition) -> bool:
         (names, ours), (other_names, theirs) = self._described(one), self._described(other)
-        return bool(names & other_names) and bool(abs((ours * theirs).sum()) >= ALIKE)
+        if not names & other_names:
+            return False
+        cells = np.bincount(3 * ours + theirs, minlength=9).reshape(3, 3)[:2, :2].astype(float)
+        spread = np.sqrt(cells.sum(axis=0).prod() * cells.sum(axis=1).prod())
+        return bool(abs(np.linalg.det(cells)) >= ALIKE * spread > 0)
 
-    def _describe(self, part: Condition) -> tuple[set[str], NDArray[np.float32]]:
-        holds = matches(part, self._columns, self._rows).astype(np.float32)
-        holds -= holds.mean()
-        return set(input_names(part)), holds / (np.sqrt((holds**2).sum()) or 1)
+    def _describe(self, part: Condition) -> tuple[set[str], NDArray[np.uint8]]:
+        """Mark each row 1 where a comparison holds, 0 where its opposite does, and otherwise 2."""
+        holds, fails = (matches(each, self._columns, self._rows) for each in (part, Not(part)))
+        return set(input_names(part)), np.select([holds, fails], [1, 0], 2).astype(np.uint8)

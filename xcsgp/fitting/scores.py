@@ -41,8 +41,9 @@ class Answers(NamedTuple):
 
 def held_out(parts: list[Answers], costs: Floats, originals: NDArray[np.intp]) -> HeldOut:
     """`originals` tells which of all the parts' rows are copies of one row."""
-    labels, weights, given, probabilities, majority = map(np.concatenate, zip(*parts, strict=True))
-    known, accuracies = labels >= 0, [each.share_right(each.given) for each in parts]
+    whole = Answers(*map(np.concatenate, zip(*parts, strict=True)))
+    labels, weights, given, probabilities, majority = whole
+    known, accuracy = labels >= 0, whole.share_right(given)
     confusion = np.zeros((len(costs), len(costs)))
     np.add.at(confusion, (labels[known], given[known]), weights[known])
     of_label = np.where(known, probabilities[np.arange(len(labels)), labels], 0)
@@ -51,11 +52,12 @@ def held_out(parts: list[Answers], costs: Floats, originals: NDArray[np.intp]) -
     saved = np.bincount(originals, lost_without - lost)
     return HeldOut(
         rows=len(labels),
-        accuracies=accuracies,
+        is_weighted=bool((weights != 1).any()),
+        accuracy=accuracy,
+        baseline=whole.share_right(majority),
+        accuracies=[each.share_right(each.given) for each in parts],
         baselines=[each.share_right(each.majority) for each in parts],
-        interval=wilson(
-            float(np.mean(accuracies)), effective(np.bincount(originals, weights)).sum()
-        ),
+        interval=wilson(accuracy, effective(np.bincount(originals, weights)).sum()),
         cost=lost.sum(),
         baseline_cost=lost_without.sum(),
         beats_baseline=bool(saved.sum() > ONE_SIDED * math.sqrt((saved**2).sum())),

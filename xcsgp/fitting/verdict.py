@@ -25,7 +25,10 @@ def verdict(model: Model, record: FitRecord) -> list[str]:
         )
     rival = "the majority class" if model.class_weights is None else "that answer"
     if len(model.rules) == 1:
-        lines.append(f"No rule explains more than chance would, so the rules do not beat {rival}.")
+        lines.append(
+            "Within its limits, the search found no rule that explains more than chance would. "
+            f"So the rules do not beat {rival}."
+        )
     elif not figures.beats_baseline:
         lines.append(f"The rules do not beat {rival} by more than chance.")
         if (figures.auc or 0) >= RANKS_WELL and model.class_weights is None:

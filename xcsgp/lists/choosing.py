@@ -44,6 +44,8 @@ def find_lists(proposer: Proposer, judge: Judge, effort: float) -> Found:
         shorter = [each for times in STRICTER for each in staircases(proposer, judge, times)]
         chosen, others = steps.lists[-1], [each.lists[0] for each in (steps, *shorter)]
     else:
+        for place in range(len(chosen.rules) if sample.classes > 2 else 0):
+            chosen = Reviser(proposer, judge).with_wider_margins(chosen, place)
         chosen = _polished(chosen, search)
     if (
         min(lengths, default=math.inf) >= nothing.label_bits[0]

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.table import ExactColumns, Table
-from xcsgp.language import Condition, input_names, matches
+from xcsgp.language import input_names, matches
 from xcsgp.language.operators import OPERATORS, Units
 from xcsgp.language.syntax import (
     Arithmetic,
     Comparison,
     Input,
-    Junction,
     Minus,
     Node,
     Number,
@@ -49,14 +48,8 @@ def has_drifted(cells: NDArray[Any]) -> bool:
     return (grid := round_grid(cells)) is not None and grid.drifted
 
 
-def off_the_grid(condition: Condition, table: Table, columns: ExactColumns) -> Condition:
-    """Move each constant that drifted arithmetic could tie with, if no row's answer changes."""
-    if isinstance(condition, Junction):
-        parts = tuple(off_the_grid(part, table, columns) for part in condition.operands)
-        return condition._replace(operands=parts)
-    if not any(isinstance(node, Arithmetic | Power) for node in walk(condition)):
-        return condition
-    assert isinstance(condition, Comparison)
+def off_the_grid(condition: Comparison, table: Table, columns: ExactColumns) -> Comparison:
+    """Move a constant that drifted arithmetic could tie with, if no row's answer changes."""
     grids = {name: round_grid(table.cells[name]) for name in input_names(condition)}
     places = {name: grid.places for name, grid in grids.items() if grid}
     if len(places) < len(grids) or not any(grid and grid.drifted for grid in grids.values()):

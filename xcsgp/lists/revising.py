@@ -1,14 +1,16 @@
-"""Revise the rules that a list has. Each method returns a list that is no worse."""
+"""Revise the rules that a list has."""
 
 import numpy as np
 
 from xcsgp.lists.judge import Judge
 from xcsgp.lists.proposals import MOST_CUTS, Aim, Proposer
-from xcsgp.lists.quantities import Cut, Quantity
+from xcsgp.lists.quantities import Cut, Floats, Quantity
 from xcsgp.lists.rule_list import Rule, RuleList
+from xcsgp.lists.sums import Request
 
 P_FIT = 0.5  # that a sum is fitted in place of a plain comparison; a sum is always refitted
 P_MOVE = 0.3
+PLAIN_WEIGHT, WIDE_STRICTNESS, WIDE_RIDGE = 3, 0.1, 0.3
 
 
 class Reviser:
@@ -30,9 +32,7 @@ class Reviser:
                 None,
             )
             if (start and start.terms) or self.rng.random() < P_FIT:
-                below = np.delete(rules.log_chances, place, axis=0)
-                gains = (rules.log_chances[place] - below).ravel()[others.cells]
-                room = judge.nodes - rest.nodes - 1
+                gains, room = _gains(rules, place, others), judge.nodes - rest.nodes - 1
                 fitted = proposer.fitted(gains, rest.rows & aim.open_rows, start, others, room)
             found = proposer.proposals(aim, rest, [start, fitted])
             choices = [rest.cuts] * bool(old and rest.cuts)
@@ -88,6 +88,37 @@ class Reviser:
             rules, old = best, trials[best]
         return rules
 
+    def with_wider_margins(self, rules: RuleList, place: int) -> RuleList:
+        """Refit a rule's sums with all the terms that help, wherever that fits the rows as well.
+
+        Where classes lie apart, a short sum can part the rows and still pass close to them.
+        """
+        others, fitter = rules.without(place), self.proposer.fitter
+        aim = Aim.at(others, place)
+        for old in rules.rules[place].cuts:
+            terms = old.quantity.terms
+            # A plain comparison, or a sum with small whole weights, may well be the very truth.
+            if not fitter or max(map(abs, terms.values()), default=0) <= PLAIN_WEIGHT:
+                continue
+            rest = Rule.of((cut for cut in rules.rules[place].cuts if cut != old), self.sample)
+            gains = _gains(rules, place, others)
+            rows = np.flatnonzero(rest.rows & aim.open_rows & (abs(gains) > 1))
+            if len(np.unique(gains[rows] > 0)) < 2:
+                continue
+            signed = np.sign(gains[rows]) * self.sample.weights[rows] / self.sample.unit
+            request = Request(rows, signed, rules, self.judge.nodes, WIDE_STRICTNESS, WIDE_RIDGE)
+            offered = fitter.offered(any(len(term) > 1 for term in terms), yes_no=False)
+            new = fitter.fit(request, offered, old.quantity)
+            if (
+                new
+                and new.columns <= rules.columns
+                and (found := self.proposer.best_cut_of(new, aim, rest))
+            ):
+                for trial in self.proposer.placed(aim, [(*rest.cuts, found[1])], self.judge):
+                    if trial.label_bits.sum() < rules.label_bits.sum() + 1:
+                        rules = trial
+        return rules
+
     def _substituted(self, rules: RuleList, old: Quantity, new: Quantity) -> RuleList:
         """Cut a new quantity at the ranks where an old one was cut, and then tune the constants."""
         uses = [k for k, r in enumerate(rules.rules) if any(c.quantity is old for c in r.cuts)]
@@ -123,3 +154,9 @@ class Reviser:
             bonus[:, whole.actions[place]] += worth[whole.actions[place]]
             bonus[np.arange(len(bonus)), answers] -= worth[answers]
         return aim
+
+
+def _gains(rules: RuleList, place: int, others: RuleList) -> Floats:
+    """Return the bits that each row saves under one rule, rather than in the list without it."""
+    below = np.delete(rules.log_chances, place, axis=0)
+    return np.asarray((rules.log_chances[place] - below).ravel()[others.cells])

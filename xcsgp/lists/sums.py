@@ -13,7 +13,7 @@ from xcsgp.language.syntax import Expression, Input, Minus, Number, Power, opera
 from xcsgp.lists import prices
 from xcsgp.lists.clock import Clock
 from xcsgp.lists.kernels.logistic import eliminate, round_off
-from xcsgp.lists.quantities import Floats, Quantity, Term
+from xcsgp.lists.quantities import Flags, Floats, Quantity, Term
 from xcsgp.lists.regression import regression, standardized
 from xcsgp.lists.rule_list import RuleList
 
@@ -35,8 +35,9 @@ class Request(NamedTuple):
 
 
 class SumFitter:
-    def __init__(self, table: Table, clock: Clock) -> None:
-        self.spend = clock.spend
+    def __init__(self, table: Table, clock: Clock, share: float = 1.0) -> None:
+        """`share` is that of their price, which terms pay."""
+        self.spend, self.share = clock.spend, share
         self.cells = {c.name: table.cells[c.name] for c in table.columns if c.holds_numbers}
         self.cells = {name: x for name, x in self.cells.items() if _suits_arithmetic(x)}
         self.yes_no = {n for n, x in self.cells.items() if np.isin(x[x == x], (0, 1)).all()}
@@ -56,6 +57,7 @@ class SumFitter:
     def fit(self, request: Request, offered: Places, start: Quantity | None) -> Quantity | None:
         """Fit a logistic regression, drop the terms that do not pay, and round the others."""
         rows, signed, beside, nodes, strictness, ridge, contrary_bits = request
+        strictness *= self.share
         if len(chosen := offered) < 2:
             return None
         if len(offered) > MOST_TRIED:
@@ -68,12 +70,7 @@ class SumFitter:
                 [*map(len, new)]
             )
             if contrary_bits:
-                terms = self.standard[np.ix_(rows, chosen)]
-                terms = terms - np.average(terms, 0, abs(signed))
-                centred = signed - abs(signed) * signed.sum() / abs(signed).sum()
-                alone = np.einsum("r,rt->t", centred, terms) * np.sign(beta[:-1])
-                chance = np.sqrt(np.einsum("r,rt->t", centred**2, terms**2))
-                bits += contrary_bits * (alone < chance)
+                bits += contrary_bits * self._are_contrary(rows, signed, chosen, beta[:-1])
             eliminate(beta, covariance, share * bits, min(MOST_TERMS, (nodes - 1) // 2))
             kept = beta[:-1] != 0
             if kept.all():
@@ -129,6 +126,13 @@ class SumFitter:
             offered[np.argsort(np.where(is_known, -np.inf, -pull), kind="stable")[:MOST_TRIED]]
         )
 
+    def _are_contrary(self, rows: Places, signed: Floats, chosen: Places, beta: Floats) -> Flags:
+        """Tell which terms, alone, do not point their coefficient's way by a standard error."""
+        terms = self.standard[np.ix_(rows, chosen)]
+        terms = terms - np.average(terms, 0, abs(signed))
+        centred = signed - abs(signed) * signed.sum() / abs(signed).sum()
+        return np.asarray(centred @ terms * np.sign(beta) < np.sqrt(centred**2 @ terms**2))
+
     def _regression(
         self, rows: Places, signed: Floats, chosen: Places, beta: Floats | None, ridge: float
     ) -> tuple[Floats, Floats, Floats]:
@@ -163,7 +167,7 @@ class SumFitter:
     def _quantity(self, terms: tuple[tuple[Term, int], ...]) -> Quantity:
         parts = np.array([float(coefficient) * self._values(term) for term, coefficient in terms])
         values = snapped(parts.sum(axis=0), abs(parts).sum(axis=0))
-        bits = prices.SUM + sum(self._term_bits(t) + _digit_bits(c) for t, c in terms)
+        bits = prices.SUM + self.share * sum(self._term_bits(t) + _digit_bits(c) for t, c in terms)
         return Quantity(_expression(terms), values, bits, values, terms=dict(terms))
 
     def _values(self, term: Term) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from xcsgp.language.syntax import (
     OPPOSITE,
     Category,
     Comparison,
+    Expression,
     Input,
     Number,
     Truth,
@@ -65,11 +67,14 @@ class Speller:
         )
         rung, _ = ladder.rung_of(test) or (cut.place + 1, False)
         operator = test.operator if cut.above else OPPOSITE[test.operator]
-        condition: Condition = Comparison(operator, quantity.subject, test.right)  # type: ignore[arg-type]
+        plain = Comparison(operator, cast(Expression, quantity.subject), test.right)
+        condition: Condition = plain
         if quantity.is_arithmetic:
-            condition = off_the_grid(condition, self.table, self.exact)
+            condition = off_the_grid(plain, self.table, self.exact)
             if len(quantity.terms) <= FEW_TERMS and uses <= FEW_USES:
-                condition = min(condition, tidy(condition, self.integers), key=count_nodes)
+                forms = [condition, tidy(condition, self.integers)]
+                # Of two as short, `k % 3 = 0` is better than `k % 3 <= 0`.
+                condition = min(forms if quantity.terms else forms[::-1], key=count_nodes)
         return cut._replace(place=rung - 1), condition
 
     def _new_ladder(self, quantity: Quantity) -> ColumnLadder:

@@ -1,8 +1,9 @@
 """A model: an ordered list of rules, saved as JSON. Only its rules, as printed, predict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,9 +34,15 @@ class SavedRule(BaseModel):
     action: NonNegativeInt
     counts: list[NonNegativeInt]
     """The training rows that this rule answers, by class."""
+    weights: list[float] | None = None
+    """The same by their weights, if the rows had any."""
     probabilities: list[float] | None = None
     recurrence: NonNegativeInt | None = None
     """In how many of the model's `resamples` its comparisons were found again."""
+
+    @property
+    def amounts(self) -> Sequence[float]:
+        return self.weights or self.counts
 
 
 class SavedList(BaseModel):
@@ -84,8 +91,9 @@ class Model(BaseModel):
 
     def choose(self, number: int) -> Self:
         """Return the model with another list of its front, counted from 1."""
-        if not 1 <= number <= len(lists := self.lists):
-            raise SettingsError(f"the models are numbered from 1 to {len(lists)}, not {number}")
+        lists = self.lists
+        if not isinstance(number, Integral) or not 1 <= number <= len(lists):
+            raise SettingsError(f"the models are numbered from 1 to {len(lists)}, not {number!r}")
         return self.model_copy(update={"rules": lists[number - 1].rules})
 
     def front_rows(self) -> list[dict[str, Any]]:
@@ -119,7 +127,7 @@ class Model(BaseModel):
 
     @property
     def train_accuracy(self) -> float:
-        return sum(rule.counts[rule.action] for rule in self.rules) / self._rows
+        return sum(rule.amounts[rule.action] for rule in self.rules) / self._amount
 
     @property
     def majority(self) -> int:
@@ -152,9 +160,14 @@ class Model(BaseModel):
 
     def cut_short(self, most: int) -> Self:
         """Keep the first rules, and give the rows of the others their commonest class."""
-        counts = np.sum([rule.counts for rule in self.rules[most - 1 :]], axis=0)
-        action = int((counts * np.array(self.class_weights or 1)).argmax())
-        last = SavedRule(condition="TRUE", action=action, counts=counts.tolist())
+        rest = self.rules[most - 1 :]
+        amounts = np.sum([rule.amounts for rule in rest], axis=0)
+        last = SavedRule(
+            condition="TRUE",
+            action=int((amounts * np.array(self.class_weights or 1)).argmax()),
+            counts=np.sum([rule.counts for rule in rest], axis=0).tolist(),
+            weights=amounts.tolist() if rest[-1].weights else None,
+        )
         return self.model_copy(update={"rules": [*self.rules[: most - 1], last]})
 
     def rule_set(self, limit: int | None = None) -> RuleSet:
@@ -167,14 +180,15 @@ class Model(BaseModel):
                 rule.condition,
                 _parse(rule.condition),
                 self.classes[rule.action],
-                sum(rule.counts) / self._rows,
-                rule.counts[rule.action] / sum(rule.counts) if any(rule.counts) else None,
+                sum(rule.amounts) / self._amount,
+                rule.amounts[rule.action] / sum(rule.amounts) if any(rule.amounts) else None,
                 dict(zip(self.classes, shares, strict=True)),
                 rule.recurrence,
             )
             for rule, shares in zip(self.rules, self.rule_probabilities.tolist(), strict=True)
         ]
-        checked_on = f"the {self._rows:,} training rows"
+        checked_on = f"the {self._totals.sum():,} training rows"
+        checked_on += ", by their weights" * bool(self.rules[-1].weights)
         return RuleSet(
             self.seed,
             self.columns,
@@ -194,8 +208,8 @@ class Model(BaseModel):
         return np.asarray(np.sum([rule.counts for rule in self.rules], axis=0))
 
     @property
-    def _rows(self) -> int:
-        return max(1, sum(sum(rule.counts) for rule in self.rules))
+    def _amount(self) -> float:
+        return sum(sum(rule.amounts) for rule in self.rules) or 1
 
     @model_validator(mode="before")
     @classmethod
@@ -215,7 +229,11 @@ class Model(BaseModel):
             if not rules or rules[-1].condition != "TRUE":
                 raise ValueError("the last rule must be TRUE")
             for rule in rules:
-                sizes = {len(rule.counts), len(rule.probabilities or rule.counts)}
+                sizes = {
+                    len(rule.counts),
+                    len(rule.amounts),
+                    len(rule.probabilities or rule.counts),
+                }
                 if rule.action >= len(self.classes) or sizes != {len(self.classes)}:
                     raise ValueError("a rule does not fit the classes")
                 if rule.recurrence is not None and max(rule.recurrence, 1) > self.resamples:

@@ -1,7 +1,6 @@
 """What a fit's folder keeps for its reports, beside the model."""
 
 from pathlib import Path
-from statistics import fmean
 
 from pydantic import BaseModel
 
@@ -14,10 +13,13 @@ class HeldOut(BaseModel):
     """How the rules did on rows that they were not fitted to. Rows count by their weights."""
 
     rows: int
+    is_weighted: bool
+    accuracy: float
+    baseline: float
+    """The accuracy of always giving the best single answer."""
     accuracies: list[float]
-    """On the test file, or on each fold."""
     baselines: list[float]
-    """The same, of always giving the best single answer."""
+    """Both on the test file, or on each fold."""
     interval: tuple[float, float]
     """Of the accuracy, at 95%."""
     cost: float
@@ -29,14 +31,6 @@ class HeldOut(BaseModel):
     log_loss: float
     confusion: list[list[float]]
     """`[class, answer]`"""
-
-    @property
-    def accuracy(self) -> float:
-        return fmean(self.accuracies)
-
-    @property
-    def baseline(self) -> float:
-        return fmean(self.baselines)
 
     def recall(self, label: int) -> float | None:
         total = sum(self.confusion[label])

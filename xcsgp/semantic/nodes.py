@@ -48,6 +48,7 @@ def negation(nodes: Nodes) -> Nodes:
 
 
 def number(count: int, places: int) -> Nodes:
+    places *= count != 0
     while places and count % 10 == 0:
         count, places = count // 10, places - 1
     return ((CONSTANT, places, count),)
