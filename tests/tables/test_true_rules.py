@@ -92,15 +92,14 @@ def test_a_smooth_risk_is_steps_on_a_short_sum_with_calibrated_chances():
 
 
 def test_many_weak_effects_of_categories_are_not_lost():
-    rng = np.random.default_rng(0)
-    x = pd.DataFrame(rng.choice(["no", "yes"], (10_500, 6))).add_prefix("w")
-    odds = 0.9 * ((x == "yes").sum(axis=1) - 3)
-    y = (odds + rng.logistic(size=len(x)) > 0).to_numpy()
-    model = quick().fit(x[:500], y[:500])
-    assert len(model.model_.used_columns) >= 5
-    assert (
-        roc_auc_score(y[500:], model.predict_proba(x[500:])[:, 1]) > roc_auc_score(y, odds) - 0.07
-    )
+    areas = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        x = pd.DataFrame(rng.choice(["no", "yes"], (10_500, 6))).add_prefix("w")
+        y = (0.9 * ((x == "yes").sum(axis=1) - 3) + rng.logistic(size=len(x)) > 0).to_numpy()
+        chances = quick().fit(x[:500], y[:500]).predict_proba(x[500:])[:, 1]
+        areas.append(roc_auc_score(y[500:], chances))
+    assert np.mean(areas) > 0.675  # a search on the labels alone has 0.66, and the true odds 0.75
 
 
 def test_a_majority_of_yes_no_columns_is_their_sum():

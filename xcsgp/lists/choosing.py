@@ -44,9 +44,7 @@ def find_lists(proposer: Proposer, judge: Judge, effort: float) -> Found:
         shorter = [each for times in STRICTER for each in staircases(proposer, judge, times)]
         chosen, others = steps.lists[-1], [each.lists[0] for each in (steps, *shorter)]
     else:
-        for place in range(len(chosen.rules) if sample.classes > 2 else 0):
-            chosen = Reviser(proposer, judge).with_wider_margins(chosen, place)
-        chosen = _polished(chosen, search)
+        chosen = _polished(_settled(chosen, Reviser(proposer, judge)), search)
     if (
         min(lengths, default=math.inf) >= nothing.label_bits[0]
         or not (chosen := peeled(chosen)).rules
@@ -65,6 +63,15 @@ def _copy_of(smooth: Smoothed, size: int, search: ListSearch, effort: float) -> 
     copier = ListSearch(smooth.proposer, judge, effort)
     search.allow(0.5)
     return smooth.on_the_rows(copier.restarted(copier.nothing, judge), search.sample)
+
+
+def _settled(rules: RuleList, reviser: Reviser) -> RuleList:
+    """Choose between quantities that part the rows equally well."""
+    for quantity in rules.quantities:
+        rules = reviser.with_a_plain_column(rules, quantity)
+    for place in range(len(rules.rules) if rules.sample.classes > 2 else 0):
+        rules = reviser.with_wider_margins(rules, place)
+    return rules
 
 
 def _polished(rules: RuleList, search: ListSearch) -> RuleList:

@@ -88,6 +88,15 @@ class Reviser:
             rules, old = best, trials[best]
         return rules
 
+    def with_a_plain_column(self, rules: RuleList, old: Quantity) -> RuleList:
+        """Take one of its columns for any arithmetic that fits no better, whatever their prices."""
+        for plain in self.proposer.quantities if old.is_arithmetic else ():
+            if plain.columns <= old.columns and not (plain.is_arithmetic or plain.is_test):
+                trial = self._substituted(rules, old, plain)
+                if trial is not rules and trial.label_bits.sum() <= rules.label_bits.sum() + 1e-6:
+                    return trial
+        return rules
+
     def with_wider_margins(self, rules: RuleList, place: int) -> RuleList:
         """Refit a rule's sums with all the terms that help, wherever that fits the rows as well.
 
