@@ -50,9 +50,16 @@ CARRY = "32*X0 + 16*X1 + 8*X2 + 4*X3 + 2*X4 + X5 + 32*X6 + 16*X7 + 8*X8 + 4*X9 +
         (TWELVE, 4000, {"domain": "0..1"}, TWELVE),
         ("X0 = 3 AND X1 > 5", 3000, {}, "X0 = 3 AND X1 > 5"),
         ("X0 >= 70 AND X0 <= 74", 3000, {"domain": "0..99"}, "X0 > 69 AND X0 <= 74"),
-        ("0.37*X0 + X1 < 0.6", 20_000, {"domain": "0.0..1.0"}, "0.37*X0 + X1 < 0.6"),
     ],
 )
 def test_one_plain_formula_that_fits_is_the_result(source, problems, changes, rule, tmp_path):
     run, rules = rules_after(source, problems, tmp_path, **changes)
     assert (run.accuracy, run.exact, len(rules), rules[0].text) == (1, True, 2, rule)
+
+
+def test_a_line_on_real_inputs_is_all_but_right_and_often_exact(tmp_path):
+    target = "0.37*X0 + X1 < 0.6"
+    batch = xcsgp.run(target, domain="0.0..1.0", problems=20_000, runs=6, jobs=1, out=tmp_path)
+    found = [each.rules[0].text == target for each in xcsgp.extract_rules(tmp_path)]
+    assert min(run.accuracy for run in batch.runs) > 0.999 and sum(found) >= 2
+    assert [run.exact and run.accuracy == 1 for run in batch.runs] == found

@@ -100,7 +100,7 @@ def test_recording_changes_no_run_and_knows_every_living_classifier(source):
 
 
 def test_the_search_names_the_tree_that_it_started_from():
-    runs = (learned(f"X0*X1 > X2 + {k} OR X2 = 0", 3000) for k in (10, 20, 30))
+    runs = (learned(f"X0*X1 > X2 + {k} OR X2 = 0", 3000) for k in range(5, 45, 5))
     births = [birth for learner in runs for birth in told(learner.births())]
     searched = [parents for _, _, maker, parents in births if maker == "search"]
     assert set() in searched and any(searched) and not any(None in each for each in searched)

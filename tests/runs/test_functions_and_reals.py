@@ -61,7 +61,7 @@ def test_a_column_called_min_beside_the_function():
 def test_a_circle_on_real_inputs(tmp_path):
     target = "X0^2 + X1^2 < 0.5"
     batch = xcsgp.run(target, domain="-1.0..1.0", problems=15_000, out=tmp_path, jobs=1)
-    assert batch.runs[0].accuracy >= 0.999 and not batch.runs[0].exact
+    assert batch.runs[0].accuracy == 1 and batch.runs[0].exact
     saved = json.loads((tmp_path / "seed-000/run.json").read_text())
     assert saved["inputs"][0] == {"name": "X0", "low": -1.0, "high": 1.0}
     assert saved["real_inputs"] == ["X0", "X1"]

@@ -94,6 +94,7 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
         *arguments,
         "--set=snapshot_every=500",
         "--jobs=1",
+        "--folds=2",
         "--json",
         *["--no-report"] * (seed % 4 > 0),
     )
