@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+import xcsgp
 from tests.engine.test_niches import rules_after
 from xcsgp.semantic.search.polynomials import PolynomialFitter
 
