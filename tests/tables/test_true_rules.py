@@ -9,7 +9,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.planted import PLANTED, planted, random_labels
-from xcsgp import XCSGPClassifier
+from xcsgp import XCSGPClassifier, read_table
+from xcsgp.language import parse
+from xcsgp.lists.clock import Clock
+from xcsgp.lists.hints import hinted_quantities
+from xcsgp.lists.sums import SumFitter
 
 
 def texts(model):
@@ -123,6 +127,15 @@ def test_xcs_suggests_what_no_sum_can_say(rule, changes):
     assert (
         model.score(x, rule(*x.T)) == 1 and model.front_.query("chosen")["comparisons"].item() == 1
     )
+
+
+def test_a_suggested_sum_can_be_made_round():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame(rng.integers(0, 1000, (600, 3)), columns=list("abc"))
+    table = read_table(x.assign(y=x["a"] + x["b"] > 900)).table
+    fitter = SumFitter(table, Clock())
+    (hint,) = hinted_quantities([parse("331*a + 338*b > 5"), parse("c*c > 3")], table, fitter)
+    assert {("a",): 1, ("b",): 1} in [each.terms for each in fitter.simpler(hint)]
 
 
 def test_neither_copies_nor_large_weights_are_evidence():

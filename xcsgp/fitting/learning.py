@@ -102,8 +102,8 @@ def _search(
     sample = Sample(table.labels, effective(table.row_weights), costs, len(table.columns))
     quantities = plain_quantities(table, options.arithmetic)
     if options.arithmetic:
-        quantities += hinted_quantities(_formulas(experiment), table)
         fitter = SumFitter(table, clock, sample.share**2)
+        quantities += hinted_quantities(_formulas(experiment), table, fitter)
     proposer = Proposer(sample, quantities, fitter, clock, np.random.default_rng(experiment.seed))
     judge = Judge(min(MOST_RULES, (options.max_rules or 10**9) - 1), settings.max_nodes)
     return find_lists(proposer, judge, settings.search_effort)

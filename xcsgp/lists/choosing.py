@@ -68,7 +68,7 @@ def _copy_of(smooth: Smoothed, size: int, search: ListSearch, effort: float) -> 
 def _settled(rules: RuleList, reviser: Reviser) -> RuleList:
     """Choose between quantities that part the rows equally well."""
     for quantity in rules.quantities:
-        rules = reviser.with_a_plain_column(rules, quantity)
+        rules = reviser.with_a_plainer_quantity(rules, quantity)
     for place in range(len(rules.rules) if rules.sample.classes > 2 else 0):
         rules = reviser.with_wider_margins(rules, place)
     return rules

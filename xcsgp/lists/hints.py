@@ -9,7 +9,7 @@ from xcsgp.language import Condition, count_nodes, input_names
 from xcsgp.language.algebra import expand_difference, expression_of, primitive_part
 from xcsgp.language.evaluator import approximate
 from xcsgp.language.polynomials import TooLarge, sum_text
-from xcsgp.language.spelling import number_text
+from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import (
     Comparison,
     Expression,
@@ -23,13 +23,15 @@ from xcsgp.language.syntax import (
 )
 from xcsgp.lists import prices
 from xcsgp.lists.columns import codes_of
-from xcsgp.lists.quantities import Quantity
-from xcsgp.lists.sums import snapped
+from xcsgp.lists.quantities import Quantity, Term
+from xcsgp.lists.sums import SumFitter, snapped
 
 MOST_HINTS, MOST_NODES = 16, 21
 
 
-def hinted_quantities(conditions: Iterable[Condition], table: Table) -> list[Quantity]:
+def hinted_quantities(
+    conditions: Iterable[Condition], table: Table, fitter: SumFitter
+) -> list[Quantity]:
     """The first conditions come first. A yes/no column takes no part."""
     measured = {c.name for c in table.columns if c.holds_numbers and codes_of(c, table) != (0, 1)}
     integers = {column.name for column in table.columns if column.kind == "integer"}
@@ -49,7 +51,8 @@ def hinted_quantities(conditions: Iterable[Condition], table: Table) -> list[Qua
         else:
             values = approximate(subject, columns, len(table))
             values = snapped(values, abs(values))
-            found.append(Quantity(subject, values, _bits(subject), values))
+            terms = _terms(subject, fitter)
+            found.append(Quantity(subject, values, _bits(subject), values, terms=terms))
     return [each for each in found if each.cuts]
 
 
@@ -66,6 +69,18 @@ def _subject(part: Comparison, integers: set[str]) -> Expression | Comparison | 
         return None
     has_function = subject and operators_in(subject) - {"+", "-", "*"}
     return subject if subject and (has_function or len(input_names(subject)) > 1) else None
+
+
+def _terms(subject: Expression, fitter: SumFitter) -> dict[Term, int]:
+    """Return the coefficients of a sum that the fitter could have found, and so can simplify."""
+    names, terms = {name_text(name): name for name in input_names(subject)}, {}
+    for monomial, coefficient in expand_difference(subject, Number(0)):
+        term = tuple(names.get(text, "") for text, power in monomial for _ in range(power))
+        known = next((each for each in (term, term[::-1]) if each in fitter.places), None)
+        if known is None:
+            return {}
+        terms[known] = coefficient
+    return terms
 
 
 def _bits(subject: Node) -> float:

@@ -88,13 +88,18 @@ class Reviser:
             rules, old = best, trials[best]
         return rules
 
-    def with_a_plain_column(self, rules: RuleList, old: Quantity) -> RuleList:
-        """Take one of its columns for any arithmetic that fits no better, whatever their prices."""
-        for plain in self.proposer.quantities if old.is_arithmetic else ():
-            if plain.columns <= old.columns and not (plain.is_arithmetic or plain.is_test):
-                trial = self._substituted(rules, old, plain)
-                if trial is not rules and trial.label_bits.sum() <= rules.label_bits.sum() + 1e-6:
-                    return trial
+    def with_a_plainer_quantity(self, rules: RuleList, old: Quantity) -> RuleList:
+        """Take a column, or a simpler sum, for arithmetic that fits no better.
+
+        The prices alone may not, since some sum always has rounder constants by luck.
+        """
+        columns = (q for q in self.proposer.quantities if not (q.is_arithmetic or q.is_test))
+        plainer = [each for each in columns if old.is_arithmetic and each.columns <= old.columns]
+        plainer += self.proposer.fitter.simpler(old) if self.proposer.fitter and old.terms else []
+        for new in sorted(plainer, key=lambda each: each.bits):
+            trial = self._substituted(rules, old, new)
+            if trial is not rules and trial.label_bits.sum() <= rules.label_bits.sum() + 1e-6:
+                return trial
         return rules
 
     def with_wider_margins(self, rules: RuleList, place: int) -> RuleList:

@@ -107,7 +107,7 @@ class SumFitter:
         }
         floors = min(sizes.values()), 0.1 * max(sizes.values()), 0.4 * max(sizes.values())
         choices = [{t: v for t, v in terms.items() if sizes[t] > floor} for floor in floors]
-        choices.append({term: 1 if value > 0 else -1 for term, value in choices[-1].items()})
+        choices += [{t: 1 if v > 0 else -1 for t, v in each.items()} for each in choices[1:]]
         found = dict.fromkeys(self.sum_of(each) for each in choices if each != terms)
         self.spend(len(found) * (100_000 + 30 * len(self.standard)))
         return [each for each in found if each]
