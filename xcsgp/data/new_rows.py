@@ -11,10 +11,10 @@ from xcsgp.data.column import Column, Mark, Source
 from xcsgp.data.dates import Order, read_dates
 from xcsgp.data.grid import read_grid
 from xcsgp.data.labels import read_test_labels
-from xcsgp.data.marks import decimal_mark, find_marks
+from xcsgp.data.marks import find_marks
 from xcsgp.data.numbers import read_numbers
 from xcsgp.data.raw import Grid, RawColumn
-from xcsgp.data.reader import check_options
+from xcsgp.data.reader import check_options, mark_of
 from xcsgp.data.records import Expected, loose
 from xcsgp.data.table import Cells, Table, missing_in
 from xcsgp.data.weights import read_weights
@@ -118,11 +118,7 @@ def read_test_table(
         notes.append(f"the test rows have no column '{name}', so they all weigh the same")
     elif name is not None:
         raw = _find(grid, name)
-        mark = (
-            decimal
-            or _sure_mark(grid, wanted)
-            or decimal_mark([raw], lambda _: grid.separator == ";")
-        )
+        mark = decimal or _sure_mark(grid, wanted) or mark_of(grid, [raw])
         weights = read_weights(raw, mark)
     return replace(training, cells=cells, labels=labels, weights=weights)
 

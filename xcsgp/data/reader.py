@@ -70,7 +70,7 @@ def read_table(
         raise TableError(
             f"{source} has no column but the label ({grid.layout}), so there are no inputs"
         )
-    mark = decimal or _mark(
+    mark = decimal or mark_of(
         grid, [grid.columns[p] for p in places + weighing if p not in categories]
     )
     labels, classes = read_labels(grid.columns[target], mark, target in categories, notes)
@@ -118,7 +118,7 @@ def read_table(
 def read_inputs(grid: Grid) -> tuple[list[Column], Cells]:
     """Read every column as an input, and leave none out."""
     _check_names(grid)
-    mark = _mark(grid, grid.columns)
+    mark = mark_of(grid, grid.columns)
     return _unzipped(
         [_describe_values(raw, mark, None) or describe_words(raw, []) for raw in grid.columns]
     )
@@ -134,7 +134,7 @@ def _describe_values(raw: RawColumn, mark: Mark, order: Order | None) -> Describ
     return describe_dates(raw, order) or describe_numbers(raw, mark)
 
 
-def _mark(grid: Grid, columns: list[RawColumn]) -> Mark:
+def mark_of(grid: Grid, columns: list[RawColumn]) -> Mark:
     """Semicolons go with decimal commas, so beside them 1.234 is in doubt too."""
     return decimal_mark(columns, lambda _: grid.separator == ";")
 

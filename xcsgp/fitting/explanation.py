@@ -11,7 +11,7 @@ from xcsgp.data.table import Cells, ExactColumns, missing_in
 from xcsgp.language import input_names, to_text
 from xcsgp.language.evaluator import approximate
 from xcsgp.language.spelling import date_text, name_text
-from xcsgp.language.syntax import Category, Comparison, Input, Truth, walk
+from xcsgp.language.syntax import Category, Input, Truth, comparisons_in
 from xcsgp.rules.model import Model
 
 
@@ -44,7 +44,7 @@ def _reasons(model: Model, place: int, cells: Cells, rows: int) -> list[str]:
     facts = [
         _cell_texts(column, cells[column.name]) for column in model.columns if column.name in names
     ]
-    parts = (node for node in walk(condition) if isinstance(node, Comparison))
+    parts = comparisons_in(condition)
     for side in dict.fromkeys(side for part in parts for side in (part.left, part.right)):
         if input_names(side) and not isinstance(side, Input):
             text = to_text(side)

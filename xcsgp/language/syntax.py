@@ -140,6 +140,10 @@ def count_nodes(node: Node) -> int:
     )
 
 
+def comparisons_in(node: Node) -> list[Comparison]:
+    return [part for part in walk(node) if isinstance(part, Comparison)]
+
+
 def size_of(comparisons: list[frozenset[str]]) -> int:
     """Count comparisons, given the inputs of each, and the further inputs of each different sum."""
     return len(comparisons) + sum(len(names) - 1 for names in set(comparisons))

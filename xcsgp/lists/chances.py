@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from xcsgp.lists.quantities import Floats
-from xcsgp.lists.rule_list import Rule, RuleList
+from xcsgp.lists.rule_list import RuleList
 
 NEAREST = 4  # rows on each side of a comparison, for each constant that it has
 ROWS_PER_CONSTANT = 0.5  # that they count as together
@@ -21,9 +21,7 @@ def borderline_rows(rules: RuleList) -> Floats:
         below = rules.without(place).deciding + 1
         for cut in (cut for cut in rule.cuts if not cut.quantity.is_test):
             quantity = cut.quantity
-            within = Rule.of((c for c in rule.cuts if c != cut), sample).rows & (
-                rules.deciding >= place
-            )
+            within = rule.without(cut, sample).rows & (rules.deciding >= place)
             stop, constants = quantity.stops[cut.place], 1 + len(quantity.terms) / uses[quantity]
             sides = quantity.order[:stop][::-1], quantity.order[stop:]
             outside, inside = (

@@ -17,6 +17,7 @@ from xcsgp.language.syntax import (
     Node,
     Number,
     cell_test,
+    comparisons_in,
     operate,
     operators_in,
     walk,
@@ -35,7 +36,7 @@ def hinted_quantities(
     """The first conditions come first. A yes/no column takes no part."""
     measured = {c.name for c in table.columns if c.holds_numbers and codes_of(c, table) != (0, 1)}
     integers = {column.name for column in table.columns if column.kind == "integer"}
-    parts = (node for each in conditions for node in walk(each) if isinstance(node, Comparison))
+    parts = (part for each in conditions for part in comparisons_in(each))
     subjects = dict.fromkeys(
         subject
         for part in dict.fromkeys(parts)

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from xcsgp.conditions.bits import as_words
+from xcsgp.conditions.bits import as_words, words_for
 from xcsgp.lists.kernels.parity import best_parity
 from xcsgp.lists.proposals import Proposer
 from xcsgp.lists.quantities import Cut, Quantity
@@ -40,7 +40,7 @@ def with_interaction(rules: RuleList, proposer: Proposer) -> RuleList | None:
             break
         tests, sets = np.array([words[cut] for cut in tried]), math.comb(len(tried), size)
         chosen, odd = np.zeros((2, size), np.intp), np.zeros((size + 1, tests.shape[1]), np.uint64)
-        split = len(as_words(wanted[wanted]))
+        split = words_for(len(sides[0]))
         chi_square = best_parity(tests, split, len(sides[0]), len(rows), chosen, odd)
         proposer.clock.spend(sets * (5 + tests.shape[1]) / 4)
         if chi_square / (2 * math.log(2)) > math.log2(sets) + SURE:

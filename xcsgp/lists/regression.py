@@ -48,6 +48,11 @@ def bits_at(chances: Floats, signed: Floats) -> float:
     return float(-abs(signed) @ np.log2(np.where(signed > 0, chances, 1 - chances)))
 
 
+def centred(signed: Floats) -> Floats:
+    """Return each row's weighted distance from the share of the class."""
+    return np.asarray(signed - abs(signed) * signed.sum() / abs(signed).sum())
+
+
 def design(columns: list[Floats]) -> Floats:
     return np.column_stack([*(standardized(each)[0] for each in columns), np.ones(len(columns[0]))])
 

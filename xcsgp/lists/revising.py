@@ -23,7 +23,7 @@ class Reviser:
         proposer, judge, others = self.proposer, self.judge, rules.without(place)
         cuts = rules.rules[place].cuts
         for old in [*(cuts[k] for k in self.rng.permutation(len(cuts))), None]:
-            rest = Rule.of((cut for cut in rules.rules[place].cuts if cut != old), self.sample)
+            rest = rules.rules[place].without(old, self.sample)
             if not old and (len(rest.cuts) == MOST_CUTS or len(rules.cuts) >= judge.size):
                 break
             aim, start, fitted = (
@@ -52,7 +52,7 @@ class Reviser:
         others = rules.without(place)
         for old in rules.rules[place].cuts:
             if old.quantity.cuts > 1 and only in (None, old.quantity):
-                rest = Rule.of((cut for cut in rules.rules[place].cuts if cut != old), self.sample)
+                rest = rules.rules[place].without(old, self.sample)
                 aim = self._aim(others, place, rules)
                 found = self.proposer.best_cut_of(old.quantity, aim, rest)
                 choices = [(*rest.cuts, found[1])] if found and found[1] != old else []
@@ -114,7 +114,7 @@ class Reviser:
             # A plain comparison, or a sum with small whole weights, may well be the very truth.
             if not fitter or max(map(abs, terms.values()), default=0) <= PLAIN_WEIGHT:
                 continue
-            rest = Rule.of((cut for cut in rules.rules[place].cuts if cut != old), self.sample)
+            rest = rules.rules[place].without(old, self.sample)
             gains = _gains(rules, place, others)
             rows = np.flatnonzero(rest.rows & aim.open_rows & (abs(gains) > 1))
             if len(np.unique(gains[rows] > 0)) < 2:

@@ -25,7 +25,7 @@ class Sample:
         self, labels: NDArray[np.int64], weights: Floats, costs: Floats, columns: int
     ) -> None:
         """`costs` are those of missing a row of each class."""
-        self.labels, self.classes, self.columns = labels.astype(np.int32), len(costs), columns
+        self.labels, self.classes = labels.astype(np.int32), len(costs)
         self.unit = 1 if (weights == 1).all() else FINE
         self.weights = np.maximum(np.rint(weights * self.unit), 1).astype(np.int32)
         rows = np.arange(self.weights.sum() + 1) / self.unit
@@ -56,6 +56,9 @@ class Rule(NamedTuple):
     def of(cls, cuts: Iterable[Cut], sample: Sample) -> "Rule":
         cuts = tuple(dict.fromkeys(cuts))
         return cls(cuts, reduce(np.logical_and, (cut.rows for cut in cuts), sample.everything))
+
+    def without(self, old: Cut | None, sample: Sample) -> "Rule":
+        return Rule.of((cut for cut in self.cuts if cut != old), sample)
 
     @property
     def nodes(self) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from xcsgp.lists.kernels.logistic import eliminate
 from xcsgp.lists.proposals import Proposer
 from xcsgp.lists.quantities import Floats, Quantity
-from xcsgp.lists.regression import bits_at, chances_on, design, regression
+from xcsgp.lists.regression import bits_at, centred, chances_on, design, regression
 from xcsgp.lists.rule_list import Rule, RuleList, Sample
 
 MOST_TRIED, RIDGE = 64, 4.0
@@ -51,8 +51,8 @@ def smoothed(proposer: Proposer) -> Smoothed | None:
 def _selected(quantities: list[Quantity], sample: Sample) -> tuple[list[Quantity], float]:
     """Return those that pay for their term in a regression, and what they cost."""
     signed = sample.signed
-    centred = signed - abs(signed) * signed.sum() / abs(signed).sum()
-    pulls = [abs(centred @ design([each.values])[:, 0]) for each in quantities]
+    labels = centred(signed)
+    pulls = [abs(labels @ design([each.values])[:, 0]) for each in quantities]
     kept = [quantities[k] for k in np.sort(np.argsort(pulls, kind="stable")[-MOST_TRIED:])]
     while True:
         named = len({each.columns for each in kept})
@@ -61,7 +61,7 @@ def _selected(quantities: list[Quantity], sample: Sample) -> tuple[list[Quantity
         eliminate(beta, covariance, bits + sample.naming[named], len(kept))
         if beta[:-1].all():
             return kept, float(bits.sum() + sample.naming[: named + 1].sum())
-        kept = [each for each, weight in zip(kept, beta[:-1], strict=True) if weight] or kept[:1]
+        kept = [each for each, weight in zip(kept, beta[:-1], strict=True) if weight]
         if len(kept) < 2:
             return kept, 0.0
 

@@ -14,7 +14,7 @@ from xcsgp.lists import prices
 from xcsgp.lists.clock import Clock
 from xcsgp.lists.kernels.logistic import eliminate, round_off
 from xcsgp.lists.quantities import Flags, Floats, Quantity, Term
-from xcsgp.lists.regression import regression, standardized
+from xcsgp.lists.regression import centred, regression, standardized
 from xcsgp.lists.rule_list import RuleList
 
 MOST_TERMS, MOST_TRIED = 24, 32
@@ -130,8 +130,8 @@ class SumFitter:
         """Tell which terms, alone, do not point their coefficient's way by a standard error."""
         terms = self.standard[np.ix_(rows, chosen)]
         terms = terms - np.average(terms, 0, abs(signed))
-        centred = signed - abs(signed) * signed.sum() / abs(signed).sum()
-        return np.asarray(centred @ terms * np.sign(beta) < np.sqrt(centred**2 @ terms**2))
+        labels = centred(signed)
+        return np.asarray(labels @ terms * np.sign(beta) < np.sqrt(labels**2 @ terms**2))
 
     def _regression(
         self, rows: Places, signed: Floats, chosen: Places, beta: Floats | None, ridge: float

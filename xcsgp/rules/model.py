@@ -16,7 +16,7 @@ from xcsgp.data.format1 import upgraded_column, upgraded_source
 from xcsgp.data.table import Cells, ExactColumns, Label, no_cells
 from xcsgp.errors import RunFolderError, SettingsError
 from xcsgp.language import Condition, input_names, matches, parse
-from xcsgp.language.syntax import Comparison, walk
+from xcsgp.language.syntax import comparisons_in
 from xcsgp.rules.listing import Rule
 from xcsgp.rules.notes import notes_on_cells
 from xcsgp.rules.ruleset import RuleSet
@@ -55,8 +55,8 @@ class SavedList(BaseModel):
     @property
     def inputs(self) -> list[frozenset[str]]:
         """Of each comparison."""
-        nodes = (node for rule in self.rules for node in walk(_parse(rule.condition)))
-        return [frozenset(input_names(node)) for node in nodes if isinstance(node, Comparison)]
+        parts = (part for rule in self.rules for part in comparisons_in(_parse(rule.condition)))
+        return [frozenset(input_names(part)) for part in parts]
 
 
 class Model(BaseModel):

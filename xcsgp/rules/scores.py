@@ -3,15 +3,14 @@
 from collections import Counter
 
 from xcsgp.language import Condition, count_nodes
-from xcsgp.language.syntax import Comparison, Expression, Input, Junction, walk
+from xcsgp.language.syntax import Comparison, Expression, Input, Junction, comparisons_in
 from xcsgp.rules.listing import RuleListing
 
 LONG = 7  # nodes
 
 
 def named_scores(listing: RuleListing, least_uses: int) -> dict[Expression, str]:
-    parts = (node for rule in listing.rules for node in walk(rule.condition))
-    uses = Counter(part.left for part in parts if isinstance(part, Comparison))
+    uses = Counter(part.left for rule in listing.rules for part in comparisons_in(rule.condition))
     sums = [each for each in uses if uses[each] >= least_uses and count_nodes(each) > LONG]
     word = "score"
     while any(column.name.lower().startswith(word) for column in listing.inputs):

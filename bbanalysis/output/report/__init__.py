@@ -3,7 +3,6 @@
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bbanalysis.output import wording
@@ -12,7 +11,7 @@ from bbanalysis.output.drawings import Drawings
 from bbanalysis.output.figures.trends import trend_rows
 from bbanalysis.output.report.facts import facts
 from xcsgp import __version__
-from xcsgp.plain_text import percent
+from xcsgp.pages import templates_of
 from xcsgp.rules.exports.as_text import remarks
 from xcsgp.rundir.lineage import MAKERS
 
@@ -21,15 +20,8 @@ MOST_SEARCHED_POINTS = 20_000  # on which the page compares blocks by meaning
 
 
 def render_report(analysis: Analysis, drawings: Drawings, catalogues: list[str]) -> str:
-    environment = Environment(
-        loader=PackageLoader(__name__, "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_of(__name__)
     environment.filters |= {
-        "percent": percent,
         "whole": _whole,
         "count": wording.count,
         "rows": _rows,

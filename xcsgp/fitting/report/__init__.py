@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from xcsgp import __version__
 from xcsgp.data.table import Table
 from xcsgp.errors import InputError
 from xcsgp.fitting.problem import sampled
 from xcsgp.fitting.report.pictures import front_chart, panels
-from xcsgp.fitting.report.words import clause, comparisons_of
+from xcsgp.fitting.report.words import clause
 from xcsgp.fitting.verdict import verdict
 from xcsgp.language import to_text
-from xcsgp.plain_text import percent
+from xcsgp.language.syntax import comparisons_in
+from xcsgp.pages import templates_of
 from xcsgp.rules import RuleSet
 from xcsgp.rules.model import Model
 from xcsgp.rules.scores import named_scores
@@ -24,14 +23,8 @@ EXPORTS = {"python": "Python", "sql": "SQL", "latex": "LaTeX", "text": "Text"}
 
 
 def write_report(path: Path, model: Model, record: FitRecord, table: Table) -> None:
-    environment = Environment(
-        loader=PackageLoader(__name__, "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"percent": percent, "text": to_text, "amount": _amount}
+    environment = templates_of(__name__)
+    environment.filters |= {"text": to_text, "amount": _amount}
     scores = named_scores(rule_set := model.rule_set(), least_uses=1)
     drawn = table.take(sampled(table.labels, DRAWN_ROWS, model.seed))
     page = environment.get_template("report.html").render(
@@ -39,7 +32,7 @@ def write_report(path: Path, model: Model, record: FitRecord, table: Table) -> N
         record=record,
         rule_set=rule_set,
         verdict=verdict(model, record),
-        clauses=[[clause(part, scores) for part in comparisons_of(c)] for c in model.conditions],
+        clauses=[[clause(part, scores) for part in comparisons_in(c)] for c in model.conditions],
         scores=scores,
         panels=panels(model, drawn, scores),
         rows=len(table),

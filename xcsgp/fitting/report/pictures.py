@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.table import ExactColumns, Table
-from xcsgp.fitting.report.words import Scores, clause, comparisons_of, noun
+from xcsgp.fitting.report.words import Scores, clause, noun
 from xcsgp.language import input_names, matches
 from xcsgp.language.evaluator import approximate
-from xcsgp.language.syntax import Comparison, Date, cell_test, operate, size_of
+from xcsgp.language.syntax import Comparison, Date, cell_test, comparisons_in, operate, size_of
 from xcsgp.rules.model import Model
 
 BINS = 24
@@ -49,7 +49,7 @@ def panels(model: Model, table: Table, scores: Scores) -> list[list[Panel]]:
 def _of_a_rule(
     model: Model, place: int, table: Table, columns: ExactColumns, reaching: Flags, scores: Scores
 ) -> list[Panel]:
-    parts = comparisons_of(model.conditions[place])
+    parts = comparisons_in(model.conditions[place])
     holding = [matches(part, columns, len(table)) for part in parts]
     is_up = table.labels == (
         model.rules[place].action if model.risk_class is None else model.risk_class

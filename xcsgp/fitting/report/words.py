@@ -1,17 +1,13 @@
 """Put comparisons in plain words."""
 
-from xcsgp.language import Condition, to_text
+from xcsgp.language import to_text
 from xcsgp.language.spelling import date_text
-from xcsgp.language.syntax import Category, Comparison, Date, Expression, Input, Missing, walk
+from xcsgp.language.syntax import Category, Comparison, Date, Expression, Input, Missing
 
 Scores = dict[Expression, str]
 
 _WORDS = {">": "above", ">=": "at least", "<": "below", "<=": "at most", "=": "", "!=": "not"}
 _OF_DATES = {">": "after", ">=": "on or after", "<": "before", "<=": "on or before"}
-
-
-def comparisons_of(condition: Condition) -> list[Comparison]:
-    return [node for node in walk(condition) if isinstance(node, Comparison)]
 
 
 def clause(part: Comparison, scores: Scores) -> str:
