@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcsgp.experiments.experiment import Experiment
-from xcsgp.experiments.recording import describe_run
+from xcsgp.experiments.outcomes import describe_run
 from xcsgp.problems import Problem
 from xcsgp.problems.examination import chosen_mean
 from xcsgp.rules import rules_of

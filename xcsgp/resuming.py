@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import HERE, Plan
 from xcsgp.experiments.releases import is_finished, run_of_another_release
 from xcsgp.experiments.results import Batch, Sweep
+from xcsgp.experiments.sources import is_environment
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.problems import Problem
 from xcsgp.problems.answer_key import answer_key
@@ -21,6 +21,7 @@ from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
 from xcsgp.rundir.schema import RUN_FILE, seed_folder_name
 from xcsgp.settings import Settings
+from xcsgp.settings.defaults import OWN_ENVIRONMENT
 
 if TYPE_CHECKING:
     from xcsgp.reproduction import Reproduction
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 
 def resume(
     folder: Path | str,
-    source: Callable[..., Any] | Problem | None = None,
+    source: Any = None,
     *,
     problems: int | None = None,
     jobs: int | None = None,
@@ -37,7 +38,7 @@ def resume(
 ) -> Batch | Sweep | Reproduction:
     """Finish a folder's runs, to `problems` steps if that is given.
 
-    Code is never saved, so runs on your own function or Problem need it again, as `source`.
+    Code is never saved, so runs on your own function, Problem or environment need it again.
     """
     folder, workers = Path(folder), Workers(jobs, scheduler)
     Plan.find(folder)  # a wrong path gets its message before it gets a lock file
@@ -45,10 +46,14 @@ def resume(
         plan = Plan.find(folder)
         plan = plan if problems is None else plan.extended(problems)
         first = plan.batches.get(HERE, Settings())
-        problem = None if source is None else as_problem(source, first)
-        answers = answer_key(problem)
-        if problem is not None:
-            _check_same_problem(folder, problem, answers)
+        problem, answers = source, None
+        if is_environment(source):
+            _check_same_environment(folder, plan, source)
+        elif source is not None:
+            if any(settings.is_multi_step for settings in plan.batches.values()):
+                raise RunFolderError(f"the runs in {folder} were not made from a function")
+            problem = as_problem(source, first)
+            _check_same_problem(folder, problem, answers := answer_key(problem))
         conclude = fit = None
         if HERE in plan.batches and first.target is None and first.problem is None:  # a fit
             from xcsgp.fitting.saved import SavedFit
@@ -87,9 +92,23 @@ def _check_same_problem(folder: Path, problem: Problem, answers: Answers | None)
         raise RunFolderError(f"the runs in {folder} were made from another function, which {cause}")
 
 
-def _check_other_releases(
-    plan: Plan, folder: Path, workers: Workers, problem: Problem | None
-) -> None:
+def _check_same_environment(folder: Path, plan: Plan, own: Any) -> None:
+    from xcsgp.environments import build_environment
+
+    for name, settings in plan.batches.items():
+        if settings.problem != OWN_ENVIRONMENT:
+            raise RunFolderError(f"the runs in {folder} were not made from your own environment")
+        path = folder / name / seed_folder_name(settings.seed) / RUN_FILE
+        world = build_environment(settings, own)
+        if (
+            path.exists()
+            and path.stat().st_size
+            and Run.open(path.parent).info.environment != world.info
+        ):
+            raise RunFolderError(f"the runs in {folder} were made from another environment")
+
+
+def _check_other_releases(plan: Plan, folder: Path, workers: Workers, problem: Any) -> None:
     """Refuse, before anything is written, unless this engine can go on from where theirs ended."""
     unfinished = [
         (run, settings, problem)

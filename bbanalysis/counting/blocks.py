@@ -63,7 +63,7 @@ class Splitter:
 
     def __init__(self, space: ProblemSpace, identity: Identity = "meaning") -> None:
         self.space = space
-        self.by_meaning = identity == "meaning" and space.exhaustive and space.is_domain
+        self.by_meaning = identity == "meaning" and space.is_whole
         self._ranges = space.domain.inputs if identity == "meaning" else ()
         self._printed = dict(zip(map(name_text, space.domain.names), space.points.T, strict=False))
         self.forget()
@@ -90,10 +90,13 @@ class Splitter:
         """Return each block of a condition once. By meaning, one that matches nothing is none."""
         if (blocks := self._conditions.get(condition)) is not None:
             return blocks
+        text: str | None = condition
         if condition[:1] in "01#" and is_ternary(condition):
+            text = self.space.in_words(condition)
+        if text is None:
             return [Block(condition, (BOUND, 0), written=condition)]
         self.make_room()
-        blocks = self._conditions[condition] = self._split(condition)
+        blocks = self._conditions[condition] = self._split(text)
         return blocks
 
     def matched(self, block: Block) -> int:

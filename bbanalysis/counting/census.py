@@ -57,7 +57,7 @@ def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextI
     table = pd.DataFrame({name: np.concatenate([c[name] for c in counts]) for name in counts[0]})
     totals = np.bincount(table["series"], table["frequency"])
     spellings = counter.spellings(np.argsort(-totals, kind="stable")[:MOST_RESPELT].tolist())
-    by_meaning = splitter.by_meaning and run.info.representation == "tree"
+    by_meaning = splitter.by_meaning and not run.info.has_ternary_blocks
     return Census(
         spellings=spellings if by_meaning else {},
         seen=np.array(counter.seen),
@@ -75,7 +75,7 @@ class _Counter:
     def __init__(self, run: Run, splitter: Splitter, group_by: Grouping) -> None:
         self.run, self.splitter = run, splitter
         info = run.info
-        self.groups = Groups(info, group_by)
+        self.groups = Groups(run, group_by)
         spread = max(info.payoffs, default=1) - min(info.payoffs, default=0)
         self.epsilon_0 = info.settings.get("epsilon_0", DEFAULT_ERROR * spread)
         self.theta_sub = info.settings.get("theta_sub", DEFAULT_EXPERIENCE)

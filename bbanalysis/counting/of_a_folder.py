@@ -7,7 +7,14 @@ from bbanalysis.counting.blocks import Splitter
 from bbanalysis.options import Identity
 from bbanalysis.spaces.of_a_run import space_of
 from xcsgp.rundir import Run, find_runs
-from xcsgp.rundir.schema import ANSWERS_FILE, METRICS_FILE, PLAN_FILE, ROWS_FILE, SNAPSHOT_FOLDER
+from xcsgp.rundir.schema import (
+    ANSWERS_FILE,
+    METRICS_FILE,
+    OBSERVED_FILE,
+    PLAN_FILE,
+    ROWS_FILE,
+    SNAPSHOT_FOLDER,
+)
 
 _last_splitter: dict[str, Splitter] = {}
 
@@ -28,7 +35,7 @@ def splitter_of(run: Run, identity: Identity = "meaning") -> Splitter:
     problem = info.model_copy(update={"seed": 0, "settings": info.settings | {"seed": 0}})
     key = identity + str(run.path.parent) + problem.model_dump_json()
     # run.json does not tell two functions apart, nor two tables.
-    for path in (run.path / ANSWERS_FILE, run.path.parent / ROWS_FILE):
+    for path in (run.path / ANSWERS_FILE, run.path / OBSERVED_FILE, run.path.parent / ROWS_FILE):
         key += hashlib.sha256(path.read_bytes()).hexdigest() if path.exists() else ""
     if key not in _last_splitter:
         drop_splitter()

@@ -37,12 +37,13 @@ def plainest(block: Block, splitter: Splitter, search: bool = True) -> Spelling:
     if not splitter.by_meaning or block.term is None:
         return _spelling(block.plainness[0], block.text)
     space, bits = splitter.space, splitter.matched(block)
-    if box := spell_box(bits, space.points, space.domain):
+    if space.is_domain and (box := spell_box(bits, space.points, space.domain)):
         return _spelling(BOUND, box)
     term = _without_idle(block.term, bits, splitter)
     found = [_spelling(term_plainness(term)[0], term_text(term))]
     if block.written:
         found.append(_spelling(block.plainness[0], block.written))
+    search &= space.is_domain
     if search and found[0].kind > BOUND and (text := _cut_box(term, bits, splitter)):
         (term,) = splitter.canonicalizer.terms(text)
         term = _without_idle(term, bits, splitter)

@@ -62,7 +62,7 @@ def cover(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> pd.Dat
 def coverage_map(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> CoverageMap | None:
     """Lay a grid over a domain of two inputs: every value of each, or evenly spaced ones."""
     space = prover.space
-    if len(space.domain.inputs) != 2:
+    if len(space.domain.inputs) != 2 or not space.is_domain:
         return None
     axes = []
     for _, low, high, _ in space.domain.inputs:

@@ -18,6 +18,7 @@ from bbanalysis.judging.status import DISPLACED
 from bbanalysis.judging.verdicts import judge
 from bbanalysis.options import Grouping
 from bbanalysis.spaces.space import ProblemSpace
+from xcsgp.policies.saved import SavedPolicy
 from xcsgp.rules import RuleSet, few_rules_of
 from xcsgp.rules.saved_scores import score_of
 from xcsgp.rundir import Run
@@ -65,6 +66,11 @@ def explain(run: Run, surveyed: Survey, space: ProblemSpace) -> Findings:
     flagged, score = blocks[blocks["building_block"]], score_of(run)
     judged = space.knows_answers or blocks["correct"].notna().any()
     solved = score is not None and score.accuracy == 1
+    policy = SavedPolicy.find(run) if run.info.environment else None
+    if run.info.environment:  # only in plain XCS does the population choose the actions
+        solved = bool(
+            run.info.settings["search_effort"] or (policy and policy.learner.accuracy == 1)
+        )
     return Findings(
         run=run,
         exhaustive=space.exhaustive,
@@ -83,6 +89,7 @@ def explain(run: Run, surveyed: Survey, space: ProblemSpace) -> Findings:
         kept_whole=census.kept_whole,
         lineage=surveyed.origins.assign(block=texts[surveyed.origins.index]),
         rules=surveyed.rules,
+        policy=policy,
     )
 
 

@@ -15,8 +15,9 @@ from bbanalysis.explaining.diagnosis import Diagnosis
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.of_a_run import space_of
 from xcsgp.errors import InputError
-from xcsgp.language import input_names, parse_any
+from xcsgp.language import input_names, parse_any, to_text
 from xcsgp.language.syntax import natural_order
+from xcsgp.policies.saved import SavedPolicy
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import seed_folder_name
@@ -62,6 +63,8 @@ class Findings:
     """Where each building block came from. It is empty if no lineage was recorded."""
     rules: RuleSet | None
     """The few rules that give the last population's answers, if a few can."""
+    policy: SavedPolicy | None
+    """That of a multi-step run that has ended."""
 
     @property
     def seed(self) -> int:
@@ -82,6 +85,8 @@ class Findings:
     @property
     def accuracy(self) -> float | None:
         """That of the last population, if there is a right answer to measure it by."""
+        if self.policy is not None:
+            return self.policy.learner.accuracy
         if self.score is not None:
             return self.score.accuracy
         return self.diagnosis and 1 - self.diagnosis.wrong / self.diagnosis.evaluated
@@ -95,6 +100,7 @@ class Findings:
     def input_frequencies(self) -> pd.DataFrame:
         """At each step, the summed frequency of the building blocks that read each input."""
         names, blocks = self.run.info.domain.names, self.building_blocks["block"]
+        names = [] if self.run.info.environment else names
         read = [set(input_names(parse_any(text, names))) for text in blocks]
         columns = names or sorted(set().union(*read), key=natural_order)  # a table has no domain
         reads = np.array([[name in each for name in columns] for each in read], np.int64)
@@ -125,9 +131,18 @@ class Findings:
     def mistakes(self) -> pd.DataFrame:
         return self.diagnosis.mistakes if self.diagnosis else pd.DataFrame(columns=MISTAKE_COLUMNS)
 
+    @property
+    def maze(self) -> tuple[str, ...]:
+        """The rows of the map, if the run was in a maze."""
+        return self.run.info.environment.maze if self.run.info.environment else ()
+
+    def matched(self, condition: str) -> int:
+        """Return the points that a block matches, as the bits of an integer."""
+        return self._prover.matched(to_text(self._prover.space.condition(condition)))
+
     def inputs(self, condition: str) -> pd.DataFrame:
         """List the points that a block matches: all of them, or else those in the sample."""
-        return self._prover.space.table(self._prover.matched(condition))
+        return self._prover.space.table(self.matched(condition))
 
     def missed(self, step: int | None = None) -> pd.DataFrame:
         """List the points that no building block matches at a step, by default the last."""
@@ -141,6 +156,9 @@ class Findings:
     @cached_property
     def _prover(self) -> Prover:
         return Prover(space_of(self.run))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_prover"}
 
     def __repr__(self) -> str:
         count = len(self.building_blocks)

@@ -15,7 +15,7 @@ from bbanalysis.counting.spellings import plainest
 from bbanalysis.judging.identity import MOST_NEAR, WantedBlock
 from bbanalysis.judging.parts import WantedPart
 from bbanalysis.judging.proof import Prover
-from bbanalysis.spaces.space import Group
+from bbanalysis.spaces.space import ESTIMATED, Group
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.rundir import Run
@@ -40,7 +40,7 @@ class Counted(NamedTuple):
 def wanted_in(
     run: Run, blocks: Sequence[str], parts: Sequence[str]
 ) -> tuple[list[WantedBlock], list[WantedPart]]:
-    splitter, ternary = splitter_of(run), run.info.representation == "ternary"
+    splitter, ternary = splitter_of(run), run.info.has_ternary_blocks
     prover = Prover(splitter.space)
     return (
         [WantedBlock(text, splitter, prover, ternary) for text in blocks],
@@ -50,7 +50,7 @@ def wanted_in(
 
 @without_cycle_collection()
 def count_chosen(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> Counted:
-    splitter, groups, steps = splitter_of(run), Groups(run.info, "payoff"), run.steps()
+    splitter, groups, steps = splitter_of(run), Groups(run, "payoff"), run.steps()
     wanted_blocks, wanted_parts = wanted_in(run, blocks, parts)
     tests = [each.is_held_by for each in wanted_blocks] + [each.is_held_by for each in wanted_parts]
     seen: dict[Hashable, Block] = {}
@@ -90,7 +90,9 @@ def neighbours(wanted: WantedBlock, seen: dict[Hashable, Block]) -> list[Neighbo
         return []
     return [
         Neighbour(
-            plainest(block, splitter).text, wanted.nearness(block), not splitter.space.exhaustive
+            plainest(block, splitter).text,
+            wanted.nearness(block),
+            splitter.space.certainty == ESTIMATED,
         )
         for block in wanted.nearest(seen)
     ]

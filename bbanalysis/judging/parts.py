@@ -49,6 +49,8 @@ class WantedPart:
             raise InputError(f"the part '{typed}': {error}") from None
 
     def is_held_by(self, condition: str) -> bool:
+        if is_ternary(condition) and (words := self.splitter.space.in_words(condition)):
+            return self._is_in_test(words)
         if is_ternary(condition):
             names = map(name_text, self.splitter.space.domain.names)
             tests = [f"{n} = {bit}" for n, bit in zip(names, condition, strict=True) if bit != "#"]

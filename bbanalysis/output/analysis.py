@@ -15,6 +15,7 @@ from bbanalysis.options import Options
 from bbanalysis.output.figures.graph import draw_containment
 from bbanalysis.output.figures.inputs import draw_inputs
 from bbanalysis.output.figures.maps import draw_maps
+from bbanalysis.output.figures.mazes import draw_cells, draw_policy, leading_blocks
 from bbanalysis.output.figures.overview import draw_learning, learning_curves
 from bbanalysis.output.figures.saving import figure_of
 from bbanalysis.output.figures.trends import draw_trends
@@ -33,6 +34,15 @@ class RunAnalysis(Findings):
     def inputs_figure(self) -> Figure:
         """Draw how much of the population holds a building block that reads each input."""
         return figure_of(draw_inputs(self))
+
+    def policy_figure(self) -> Figure:
+        """Draw a maze, with the move that the rules make in each cell."""
+        return figure_of(draw_policy(self))
+
+    def cells_figure(self, *blocks: str) -> Figure:
+        """Draw the cells of a maze that some blocks cover; by default the leading ones."""
+        named = [(block, None, "") for block in blocks]
+        return figure_of(draw_cells(self, named or leading_blocks(self)))
 
     def containment_figure(self) -> Figure:
         return figure_of(draw_containment(self))
@@ -97,7 +107,7 @@ class Analysis:
         return self.stacked("lineage")
 
     def learning_figure(self) -> Figure:
-        """Draw accuracy, population size and the building blocks' coverage over time."""
+        """Draw performance, population size and the building blocks' coverage over time."""
         return figure_of(draw_learning(learning_curves(self.runs)))
 
     def map_figure(self) -> Figure:

@@ -10,6 +10,7 @@ from bbanalysis.output.figures.as_svg import as_svg
 from bbanalysis.output.figures.graph import draw_containment
 from bbanalysis.output.figures.inputs import FEWEST_INPUTS, draw_inputs
 from bbanalysis.output.figures.maps import draw_maps
+from bbanalysis.output.figures.mazes import draw_cells, draw_policy, leading_blocks
 from bbanalysis.output.figures.overview import draw_learning, learning_curves
 from bbanalysis.output.figures.saving import save_sketch
 from bbanalysis.output.figures.sketch import NARROW, Sketch
@@ -37,7 +38,11 @@ def draw_run(run: Findings, folder: Path, formats: Sequence[str]) -> Drawings:
         for payoff, blocks in rows.items():
             draw = partial(draw_trends, run, action, {payoff: blocks})
             drawings[f"{stem}-{payoff}"] = Drawing(stem, as_svg(draw()), as_svg(draw(NARROW)))
-    many_inputs = len(run.run.info.inputs) >= FEWEST_INPUTS
+    many_inputs = len(run.run.info.inputs) >= FEWEST_INPUTS and not run.run.info.environment
+    if formats and run.maze and run.policy:
+        drawings |= _drawn(partial(draw_policy, run), folder / f"{run.name}-policy", formats)
+    if formats and run.maze and (leading := leading_blocks(run)):
+        drawings |= _drawn(partial(draw_cells, run, leading), folder / f"{run.name}-cells", formats)
     if formats and many_inputs and len(run.curves) > 1 and len(run.building_blocks):
         drawings |= _drawn(partial(draw_inputs, run), folder / f"{run.name}-inputs", formats)
     if formats and run.leaders:

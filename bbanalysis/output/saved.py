@@ -17,8 +17,10 @@ from bbanalysis.output.analysis import Analysis, RunAnalysis
 from xcsgp.data.column import Column
 from xcsgp.errors import RunFolderError
 from xcsgp.language import parse_any
+from xcsgp.policies.saved import SavedPolicy
 from xcsgp.rules import Rule, RuleSet
 from xcsgp.rundir import FORMAT_VERSION, Run, RunInfo
+from xcsgp.rundir.performance import Performance
 from xcsgp.rundir.reader import read_versioned
 from xcsgp.rundir.schema import seed_folder_name
 from xcsgp.rundir.score import Score
@@ -54,6 +56,7 @@ def save_run(run: RunAnalysis, drafts: Path) -> None:
         "info": run.run.info,
         "exhaustive": run.exhaustive,
         "score": run.score,
+        "policy": run.policy,
         "steps": run.curves.index.tolist(),
         "population": run.population.tolist(),
         "leaders": run.curves.columns.tolist(),
@@ -99,6 +102,7 @@ def _run(saved: dict[str, Any], path: Path) -> RunAnalysis:
         run=Run(path, info),
         exhaustive=saved["exhaustive"],
         score=saved["score"] and Score(**saved["score"]),
+        policy=saved.get("policy") and SavedPolicy(**saved["policy"]),
         population=pd.Series(saved["population"], steps),
         curves=pd.DataFrame(np.array(saved["curves"], int), steps, pd.Index(saved["leaders"], int)),
         diagnosis=diagnosis and Diagnosis(diagnosis[0], diagnosis[1], _frame(diagnosis[2])),
@@ -114,6 +118,9 @@ def _rules(saved: dict[str, Any], info: RunInfo) -> RuleSet:
     ]
     inputs, score = [Column(**each) for each in saved["inputs"]], saved["score"]
     saved.update(rules=rules, inputs=inputs, score=score and Score(**score))
+    if performance := saved.get("performance"):
+        saved["performance"] = Performance(**performance)
+    saved["environment"] = info.environment
     return RuleSet(**saved)
 
 

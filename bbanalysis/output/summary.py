@@ -8,6 +8,7 @@ import pandas as pd
 from bbanalysis.judging.status import ESTABLISHED, RISING
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
+from bbanalysis.output.episodic_wording import level_of
 from bbanalysis.spaces.space import ESTIMATED, PROVED
 from xcsgp.plain_text import one_line, percent
 from xcsgp.rules.scoring import NEARLY
@@ -21,6 +22,8 @@ def print_analysis(analysis: Analysis) -> None:
     runs, info = analysis.runs, analysis.runs[0].run.info
     print(*map(one_line, [*wording.headline(runs), wording.basis(runs[0])]), sep="\n")
     groups = list(analysis.recurrence.groupby(["action", "payoff"]))
+    if info.environment:  # nearest to the reward first
+        groups.sort(key=lambda group: -level_of(info, group[0][1]))
     unprinted = len(analysis.recurrence)
     for (action, payoff), blocks in groups[:MOST_GROUPS]:
         title = wording.group_title(info, action, payoff)
@@ -96,6 +99,9 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
             r.seed: r.total_coverage["certainty"].iloc[-1] for r in analysis.runs
         },
         "scores": {run.seed: run.score and run.score.model_dump() for run in analysis.runs},
+        "policies": {
+            run.seed: run.policy.learner.model_dump() for run in analysis.runs if run.policy
+        },
         "assumed_inputs": analysis.runs[0].run.info.settings.get("assumed", []),
         "parts": records(analysis.parts),
         "lineage": records(analysis.lineage),

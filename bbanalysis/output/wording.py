@@ -7,11 +7,13 @@ from typing import Any
 import pandas as pd
 
 from bbanalysis.explaining.findings import Findings
+from bbanalysis.output import episodic_wording as episodic
 from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED
 from xcsgp.plain_text import percent
 from xcsgp.rundir import RunInfo
 from xcsgp.rundir.fit_record import FitRecord
 from xcsgp.rundir.lineage import MAKERS
+from xcsgp.settings.defaults import OWN_ENVIRONMENT, OWN_MAZE
 
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
@@ -24,6 +26,8 @@ def group_title(info: RunInfo, action: int, payoff: str) -> str:
 def group_meaning(info: RunInfo, action: int, payoff: str) -> str:
     """Say what a correct block of a group tells of the points that it matches."""
     name = info.action_name(action)
+    if info.environment:
+        return episodic.group_meaning(info, action, payoff)
     if info.table:
         return f"where {info.table.label} is {'not ' * (payoff == LOW)}{name}"
     if payoff in (HIGH, LOW, ALL):
@@ -45,11 +49,20 @@ def problem_title(info: RunInfo) -> str:
         return f"{info.target}, from {info.origin}" if info.target else f"rules from {info.origin}"
     if info.table:
         return f"the rules for {info.table.label}"
+    if info.environment:
+        own = {OWN_MAZE: "a maze of your own", OWN_ENVIRONMENT: "an environment of your own"}
+        return own.get(info.environment.name, info.environment.name)
     if info.settings.get("problem") == "custom":
         return "a problem of your own"
     if info.target is None:
         return f"a problem with {info.settings.get('reward', 'unknown')} rewards"
     return info.settings.get("target") or info.settings.get("problem") or info.target
+
+
+def points_of(info: RunInfo) -> str:
+    if info.environment:
+        return episodic.points_of(info)
+    return "training rows" if info.table else "points"
 
 
 def headline(runs: Sequence[Findings]) -> list[str]:
@@ -80,11 +93,13 @@ def headline(runs: Sequence[Findings]) -> list[str]:
     they = (
         "In each run they cover" if len(runs) > 1 else "It covers" if found == [1] else "They cover"
     )
-    points = "training rows" if runs[0].run.info.table else "points"
+    points = points_of(runs[0].run.info)
     return [*sentences, f"{subject} {blocks}.", f"{they} {covered} of the {points}."]
 
 
 def _of_accuracy(runs: Sequence[Findings]) -> list[str]:
+    if runs[0].run.info.environment:
+        return episodic.performance_sentences(runs)
     scores = [run.score for run in runs if run.score]
     if len(scores) == 1:
         (score,) = scores
@@ -122,6 +137,8 @@ def fit_record(run: Findings) -> FitRecord | None:
 def basis(run: Findings) -> str:
     """Say how `correct` was decided."""
     info = run.run.info
+    if info.environment:
+        return episodic.basis(info)
     if info.table:
         return (
             "A block is correct if it is right on each training row that it matches. "
@@ -171,11 +188,9 @@ def diagnosis_sentence(run: Findings) -> str | None:
     if not wrong:
         causes = causes.removesuffix(" for 1")
         return f"It is wrong or tied at {first}, which the sample lacks. A correct block {causes}."
-    points = (
-        "training rows" if run.run.info.table else f"{'' if run.exhaustive else 'sampled '}points"
-    )
+    points = "sampled " * (not run.exhaustive) + points_of(run.run.info)
     among = f"Among the first {len(mistakes):,}, a" if len(mistakes) < wrong else "A"
-    subject = "The population" if run.run.info.table else "It"
+    subject = "The population" if run.run.info.table or run.run.info.environment else "It"
     return (
         f"{subject} is wrong or tied on {wrong:,} of {evaluated:,} {points}, such as {first}. "
         f"{among} correct block {causes}."

@@ -42,6 +42,8 @@ class ProblemSpace(PointSet):
     """A domain's points, or a sample of them, with the right answers if they are known."""
 
     is_domain = True
+    has_values = False
+    """Whether a payoff is the value of an action in a multi-step problem."""
     gappy: Sequence[str] = ()
     """The inputs that are missing at some points."""
 
@@ -74,6 +76,15 @@ class ProblemSpace(PointSet):
     def take(self, rows: NDArray[np.intp]) -> ProblemSpace:
         """Return the same problem on some of these points."""
         return self.at(self.points[rows])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether these are all the points that there are."""
+        return self.exhaustive and self.is_domain
+
+    def in_words(self, ternary: str) -> str | None:
+        """Return the condition that a ternary string stands for, if its bits are only a code."""
+        return None
 
     @property
     def certainty(self) -> str:

@@ -19,8 +19,8 @@ P = ParamSpec("P")
 Source = Annotated[
     str,
     typer.Argument(
-        metavar="[PRESET | FILE.toml | TARGET]",
-        help='A preset, a settings file, or a target such as "X0 * X1 > 20".',
+        metavar="[PRESET | FILE | TARGET | gym:NAME]",
+        help='A preset, a .toml or .maze file, a target such as "X0 * X1 > 20", or an environment.',
     ),
 ]
 DomainOption = Annotated[
@@ -33,7 +33,8 @@ DomainOption = Annotated[
 ]
 RunsOption = Annotated[int | None, typer.Option("--runs", metavar="K", help="Number of runs.")]
 ProblemsOption = Annotated[
-    int | None, typer.Option("--problems", metavar="T", help="Learning problems in each run.")
+    int | None,
+    typer.Option("--problems", metavar="T", help="Learning problems, or episodes, in each run."),
 ]
 SeedOption = Annotated[
     int | None, typer.Option("--seed", metavar="S", help="Run k has seed S + k.")

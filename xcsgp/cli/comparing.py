@@ -20,10 +20,15 @@ def compare(
         list[Path], typer.Argument(metavar="DIR...", help="Batches of runs, or sweeps.")
     ],
     metric: Annotated[
-        str,
-        typer.Option(help="accuracy, balanced_accuracy, error, macroclassifiers or specificity."),
-    ] = "accuracy",
-    solved: Annotated[float, typer.Option(metavar="ACCURACY", help="What counts as solved.")] = 1.0,
+        str | None,
+        typer.Option(
+            help="A column of metrics.csv; by default accuracy, mean_steps or mean_return."
+        ),
+    ] = None,
+    solved: Annotated[
+        float | None,
+        typer.Option(metavar="LEVEL", help="The accuracy, by default 1, or return that is solved."),
+    ] = None,
     out: common.OutOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
@@ -46,7 +51,7 @@ def compare(
 def _print_summary(result: Comparison) -> None:
     last = next(iter(result.curves.values())).index[-1]
     print(
-        f"{result.metric.capitalize()} over the first {last:,} problems, "
+        f"{result.metric.replace('_', ' ').capitalize()} over the first {last:,} {result.unit}, "
         "with 95% confidence intervals\n"
     )
 
@@ -61,8 +66,9 @@ def _print_summary(result: Comparison) -> None:
         )
         return f"{middle} ({first} to {second})" if math.isfinite(low) else middle
 
+    width = 3 if result.solved is None else 5
     print_table(
-        ["group", "mean of curve", "final", "solved", "median problems to solve"],
+        ["group", "mean of curve", "final", "solved", f"median {result.unit} to solve"][:width],
         (
             [
                 row.group,
@@ -71,13 +77,14 @@ def _print_summary(result: Comparison) -> None:
                 f"{'~' * row.solved_is_estimated}{row.solved}/{row.runs}",
                 "~" * (row.curve_is_estimated and math.isfinite(row.median_problems))
                 + steps(row.median_problems, row.median_problems_low, row.median_problems_high),
-            ]
+            ][:width]
             for row in result.summary.itertuples()
         ),
         left=1,
     )
     if result.summary[["curve_is_estimated", "solved_is_estimated"]].any(axis=None):
-        print("\nA figure with ~ rests on a sample of the points.")
+        what = "episodes" if result.unit == "episodes" else "the points"
+        print(f"\nA figure with ~ rests on a sample of {what}.")
 
 
 def _print_tests(result: Comparison) -> None:

@@ -12,14 +12,15 @@ from xcsgp.cli import common
 def settings(
     source: Annotated[
         str | None,
-        typer.Argument(metavar="[PRESET | FILE.toml | TARGET]", help="Whose values to show."),
+        typer.Argument(metavar="[PRESET | FILE | TARGET | gym:NAME]", help="Whose values to show."),
     ] = None,
     as_json: common.JsonOption = False,
 ) -> None:
     """List every setting with its meaning, as a TOML file to edit."""
-    from xcsgp.settings import Settings, load_settings, preset_names
+    from xcsgp.experiments.sources import settings_for
+    from xcsgp.settings import Settings, preset_names
 
-    values = (load_settings(source) if source else Settings()).model_dump(mode="json")
+    values = (settings_for(source, {}) if source else Settings()).model_dump(mode="json")
     if as_json:
         common.print_json(values)
         return

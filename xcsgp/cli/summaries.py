@@ -19,6 +19,7 @@ MOST_COUNTEREXAMPLES = 5
 
 
 def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
+    from xcsgp.cli import episodic_summaries as episodic
     from xcsgp.experiments.results import Batch, Sweep
 
     for batch in [result] if isinstance(result, Batch) else getattr(result, "batches", []):
@@ -26,9 +27,11 @@ def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
     if as_json:
         print_json(result.as_json())
     elif isinstance(result, Batch):
-        print_batch(result)
+        (episodic.print_batch if result.settings.is_multi_step else print_batch)(result)
     elif isinstance(result, Sweep):
-        print_sweep(result)
+        is_episodic = result.batches[0].settings.is_multi_step
+        (episodic.print_sweep if is_episodic else print_sweep)(result)
+        print(f"\nFor curves and tests: xcsgp compare {shlex.quote(str(result.out))}")
     else:
         print_claims(result)
 
@@ -137,7 +140,7 @@ def print_sweep(sweep: Sweep) -> None:
         return [
             *sweep.point(batch).values(),
             f"{'~' * any(run.solved_at for run in sampled)}{solved}/{len(batch.runs)}",
-            percent(fmean(run.accuracy for run in batch.runs), bool(sampled)),
+            percent(fmean(run.accuracy or 0 for run in batch.runs), bool(sampled)),
             percent(fmean(balanced) if balanced else None, bool(sampled)),
             f"{fmean(run.macroclassifiers for run in batch.runs):,.0f}",
         ]
@@ -146,4 +149,3 @@ def print_sweep(sweep: Sweep) -> None:
     print_table(header, map(row, sweep.batches), left=len(sweep.varied))
     if any(run.basis == "sample" for batch in sweep.batches for run in batch.runs):
         print("\nA figure with ~ is estimated from a sample.")
-    print(f"\nFor curves and tests: xcsgp compare {shlex.quote(str(sweep.out))}")

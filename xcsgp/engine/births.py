@@ -82,7 +82,7 @@ def log_birth(
         return
     birth = population.log[totals.logged]
     birth.made_by, birth.parent, birth.mate, birth.both = origin
-    birth.id, birth.step, birth.joined = totals.born, step, joined
+    birth.id, birth.step, birth.joined = totals.born, totals.episode or step, joined
     birth.action = population.classifiers[child].action
     interface.copy(conditions, child, log_slot(population, totals.logged_conditions))
     totals.logged_conditions += 1

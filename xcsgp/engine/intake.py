@@ -51,6 +51,16 @@ def expel(population: Population, slots: NDArray[np.intp]) -> None:
 
 
 @entry_point
+def reappraise(conditions: Conditions, population: Population) -> None:
+    """Examine every classifier as if it were new, after the remembered rewards have changed."""
+    for slot in range(len(population.links)):
+        if population.alive[slot >> 6] & bit(slot):
+            population.stale_votes[slot >> 6] |= bit(slot)
+            if not interface.appraise(conditions, slot, population.classifiers[slot]):
+                remove_copies(population, slot, population.classifiers[slot].numerosity)
+
+
+@entry_point
 def rehash(conditions: Conditions, population: Population) -> None:
     """File every classifier anew, after a change that alters fingerprints."""
     for bucket in range(len(population.buckets)):

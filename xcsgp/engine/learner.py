@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.interface import Conditions, Representation
 from xcsgp.conditions.rng import Rng, new_rng
-from xcsgp.engine import births, intake, loop, prediction
+from xcsgp.engine import births, episode, intake, loop, prediction
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, Sets, living_slots, new_population
 from xcsgp.engine.register import Register
@@ -59,6 +59,14 @@ class Learner:
             situations, payoffs, self.step = situations[taken:], payoffs[taken:], self.step + taken
             self.register.make_room(self.conditions)
 
+    def follow(self, path: NDArray[Any]) -> None:
+        """Learn from whole explore episodes, as rows of `values.STEP`."""
+        self._check_no_step_is_open()
+        row = 0
+        while row < len(path):
+            row, self.step = episode.follow(*self._arrays, path, row, self.step)
+            self.register.make_room(self.conditions)
+
     def decide(self, situation: int) -> int:
         """Begin an explore step at a row of the table, and return the action to take there."""
         self._check_no_step_is_open()
@@ -100,6 +108,11 @@ class Learner:
         return None
 
     @property
+    def problems(self) -> int:
+        """The steps so far or, in a multi-step problem, the episodes."""
+        return int(self.population.totals[0].episode) or self.step
+
+    @property
     def macroclassifiers(self) -> int:
         return int(np.bitwise_count(self.population.alive).sum())
 
@@ -126,7 +139,7 @@ class Learner:
 
     def births(self) -> Births:
         """Return how the classifiers so far were born."""
-        return self.register.births(self.conditions, self.step)
+        return self.register.births(self.conditions, self.problems)
 
     def state(self) -> State:
         """Return the arrays from which `restore` carries on. They are not copies."""

@@ -10,6 +10,8 @@ class Parameters(NamedTuple):
 
     population_size: int
     beta: float
+    gamma: float
+    gradient: bool
     alpha: float
     epsilon_0: float
     nu: float
@@ -29,6 +31,7 @@ class Parameters(NamedTuple):
     offspring_fitness: float
     offspring_experience: int
     tournament: bool
+    error_first: bool
     lifetime_estimates: bool
     fixed_fitness: bool
     random_deletion: bool
@@ -37,6 +40,7 @@ class Parameters(NamedTuple):
     def of(cls, settings: Settings) -> "Parameters":
         values = settings.model_dump() | {
             "tournament": settings.selection == "tournament",
+            "error_first": settings.update_order == "error_first",
             "lifetime_estimates": settings.estimates == "lifetime",
             "fixed_fitness": settings.fitness == "fixed",
             "random_deletion": settings.deletion == "random",

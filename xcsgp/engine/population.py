@@ -35,6 +35,7 @@ TOTALS = _record(
     fitness=np.float64,
     mean_fitness_ceiling=np.float64,  # that the bounds on deletion votes assume
     covered_steps=np.int64,
+    episode=np.int64,  # the present one, from 1; it is 0 in a single-step problem
     born=np.int64,
     logged=np.int64,
     logged_conditions=np.int64,
@@ -47,6 +48,7 @@ class Population(NamedTuple):
     totals: NDArray[Any]  # a single record
     alive: Words  # the slots in use
     advocates: Words  # [action, word]: the slots in use, by action
+    held: Words  # a set that waits for a later step, and loses the members that are deleted
     # A chained hash table, to find the macroclassifier that a new classifier joins.
     buckets: NDArray[np.int64]
     links: NDArray[Any]  # [slot]
@@ -73,6 +75,7 @@ def new_population(size: int, actions: int, log_size: int) -> tuple[Population, 
         totals=np.zeros(1, TOTALS),
         alive=np.zeros(words, np.uint64),
         advocates=np.zeros((actions, words), np.uint64),
+        held=np.zeros(words, np.uint64),
         buckets=np.full(2 << slots.bit_length(), NO_SLOT, np.int64),
         links=np.zeros(slots, LINK),
         vote_bounds=np.zeros(slots),
@@ -143,6 +146,7 @@ def remove_copies(population: Population, slot: int, count: int) -> None:
         return
     population.totals[0].fitness -= classifier.fitness
     population.alive[slot >> 6] &= ~bit(slot)
+    population.held[slot >> 6] &= ~bit(slot)
     population.advocates[classifier.action, slot >> 6] &= ~bit(slot)
     bucket = _bucket(population, links[slot].fingerprint)
     previous = population.buckets[bucket]

@@ -22,9 +22,11 @@ def reinforce(
 ) -> None:
     """Update the classifiers of the action set."""
     classifiers = population.classifiers
-    size = 0
+    size, fitness = 0, 0.0
     for slot in action_set:
         size += classifiers[slot].numerosity
+    for slot in action_set[: len(action_set) * parameters.gradient]:
+        fitness += classifiers[slot].fitness
 
     total_accuracy = 0.0
     for member in range(len(action_set)):
@@ -34,8 +36,12 @@ def reinforce(
         average = 1.0 / classifier.experience
         recent = max(average, parameters.beta)
         rate = average if parameters.lifetime_estimates else recent
-        prediction = classifier.prediction + rate * (reward - classifier.prediction)
-        error = classifier.error + rate * (abs(reward - prediction) - classifier.error)
+        change = rate * (reward - classifier.prediction)
+        if parameters.gradient:  # Butz, Goldberg and Lanzi (2005)
+            change *= classifier.fitness / fitness
+        prediction = classifier.prediction + change
+        miss = reward - (classifier.prediction if parameters.error_first else prediction)
+        error = classifier.error + rate * (abs(miss) - classifier.error)
         classifier.prediction = prediction if abs(prediction) > NEGLIGIBLE else 0.0
         classifier.error = error if error > NEGLIGIBLE else 0.0
         classifier.action_set_size += recent * (size - classifier.action_set_size)

@@ -1,6 +1,6 @@
 """Batches: the same settings with several seeds."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +8,16 @@ from xcsgp.errors import SettingsError
 from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import HERE, Plan, new_folder
 from xcsgp.experiments.results import Batch
+from xcsgp.experiments.sources import is_environment, settings_for
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.language import parse_ranges, resolve_domain
-from xcsgp.problems import Problem
 from xcsgp.problems.answer_key import answer_key
 from xcsgp.problems.function import CUSTOM, as_problem
-from xcsgp.settings import DEFAULT_PRESET, Settings, load_settings, source_name
+from xcsgp.settings import DEFAULT_PRESET, Settings, source_name
+from xcsgp.settings.defaults import OWN_ENVIRONMENT
 
-Source = str | Path | Callable[..., Any] | Problem
+Source = Any
+"""A name, a Path, a function, a Problem or a Gymnasium environment."""
 
 
 def run(
@@ -27,7 +29,7 @@ def run(
     progress: bool = False,
     **settings: Any,
 ) -> Batch:
-    """Run a preset, TOML file, target, function or Problem. Other keywords are settings."""
+    """Run a preset, file, target, function, Problem or environment. Keywords are settings."""
     return run_batch(source, settings, out, Workers(jobs, scheduler), progress)
 
 
@@ -40,7 +42,9 @@ def run_batch(
     sequels: Mapping[str, dict[str, Any]] | None = None,
 ) -> Batch:
     if isinstance(source, str | Path):
-        settings, name, problem = load_settings(source, **changes), source_name(source), None
+        settings, name, problem = settings_for(source, changes), source_name(source), None
+    elif is_environment(source):
+        settings, name, problem = settings_for(source, changes), OWN_ENVIRONMENT, source
     else:
         settings, name = Settings.of({**changes, "problem": CUSTOM}), CUSTOM
         problem = as_problem(source, settings)
@@ -53,6 +57,6 @@ def run_batch(
                 )
     plan = Plan(batches={HERE: settings}, sequels=dict(sequels or {}))
     prepare(plan, workers, problem)
-    answers = answer_key(problem)
+    answers = None if settings.is_multi_step else answer_key(problem)
     with new_folder(out, name) as folder:
         return execute(plan, folder, workers, progress, problem, answers=answers)[0]

@@ -1,13 +1,15 @@
 """Checkpoints. One only saves time: without it, a run is replayed from its seed."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from xcsgp import __version__
 from xcsgp.errors import RunFolderError
-from xcsgp.experiments.experiment import Experiment, Measurement
+from xcsgp.experiments.episodic import AnyExperiment
 from xcsgp.rundir.archives import load_arrays, save_arrays
 from xcsgp.rundir.atomic import put_in_place
 from xcsgp.rundir.lineage import Births
@@ -17,11 +19,12 @@ from xcsgp.rundir.schema import CHECKPOINT_FILE, LINEAGE_FILE
 NEXT_LINEAGE = ".next-lineage.npz"
 
 
-def save_checkpoint(folder: Path, experiment: Experiment, metrics: list[Measurement]) -> None:
-    arrays = experiment.learner.state() | {
+def save_checkpoint(folder: Path, experiment: AnyExperiment, metrics: list[Any]) -> None:
+    arrays = experiment.state() | {
+        "problems": np.array(experiment.learner.problems),
         "identity": np.array(_identity(experiment)),
         "learn_seconds": np.array(experiment.learn_seconds),
-        "metrics": np.array(metrics, float).reshape(-1, len(Measurement._fields)),
+        "metrics": np.array(metrics, float),
     }
     if experiment.settings.lineage:
         experiment.learner.births().save(folder / NEXT_LINEAGE)
@@ -30,7 +33,9 @@ def save_checkpoint(folder: Path, experiment: Experiment, metrics: list[Measurem
         put_in_place(folder / NEXT_LINEAGE, folder / LINEAGE_FILE)
 
 
-def load_checkpoint(folder: Path, experiment: Experiment) -> list[Measurement] | None:
+def load_checkpoint(
+    folder: Path, experiment: AnyExperiment, columns: Mapping[str, type]
+) -> list[Any] | None:
     """Put a new experiment where the checkpoint is, and return the measurements so far.
 
     Return None, and leave the experiment as it was, if there is no checkpoint that fits.
@@ -39,19 +44,20 @@ def load_checkpoint(folder: Path, experiment: Experiment) -> list[Measurement] |
         state = load_arrays(folder / CHECKPOINT_FILE)
     except RunFolderError:
         return None
-    wanted = {"identity", "learn_seconds", "metrics", *experiment.learner.state()}
+    wanted = {"identity", "learn_seconds", "metrics", "problems", *experiment.learner.state()}
     if not wanted <= set(state) or state["identity"] != _identity(experiment):
         return None
-    if state["step"] > experiment.settings.problems:
+    if state["problems"] > experiment.settings.problems:
         return None
-    births = _births_at(folder, int(state["step"]))
+    births = _births_at(folder, int(state["problems"]))
     if experiment.settings.lineage and births is None:
         return None
     experiment.restore(state)
     if births is not None:
         experiment.learner.register.restore(births)
     experiment.learn_seconds = float(state["learn_seconds"])
-    return [Measurement(int(a), b, c, int(d), *e) for a, b, c, d, *e in state["metrics"].tolist()]
+    kinds, rows = columns.values(), state["metrics"].tolist()
+    return [tuple(kind(cell) for kind, cell in zip(kinds, row, strict=True)) for row in rows]
 
 
 def recorded_seconds(folder: Path) -> float:
@@ -72,6 +78,6 @@ def _births_at(folder: Path, step: int) -> Births | None:
     return None
 
 
-def _identity(experiment: Experiment) -> str:
+def _identity(experiment: AnyExperiment) -> str:
     settings = experiment.settings.model_dump_json(exclude={"problems", "runs", "seed"})
     return f"{__version__} {experiment.seed} {settings}"

@@ -2,14 +2,15 @@
 
 import math
 
-from xcsgp.experiments.experiment import Experiment
+from xcsgp.conditions.ternary import TernaryRepresentation
+from xcsgp.experiments.episodic import AnyExperiment
 from xcsgp.theory.advice import AMPLE, p_hash_to_cover
 
 
 class CycleWatch:
     """A run is caught while its population is full and most steps still need covering."""
 
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: AnyExperiment) -> None:
         self.experiment = experiment
         self.window = max(experiment.settings.population_size, 200)
         self.start = experiment.learner.step, experiment.learner.covered_steps
@@ -32,8 +33,8 @@ class CycleWatch:
         if not self.caught:
             return None
         settings, remedy = self.experiment.settings, "Raise population_size."
-        if settings.kind == "ternary":
-            length = len(self.experiment.problem.domain.inputs)
+        if isinstance(strings := self.experiment.learner.representation, TernaryRepresentation):
+            length = strings.length
             p_hash = math.ceil(100 * p_hash_to_cover(length, settings.population_size, AMPLE)) / 100
             if p_hash > settings.p_hash:
                 remedy = (

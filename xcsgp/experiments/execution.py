@@ -14,7 +14,7 @@ from xcsgp.experiments.progress import progress_bar
 from xcsgp.experiments.results import Batch, RunResult
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.interrupts import interruptible
-from xcsgp.problems import Problem, build_problem
+from xcsgp.problems import build_problem
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.schema import PLAN_FILE
 from xcsgp.settings import Settings
@@ -22,13 +22,20 @@ from xcsgp.settings import Settings
 MAX_RUNS = 1_000_000
 
 
-def prepare(plan: Plan, workers: Workers, problem: Problem | None = None) -> None:
+def prepare(plan: Plan, workers: Workers, problem: Any = None) -> None:
     """Raise any error that the runs would, so that bad input leaves no folder behind."""
     runs = sum(settings.runs for settings in plan.batches.values())
     if runs > MAX_RUNS:
         raise InputError(f"that is {runs:,} runs; the limit is {MAX_RUNS:,}")
     for settings in plan.batches.values():
-        vocabulary = (problem or build_problem(settings)).vocabulary
+        if settings.is_multi_step:
+            from xcsgp.environments import build_environment
+
+            world = build_environment(settings, problem)
+            world.observed(settings.gamma)
+            vocabulary = world.sensors.vocabulary
+        else:
+            vocabulary = (problem or build_problem(settings)).vocabulary
         if settings.blocks:
             from xcsgp.semantic.given_blocks import given_blocks
 
@@ -41,7 +48,7 @@ def execute(
     folder: Path,
     workers: Workers,
     progress: bool,
-    problem: Problem | None = None,
+    problem: Any = None,
     conclude: Callable[[Any, Path], None] | None = None,
     answers: Answers | None = None,
 ) -> list[Batch]:
@@ -60,7 +67,8 @@ def execute(
     with resumable(folder, workers) as command:
         if workers.scheduler is None:
             for settings in {
-                (s.kind, s.initial_population): s for s in plan.batches.values()
+                (s.kind, s.initial_population, s.is_multi_step, not s.search_effort): s
+                for s in plan.batches.values()
             }.values():
                 workers.call_once(len(tasks), compile_engine, settings, progress)
         results: dict[int, RunResult] = {}
@@ -108,7 +116,7 @@ def _cause(error: BaseException) -> str:
 
 def compile_engine(settings: Settings, announce: bool) -> None:
     """Compile in one process, so that the others only load the result."""
-    from xcsgp.experiments.experiment import Experiment
+    from xcsgp.experiments.episodic import experiment_class
     from xcsgp.jit import on_compile
 
     def notify() -> None:
@@ -119,7 +127,7 @@ def compile_engine(settings: Settings, announce: bool) -> None:
             )
 
     with on_compile(notify):
-        Experiment.warm_up(settings)
+        experiment_class(settings).warm_up(settings)
 
 
 def _record_run(*arguments: Any) -> RunResult:

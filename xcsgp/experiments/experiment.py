@@ -51,6 +51,8 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
 class Experiment:
     """A run in memory, which writes no files."""
 
+    pause_every = BATCH
+
     def __init__(
         self,
         settings: Settings,
@@ -85,6 +87,9 @@ class Experiment:
     def warm_up(cls, settings: Settings) -> None:
         """Compile the kernels that a run will need, or load them from the cache."""
         _warm_up(settings.representation, settings.mode, settings.initial_population)
+
+    def state(self) -> State:
+        return self.learner.state()
 
     def restore(self, state: State) -> None:
         """Go to where a learner with the same settings and seed once was."""

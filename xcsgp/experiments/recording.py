@@ -1,29 +1,21 @@
 """Carry out one run, or what is left of it, and record it in its folder."""
 
-import platform
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numba
-import numpy as np
-
-from xcsgp import __version__
+from xcsgp.experiments import episodic_outcomes, outcomes
 from xcsgp.experiments.checkpoint import load_checkpoint, recorded_seconds, save_checkpoint
 from xcsgp.experiments.cycle import CycleWatch
-from xcsgp.experiments.experiment import BATCH, Experiment, Measurement
+from xcsgp.experiments.episodic import AnyExperiment, experiment_class
 from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_another_release
 from xcsgp.experiments.results import RunResult
-from xcsgp.language import to_text
-from xcsgp.problems import Problem
-from xcsgp.problems.optimal import optimal_share
-from xcsgp.rules.saved_scores import score_of
-from xcsgp.rundir import Run, RunInfo, RunWriter
+from xcsgp.rundir import Run, RunWriter
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
 from xcsgp.rundir.schema import CHECKPOINT_FILE, seed_folder_name
-from xcsgp.rundir.score import Score
 from xcsgp.rundir.writer import saved_snapshot, saved_steps, snapshot_text
 from xcsgp.settings import Settings
 
@@ -37,51 +29,52 @@ def record_run(
     settings: Settings,
     seed: int,
     parent: Path,
-    problem: Problem | None,
+    problem: Any,
     answers: Answers | None,
-    conclude: Callable[[Experiment, Path], None] | None,
+    conclude: Callable[[Any, Path], None] | None,
     report: Callable[[int, bool], None],
 ) -> RunResult:
-    """Bring one seed's folder up to date, reporting progress. It is safe to repeat."""
-    Experiment.warm_up(settings)
-    experiment = Experiment(settings, seed, problem)
+    """Bring one seed's folder up to date, reporting progress. It is safe to repeat.
+
+    `problem` is the user's own Problem or environment, if the settings name none.
+    """
+    kind = experiment_class(settings)
+    records: Any = episodic_outcomes if settings.is_multi_step else outcomes
+    kind.warm_up(settings)
+    experiment = kind(settings, seed, problem)
     path = parent / seed_folder_name(seed)
     if (earlier := run_of_another_release(path)) and is_finished(earlier, settings):
         experiment.learn_seconds = recorded_seconds(path)
-        curve = earlier.metrics()[["step", "accuracy"]].itertuples(index=False)
-        score = score_of(earlier) or _from_metrics(earlier, experiment)
-        return _result(
-            experiment, path, curve, score, earlier.snapshot_arrays(settings.problems), None
-        )
-    writer = RunWriter(parent, describe_run(experiment), reopen=True, answers=answers)
+        return records.recall(experiment, earlier)
+    known = experiment.observed if settings.is_multi_step else answers
+    writer = RunWriter(parent, records.describe_run(experiment), reopen=True, answers=known)
     with locked(writer.path, LOCK_SECONDS):
-        metrics: list[Measurement] = []
+        metrics: list[Any] = []
         warning = None
         if not writer.is_new:
             # Another release's checkpoint is no use, and must not be taken for a damaged one.
             if earlier:
                 (path / CHECKPOINT_FILE).unlink(missing_ok=True)
             writer.take_over()
-            restored = load_checkpoint(writer.path, experiment)
+            restored = load_checkpoint(writer.path, experiment, writer.info.metric_columns)
             if restored is not None and _has_its_snapshots(experiment, writer):
                 metrics = restored
             elif (writer.path / CHECKPOINT_FILE).exists():
-                experiment = Experiment(settings, seed, problem)
+                experiment = kind(settings, seed, problem)
                 warning = (
                     "a checkpoint or snapshot was damaged, so the run was replayed from its seed"
                 )
         cycle = _continue(experiment, writer, metrics, report)
-        writer.write_score(score := experiment.score())
+        result = records.finish(experiment, writer, metrics)
         if conclude:
             conclude(experiment, writer.path)
-    warning = cycle.warning or warning or experiment.learner.warning
-    curve = [(row.step, row.accuracy) for row in metrics]
-    return _result(experiment, path, curve, score, experiment.learner.snapshot(), warning)
+    warnings = result.warning, cycle.warning or warning or experiment.learner.warning
+    return replace(result, warning=" Also, ".join(filter(None, warnings)) or None)
 
 
-def check_replay(run: Run, settings: Settings, problem: Problem | None) -> None:
+def check_replay(run: Run, settings: Settings, problem: Any) -> None:
     """Raise an error unless this engine repeats every snapshot of another release's run."""
-    experiment = Experiment(settings, run.seed, problem)
+    experiment = experiment_class(settings)(settings, run.seed, problem)
     for step in saved_steps(run.path):
         experiment.learn_until(step)
         ours = snapshot_text(run.info.snapshot_columns, experiment.learner.snapshot())
@@ -89,58 +82,18 @@ def check_replay(run: Run, settings: Settings, problem: Problem | None) -> None:
             raise cannot_continue(run.path, run.info.versions.get("xcsgp"))
 
 
-def _from_metrics(run: Run, experiment: Experiment) -> Score:
-    """Take another release's word, where its folder has no right answers to check it by."""
-    last = run.metrics().iloc[-1]
-    return Score(
-        step=last["step"],
-        accuracy=last["accuracy"],
-        balanced_accuracy=last.get("balanced_accuracy"),
-        points=len(experiment.test_points),
-        basis="rows" if run.info.table else "sample",
-    )
-
-
-def _result(
-    experiment: Experiment,
-    path: Path,
-    curve: Iterable[tuple[int, float]],
-    score: Score,
-    snapshot: Mapping[str, Any],
-    warning: str | None,
-) -> RunResult:
-    perfect = (step for step, accuracy in curve if accuracy == 1)
-    return RunResult(
-        seed=experiment.seed,
-        path=path,
-        problems=experiment.settings.problems,
-        accuracy=score.accuracy,
-        balanced_accuracy=score.balanced_accuracy,
-        solved_at=next(perfect, None) if score.accuracy == 1 else None,
-        solved_at_estimated=experiment.problem.all_points is None or score.basis == "sample",
-        macroclassifiers=len(snapshot["action"]),
-        learn_seconds=experiment.learn_seconds,
-        test_inputs=score.points,
-        exact=score.exact,
-        basis=score.basis,
-        counterexample=score.counterexample,
-        warning=warning,
-        optimal_share=optimal_share(experiment.problem, snapshot),
-    )
-
-
 def _continue(
-    experiment: Experiment,
+    experiment: AnyExperiment,
     writer: RunWriter,
-    metrics: list[Measurement],
+    metrics: list[Any],
     report: Callable[[int, bool], None],
 ) -> CycleWatch:
     settings, cycle = experiment.settings, CycleWatch(experiment)
-    start, end, every = experiment.learner.step, settings.problems, experiment.measure_every
-    metrics[:] = [row for row in metrics if row.step % every == 0 or row.step == end]
+    start, end, every = experiment.learner.problems, settings.problems, experiment.measure_every
+    metrics[:] = [row for row in metrics if row[0] % every == 0 or row[0] == end]
     recorded = max(writer.steps(), default=0)  # a replay leaves metrics.csv alone until here
     metrics_due, checkpoint_due = 0.0, time.monotonic() + CHECKPOINT_SECONDS
-    for step in _pauses(start, settings, every, BATCH):
+    for step in _pauses(start, settings, every, experiment.pause_every):
         experiment.learn_until(step)
         last, now = step == end, time.monotonic()
         if last or step % every == 0:
@@ -174,9 +127,9 @@ def _is_snapshot_step(step: int, settings: Settings) -> bool:
     return settings.snapshot_after(step - 1) == step
 
 
-def _has_its_snapshots(experiment: Experiment, writer: RunWriter) -> bool:
+def _has_its_snapshots(experiment: AnyExperiment, writer: RunWriter) -> bool:
     step = 0
-    while (step := experiment.settings.snapshot_after(step)) <= experiment.learner.step:
+    while (step := experiment.settings.snapshot_after(step)) <= experiment.learner.problems:
         if not writer.has_snapshot(step):
             return False
     return True
@@ -188,22 +141,3 @@ def _pauses(step: int, settings: Settings, *periods: int) -> Iterator[int]:
         multiples = (step - step % period + period for period in periods)
         step = min(settings.problems, settings.snapshot_after(step), *multiples)
         yield step
-
-
-def describe_run(experiment: Experiment) -> RunInfo:
-    problem, settings = experiment.problem, experiment.settings
-    return RunInfo(
-        seed=experiment.seed,
-        representation=settings.representation,
-        target=None if problem.target is None else to_text(problem.target),
-        actions=problem.actions,
-        payoffs=tuple(sorted(set(problem.payoff_levels))),
-        settings=settings.model_dump(mode="json"),
-        versions={
-            "xcsgp": __version__,
-            "python": platform.python_version(),
-            "numpy": np.__version__,
-            "numba": numba.__version__,
-        },
-        **{"inputs": problem.domain.inputs, **problem.description},
-    )

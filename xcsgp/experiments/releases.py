@@ -5,7 +5,7 @@ from pathlib import Path
 from xcsgp import __version__
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import Run
-from xcsgp.rundir.schema import METRICS_FILE, MODEL_FILE, RUN_FILE
+from xcsgp.rundir.schema import METRICS_FILE, MODEL_FILE, POLICY_FILE, RUN_FILE
 from xcsgp.settings import Settings
 
 
@@ -20,6 +20,7 @@ def run_of_another_release(path: Path) -> Run | None:
 def is_finished(run: Run, settings: Settings) -> bool:
     last_files = [run.snapshot_path(settings.problems), run.path / METRICS_FILE]
     last_files += [run.path / MODEL_FILE] * (run.info.table is not None)
+    last_files += [run.path / POLICY_FILE] * settings.is_multi_step
     return all(path.exists() and path.stat().st_size for path in last_files) and (
         run.metrics()["step"].max() == settings.problems
     )

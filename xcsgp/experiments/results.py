@@ -18,7 +18,8 @@ class RunResult:
     seed: int
     path: Path
     problems: int
-    accuracy: float
+    accuracy: float | None
+    """In a maze it is the share of cells with a best move. An environment has none."""
     balanced_accuracy: float | None
     solved_at: int | None
     """The first measured step with 100% accuracy, unless the run is known to end wrong."""
@@ -36,6 +37,33 @@ class RunResult:
     warning: str | None
     optimal_share: float | None
     """%[O], from 0 to 1, where the optimal rules are known."""
+
+
+@dataclass(frozen=True)
+class EpisodicResult(RunResult):
+    """Its `problems` are episodes, and its figures are those of the learner's greedy policy."""
+
+    steps: int
+    """That were taken in learning."""
+    rules: int
+    """That `xcsgp rules` gives, with the final TRUE."""
+
+
+@dataclass(frozen=True)
+class MazeResult(EpisodicResult):
+    mean_steps: float
+    optimal_steps: float
+    lost: int
+    """The free cells from which food is never reached."""
+
+
+@dataclass(frozen=True)
+class EnvironmentResult(EpisodicResult):
+    """It rests on a sample of `test_inputs` episodes."""
+
+    mean_return: float
+    return_margin: float | None
+    median_return: float
 
 
 @dataclass(frozen=True)

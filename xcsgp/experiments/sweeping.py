@@ -11,14 +11,16 @@ from xcsgp.errors import SettingsError
 from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.plan import Plan, new_folder
 from xcsgp.experiments.results import Sweep
+from xcsgp.experiments.sources import is_environment, settings_for
 from xcsgp.experiments.workers.pool import Workers
-from xcsgp.settings import DEFAULT_PRESET, Settings, load_settings, source_name
+from xcsgp.settings import DEFAULT_PRESET, Settings, source_name
+from xcsgp.settings.defaults import OWN_ENVIRONMENT
 
 MAX_POINTS = 10_000
 
 
 def sweep(
-    source: str | Path = DEFAULT_PRESET,
+    source: Any = DEFAULT_PRESET,
     *,
     vary: Mapping[str, Sequence[Any]],
     out: str | Path | None = None,
@@ -32,7 +34,7 @@ def sweep(
 
 
 def run_sweep(
-    source: str | Path,
+    source: Any,
     vary: Mapping[str, Sequence[Any]],
     fixed: Mapping[str, Any],
     out: str | Path | None,
@@ -40,13 +42,17 @@ def run_sweep(
     progress: bool,
 ) -> Sweep:
     plan = Plan(batches=plan_grid(source, vary, fixed), varied=list(vary))
-    prepare(plan, workers)
-    with new_folder(out, f"{source_name(source)}-sweep") as folder:
-        return Sweep(folder, plan.varied, execute(plan, folder, workers, progress))
+    if len({settings.sort for settings in plan.batches.values()}) > 1:
+        raise SettingsError("a sweep cannot mix single-step problems, mazes and environments")
+    own = source if is_environment(source) else None
+    prepare(plan, workers, own)
+    name = source_name(source) if own is None else OWN_ENVIRONMENT
+    with new_folder(out, f"{name}-sweep") as folder:
+        return Sweep(folder, plan.varied, execute(plan, folder, workers, progress, own))
 
 
 def plan_grid(
-    source: str | Path, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
+    source: Any, vary: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
 ) -> dict[str, Settings]:
     """Return each point's settings, by the name of its folder."""
     points = math.prod(len(values) for values in vary.values())
@@ -60,7 +66,7 @@ def plan_grid(
     for values in itertools.product(*vary.values()):
         point = dict(zip(vary, values, strict=True))
         name = ",".join(f"{key}={value}" for key, value in point.items())
-        settings = load_settings(source, **{**fixed, **point})
+        settings = settings_for(source, {**fixed, **point})
         if settings in grid:
             raise SettingsError(f"{grid[settings]} and {name} are the same point of the grid")
         grid[settings] = name

@@ -1,7 +1,7 @@
 """What the columns of a learner's inputs mean."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
 
@@ -9,6 +9,8 @@ from xcsgp.language.domain import Domain
 from xcsgp.language.syntax import (
     Comparison,
     Condition,
+    Input,
+    Number,
 )
 
 
@@ -34,6 +36,8 @@ class Vocabulary:
     ladders: Sequence[Ladder] = ()
     of_a_table: bool = False
     """Whether the inputs are floats, with NaN for a missing cell, rather than integers."""
+    words: Mapping[int, Comparison] = field(default_factory=dict)
+    """The yes/no inputs that stand for a test such as `north = "food"`, and are no numbers."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -42,6 +46,11 @@ class Vocabulary:
     @property
     def width(self) -> int:
         return len(self.names) + len(self.flags) + len(self.ladders)
+
+    def bit_test(self, place: int, bit: int) -> Comparison:
+        if place in self.words:
+            return self.words[place]._replace(operator="=" if bit else "!=")
+        return Comparison("=", Input(self.names[place]), Number(bit))
 
     def test(self, column: int, rung: int) -> Condition:
         """Spell the flag, or the rung of the ladder, that is in a column of the inputs."""

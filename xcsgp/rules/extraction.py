@@ -28,9 +28,11 @@ from xcsgp.language.syntax import (
 )
 from xcsgp.language.ternary import wanted_bit
 from xcsgp.language.tidy import tidy
+from xcsgp.policies.saved import SavedPolicy
 from xcsgp.rules.checking import checked
 from xcsgp.rules.cover import Piece, cover
 from xcsgp.rules.model import Model
+from xcsgp.rules.policy_rules import policy_rules
 from xcsgp.rules.predictions import (
     UNDECIDED,
     default_prediction,
@@ -41,7 +43,7 @@ from xcsgp.rules.predictions import (
 from xcsgp.rules.ruleset import RuleSet
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import MODEL_FILE
-from xcsgp.settings.model import SMALL_TREE
+from xcsgp.settings.defaults import SMALL_TREE
 
 SAMPLE_SIZE = 2**15
 MOST_RULES = 1024
@@ -66,6 +68,9 @@ def few_rules_of(run: Run, matched: Callable[[str], int] | None = None) -> RuleS
     """
     if run.info.table is not None:
         return rules_of(run) if (run.path / MODEL_FILE).exists() else None
+    if run.info.environment is not None:
+        saved = SavedPolicy.find(run)
+        return policy_rules(run) if saved and len(saved.policy.rules) < FEW_RULES else None
     if not has_predictions(run.info) or run.info.settings.get("reward") in ("constant", "random"):
         return None
     extraction = _Extraction(run)
@@ -90,6 +95,8 @@ def rules_of(run: Run, limit: int | None = None, choice: int | None = None) -> R
         raise SettingsError(
             f"{run.path} was not fitted to a table, so it has no models to choose from"
         )
+    if run.info.environment is not None:
+        return policy_rules(run, limit)
     if not has_predictions(run.info):
         raise RunFolderError(f"{run.path}: rules need classifiers with a prediction and a fitness")
     extraction = _Extraction(run)

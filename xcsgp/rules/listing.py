@@ -10,6 +10,8 @@ from xcsgp.data.table import Label
 from xcsgp.language import Condition, count_nodes
 from xcsgp.language.syntax import Truth
 from xcsgp.plain_text import percent
+from xcsgp.rundir.performance import Performance
+from xcsgp.rundir.schema import EnvironmentInfo
 from xcsgp.rundir.score import Score
 
 if TYPE_CHECKING:
@@ -57,6 +59,11 @@ class RuleListing:
     risk_class: Label | None = None
     """The class whose probability is shown beside every rule; otherwise it is the answer's."""
     resamples: int = 0
+    environment: EnvironmentInfo | None = None
+    """Where the rules are a policy. Then `actions` names each action."""
+    actions: list[Label] = field(default_factory=list)
+    performance: Performance | None = None
+    """Of the rules alone."""
 
     def chance(self, rule: Rule) -> float | None:
         label = rule.action if self.risk_class is None else self.risk_class
@@ -68,7 +75,7 @@ class RuleListing:
     def shares(self, place: int) -> tuple[str, str]:
         """Print a rule's coverage and accuracy."""
         rule = self.rules[place]
-        sampled = self.sampled and rule.condition is not Truth.TRUE
+        sampled = self.sampled and (rule.condition is not Truth.TRUE or bool(self.environment))
         return percent(rule.coverage, sampled), percent(rule.accuracy, place in self.estimated)
 
     @property
@@ -108,10 +115,13 @@ class RuleListing:
             "differences",
             "notes",
         )
-        known = {
+        known: dict[str, Any] = {
             "balanced_accuracy": self.score and self.score.balanced_accuracy,
             "exact": bool(self.score and self.score.exact),
             "counterexample": self.score and self.score.counterexample,
         }
+        if self.performance:
+            known |= self.performance.model_dump(exclude={"accuracy"}, exclude_none=True)
+            known["exact"] = not self.sampled
         fields = {"seed": self.seed, "accuracy": self.accuracy, **known, "rules": rules}
         return fields | {name: getattr(self, name) for name in names}

@@ -21,6 +21,7 @@ from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.lineage import Births
+from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.score import Score
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class Run:
     @property
     def has_answers(self) -> bool:
         """Whether the folder says which action is right at a point."""
+        if self.info.environment:
+            return bool(self.info.payoffs)
         saved = (self.path / schema.ANSWERS_FILE).exists()
         return self.info.target is not None or self.info.table is not None or saved
 
@@ -59,6 +62,10 @@ class Run:
         """Read the answers that a run keeps of a user's own problem."""
         path = self.path / schema.ANSWERS_FILE
         return Answers.load(path, self.info) if path.exists() else None
+
+    def observed(self) -> Observed:
+        """Read the observations that a multi-step run keeps."""
+        return Observed.load(self.path / schema.OBSERVED_FILE, self.info)
 
     def score(self) -> Score | None:
         """Read how right the last population is, if the run has ended and its release said."""
@@ -116,7 +123,7 @@ class Run:
         import pandas as pd
 
         path = self.path / schema.METRICS_FILE
-        return pd.DataFrame(_read_table(path, schema.METRIC_COLUMNS, "metrics file"))
+        return pd.DataFrame(_read_table(path, self.info.metric_columns, "metrics file"))
 
 
 def find_runs(folder: Path | str) -> list[Run]:

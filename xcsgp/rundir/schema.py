@@ -14,6 +14,7 @@ from pydantic import (
 from xcsgp.data.column import Column
 from xcsgp.data.format1 import upgraded_column
 from xcsgp.language import Domain, InputRange
+from xcsgp.language.sensors import Sensor, Sensors
 
 FORMAT_VERSION = 2
 
@@ -25,6 +26,8 @@ LINEAGE_FILE = "lineage.npz"
 SCORE_FILE = "score.json"
 FIT_FILE = "fit.json"
 ANSWERS_FILE = "answers.npz"
+POLICY_FILE = "policy.json"
+OBSERVED_FILE = "observations.npz"
 ROWS_FILE = "rows.npz"
 TEST_ROWS_FILE = "test-rows.npz"
 REPORT_FILE = "report.html"
@@ -40,6 +43,23 @@ METRIC_COLUMNS = {
     "macroclassifiers": int,
     "specificity": float,
     "balanced_accuracy": float,  # which format 1 lacks
+}
+ENVIRONMENT_METRICS = {
+    "step": int,  # which counts episodes
+    "mean_return": float,
+    "macroclassifiers": int,
+    "specificity": float,
+    "steps": int,
+}
+MAZE_METRICS = {
+    "step": int,
+    "mean_steps": float,
+    "optimal_steps": float,
+    "accuracy": float,
+    "error": float,
+    "macroclassifiers": int,
+    "specificity": float,
+    "steps": int,
 }
 SNAPSHOT_COLUMNS = {
     "condition": str,
@@ -72,6 +92,20 @@ class TableInfo(BaseModel):
     columns: list[Column]
 
 
+class EnvironmentInfo(BaseModel):
+    """The maze or environment of a multi-step run."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    sensors: tuple[Sensor, ...]
+    maze: tuple[str, ...] = ()
+    first_action: int = 0
+    """The number that the environment has for action 0."""
+    fingerprint: str = ""
+    """A digest of some random episodes, by which `resume` knows an environment again."""
+
+
 class RunInfo(BaseModel):
     """The contents of run.json."""
 
@@ -85,7 +119,7 @@ class RunInfo(BaseModel):
     """The condition under which action 1 is right and action 0 is wrong, if there is one."""
     actions: int
     payoffs: tuple[float, ...]
-    """Every reward that the problem gives, lowest first."""
+    """Every reward that the problem gives, or every level of the true values, lowest first."""
     settings: dict[str, Any]
     """A plain record, so that a folder opens whatever becomes of the settings it names."""
     versions: dict[str, str]
@@ -96,6 +130,22 @@ class RunInfo(BaseModel):
     action_names: tuple[str, ...] = ()
     """What each action is called, where it is not called by its number."""
     table: TableInfo | None = None
+    environment: EnvironmentInfo | None = None
+
+    @property
+    def sensors(self) -> Sensors:
+        return Sensors(self.environment.sensors if self.environment else ())
+
+    @property
+    def has_ternary_blocks(self) -> bool:
+        """In a multi-step run, a ternary string is read in the words of the sensors."""
+        return self.representation == "ternary" and self.environment is None
+
+    @property
+    def metric_columns(self) -> dict[str, type]:
+        if self.environment is None:
+            return METRIC_COLUMNS
+        return MAZE_METRICS if self.environment.maze else ENVIRONMENT_METRICS
 
     @property
     def snapshot_columns(self) -> dict[str, type]:

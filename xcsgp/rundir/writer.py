@@ -16,6 +16,7 @@ from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.atomic import make_folder, put_in_place, write_atomically
+from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.reader import unpack
 from xcsgp.rundir.score import Score
 
@@ -63,7 +64,7 @@ class RunWriter:
         parent: Path,
         info: schema.RunInfo,
         reopen: bool = False,
-        answers: Answers | None = None,
+        answers: Answers | Observed | None = None,
     ) -> None:
         self.info, self.columns = info, info.snapshot_columns
         self.path = parent / schema.seed_folder_name(info.seed)
@@ -77,7 +78,8 @@ class RunWriter:
             make_folder(partial / schema.SNAPSHOT_FOLDER)
             self._write_info(partial)
             if answers is not None:
-                answers.save(partial / schema.ANSWERS_FILE)
+                name = schema.OBSERVED_FILE if info.environment else schema.ANSWERS_FILE
+                answers.save(partial / name)
             put_in_place(partial, self.path)
 
     def take_over(self) -> None:
@@ -124,7 +126,7 @@ class RunWriter:
 
     def write_metrics(self, rows: Iterable[Sequence[Any]]) -> None:
         columns = list(zip(*rows, strict=True))
-        text = csv_text(list(schema.METRIC_COLUMNS)[: len(columns) or None], columns)
+        text = csv_text(list(self.info.metric_columns)[: len(columns) or None], columns)
         write_atomically(self.path / schema.METRICS_FILE, text)
 
 

@@ -77,6 +77,23 @@ class SemanticLearner(Learner):
         self._take_rewards(rewards)
         self._stored = ~np.isnan(rewards)
 
+    def revise(self, points: NDArray[np.int64], rewards: NDArray[np.float64]) -> None:
+        """Take `rewards[action, row]` at some points for all that is known, in place of the old.
+
+        Rules that still hold are kept. The learner must be one whose table holds every point.
+        """
+        rules = [solution.rules for solution in self.solutions]
+        super().observe(points)
+        self._start_solutions()
+        self._take_rewards(rewards)
+        intake.rehash(self.conditions, self.population)
+        intake.reappraise(self.conditions, self.population)
+        for solution, earlier in zip(self.solutions, rules, strict=True):
+            solution.start_from(earlier)
+        self.roster.update(self.solutions)
+        self.rest, self.next_search = 1, min(self.next_search, self.step + SHORTEST_WAIT)
+        self.next_pause = min(self.next_pause, self.next_search)
+
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
         while len(situations):
             count = self.next_pause - self.step

@@ -14,7 +14,7 @@ from xcsgp.semantic.nodes import TRUE, Nodes, as_nodes, joined, negation
 from xcsgp.semantic.refitting import fitted_whole, refitted
 from xcsgp.semantic.search.refinement import Score, cost, mistakes
 from xcsgp.semantic.search.workspace import Goal
-from xcsgp.settings.model import SMALL_TREE
+from xcsgp.settings.defaults import SMALL_TREE
 
 PATIENCE = 6
 P_POOLING, P_NEW_CLAUSE, P_FITTING = 0.8, 0.3, 0.25

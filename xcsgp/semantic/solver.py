@@ -14,7 +14,7 @@ from xcsgp.semantic.refiner import Refiner
 from xcsgp.semantic.solution import Solution
 from xcsgp.semantic.tally import Tally
 from xcsgp.semantic.ties import break_ties
-from xcsgp.settings.model import SMALL_TREE
+from xcsgp.settings.defaults import SMALL_TREE
 
 # Most small targets have their formula early, and should not pay for fits or be patched together.
 FITTING_START, HEAD_START = 500_000, 3_000_000  # in work
@@ -30,6 +30,7 @@ class Solver:
     ) -> None:
         self.judge, self.solutions, self.searcher = judge, judge.solutions, judge.searcher
         self.given, self.only_bits = given, judge.searcher.only_bits
+        self.has_words = bool(vocabulary.words)  # which cannot be added up
         self.refiner, self.grower = Refiner(judge), Grower(judge, vocabulary.numbers.inputs, reuses)
         self.direct = DirectFormulas(self.refiner)
         bits = len(self.searcher.workspace.grammar.bits)
@@ -86,6 +87,8 @@ class Solver:
         if is_round := step >= self.next_round and (may_fit or not self._growth_is_due()):
             self.next_round = int(ROUND * step)
             self._offer_given()
+        if self.has_words:
+            return
         if self.only_bits:
             before, solution = self.searcher.work, self.solutions[rng.integers(len(self.solutions))]
             self.direct.try_weighted_sum(solution, is_round, rng)

@@ -16,7 +16,7 @@ from xcsgp.conditions.tree.classic import TreeRepresentation, Trees
 from xcsgp.jit import implements, kernel
 from xcsgp.semantic import reuse
 from xcsgp.semantic.reuse import Blocks, has_blocks, new_blocks
-from xcsgp.settings.model import SMALL_TREE
+from xcsgp.settings.defaults import SMALL_TREE
 
 P_REUSE_COVERS = 0.5
 P_REUSE_JOINS = 0.1

@@ -9,27 +9,23 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.language import InputRange, parse_ranges
 from xcsgp.language.operators import BASIC, FUNCTIONS
-from xcsgp.settings.values import AnyCase, Functions, Whole, Words, lower_case
+from xcsgp.settings.defaults import (
+    ENVIRONMENT,
+    LARGEST_TREE,
+    MAZE,
+    OWN_MAZE,
+    SINGLE_STEP,
+    SMALL_TREE,
+    sort_of,
+    with_defaults,
+)
+from xcsgp.settings.values import AnyCase, Functions, ProblemName, Whole, Words
 
 MAX_POPULATION = 1_000_000
 MAX_REWARD = 1e100  # so that no estimate can overflow
 EARLY_STEPS = 25, 50, 100, 150, 200, 250, 300, 400, 500, 600, 800
-SMALL_TREE, LARGEST_TREE = 31, 199  # in nodes
 MAX_MATCH_BITS = 2**34  # a bit for each tree and test point
 
-# Defaults that depend on the kind of learner. Those on the fields are classic XCSGP's.
-DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
-    "classic": {},
-    "semantic": {
-        "estimates": "lifetime",
-        "epsilon_0": 0.01,
-        "theta_ga": 100,
-        "search_effort": 1,
-        "guidance": True,
-        "max_nodes": LARGEST_TREE,
-    },
-    "ternary": {"ga_subsumption": True, "action_set_subsumption": True},
-}
 _PAPER_SYMBOLS = {
     "n": "population_size",
     "mu": "mutation_rate",
@@ -53,10 +49,12 @@ class Settings(BaseModel):
 
     # The problem
     target: str | None = _setting(None, "The condition to learn: action 1 is right where it holds.")
-    problem: Annotated[str | None, AnyCase] = _setting(
-        None, "Instead of a target, a Boolean problem, such as mux20 or carry12."
+    problem: ProblemName = _setting(
+        None, "Instead of a target, a problem such as mux20, maze4, my.maze or gym:CartPole-v1."
     )
-    inputs: Words = _setting((), "A target's inputs, if there are more than it names.")
+    inputs: Words = _setting(
+        (), "A target's inputs, if there are more than it names; or an environment's, in order."
+    )
     domain: Words = _setting(
         (),
         "Input ranges, each LO..HI or NAME=LO..HI; 0..9 where none is given. "
@@ -68,10 +66,27 @@ class Settings(BaseModel):
         "or 0 or 1000 by chance.",
     )
 
+    # Multi-step problems
+    maze: Words = _setting((), "The rows of your own maze, as they were read from its file.")
+    action_names: Words = _setting((), "What to call an environment's actions, in order.")
+    gamma: float = _setting(0.9, "The discount of a reward that is one step away.", gt=0, le=1)
+    gradient: bool = _setting(
+        False, "Whether a prediction moves by its classifier's share of the action set's fitness."
+    )
+    max_steps: Whole = _setting(
+        0,
+        "The steps after which an episode is cut off; 0 means the environment's limit, or 1,000.",
+        ge=0,
+        le=1_000_000,
+    )
+    test_episodes: Whole = _setting(
+        0, "Episodes in an environment's last test; 0 means until it is precise.", ge=0, le=10**7
+    )
+
     # The experiment
     runs: Whole = _setting(1, "Number of runs.", ge=1, le=100_000)
     seed: Whole = _setting(0, "Seed of the first run; run k has seed + k.", ge=0)
-    problems: Whole = _setting(50_000, "Learning steps in each run.", ge=1)
+    problems: Whole = _setting(50_000, "Learning steps, or episodes, in each run.", ge=1)
     snapshot_every: Whole = _setting(1000, "Steps between snapshots; 0 keeps only the last.", ge=0)
     early_snapshots: bool = _setting(
         False,
@@ -138,6 +153,9 @@ class Settings(BaseModel):
     estimates: Annotated[Literal["recent", "lifetime"], AnyCase] = _setting(
         "recent", "Whether prediction and error move at rate beta, or stay plain averages for life."
     )
+    update_order: Annotated[Literal["error_first", "prediction_first"], AnyCase] = _setting(
+        "prediction_first", "Whether the error is measured from the old prediction, or the new."
+    )
     alpha: float = _setting(0.1, "The drop in accuracy at epsilon_0.", gt=0, le=1)
     epsilon_0: float = _setting(10, "The error below which a classifier is accurate.", gt=0)
     nu: float = _setting(5, "How steeply accuracy falls with error.", gt=0)
@@ -201,6 +219,15 @@ class Settings(BaseModel):
         return "ternary" if self.representation == "ternary" else self.mode
 
     @property
+    def sort(self) -> str:
+        """Which sort of problem this is: single-step, a maze or an environment."""
+        return sort_of(self.problem)
+
+    @property
+    def is_multi_step(self) -> bool:
+        return self.sort != SINGLE_STEP
+
+    @property
     def seeds(self) -> range:
         return range(self.seed, self.seed + self.runs)
 
@@ -232,20 +259,18 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _defaults_of_the_kind(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        ternary = lower_case(values.get("representation")) == "ternary"
-        kind = (
-            "ternary"
-            if ternary
-            else lower_case(values.get("mode", cls.model_fields["mode"].default))
-        )
-        early = kind == "semantic" and "snapshot_every" not in values
-        return {**DEFAULTS_BY_KIND.get(str(kind), {}), "early_snapshots": early, **values}
+        return with_defaults(values)
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
         if self.target is not None and self.problem is not None:
             raise ValueError("give a target or a problem, not both")
-        if self.problem not in (None, "custom") and (self.inputs or self.domain):
+        self._check_the_sort()
+        if (
+            self.problem not in (None, "custom")
+            and not self.is_multi_step
+            and (self.inputs or self.domain)
+        ):
             raise ValueError(
                 f"the inputs of {self.problem} are bits, so it takes no inputs or domain"
             )
@@ -265,6 +290,27 @@ class Settings(BaseModel):
         parse_ranges(self.domain)
         self.constant_ranges  # noqa: B018 (it raises if one is bad)
         return self
+
+    def _check_the_sort(self) -> None:
+        others = {
+            SINGLE_STEP: ["action_names", "max_steps", "test_episodes"],
+            MAZE: [
+                "action_names",
+                "test_episodes",
+                "inputs",
+                "domain",
+                "reward",
+                "initial_population",
+            ],
+            ENVIRONMENT: ["domain", "reward", "initial_population"],
+        }[self.sort]
+        for name in others:
+            if getattr(self, name) != type(self).model_fields[name].default:
+                raise ValueError(f"{name} does not apply to {self.problem or 'a target'}")
+        if bool(self.maze) != (self.problem == OWN_MAZE):
+            raise ValueError("give your own maze as a file whose name ends in .maze")
+        if self.sort == MAZE and (self.gamma == 1 or not self.max_steps):
+            raise ValueError("in a maze, gamma must be below 1, and max_steps above 0")
 
 
 def _explain(fault: Mapping[str, Any]) -> str:

@@ -7,9 +7,12 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from xcsgp.data.maze_file import is_maze_file, read_maze
 from xcsgp.data.text import read_text
 from xcsgp.errors import SettingsError, TableError, did_you_mean
+from xcsgp.settings.defaults import OWN_MAZE
 from xcsgp.settings.model import Settings
+from xcsgp.settings.values import GYM
 
 DEFAULT_PRESET = "lanzi2007"
 MAX_FILE_BYTES = 1_000_000
@@ -23,7 +26,7 @@ def preset_names() -> list[str]:
 
 
 def load_settings(source: str | Path = DEFAULT_PRESET, /, **changes: Any) -> Settings:
-    """Read a preset, a TOML file or a target, and apply changes. A change of None is ignored.
+    """Read a preset, a file, a target or gym:NAME, and apply changes. One of None is ignored.
 
     `blocks` is a list of conditions, or the Path of a file that holds some.
 
@@ -38,19 +41,22 @@ def load_settings(source: str | Path = DEFAULT_PRESET, /, **changes: Any) -> Set
     if _is_file(source):
         values = _read_file(Path(source))
         Settings.of(values, f"{source}: ")
+    elif is_maze_file(source) or _is_gym(source):
+        values = _with_maze({"problem": source})
     elif _is_target(source):
         values = {"target": source}
     else:
         values = _read_preset(source)
-    return Settings.of(
-        _merged(values, {key: value for key, value in changes.items() if value is not None})
-    )
+    given = {key: value for key, value in changes.items() if value is not None}
+    return Settings.of(_merged(values, _with_maze(given)))
 
 
 def source_name(source: str | Path) -> str:
     """Return a name for the folder of a source's runs."""
-    if _is_file(str(source)):
+    if _is_file(str(source)) or is_maze_file(str(source)):
         return Path(source).stem
+    if _is_gym(str(source)):
+        return re.sub(r"[^\w.-]+", "-", str(source)[len(GYM) :]).strip(".-") or "gym"
     return "target" if _is_target(str(source)) else str(source).lower()
 
 
@@ -69,6 +75,17 @@ def _is_file(source: str) -> bool:
     return source.lower().endswith(".toml")
 
 
+def _is_gym(source: str) -> bool:
+    return source.lower().startswith(GYM)
+
+
+def _with_maze(values: dict[str, Any], folder: Path = Path()) -> dict[str, Any]:
+    """Put a maze file's rows in the settings, so that its runs never need the file again."""
+    if not is_maze_file(problem := str(values.get("problem"))):
+        return values
+    return values | {"problem": OWN_MAZE, "maze": read_maze(folder / problem)}
+
+
 def _is_target(source: str) -> bool:
     return not re.fullmatch(r"[\w.-]+", source)
 
@@ -81,8 +98,8 @@ def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
     """Apply changes. A new target or problem replaces the old one of either sort."""
     merged = dict(values)
     if "target" in changes or "problem" in changes:
-        merged.pop("target", None)
-        merged.pop("problem", None)
+        for name in ("target", "problem", "maze"):
+            merged.pop(name, None)
     merged.update(changes)
     if "domain" in values and "domain" in changes:
         # A range for one input leaves the others' as they were; a range for all starts afresh.
@@ -97,7 +114,8 @@ def _read_preset(name: str, place: str = "") -> dict[str, Any]:
             return _read_preset("mux20") | {"problem": name}
         raise SettingsError(
             f"{place}unknown preset '{name}'.{did_you_mean(name, preset_names())} "
-            f"The presets are {', '.join(preset_names())}; a file ends in .toml, "
+            f"The presets are {', '.join(preset_names())}; a file ends in .toml or .maze, "
+            "an environment starts with gym:, "
             "and a target has a comparison. Boolean problems are named like mux135 and carry12."
         )
     return _with_base(tomllib.loads((_PRESETS / f"{name.lower()}.toml").read_text("utf-8")))
@@ -117,7 +135,7 @@ def _read_file(path: Path) -> dict[str, Any]:
     values = {_key(key): value for key, value in written.items()}
     if len(values) < len(written):
         raise SettingsError(f"{path}: a setting is given twice, in different spellings")
-    return _with_base(values, f"{path}: ")
+    return _with_base(_with_maze(values, path.parent), f"{path}: ")
 
 
 def _with_base(values: dict[str, Any], place: str = "") -> dict[str, Any]:

@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from xcsgp.language.operators import FUNCTIONS
 
+GYM = "gym:"
+
 
 def _whole(value: Any) -> Any:
     """Accept 1e6 for 1000000, and refuse true for 1."""
@@ -61,6 +63,13 @@ def _known_functions(written: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name for name in FUNCTIONS if name in wanted)
 
 
+def _problem_name(value: Any) -> Any:
+    """Ignore letter case, except in the name that gymnasium is given."""
+    name = lower_case(value)
+    is_gym = isinstance(name, str) and name.startswith(GYM)
+    return GYM + value.strip()[len(GYM) :].strip() if is_gym else name
+
+
 def lower_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -69,3 +78,4 @@ Whole = Annotated[int, BeforeValidator(_whole), Field(lt=2**53)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Functions = Annotated[Words, AfterValidator(_known_functions)]
 AnyCase = BeforeValidator(lower_case)
+ProblemName = Annotated[str | None, BeforeValidator(_problem_name)]

@@ -88,7 +88,8 @@ def _draw_panels(
     curves = run.curves.to_numpy()[:, run.curves.columns.get_indexer([b.Index for b in blocks])].T
     ends = linear_axis(step_axis(steps[[0, -1]]).low, steps[-1], "regression", 2 + (third > 1))
     fits = [fitted_line(ends, steps, block.intercept, block.slope) for block in blocks]
-    x, highest = step_axis(steps), max(1, curves.max(), *(ys.max() for _, ys in fits))
+    unit = "episodes" if run.run.info.environment else "learning problems"
+    x, highest = step_axis(steps, unit), max(1, curves.max(), *(ys.max() for _, ys in fits))
     y, plain = frequency_axis(highest, "frequency", x.log), frequency_axis(highest, "", False)
     x, ends = (x, ends) if labelled else (x.unlabelled(), ends.unlabelled())
     gap = 0.25 + 0.15 * y.log

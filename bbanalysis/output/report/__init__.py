@@ -30,7 +30,7 @@ def render_report(analysis: Analysis, drawings: Drawings, catalogues: list[str])
     environment.globals |= {"wording": wording, "remarks": remarks, "most_rows": MOST_ROWS}
     environment.globals |= {"drawings": drawings, "formats": analysis.options.formats}
     info = analysis.runs[0].run.info
-    small = not info.table and info.domain.has_at_most(MOST_SEARCHED_POINTS)
+    small = not (info.table or info.environment) and info.domain.has_at_most(MOST_SEARCHED_POINTS)
     small &= all(run.run.info.inputs == info.inputs for run in analysis.runs)
     return environment.get_template("report.html").render(
         analysis=analysis,
@@ -42,6 +42,7 @@ def render_report(analysis: Analysis, drawings: Drawings, catalogues: list[str])
         domain=[[name, str(low), high - low + 1] for name, low, high, _ in info.inputs]
         if small
         else None,
+        maze=analysis.runs[0].maze,
         catalogues=Markup(",".join(catalogues)),
         version=__version__,
     )

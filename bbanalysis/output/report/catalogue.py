@@ -10,9 +10,11 @@ from bbanalysis.explaining.findings import Findings
 from bbanalysis.output import wording
 from bbanalysis.output.figures.graph import containers_of
 from bbanalysis.spaces.space import ESTIMATED
+from xcsgp.data.maze_file import FREE
 
 # Of all the runs together. The leading blocks are always there, and then the most frequent.
 MOST_BLOCKS, MOST_COUNTS = 100_000, 1_000_000
+MOST_CELLS = 8_000_000
 
 
 def catalogue(run: Findings, census: Census, runs: int) -> str:
@@ -41,6 +43,7 @@ def catalogue(run: Findings, census: Census, runs: int) -> str:
     ]
     content = {
         "seed": run.seed,
+        "unit": "episodes" if info.environment else "learning problems",
         "steps": run.curves.index.tolist(),
         "total": len(blocks),
         "groups": [wording.group_title(info, *group) for group in groups],
@@ -49,5 +52,9 @@ def catalogue(run: Findings, census: Census, runs: int) -> str:
         "unproved": "on the training rows" if info.table else ESTIMATED,
         "origins": {row.block: wording.origin(row) for row in run.lineage.itertuples()},
     }
+    if run.maze:  # each block's cells, as the bits of a hexadecimal number
+        cells = "".join(run.maze).count(FREE)
+        texts = listed["block"][: MOST_CELLS // (cells * runs)]
+        content["cells"] = {text: f"{run.matched(text):x}" for text in texts.unique()}
     # No tag may open or close inside the element that holds this.
     return re.sub("<(?![ =])", r"\\u003c", to_json(content).decode())

@@ -2,6 +2,7 @@
 
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
+from bbanalysis.output.figures.mazes import maze_of
 
 _LEARNERS = {
     "classic": "classic XCSGP: a condition is a tree, as in 2007",
@@ -16,9 +17,8 @@ def facts(analysis: Analysis) -> dict[str, str]:
     ends = sorted({int(run.curves.index[-1]) for run in runs})
     length = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
     snapshots = wording.count(max(len(run.curves) for run in runs), "snapshot")
-    found = {
-        "Runs": f"{len(runs):,}, of {length} learning problems, with {snapshots} of the population"
-    }
+    unit = "episodes" if info.environment else "learning problems"
+    found = {"Runs": f"{len(runs):,}, of {length} {unit}, with {snapshots} of the population"}
     if info.origin:
         found["Runs"] = f"{len(runs):,}, with {snapshots}, the last at step {length}"
         files = dict.fromkeys(
@@ -29,7 +29,19 @@ def facts(analysis: Analysis) -> dict[str, str]:
         kind = "ternary" if info.representation == "ternary" else settings.get("mode", "classic")
         found["Learner"] = _LEARNERS.get(kind, kind)
         found["Population size"] = f"N = {settings['population_size']:,} microclassifiers"
-    if info.table:
+    if info.environment:
+        found["Inputs"], found["Discount"] = (
+            ", ".join(info.sensors.names),
+            f"gamma = {settings['gamma']:g}",
+        )
+        if settings["search_effort"]:
+            found["Learner"] = (
+                "the default: values are worked out from remembered transitions, "
+                "and the population learns them"
+            )
+        if first.maze and (warning := maze_of(first).warning):
+            found["Look-alike cells"] = warning
+    elif info.table:
         record = wording.fit_record(first)
         found["Data"] = f"{(record and record.file) or 'a table'}, with {info.table.rows:,} rows"
         found["Inputs"] = ", ".join(column.name for column in info.table.columns)
@@ -40,6 +52,7 @@ def facts(analysis: Analysis) -> dict[str, str]:
             f"{len(names)} bits, {names[0]} to {names[-1]}" if bits else str(info.domain)
         )
     by_meaning = analysis.options.identity == "meaning" and first.exhaustive and not info.table
+    by_meaning &= not info.environment or bool(info.payoffs)
     found["Two blocks are one"] = (
         "if they match the same points" if by_meaning else "if their canonical forms are the same"
     )

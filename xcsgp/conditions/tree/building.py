@@ -88,7 +88,7 @@ class _Builder:
     def comparison(self, node: Comparison) -> Nodes:
         vocabulary = self.vocabulary
         if cell_test(node):
-            nodes = self.flag(node) or self.rung(node)
+            nodes = self.word(node) or self.flag(node) or self.rung(node)
             if nodes is None:
                 raise ConditionError(f"{to_text(node)} is no test that splits the rows")
             return nodes
@@ -106,6 +106,13 @@ class _Builder:
             return None
         bit = wanted_bit(test)
         return None if bit is None else [(genome.BIT, 0, 2 * known.index(names[0]) + bit)]
+
+    def word(self, test: Comparison) -> Nodes | None:
+        for place in self.vocabulary.words:
+            for bit in (0, 1):
+                if self.vocabulary.bit_test(place, bit) == test:
+                    return [(genome.BIT, 0, 2 * place + bit)]
+        return None
 
     def flag(self, test: Comparison) -> Nodes | None:
         flags, equality = self.vocabulary.flags, test._replace(operator="=")

@@ -41,7 +41,7 @@ class TreeRepresentation(interface.Representation):
         self.settings = settings
         self.vocabulary = vocabulary
         self.grammar = new_grammar(settings, vocabulary)
-        self.spelling = new_spelling(vocabulary.names, settings.max_nodes)
+        self.spelling = new_spelling(vocabulary, settings.max_nodes)
 
     def allocate(self, slots: int) -> Trees:
         max_nodes = self.settings.max_nodes

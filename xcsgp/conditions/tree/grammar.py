@@ -37,9 +37,9 @@ class Grammar(NamedTuple):
 
 
 def new_grammar(settings: Settings, vocabulary: Vocabulary) -> Grammar:
-    """Outside the classic mode and tables, an input in 0..1 is yes/no."""
+    """Beside words, and outside the classic mode and tables, an input in 0..1 is yes/no."""
     inputs = list(vocabulary.numbers.inputs)
-    has_bits = settings.kind == "semantic" and not vocabulary.of_a_table
+    has_bits = (settings.kind == "semantic" and not vocabulary.of_a_table) or bool(vocabulary.words)
     is_bit = np.array([has_bits and each.is_bit for each in inputs], np.bool_)
     widest = max(
         (LARGEST_DIGIT if each.places else each.high - each.low for each in inputs), default=0

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.jit import entry_point, kernel
-from xcsgp.language import syntax
+from xcsgp.language import syntax, to_text
 from xcsgp.language.operators import BINDING, OPERATORS
 from xcsgp.language.spelling import Form, function, infix, name_text
+from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.rundir.lineage import END_OF_TEXT
 
 SHORT = 8  # letters that are copied at once, however few of them a piece has
@@ -24,7 +25,7 @@ Bytes = NDArray[np.uint8]
 
 
 class Spelling(NamedTuple):
-    """The pieces of text: three for each symbol, around its operands, and then the names."""
+    """The pieces of text: three around each symbol's operands; then each input, and its tests."""
 
     letters: Bytes
     starts: NDArray[np.int64]  # [piece]
@@ -33,14 +34,16 @@ class Spelling(NamedTuple):
     longest: int  # that a node's text can be
 
 
-def new_spelling(names: list[str], max_nodes: int) -> Spelling:
+def new_spelling(vocabulary: Vocabulary, max_nodes: int) -> Spelling:
     pieces, bindings = [], []
     for word in genome.SPELLINGS:
         form = _form(word or "NOT")  # a leaf's row is never read
         before, *between, after = re.split("{[01]}", form.template)
         pieces += [before, "".join(between), after]
         bindings.append([form.binding, form.needs[0], form.needs[-1]])
-    encoded = [piece.encode() for piece in [*pieces, *map(name_text, names)]]
+    for place, name in enumerate(vocabulary.names):
+        pieces += [name_text(name), *(to_text(vocabulary.bit_test(place, bit)) for bit in (0, 1))]
+    encoded = [piece.encode() for piece in pieces]
     return Spelling(
         np.frombuffer(b"".join(encoded) + bytes(SHORT), np.uint8).copy(),
         np.cumsum([0, *map(len, encoded)]),
@@ -89,11 +92,10 @@ def _print_tree(spelling: Spelling, tree: Tree, text: Bytes, at: int) -> int:
             depth, needed = depth + 1, spelling.bindings[node.symbol, 1]
             continue
         if node.symbol == genome.INPUT:
-            at = _put_piece(spelling, FIRST_NAME + node.value, text, at)
+            at = _put_piece(spelling, FIRST_NAME + 3 * node.value, text, at)
         elif node.symbol == genome.BIT:
-            at = _put_piece(spelling, FIRST_NAME + (node.value >> 1), text, at)
-            at = _put_piece(spelling, 3 * genome.EQUAL + BETWEEN, text, at)
-            at = _put(text, at, ZERO + (node.value & 1))
+            piece = FIRST_NAME + 3 * (node.value >> 1) + 1 + (node.value & 1)
+            at = _put_piece(spelling, piece, text, at)
         else:
             at = _put_number(node.value, node.places, text, at)
         while depth:

@@ -38,7 +38,7 @@ def to_condition(tree: genome.Tree, vocabulary: Vocabulary) -> Condition:
         elif symbol == genome.NOT:
             push(Not(pop()))
         elif symbol == genome.BIT:
-            push(Comparison("=", Input(vocabulary.names[value >> 1]), Number(value & 1)))
+            push(vocabulary.bit_test(value >> 1, value & 1))
         else:
             assert symbol == genome.FLAG
             push(vocabulary.test(genome.column_of(value), genome.rung_of(value)))

@@ -19,10 +19,11 @@ from xcsgp.experiments.curves import draw_mean, margin, read_curves, side_legend
 from xcsgp.figures import figure_style, line_style, new_axes, save_figure
 from xcsgp.problems.base import MAX_TABULATED
 from xcsgp.rules.saved_scores import score_of
-from xcsgp.rundir import METRIC_COLUMNS, Output, Run
+from xcsgp.rundir import Output, Run
 
 ANOVA_POINTS = 10  # on each curve, as in the paper
 MAX_GROUPS_FOR_PAIRS = 20
+_NAMES = {"mean_steps": "steps to food", "mean_return": "return"}
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Comparison:
     """A table that the runs cannot support, such as a test on a single group, is None."""
 
     metric: str
-    solved: float
+    solved: float | None
     curves: dict[str, pd.DataFrame]
     """Each group's metric, by step and seed, at the steps that all groups share."""
     summary: pd.DataFrame
@@ -39,11 +40,17 @@ class Comparison:
     pairs: pd.DataFrame | None
     anova: pd.DataFrame | None
     post_hoc: pd.DataFrame | None
+    unit: str = "problems"
+    optimum: float | None = None
+    """The fewest steps to food, if all the runs are in mazes that agree on it."""
 
     @figure_style()
     def figure(self) -> Figure:
-        title = f"Mean {self.metric}, with 95% confidence bands"
-        figure, (axes,) = new_axes(title, "problems", self.metric)
+        name = _NAMES.get(self.metric, self.metric)
+        title = f"Mean {name}, with 95% confidence bands"
+        figure, (axes,) = new_axes(title, self.unit, name)
+        if self.metric == "mean_steps" and self.optimum:
+            axes.axhline(self.optimum, color="black", linewidth=0.8, linestyle=":", label="optimum")
         for index, (label, table) in enumerate(self.curves.items()):
             draw_mean(axes, table, label, **line_style(index))
         if len(self.curves) <= MAX_GROUPS_FOR_PAIRS:
@@ -74,21 +81,29 @@ class Comparison:
                 (drafts / f"{self.metric}-{name}.csv").write_bytes(frame_text(table).encode())
 
 
-def compare(*folders: Path | str, metric: str = "accuracy", solved: float = 1.0) -> Comparison:
-    """Compare batches, or the points of a sweep. A run is solved once its accuracy is `solved`."""
-    metrics = list(METRIC_COLUMNS)[1:]
-    if metric not in metrics:
+def compare(
+    *folders: Path | str, metric: str | None = None, solved: float | None = None
+) -> Comparison:
+    """Compare batches, or the points of a sweep, by default on accuracy, steps to food or return.
+
+    A run is solved once its accuracy is `solved`, by default 1, or else once its mean return is.
+    """
+    if not folders:
+        raise RunFolderError("name at least one folder to compare")
+    groups = find_groups(folders)
+    kinds = {tuple(runs[0].info.metric_columns) for runs in groups.values()}
+    if len(kinds) > 1:
+        raise RunFolderError("single-step problems, mazes and environments cannot be compared")
+    _, *metrics = kinds.pop()
+    if (metric := metric or metrics[0]) not in metrics:
         raise SettingsError(
             f"the metric is one of {', '.join(metrics)}, "
             f"not '{metric}'.{did_you_mean(metric, metrics)}"
         )
-    if not 0 < solved <= 1:
+    if "accuracy" in metrics and not 0 < (solved := 1.0 if solved is None else solved) <= 1:
         raise SettingsError(
             f"the accuracy that counts as solved is above 0 and at most 1, not {solved}"
         )
-    if not folders:
-        raise RunFolderError("name at least one folder to compare")
-    groups = find_groups(folders)
     curves = {label: read_curves(runs) for label, runs in groups.items()}
     for label, runs in groups.items():
         if metric not in curves[label] or curves[label][metric].shape[1] < len(runs):
@@ -99,7 +114,7 @@ def compare(*folders: Path | str, metric: str = "accuracy", solved: float = 1.0)
 def compare_curves(
     groups: Mapping[str, pd.DataFrame],
     metric: str = "accuracy",
-    solved: float = 1.0,
+    solved: float | None = 1.0,
     runs: Mapping[str, list[Run]] | None = None,
 ) -> Comparison:
     steps = functools.reduce(
@@ -116,8 +131,8 @@ def compare_curves(
         _summarize(
             label,
             tables[label],
-            curves["accuracy"].loc[: steps[-1]],
-            solved,
+            curves["accuracy" if "accuracy" in curves else "mean_return"].loc[: steps[-1]],
+            np.inf if solved is None else solved,
             (runs or {}).get(label, []),
         )
         for label, curves in groups.items()
@@ -133,10 +148,15 @@ def compare_curves(
         if len(points) > 1 and any(np.ptp(each, axis=1).any() for each in samples.values()):
             table = anova.two_way_anova(samples)
             post_hoc = anova.post_hoc(samples, table) if few else None
-    return Comparison(metric, solved, tables, summary, test, pairs, table, post_hoc)
+    unit = "episodes" if any("steps" in curves for curves in groups.values()) else "problems"
+    optima = {c["optimal_steps"].iloc[0, 0] for c in groups.values() if "optimal_steps" in c}
+    optimum = optima.pop() if len(optima) == 1 else None
+    return Comparison(metric, solved, tables, summary, test, pairs, table, post_hoc, unit, optimum)
 
 
 def _is_sampled(run: Run) -> bool:
+    if run.info.environment:
+        return not run.info.environment.maze
     return not run.info.domain.has_at_most(MAX_TABULATED)
 
 
@@ -146,6 +166,11 @@ def _summarize(
     steps = per_run.steps_to_reach(accuracies, solved)
     estimated = False
     for run in runs:
+        if run.info.environment:
+            if accuracies[run.seed].iloc[-1] < solved:  # a policy that was right for a while
+                steps[run.seed] = np.inf
+            estimated |= _is_sampled(run)
+            continue
         score = score_of(run)
         if score and score.accuracy < solved == 1:  # whatever its curve on a sample once said
             steps[run.seed] = np.inf

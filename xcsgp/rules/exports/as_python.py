@@ -13,12 +13,13 @@ from xcsgp.language import input_names, syntax
 from xcsgp.language.spelling import Spelt, date_text, function, number_text
 from xcsgp.language.syntax import Arithmetic, Comparison, Power, without_not
 from xcsgp.plain_text import one_line
+from xcsgp.rules.exports.as_agent import READ_WORD, agent_source
 from xcsgp.rules.exports.as_text import remarks, used_inputs, used_operators
 from xcsgp.rules.exports.dialect import Dialect
 from xcsgp.rules.exports.operators import EXPORTS
 from xcsgp.rules.listing import RuleListing
 
-_TAKEN = {"Fraction", "exact", "divide", "read_cell", "read_date", "__debug__"}
+_TAKEN = {"Fraction", "exact", "divide", "read_cell", "read_date", "read_word", "__debug__"}
 
 
 class Python(Dialect):
@@ -100,9 +101,10 @@ def write(listing: RuleListing) -> str:
     ]
     lines += ["# Inputs that no rule uses may be left out."] * (len(used) < len(listing.inputs))
     reader = "read_cell({word}, {name!r})" if listing.from_a_table else "exact({word})"
+    readers = [READ_WORD if c.holds_words and listing.environment else reader for c in used]
     body = [
-        f"{python.name(c.name)} = " + reader.format(word=python.name(c.name), name=c.name)
-        for c in used
+        f"{python.name(c.name)} = " + each.format(word=python.name(c.name), name=c.name)
+        for c, each in zip(used, readers, strict=True)
     ]
     for rule in listing.before_otherwise:
         body += [f"if {python.text(without_not(rule.condition))}:", f"    return {rule.action!r}"]
@@ -111,7 +113,7 @@ def write(listing: RuleListing) -> str:
     lines += ["", "from fractions import Fraction", "", "", f"def predict({parameters}):"]
     lines += [f"    {line}" for line in body]
 
-    helpers = [_EXACT]
+    helpers = [*agent_source(listing), _EXACT]
     for export in map(EXPORTS.__getitem__, used_operators(listing)):
         if isinstance(name := export.python, str):
             alias = python.function_name(name)

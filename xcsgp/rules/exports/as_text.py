@@ -18,6 +18,9 @@ def write(listing: RuleListing) -> str:
         for number, rule in enumerate(listing.rules, 1)
     ]
     header = ["rule", "answer", "coverage", "accuracy"]
+    if listing.environment:
+        header[1], width = "action", 4 if listing.environment.maze else 3
+        header, rows = header[:width], [row[:width] for row in rows]
     if listing.from_a_table:
         header.append(f"P({'answer' if listing.risk_class is None else listing.risk_class})")
         header += ["recurred"] * bool(listing.resamples)
@@ -39,6 +42,10 @@ def write(listing: RuleListing) -> str:
 
 
 def _legend(listing: RuleListing) -> list[str]:
+    if listing.environment:
+        accuracy = ", and accuracy the share of those where the move is a best one"
+        what = f"the share of {listing.checked_on} that a rule decides"
+        return [f"Coverage is {what}{accuracy * bool(listing.environment.maze)}."]
     lines = ["Coverage and accuracy are on the training rows. P is the estimate for a new row."]
     if listing.resamples and len(listing.rules) > 1:
         lines.append(
@@ -50,7 +57,9 @@ def _legend(listing: RuleListing) -> list[str]:
 
 def remarks(listing: RuleListing) -> list[str]:
     lines = ["The first rule that matches gives the answer."] * listing.ordered
-    if score := listing.score:
+    if listing.environment:
+        lines += [f"The rules alone: {listing.performance}."] * bool(listing.performance)
+    elif score := listing.score:
         balanced = f" (balanced: {score.shown(score.balanced_accuracy)})" * (score.accuracy < 1)
         lines.append(
             f"Accuracy of the rules alone: {score.shown(score.accuracy)}{balanced} "

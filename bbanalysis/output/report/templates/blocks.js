@@ -100,8 +100,32 @@ function chart(chosen, width) {
     curve(chosen, "#0072b2", 2.2),
     ...[0, peak].map((value) => label(whole(value), left - 6, y(value) + 4, "end")),
     ...[first, middle, last].map((step) => label(whole(step), x(step), bottom + 16, "middle")),
-    label(`learning problems${log ? " (log scale)" : ""}`, (left + right) / 2, bottom + 34, "middle"),
+    label(`${chosen.run.unit}${log ? " (log scale)" : ""}`, (left + right) / 2, bottom + 34, "middle"),
   );
+}
+
+function cellsOf({ run, kind }, width) {
+  if (!run.cells || !Object.hasOwn(run.cells, kind.text)) return [];
+  const digits = run.cells[kind.text];
+  const side = Math.min(26, width / data.maze[0].length);
+  const paths = { "#56b4e9": "", "#f2f2f2": "", "#555555": "", "#009e73": "" };
+  const [covered, free, obstacle, food] = Object.keys(paths);
+  let [cell, count] = [0, 0];
+  data.maze.forEach((row, y) => [...row].forEach((letter, x) => {
+    let fill = "FG".includes(letter) ? food : obstacle;
+    if (letter === ".") {
+      const bit = (parseInt(digits.at(-1 - (cell >> 2)) ?? "0", 16) >> (cell++ & 3)) & 1;
+      [fill, count] = [bit ? covered : free, count + bit];
+    }
+    paths[fill] += `M${x * side} ${y * side}h${0.94 * side}v${0.94 * side}h${-0.94 * side}z`;
+  }));
+  const text = `It covers ${whole(count)} of the ${whole(cell)} free cells, in blue. Food is green.`;
+  const size = { width: side * data.maze[0].length, height: side * data.maze.length };
+  return [
+    make("h3", {}, "Its cells"),
+    make("svg", { ...size, role: "img", "aria-label": text }, ...Object.entries(paths).map(([fill, d]) => make("path", { d, fill }))),
+    make("p", { class: "note" }, text),
+  ];
 }
 
 function containers({ run, row, kind }) {
@@ -133,6 +157,7 @@ function show(entry) {
   if (!detail.open) detail.showModal();
   body.append(
     make("p", {}, `${kind.group}. In seed ${run.seed}: ${entry.status}, ${entry.verdict}.`),
+    ...cellsOf(entry, body.clientWidth),
     make("h3", {}, "Its frequency"),
     run.steps.length > 1 ? chart(entry, body.clientWidth) : `${whole(entry.counts[1])}, in the only snapshot.`,
     make("p", { class: "note" }, ...(kind.entries.length > 1 ? ["Blue is this seed, and grey the others:", ...seeds, ". "] : []),

@@ -1,0 +1,73 @@
+"""The multi-step loop: an action set is updated once the next situation is known (Wilson 1995).
+
+Explore episodes take random actions, so they are played first, as problems are drawn first.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions.bits import Words
+from xcsgp.conditions.interface import Conditions
+from xcsgp.conditions.rng import Rng
+from xcsgp.engine.births import log_is_full
+from xcsgp.engine.matching import form_action_set, match_or_cover
+from xcsgp.engine.parameters import Parameters
+from xcsgp.engine.population import Population, Sets
+from xcsgp.engine.prediction import vote
+from xcsgp.engine.step import update
+from xcsgp.jit import entry_point, kernel
+from xcsgp.values import END
+
+
+@entry_point
+def follow(
+    conditions: Conditions,
+    population: Population,
+    sets: Sets,
+    parameters: Parameters,
+    rng: Rng,
+    path: NDArray[Any],
+    start: int,
+    step: int,
+) -> tuple[int, int]:
+    """Learn from rows of `values.STEP`, from `start` on. Return the next row, and the last step.
+
+    It stops early if the log of births fills up.
+    """
+    for row in range(start, len(path)):
+        here, future = path[row], 0.0
+        is_first = row == 0 or path[row - 1].action == END
+        population.totals[0].episode += is_first
+        step += here.action != END
+        if here.situation != END:  # an episode that was cut off has a future too
+            match_set = sets.match_set
+            match_or_cover(population, conditions, match_set, here.situation, parameters, rng, step)
+            future = parameters.gamma * _best_prediction(population, match_set)
+        _exchange(population, sets.match_set)
+        last = path[max(row - 1, 0)]
+        size = 0 if is_first else form_action_set(population, sets, last.action)
+        if size:
+            decision, payoff = (last.situation, last.action, size), last.reward + future
+            update(conditions, population, sets, parameters, rng, decision, payoff, step)
+        if log_is_full(population):
+            return row + 1, step
+    return len(path), step
+
+
+@kernel
+def _best_prediction(population: Population, match_set: Words) -> float:
+    best = -np.inf
+    for action in range(len(population.advocates)):
+        weighted, fitness = vote(population, match_set, action)
+        best = max(best, weighted / fitness)
+    return best
+
+
+@kernel
+def _exchange(population: Population, match_set: Words) -> None:
+    """Hold the latest match set, and take back what is left of the one before."""
+    for word in range(len(match_set)):
+        latest = match_set[word] & population.alive[word]
+        match_set[word], population.held[word] = population.held[word], latest

@@ -1,0 +1,122 @@
+"""One learner in one maze or environment: letting it play, and measuring it."""
+
+import time
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from xcsgp.agents.default import DefaultAgent
+from xcsgp.agents.plain import PlainAgent
+from xcsgp.engine.state import State
+from xcsgp.environments import Maze, build_environment
+from xcsgp.environments.base import Trial, Walks
+from xcsgp.experiments.experiment import Experiment
+from xcsgp.policies import Policy
+from xcsgp.rundir.performance import Performance
+from xcsgp.settings import Settings
+from xcsgp.values import END
+
+_LEARNING, _MEASURING, _TESTING = 1, 2, 3
+
+
+class EpisodicExperiment:
+    """A multi-step run in memory, which writes no files. Its problems are episodes."""
+
+    def __init__(self, settings: Settings, seed: int, own: Any = None) -> None:
+        """`own` is a Gymnasium environment, if the settings name none."""
+        self.settings, self.seed = settings, seed
+        self.environment = world = build_environment(settings, own)
+        self.observed = world.observed(settings.gamma)
+        facts = settings, world.sensors, len(world.action_names), seed
+        self.agent: DefaultAgent | PlainAgent = (
+            DefaultAgent(*facts)
+            if settings.search_effort
+            else PlainAgent(*facts, whole=isinstance(world, Maze))
+        )
+        self.learner, self.learn_seconds = self.agent.learner, 0.0
+        self.measure_every = settings.measure_every or 100
+        self.pause_every = self.measure_every
+        self._batch_number = -1
+        self._measured: tuple[Policy, Performance] | None = None
+
+    @classmethod
+    def warm_up(cls, settings: Settings) -> None:
+        """Compile the kernels that a run will need, or load them from the cache."""
+        if settings.search_effort:
+            Experiment.warm_up(settings)
+        _warm_up(settings.representation, settings.mode, bool(settings.search_effort))
+
+    def state(self) -> State:
+        return self.agent.state()
+
+    def restore(self, state: State) -> None:
+        """Go to where a learner with the same settings and seed once was."""
+        if isinstance(self.agent, DefaultAgent):
+            self.agent.restore(state)
+        else:
+            done = int(state["population.totals"]["episode"][0])
+            self.agent.restore(state, self._draw_batch((done - 1) // self.environment.batch).table)
+
+    def learn_until(self, episodes: int) -> None:
+        started, agent = time.thread_time(), self.agent
+        while (done := self.learner.problems) < episodes:
+            if isinstance(agent, DefaultAgent):
+                agent.play(self.environment)
+                continue
+            number, first = divmod(done, self.environment.batch)
+            if number != self._batch_number:
+                agent.observe(self._draw_batch(number).table)
+            last = min(first + episodes - done, self.environment.batch)
+            self.learner.follow(self._path[self._starts[first] : self._starts[last]])
+        self.learn_seconds += time.thread_time() - started
+
+    def measure(self) -> tuple[Any, ...]:
+        """Return a row of metrics.csv."""
+        learner, world, policy = self.learner, self.environment, self.agent.policy
+        if self._measured and self._measured[0] == policy:
+            result = self._measured[1]
+        else:
+            result = world.test(policy, self._generator(_MEASURING), brief=True).performance
+            self._measured = (policy, result) if isinstance(policy, Policy) else None
+        population = learner.macroclassifiers, learner.specificity, self.agent.steps
+        if not isinstance(world, Maze):
+            return learner.problems, result.mean_return, *population
+        figures = result.mean_steps, result.optimal_steps, result.accuracy, self._error(world)
+        return learner.problems, *figures, *population
+
+    def test(self, policy: Any) -> Trial:
+        """Give a policy the last test, on episodes that nothing else has used."""
+        return self.environment.test(policy, self._generator(_TESTING))
+
+    def _error(self, maze: Maze) -> float:
+        """Return how far the population's predictions are from the true values, on average."""
+        encode = maze.sensors.as_bits if self.settings.kind == "ternary" else maze.sensors.as_points
+        predictions = self.learner.predict(encode(maze.table))[maze.situations]
+        return float(abs(predictions - np.asarray(self.observed.values)).mean())
+
+    def _draw_batch(self, number: int) -> Walks:
+        walks = self.environment.wander(self._generator(_LEARNING, number))
+        self._path, self._batch_number = walks.path, number
+        self._starts = np.append(0, np.flatnonzero(walks.path["action"] == END) + 1)
+        return walks
+
+    def _generator(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))
+
+
+AnyExperiment = Experiment | EpisodicExperiment
+
+
+def experiment_class(settings: Settings) -> Any:
+    return EpisodicExperiment if settings.is_multi_step else Experiment
+
+
+@cache
+def _warm_up(representation: str, mode: str, searches: bool) -> None:
+    choices = {"representation": representation, "mode": mode, "search_effort": int(searches)}
+    settings = Settings.of({"problem": "woods1", "population_size": 64, **choices})
+    trial = EpisodicExperiment(settings, seed=0)
+    trial.learn_until(10 if searches else 1)
+    trial.measure()
+    trial.learner.births()

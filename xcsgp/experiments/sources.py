@@ -1,0 +1,47 @@
+"""Turn what the user gave as the source of runs into settings."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from xcsgp.errors import SettingsError
+from xcsgp.settings import Settings, load_settings
+from xcsgp.settings.defaults import ENVIRONMENT, OWN_ENVIRONMENT
+
+STEPS = 500_000  # that a run in an environment takes at most, unless its length is given
+LENGTHS = 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000  # in episodes
+
+
+def is_environment(source: Any) -> bool:
+    gymnasium = sys.modules.get("gymnasium")
+    return gymnasium is not None and isinstance(source, gymnasium.Env)
+
+
+def settings_for(source: Any, changes: Mapping[str, Any]) -> Settings:
+    """The source is what `load_settings` takes, or an environment."""
+    own = source if is_environment(source) else None
+    if own is None:
+        settings = load_settings(source, **changes)
+    elif changes.get("problem") or changes.get("target"):
+        raise SettingsError("give an environment, a problem or a target, but only one")
+    else:
+        given = {key: value for key, value in changes.items() if value is not None}
+        settings = Settings.of(given | {"problem": OWN_ENVIRONMENT})
+    return _with_length(settings, own) if settings.sort == ENVIRONMENT else settings
+
+
+def _with_length(settings: Settings, own: Any) -> Settings:
+    """A hand of cards and a pole that stays up need very different numbers of episodes."""
+    from xcsgp.environments import Gym, build_environment
+
+    world = build_environment(settings, own)
+    assert isinstance(world, Gym)
+    episodes = max([LENGTHS[0], *(each for each in LENGTHS if each * world.longest <= STEPS)])
+    usual = {
+        "problems": episodes,
+        "snapshot_every": episodes // 10,
+        "measure_every": episodes // 50,
+    }
+    return settings.model_copy(
+        update={key: value for key, value in usual.items() if key not in settings.model_fields_set}
+    )

@@ -1,0 +1,35 @@
+"""The observations that a multi-step run is analyzed on. No learner reads them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.errors import RunFolderError
+from xcsgp.language.sensors import Observations
+from xcsgp.rundir.archives import load_arrays, save_arrays
+from xcsgp.rundir.schema import RunInfo
+
+
+class Observed(NamedTuple):
+    observations: Observations
+    """One for every cell or state, if the values are known, or else a sample."""
+    values: NDArray[np.float64] | None = None
+    """[observation, action]: the true ones."""
+    levels: NDArray[np.float64] | None = None
+    """The same, rounded to the run's payoffs."""
+
+    def save(self, path: Path) -> None:
+        save_arrays(path, {name: a for name, a in self._asdict().items() if a is not None})
+
+    @classmethod
+    def load(cls, path: Path, info: RunInfo) -> "Observed":
+        arrays = load_arrays(path)
+        observations, values = arrays.get("observations", np.empty(0)), arrays.get("values")
+        rows, levels = len(observations), arrays.get("levels")
+        fits = observations.shape == (rows, len(info.sensors)) and np.isfinite(observations).all()
+        shapes = {None if each is None else each.shape for each in (values, levels)}
+        if not (rows and fits and shapes == {(rows, info.actions) if info.payoffs else None}):
+            raise RunFolderError(f"damaged {path}: it does not fit the run's inputs and actions")
+        return cls(observations, values, levels)

@@ -1,0 +1,50 @@
+"""The defaults that depend on the kind of learner, and on the kind of problem."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from xcsgp.settings.values import GYM, lower_case
+
+SMALL_TREE, LARGEST_TREE = 31, 199  # in nodes
+
+MAZES = "woods1", "woods2", "maze4", "maze5", "maze6", "woods14"
+OWN_MAZE, OWN_ENVIRONMENT = "maze", "environment"  # as values of `problem`
+SINGLE_STEP, MAZE, ENVIRONMENT = "single-step", "maze", "environment"
+
+# Those on the fields of the settings are classic XCSGP's, on a single-step problem.
+DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
+    "classic": {},
+    "semantic": {
+        "estimates": "lifetime",
+        "epsilon_0": 0.01,
+        "theta_ga": 100,
+        "search_effort": 1,
+        "guidance": True,
+        "max_nodes": LARGEST_TREE,
+    },
+    "ternary": {"ga_subsumption": True, "action_set_subsumption": True},
+}
+_EPISODIC = {"population_size": 3000, "update_order": "error_first", "estimates": "recent"}
+_EPISODIC |= {"action_set_subsumption": False, "mutation_rate": 0.01, "p_hash": 0.3}
+DEFAULTS_BY_SORT: dict[str, dict[str, Any]] = {
+    SINGLE_STEP: {},
+    MAZE: _EPISODIC
+    | {"problems": 1000, "snapshot_every": 100, "measure_every": 10, "max_steps": 50},
+    ENVIRONMENT: _EPISODIC | {"gamma": 0.99, "epsilon_0": 0.01, "initial_prediction": 0},
+}
+
+
+def sort_of(problem: Any) -> str:
+    name = lower_case(problem)
+    if name in (*MAZES, OWN_MAZE):
+        return MAZE
+    is_environment = name == OWN_ENVIRONMENT or str(name).startswith(GYM)
+    return ENVIRONMENT if is_environment else SINGLE_STEP
+
+
+def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
+    ternary = lower_case(values.get("representation")) == "ternary"
+    kind = "ternary" if ternary else str(lower_case(values.get("mode", "semantic")))
+    early = kind == "semantic" and "snapshot_every" not in values
+    by_sort = DEFAULTS_BY_SORT[sort_of(values.get("problem"))]
+    return {**DEFAULTS_BY_KIND.get(kind, {}), **by_sort, "early_snapshots": early, **values}
