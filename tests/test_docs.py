@@ -13,7 +13,8 @@ from typer.testing import CliRunner
 
 import bbanalysis.cli
 import xcsgp.cli.main
-from xcsgp.settings.model import DEFAULTS_BY_KIND, Settings
+from xcsgp.settings import Settings
+from xcsgp.settings.defaults import DEFAULTS_BY_KIND, DEFAULTS_BY_SORT
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,7 +23,7 @@ APPS = {"xcsgp": xcsgp.cli.main.app, "bbanalysis": bbanalysis.cli.app}
 SHORTER = {"study": ["--runs", "2", "--problems", "3000"], "reproduce": ["--runs", "1"]}
 # The first compiles engines of its own, and the others run studies.
 MARKS = dict.fromkeys(
-    ["extending.md", "analysis.md", "following.md", "lineage.md"], pytest.mark.slow
+    ["extending.md", "analysis.md", "following.md", "lineage.md", "multi-step.md"], pytest.mark.slow
 )
 
 
@@ -67,7 +68,9 @@ def settings_table():
     rows = ["| setting | default | meaning |", "|---|---|---|"]
     for name, field in Settings.model_fields.items():
         values = {"": field.default} | {
-            f"{kind}: ": each[name] for kind, each in DEFAULTS_BY_KIND.items() if name in each
+            f"{kind}: ": each[name]
+            for kind, each in (DEFAULTS_BY_KIND | DEFAULTS_BY_SORT).items()
+            if name in each
         }
         default = "; ".join(
             f"{kind}`{json.dumps(value)}`"

@@ -13,6 +13,8 @@ from xcsgp.values import END, Transitions
 class Counts:
     """Each observation is a state. It counts where each action led, and adds up the rewards."""
 
+    MOST_STEPS = 200_000  # in the trail
+
     def __init__(self, actions: int) -> None:
         self.actions = actions
         self.states: dict[Observation, int] = {}
@@ -20,6 +22,8 @@ class Counts:
         self.starts: list[int] = []  # [state]
         # By state, action and next state: the count, the mean reward, and its squared deviations.
         self.outcomes: dict[tuple[int, int, int], list[float]] = {}
+        self.trail: list[int] = []
+        """Each step's action and next state, in turn. An episode's start has the action END."""
 
     def state_of(self, observation: Observation) -> int:
         state = self.states.setdefault(observation, len(self.states))
@@ -28,7 +32,14 @@ class Counts:
             self.starts.append(0)
         return state
 
+    def start(self, observation: Observation) -> int:
+        state = self.state_of(observation)
+        self.starts[state] += 1
+        self._trace(END, state)
+        return state
+
     def add(self, state: int, action: int, after: int, reward: float) -> None:
+        self._trace(action, after)
         self.tries[state][action] += 1
         outcome = self.outcomes.setdefault((state, action, after), [0.0, reward, 0.0])
         outcome[0] += 1
@@ -51,17 +62,22 @@ class Counts:
         return {
             "observations": self.observations,
             "starts": np.array(self.starts),
+            "trail": np.array(self.trail),
             "outcomes": np.array([[*key, *sums] for key, sums in self.outcomes.items()]),
         }
 
     def restore(self, state: State) -> None:
         for observation in state["observations"].tolist():
             self.state_of(tuple(observation))
-        self.starts = state["starts"].tolist()
+        self.starts, self.trail = state["starts"].tolist(), state["trail"].tolist()
         for row in state["outcomes"].tolist():
             origin, action, after = map(int, row[:3])
             self.outcomes[origin, action, after] = row[3:]
             self.tries[origin][action] += int(row[3])
+
+    def _trace(self, action: int, state: int) -> None:
+        if len(self.trail) < 2 * self.MOST_STEPS:
+            self.trail += action, state
 
 
 class Sample:

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.agents.contexts import values_in_context
 from xcsgp.agents.memory import Counts
 from xcsgp.agents.strategy import Strategy, Values, World, packed, unpacked
 from xcsgp.engine.state import State
@@ -32,8 +33,7 @@ class Planner(Strategy):
 
     def play(self, world: World, rng: np.random.Generator) -> int:
         memory, is_curious = self.memory, rng.random() < CURIOUS
-        state = memory.state_of(world.reset(int(rng.integers(2**31))))
-        memory.starts[state] += 1
+        state = memory.start(world.reset(int(rng.integers(2**31))))
         length, cut = 0, False
         while state != END and not cut:
             action = self._choose(state, is_curious, rng)
@@ -64,9 +64,12 @@ class Planner(Strategy):
     def reflect(self, rng: np.random.Generator) -> Values:
         observations, (known, variances) = self.memory.observations, self.memory.transitions()
         values, tried = known.action_values(self.gamma), known.tries > 0
+        if is_exact := _is_exact(known, variances):
+            better = values_in_context(known, values, self.memory.trail, self.gamma)
+            values = values if better is None else better
         self.best, self.novelty = values.argmax(axis=1).tolist(), _novelty(known).tolist()
         rows = tried.any(axis=1)
-        if is_exact := _is_exact(known, variances):
+        if is_exact:
             losses = np.where(are_best(values[rows]), 0.0, FORBIDDEN)
         else:
             losses = self._losses(known, variances, values)[rows]

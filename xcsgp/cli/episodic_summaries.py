@@ -17,9 +17,10 @@ _SAMPLED = "A figure with ~ is estimated from a sample of episodes."
 def print_batch(batch: Batch) -> None:
     settings = batch.settings
     runs: list[Any] = batch.runs
-    learner = "the default learner" if settings.search_effort else f"{settings.kind} XCS"
+    learner = f"{settings.kind} XCS{' with the gradient' * settings.gradient}"
+    learner = "the default learner" if settings.search_effort else learner
     print(
-        f"{one_line(settings.problem)}: {learner}{' with the gradient' * settings.gradient}, "
+        f"{one_line(settings.problem)}: {learner}, "
         f"N = {settings.population_size:,}, {settings.problems:,} episodes\n"
     )
     if settings.sort == MAZE:
