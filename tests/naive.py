@@ -53,6 +53,8 @@ _parsed = lru_cache(4096)(parse)
 def matches(text, inputs):
     if is_ternary(text):
         return all(symbol in ("#", str(bit)) for symbol, bit in zip(text, inputs, strict=True))
+    if isinstance(inputs, dict):
+        return value(_parsed(text), inputs)
     return value(_parsed(text), {f"X{i}": Fraction(str(x)) for i, x in enumerate(inputs)})
 
 
@@ -80,9 +82,9 @@ class XCS:
     def match_set(self, inputs):
         return [cl for cl in self.population if matches(cl.condition, inputs)]
 
-    def prediction_array(self, inputs):
+    def prediction_array(self, inputs, actions=2):
         match_set, predictions = self.match_set(inputs), []
-        for action in (0, 1):
+        for action in range(actions):
             advocates = [cl for cl in match_set if cl.action == action]
             fitness = sum(cl.fitness for cl in advocates)
             weighted = sum(cl.prediction * cl.fitness for cl in advocates)
@@ -94,14 +96,19 @@ class XCS:
     def reinforce(self, action_set, reward):
         s = self.settings
         size = sum(cl.numerosity for cl in action_set)
+        fitness = sum(cl.fitness for cl in action_set)
         for cl in action_set:
             cl.experience += 1
             rate = 1 / cl.experience if cl.experience < 1 / s.beta else s.beta
             cl.action_set_size += rate * (size - cl.action_set_size)
             if s.estimates == "lifetime":
                 rate = 1 / cl.experience
-            cl.prediction += rate * (reward - cl.prediction)
-            cl.error += rate * (abs(reward - cl.prediction) - cl.error)
+            if s.update_order == "error_first":
+                cl.error += rate * (abs(reward - cl.prediction) - cl.error)
+            share = cl.fitness / fitness if s.gradient else 1
+            cl.prediction += rate * (reward - cl.prediction) * share
+            if s.update_order == "prediction_first":
+                cl.error += rate * (abs(reward - cl.prediction) - cl.error)
         kappas = [
             cl.numerosity
             * (1 if cl.error < s.epsilon_0 else s.alpha * (cl.error / s.epsilon_0) ** -s.nu)

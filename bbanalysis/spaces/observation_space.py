@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ from bbanalysis.spaces.space import ALL, ESTIMATED, PROVED, Group, ProblemSpace,
 from xcsgp.data.maze_file import FREE
 from xcsgp.errors import ConditionError, did_you_mean
 from xcsgp.language import Condition, Domain, is_ternary, parse, to_text
+from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import Category, Comparison, Input, comparisons_in
 from xcsgp.rundir import RunInfo
 from xcsgp.rundir.observed import Observed
@@ -99,9 +101,10 @@ class ObservationSpace(ProblemSpace):
 
     def describe(self, row: int) -> str:
         if len(self._cells):
-            return "row {}, column {}".format(*self._cells[row])
+            return "row = {} AND column = {}".format(*self._cells[row])
         values = self.observed.observations[row].tolist()
-        return ", ".join(f"{s.name} = {x:.15g}" for s, x in zip(self.sensors, values, strict=True))
+        pairs = zip(self.sensors.names, map(Fraction, map(str, values)), strict=True)
+        return " AND ".join(f"{name_text(name)} = {number_text(value)}" for name, value in pairs)
 
     @cached_property
     def _cells(self) -> NDArray[np.intp]:

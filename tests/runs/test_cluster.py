@@ -5,6 +5,7 @@ import sys
 import threading
 
 import pytest
+from gymnasium.envs.toy_text import FrozenLakeEnv
 
 import bbanalysis
 import xcsgp
@@ -57,6 +58,10 @@ def test_a_cluster_gives_local_results_though_a_worker_is_killed(cluster, workdi
     killer.join()
     local = xcsgp.sweep("mux11", out="local", jobs=1, **SWEEP)
     assert results("remote") == results("local")
+
+    for out, where in (("far", {"scheduler": address}), ("near", {"jobs": 1})):
+        xcsgp.run(FrozenLakeEnv(), out=out, runs=2, problems=200, representation="ternary", **where)
+    assert results("far") == results("near") != {}
 
     there = bbanalysis.analyze(remote.batches[0].out, scheduler=address, formats=())
     here = bbanalysis.analyze(local.batches[0].out, jobs=1, formats=())

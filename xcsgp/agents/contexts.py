@@ -60,12 +60,15 @@ def _contexts(
     """
     numbers: dict[tuple[int, int, int], int] = {}
     steps: Counter[tuple[int, int, int]] = Counter()
-    context = None
+    context: int | None = None
     for action, state in zip(trail[::2], trail[1::2], strict=True):
-        before, context = None if action == END else context, state
-        if state in ambiguous:
-            way = None if before is None else (before, action, state)
-            context = None if way is None else numbers.setdefault(way, count + len(numbers))
+        before = None if action == END else context
+        if state not in ambiguous:
+            context = state
+        elif before is None:
+            context = None
+        else:
+            context = numbers.setdefault((before, action, state), count + len(numbers))
         if before is not None and context is not None:
             steps[before, action, context] += 1
     return np.array([*range(count), *(state for _, _, state in numbers)]), steps

@@ -1,0 +1,57 @@
+"""The analysis of multi-step runs, checked on the plain maze."""
+
+import pytest
+
+import bbanalysis
+import xcsgp
+from tests import naive
+from tests.mazes import WORDS, PlainMaze
+from tests.multi_step.worlds import GARDEN, Gauge
+from xcsgp.environments.maze import MOVES
+from xcsgp.errors import InputError
+
+
+@pytest.mark.parametrize("representation", ["tree", "ternary"])
+def test_verdicts_rest_on_the_true_values(representation, garden):
+    options = {"problems": 400, "population_size": 800, "representation": representation}
+    batch = xcsgp.run(garden, **options)
+    analysis = bbanalysis.analyze(batch.out, jobs=1, formats=["svg"])
+    (run,), plain = analysis.runs, PlainMaze(GARDEN)
+    sights = {c: dict(zip(MOVES, map(WORDS.get, plain.seen(c)), strict=True)) for c in plain.cells}
+    for row in run.blocks.sample(min(300, len(run.blocks)), random_state=0).itertuples():
+        cells = [cell for cell in plain.cells if naive.matches(row.block, sights[cell])]
+        values = [1000 * 0.9 ** plain.distance[plain.after(cell, row.action)] for cell in cells]
+        assert row.matches == len(cells) > 0
+        assert row.correct == all(v == pytest.approx(float(row.payoff)) for v in values)
+    # The default learner knows every value before its first snapshot.
+    assert run.blocks["correct"].all() == (representation == "tree")
+    found = run.building_blocks[run.building_blocks["payoff"] == "1000"]
+    assert ('east = "food"', 2) in set(zip(found["block"], found["action"], strict=True))
+    assert run.inputs('east = "food"')[["row", "column"]].to_numpy().tolist() == [[3, 6]]
+
+    page = analysis.report.read_text("utf-8")
+    for text in ("seed-000-policy.svg", "seed-000-cells.svg", "dotted: the optimum", "1 step away"):
+        assert text in page
+    again = bbanalysis.load(batch.out).runs[0]
+    assert (again.policy, again.rules) == (run.policy, run.rules)
+    assert again.policy_figure().get_figwidth() > again.cells_figure("TRUE").get_figwidth()
+
+    # On this map, two spellings of the one cell that is west of the food.
+    rows = bbanalysis.plot(batch.out, ['east = "food"', 'NOT east != "food"'], jobs=1).rows
+    first, second = (each["frequency"].tolist() for _, each in rows.groupby("block"))
+    assert first == second and any(first)
+    first = bbanalysis.lineage(batch.out, 'east = "food"', jobs=1).runs[0].first
+    assert 1 <= first.born_at <= found["first_seen"][found["block"] == 'east = "food"'].min()
+    with pytest.raises(InputError, match="Did you mean 'food'"):
+        bbanalysis.plot(batch.out, 'east = "fod"')
+
+
+def test_without_true_values_nothing_is_called_proved(workdir):
+    batch = xcsgp.run(
+        Gauge(), problems=1000, snapshot_every=200, measure_every=500, test_episodes=50
+    )
+    analysis = bbanalysis.analyze(batch.out, jobs=1, formats=["svg"])
+    assert set(analysis.blocks["certainty"]) <= {"estimated", ""}
+    assert set(analysis.coverage["certainty"]) == {"estimated"}
+    assert len(analysis.building_blocks) and analysis.blocks["payoff"].nunique() > 1
+    assert "The true values are unknown" in analysis.report.read_text("utf-8")

@@ -1,0 +1,90 @@
+"""Values and lists of rules, each beside a slow and obvious twin."""
+
+import numpy as np
+import pytest
+
+from tests import naive
+from xcsgp.language.sensors import Sensor, Sensors
+from xcsgp.policies.checks import CheckTable, checks_for
+from xcsgp.policies.fitting import FORBIDDEN, fit_policy
+from xcsgp.values import END, Transitions
+
+SENSORS = Sensors(
+    [
+        Sensor("seen", 0, 2, ("free", "obstacle", "food")),
+        *(Sensor("count", -3, 4), Sensor("flag"), Sensor("a", -1.0, 1.0), Sensor("b", 0.0, 50.0)),
+    ]
+)
+
+
+def observations_of(rng, count):
+    whole = rng.integers([0, -3, 0], [3, 5, 2], (count, 3))
+    return np.hstack([whole, rng.uniform([-1, 0], [1, 50], (count, 2)).round(2)])
+
+
+def as_point(observation):
+    pairs = zip(SENSORS, observation, strict=True)
+    return {sensor.name: sensor.words[int(x)] if sensor.words else x for sensor, x in pairs}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_checks_mean_what_they_print_and_add_up(seed):
+    rng = np.random.default_rng(seed)
+    observations, amounts = observations_of(rng, 25), rng.integers(-9, 9, 25).astype(float)
+    checks, rows = checks_for(SENSORS, observations), np.flatnonzero(rng.random(25) < 0.7)
+    points, table = list(map(as_point, observations.tolist())), CheckTable(checks, observations)
+    totals = table.totals(rows, amounts)
+    assert len({check.sign for check in checks}) == 6
+    for number, check in enumerate(checks):
+        truths = np.array([naive.value(check.condition(SENSORS), point) for point in points])
+        assert (truths == table.holds(slice(None), number)).all()
+        assert (truths == check.holds(observations.T)).all()
+        assert totals[number] == amounts[rows] @ truths[rows]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fitted_list_takes_no_forbidden_action(seed):
+    rng = np.random.default_rng(seed)
+    observations, allowed = observations_of(rng, 40), rng.random((40, 5)) < 0.2
+    allowed[range(40), rng.integers(5, size=40)] = True
+    policy = fit_policy(SENSORS, observations, FORBIDDEN * ~allowed, rng, rounds=3)
+    actions = [policy.act(tuple(row)) for row in observations.tolist()]
+    assert allowed[range(40), actions].all() and policy(observations).tolist() == actions
+
+
+def test_a_short_list_is_found_and_noise_gets_no_rule():
+    rng = np.random.default_rng(0)
+    observations = observations_of(rng, 400)
+    _, count, flag, a, _ = observations.T
+    truth = np.select([(count >= 2) & (flag == 1), a < -0.5], [2, 1], 0)
+    losses = 1.0 * (np.arange(3) != truth[:, None])
+    losses[:4] = 1 - losses[:4]
+    policy = fit_policy(SENSORS, observations, losses, rng, rounds=20)
+    assert len(policy.rules) == 2 and (policy(observations) == truth)[4:].all()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_values_by_plain_iteration(seed):
+    rng = np.random.default_rng(seed)
+    rows = [
+        (state, action, int(rng.integers(END, 5)), rng.normal(), int(rng.integers(1, 4)))
+        for state in range(5)
+        for action in (0, 0, 1, 2, 2)
+    ]
+    values = np.zeros((5, 3))
+    for _ in range(150):
+        for state, action in np.ndindex(5, 3):
+            own = [row[2:] for row in rows if row[:2] == (state, action)]
+            gains = [r + (0 if after == END else 0.8 * values[after].max()) for after, r, _ in own]
+            values[state, action] = np.average(gains, weights=[count for *_, count in own])
+    assert Transitions((5, 3), *zip(*rows, strict=True)).action_values(0.8) == pytest.approx(values)
+
+
+def test_a_ternary_string_means_the_same_in_words():
+    sensors, rng = Sensors([SENSORS[0], Sensor("pair", 5, 6)]), np.random.default_rng(0)
+    observations = np.array([[word, pair] for word in range(3) for pair in (5, 6)], float)
+    for _ in range(60):
+        text = "".join(rng.choice(list("01#"), 3))
+        for row, bits in zip(observations, sensors.as_bits(observations), strict=True):
+            point = {"seen": SENSORS[0].words[int(row[0])], "pair": row[1]}
+            assert naive.value(sensors.in_words(text), point) == naive.matches(text, bits)
