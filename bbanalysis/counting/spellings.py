@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from functools import cache
+from functools import cache, reduce
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,13 @@ from bbanalysis.canonical.form import term_plainness
 from bbanalysis.canonical.normalize import BOUND, LINEAR
 from bbanalysis.counting.blocks import Block, Splitter
 from bbanalysis.spaces.regions import spell_box
+from bbanalysis.spaces.space import ProblemSpace
 from xcsgp.language.polynomials import sum_text
 from xcsgp.language.spelling import name_text
 
 MOST_HOLES = 2  # in the range of one input
 LARGEST_COEFFICIENT = {2: 9, 3: 3, 4: 2}  # by the number of inputs
+MOST_TESTS = 3  # of words, in a spelling that is searched for
 SCREENED = 256  # points on which every line is tried
 
 
@@ -39,6 +42,10 @@ def plainest(block: Block, splitter: Splitter, search: bool = True) -> Spelling:
     space, bits = splitter.space, splitter.matched(block)
     if space.is_domain and (box := spell_box(bits, space.points, space.domain)):
         return _spelling(BOUND, box)
+    if space.word_tests and bits == space.everything:
+        return _spelling(BOUND, "TRUE")
+    if text := _fewest_tests(bits, space):
+        return _spelling(BOUND, text)
     term = _without_idle(block.term, bits, splitter)
     found = [_spelling(term_plainness(term)[0], term_text(term))]
     if block.written:
@@ -55,6 +62,20 @@ def plainest(block: Block, splitter: Splitter, search: bool = True) -> Spelling:
 
 def _spelling(kind: int, text: str) -> Spelling:
     return Spelling(kind, len(text), text)
+
+
+def _fewest_tests(bits: int, space: ProblemSpace) -> str | None:
+    """Spell a set of points by a few tests of words, with as few `!=` as it takes."""
+    tests = [(text, own) for text, own in space.word_tests if not bits & ~own]
+    for count in range(1, MOST_TESTS + 1):
+        spelt = [
+            " AND ".join(text for text, _ in chosen)
+            for chosen in itertools.combinations(tests, count)
+            if reduce(and_, (own for _, own in chosen)) == bits
+        ]
+        if spelt:
+            return min(spelt, key=lambda text: (text.count("!="), len(text)))
+    return None
 
 
 def _without_idle(term: Term, bits: int, splitter: Splitter) -> Term:

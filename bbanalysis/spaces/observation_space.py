@@ -42,6 +42,14 @@ class ObservationSpace(ProblemSpace):
         self.info, self.observed, self.exhaustive = info, observed, True
         self.sensors, self.columns = sensors, sensors.columns(observations) | dict(self.columns)
         self.rows = np.arange(len(observations)) if rows is None else rows
+        tests = [
+            s.is_(word, sign)
+            for s in sorted(sensors, key=lambda s: s.name)
+            for word in s.words
+            for sign in ("=", "!=")
+        ]
+        passed = [(to_text(test), self.satisfying(test)) for test in tests]
+        self.word_tests = [each for each in passed if 0 != each[1] != self.everything]
 
     @property
     def is_whole(self) -> bool:

@@ -44,6 +44,8 @@ class ProblemSpace(PointSet):
     is_domain = True
     has_values = False
     """Whether a payoff is the value of an action in a multi-step problem."""
+    word_tests: Sequence[tuple[str, int]] = ()
+    """Each test of a word that divides the points, with those that pass it."""
     gappy: Sequence[str] = ()
     """The inputs that are missing at some points."""
 

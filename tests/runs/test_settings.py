@@ -31,7 +31,7 @@ def test_the_study_has_the_papers_settings():
 def test_the_papers_presets_are_classic_or_ternary(name):
     settings = load_settings(name)
     assert (settings.kind == "semantic") == (name == "mux135-reuse")
-    assert build_problem(settings).actions == 2
+    assert settings.is_multi_step or build_problem(settings).actions == 2
 
 
 def test_a_problems_name_is_a_source():

@@ -90,6 +90,7 @@ class SemanticLearner(Learner):
         intake.reappraise(self.conditions, self.population)
         for solution, earlier in zip(self.solutions, rules, strict=True):
             solution.start_from(earlier)
+        self.solver.widen()
         self.roster.update(self.solutions)
         self.rest, self.next_search = 1, min(self.next_search, self.step + SHORTEST_WAIT)
         self.next_pause = min(self.next_pause, self.next_search)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xcsgp.conditions.tree.genome import OR
+from xcsgp.conditions.tree.genome import AND, OR
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.rundir.lineage import NOBODY, REUSE, SEARCH
 from xcsgp.semantic.direct import DirectFormulas
@@ -80,6 +80,21 @@ class Solver:
             niche.drop_needless()
         break_ties(judge)
         return self.searcher.work - start - bonus
+
+    def widen(self) -> None:
+        """Drop the parts that rules no longer need, after remembered rewards have changed."""
+        self.judge.forget_rows()
+        for solution in self.solutions:
+            for rule in solution.rules:
+                parts = operands(rule.nodes, AND)
+                for part in list(parts):
+                    rest = [each for each in parts if each != part]
+                    if rest and solution.niche_of(self.judge.rows(joined(AND, rest), solution)):
+                        parts = rest
+                if (wider := joined(AND, parts)) != rule.nodes:
+                    self.judge.offer_rule(wider, SEARCH, rule.id)
+        for niche in self.niches:
+            niche.drop_needless()
 
     def _try_directly(self, step: int, tally: Tally, rng: np.random.Generator) -> None:
         # Fits are dear, and on yes/no inputs they must not starve the growth of rules.

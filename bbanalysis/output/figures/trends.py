@@ -18,6 +18,7 @@ SHOWN = 6
 MOST_FAINT = 40
 
 _PLOT_HEIGHT, _KEY_COLUMNS, _KEY_LINE = 1.6, 27, 0.125
+_FOR_WORDS = 13  # more columns, since a maze's blocks are long
 
 Rows = dict[str, list[Any]]
 """The blocks of each row of panels, by their payoff, or by "" where a row has every payoff."""
@@ -52,7 +53,11 @@ def draw_trends(
     groups = " and ".join(group_title(info, action, payoff or ALL) for payoff in rows)
     sketch = Sketch(f"Seed {run.seed}, {groups}: frequencies of the leading blocks", width)
     wide, shown = width == PAGE_WIDTH, [b for blocks in rows.values() for b in blocks[:SHOWN]]
-    columns = _KEY_COLUMNS if wide else int((width - 0.6) / (1.08 * CHARACTER))
+    columns = (
+        _KEY_COLUMNS + _FOR_WORDS * bool(run.maze)
+        if wide
+        else int((width - 0.6) / (1.08 * CHARACTER))
+    )
     texts = labels([block.block for block in shown], columns, 2)
     longest = max(len(line) for lines in texts for line in lines) + 2
     right = width - (0.45 + 1.08 * CHARACTER * max(longest, 12) if wide else 0.1)
