@@ -11,8 +11,11 @@ END = -1  # where an action leads that ends its episode
 # An episode has a row for each step, and then one with the action END. The situation there is
 # END too, unless the episode was cut off.
 STEP = np.dtype((np.record, [("situation", np.int64), ("action", np.int64), ("reward", float)]))
+Episode = list[tuple[tuple[float, ...], int, float]]
+"""What was seen, done and earned. One that was cut off ends with what was seen last, and END."""
 MOST_SWEEPS = 3000
-SETTLED, TIED = 1e-10, 1e-7  # relative differences
+SETTLED, TIED = 1e-12, 1e-10  # relative differences
+FADED = 1e-6  # of a state's visits, below which more are not counted
 HIGHEST_GAMMA = 0.9999  # with 1, going round in circles would be as good as arriving
 MOST_LEVELS, BANDS = 160, 8
 
@@ -73,7 +76,7 @@ class Transitions:
             total += now
             moved = np.bincount(self.nexts + 1, flow * now[self.states], len(starts) + 1)
             now = np.asarray(moved[1:], float)
-            if (now <= TIED * total).all():
+            if (now <= FADED * total).all():
                 break
         return total
 

@@ -64,6 +64,6 @@ def basis(info: RunInfo) -> str:
     if info.payoffs:
         return f"Correctness is proved against the true values, on all the {points_of(info)}."
     return (
-        "The true values are unknown, so correctness is estimated from the classifiers' error "
-        "and experience, and shares rest on a sample of observations."
+        "The true values are unknown, so correctness can only be estimated, from the classifiers' "
+        "error and experience, and shares rest on a sample of observations."
     )

@@ -221,7 +221,7 @@ def lineage_sentences(lineage: pd.DataFrame) -> list[str]:
     first = lineage["made_by"].value_counts()
     made = ", ".join(f"{maker} {first[maker]:,}" for maker in MAKERS if maker in first)
     times = count(lineage["found"].median(), "time")
-    sentences = [f"Building blocks, counted in each run, by what first made them: {made}."]
+    sentences = [f"Building blocks, each counted once in a run, by what first made them: {made}."]
     if lineage["complete"].all():
         return [*sentences, f"The median one was found {times} independently."]
     return [

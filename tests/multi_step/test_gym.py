@@ -72,6 +72,15 @@ def test_a_threshold_on_a_real_number_and_resuming(workdir):
     assert results("parts") == results("whole")
 
 
+@pytest.mark.parametrize(("steps", "problems"), [(100, 200), (1000, 500), (100_000, 500)])
+def test_whole_numbers_that_seldom_recur_get_one_threshold(steps, problems, workdir):
+    env = gymnasium.wrappers.TransformObservation(
+        Gauge(), lambda seen: int(steps * seen[1][0]), spaces.Discrete(steps)
+    )
+    (run,) = xcsgp.run(env, problems=problems, test_episodes=500, measure_every=problems).runs
+    assert run.mean_return > 0.95 and run.rules == 2
+
+
 def test_seeds_repeat_in_other_processes(workdir):
     options = {"problems": 40, "runs": 2, "test_episodes": 5, "representation": "ternary"}
     xcsgp.run("gym:FrozenLake-v1", out="here", jobs=1, **options)
@@ -82,7 +91,8 @@ def test_seeds_repeat_in_other_processes(workdir):
 def test_an_environment_that_ignores_its_seed_is_named(workdir):
     luck = np.random.default_rng(0)
     env = gymnasium.wrappers.TransformReward(Corridor(), lambda reward: reward + luck.random())
-    assert "does not repeat" in xcsgp.run(env, problems=5, test_episodes=2).runs[0].warning
+    with pytest.warns(UserWarning, match="does not repeat"):
+        xcsgp.run(env, problems=5, test_episodes=2)
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,16 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import xcsgp
 from tests.conftest import results
-from tests.mazes import PlainMaze, agent_of, random_maze
+from tests.databases import in_sqlite
+from tests.mazes import WORDS, PlainMaze, agent_of, random_maze
 from tests.multi_step.worlds import GARDEN
 from xcsgp.environments import Maze, build_environment
+from xcsgp.environments.maze import MOVES
 from xcsgp.errors import InputError
 
 OPTIMA = {"woods1": 1.6875, "woods2": 1.6875, "maze4": 3.5}
@@ -42,6 +45,9 @@ TYPED = {
     "lower case and CRLF": "\r\n".join(GARDEN).lower() + "\r\n",
     "spaces": "\n".join("  " + " ".join(row) + " " for row in GARDEN),
     "a title and empty rows": "My garden, second try\n\n" + "\n\n".join(GARDEN) + "\n\nby hand\n",
+    "comments": "# food\nv2\n" + "  // a row\n# and a remark\n".join(GARDEN) + "\n5x8",
+    "a short title": "Food\n" + "\n".join(GARDEN),
+    "spaced hashes": "\n".join(" ".join(row) for row in GARDEN).replace("O", "#"),
     "hashes": "\n".join(GARDEN).replace("O", "#"),
     "a list": json.dumps(GARDEN, indent=1),
     "a spreadsheet": "\ufeff" + "\n".join(";".join(row) for row in GARDEN),
@@ -63,6 +69,9 @@ def test_a_map_is_read_as_it_is_typed(how, workdir):
         ("OOO\nO.O\nOOO", "no food"),
         ("OFO", "no free cell"),
         ("OOOO\nO?FO\nOOOO", r"line 2, column 2: '\?'"),
+        ("..F.\n....\nSHEH", "line 3, column 1"),
+        ("# ###\n# #F#\n# ..#\n# ###", "line 1 has a gap"),
+        ("OOOO\nO.FO\nOOOO\n\nOOOO\nOF.O\nOOOO", "line 5 seems to start a second map"),
         ("just words", "holds no map"),
         ("F" + "." * 40_000, "the limit is 40,000"),
     ],
@@ -77,7 +86,8 @@ def test_a_bad_map_is_refused_and_leaves_no_folder(text, message, workdir):
 
 def test_look_alike_cells_are_named(workdir):
     (workdir / "woods101.maze").write_text("OOOOOOO\nO.....O\nO.O.O.O\nO.OFO.O\nOOOOOOO")
-    (run,) = xcsgp.run("woods101.maze", problems=30).runs
+    with pytest.warns(UserWarning, match="no policy without memory is optimal"):
+        (run,) = xcsgp.run("woods101.maze", problems=30).runs
     assert "row 2, column 3 and in row 2, column 5 look alike" in run.warning
     assert run.solved_at is None and run.mean_steps > run.optimal_steps
 
@@ -92,15 +102,25 @@ def test_the_exported_rules_are_an_optimal_agent(source, changes, workdir):
     plain = PlainMaze(rules.environment.maze)
     assert plain.mean_steps(agent_of(rules)) == run.mean_steps == plain.optimum
     assert run.rules == len(rules.rules) < plain.distinct / 2
+    cells = pd.DataFrame([map(WORDS.get, plain.seen(c)) for c in plain.cells], columns=list(MOVES))
+    moves = [list(MOVES)[agent_of(rules)(row)] for row in cells.to_numpy()]
+    assert in_sqlite(rules.export("sql"), cells) == moves
     assert "xcsgp" not in rules.export("python")
     (short,) = xcsgp.extract_rules(batch.out, limit=2)
     assert len(short.rules) == 2
     assert short.performance.mean_steps == pytest.approx(plain.mean_steps(agent_of(short)))
 
 
-@pytest.mark.parametrize("seed", [105, 110])
-def test_look_alikes_that_share_a_move_do_not_mislead(seed, workdir):
-    (workdir / "random.maze").write_text("\n".join(rows := random_maze(seed, look_alikes=True)))
+ALIKE = {
+    "random": random_maze(110, look_alikes=True),
+    "corridor": ["O" * 33, "O" + "." * 30 + "FO", "O" * 33],
+    "room": ["O" * 9, "OF......O", *["O.......O"] * 6, "O" * 9],
+}
+
+
+@pytest.mark.parametrize("name", ALIKE)
+def test_look_alikes_that_share_a_move_do_not_mislead(name, workdir):
+    (workdir / "random.maze").write_text("\n".join(rows := ALIKE[name]))
     (run,) = xcsgp.run("random.maze", snapshot_every=0).runs
     assert (run.mean_steps, run.warning) == (PlainMaze(rows).optimum, None)
 
@@ -120,6 +140,16 @@ def test_an_extended_run_is_the_longer_run(changes, garden, workdir):
         assert whole == parts
 
 
+def test_words_cannot_stand_for_a_variant_that_the_rules_use(workdir):
+    rows = ["OOOQQOOOO", "OF.....FO", "OOOOOOOOO"]
+    (workdir / "signs.maze").write_text("\n".join(rows))
+    (rules,) = xcsgp.extract_rules(xcsgp.run("signs.maze", problems=200).out)
+    act = agent_of(rules)
+    assert PlainMaze(rows).mean_steps(act) == PlainMaze(rows).optimum
+    with pytest.raises(TypeError, match="was not given"):
+        act([WORDS[letter] for letter in PlainMaze(rows).seen((1, 3))])
+
+
 def test_commands(xcsgp_cli, garden, workdir):
     optimum = PlainMaze(GARDEN).optimum
     (run,) = xcsgp_cli("run", garden, "--problems", 50, "--json")["runs"]
@@ -135,4 +165,5 @@ def test_commands(xcsgp_cli, garden, workdir):
     assert (comparison.metric, comparison.optimum) == ("mean_steps", 1.6875)
     assert comparison.summary["solved"].tolist() == [2, 2]
     assert "median episodes to solve" in xcsgp_cli("compare", "sweep")
+    assert "at least 16" in xcsgp_cli("run", "maze4", "--set", "population_size=5", status=2)
     assert "does not apply" in xcsgp_cli("run", "maze4", "--domain", "0..3", status=2)

@@ -15,11 +15,11 @@ from xcsgp.policies import Policy
 from xcsgp.policies.fitting import fit_policy
 from xcsgp.values import END, as_levels
 
-RANDOM_STEPS = 200  # that show the inputs' scales
 PLACES, NEWCOMERS = 24, 0.5  # in the contest; the share of episodes that try a new policy
 HOPE, DOUBT = 1.5, 2.5  # standard errors: to be played again, and to be the answer
 PRICE = 0.002  # of a unit of size, as a share of the range of the returns
 FITTED_ROWS, SHOWN_ROWS, ROUNDS = 1024, 256, 4
+FITTED_STEPS = 15  # that a fitted list gets at least, in whole episodes
 FIT_PRICES = 0.003, 0.02  # as shares of what the best single action loses
 
 Floats = NDArray[np.float64]
@@ -37,30 +37,23 @@ class Contest(Strategy):
         policy = self._next_policy(rng)
         seen, episode, ended, cut = world.reset(int(rng.integers(2**31))), [], False, False
         while not (ended or cut):
-            action = policy.act(seen) if policy else int(rng.integers(self.actions))
+            action = policy.act(seen)
             after, reward, ended, cut = world.step(action)
             episode.append((seen, action, reward))
             seen = after
         self.memory.add(episode + [(seen, END, 0.0)] * bool(cut), self.gamma, rng)
         earned = math.fsum(reward for _, _, reward in episode)
         self.lowest, self.highest = min(self.lowest, earned), max(self.highest, earned)
-        if policy:
-            count, mean, deviations = self.returns.get(policy, (0, 0.0, 0.0))
-            moved = mean + (earned - mean) / (count + 1)
-            self.returns[policy] = [
-                count + 1,
-                moved,
-                deviations + (earned - mean) * (earned - moved),
-            ]
-            self.policy = list(self.returns)[self._scores(-DOUBT).argmax()]
-            if len(self.returns) > PLACES:
-                others = (each for each in self._ranked(0)[::-1] if each != self.policy)
-                del self.returns[next(others)]
+        count, mean, deviations = self.returns.get(policy, (0, 0.0, 0.0))
+        moved = mean + (earned - mean) / (count + 1)
+        self.returns[policy] = [count + 1, moved, deviations + (earned - mean) * (earned - moved)]
+        self.policy = self._ranked(-DOUBT)[0]
+        if len(self.returns) > PLACES:
+            others = (each for each in self._ranked(0)[::-1] if each != self.policy)
+            del self.returns[next(others)]
         return len(episode)
 
-    def _next_policy(self, rng: np.random.Generator) -> Policy | None:
-        if self.memory.offered < RANDOM_STEPS:
-            return None
+    def _next_policy(self, rng: np.random.Generator) -> Policy:
         if self.waiting:
             return self.waiting.pop()
         if self.returns and rng.random() > NEWCOMERS:
@@ -92,10 +85,13 @@ class Contest(Strategy):
         observations, values = rows["seen"][chosen], values[chosen]
         regrets = values.max(axis=1, keepdims=True) - values
         if (plain := regrets.sum(axis=0).min()) > 0:
-            self.waiting = [
+            fitted = [
                 fit_policy(self.sensors, observations, regrets / (price * plain), rng, ROUNDS)
                 for price in FIT_PRICES
             ]
+            # Where episodes are short, one says little and many cost little.
+            self.waiting = fitted * max(math.ceil(FITTED_STEPS * rows["ends"].mean()), 1)
+            self.policy = self.policy if self.returns else fitted[-1]
         return Values(observations[:SHOWN_ROWS], as_levels(values[:SHOWN_ROWS], exact=False))
 
     def state(self) -> State:

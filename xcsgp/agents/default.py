@@ -18,7 +18,7 @@ from xcsgp.settings import Settings
 PAUSES = 10, 12, 15, 20, 25, 30, 40, 50, 60, 80  # episodes, times any power of ten
 MOST_REPLAYED, MOST_ROWS = 3000, 4096  # steps of the population in one pause, and its table
 MOST_STATES = 20_000
-_PLAYING, _REFLECTING = 4, 5
+_PLAYING = 4  # a stream of random numbers that no experiment uses
 
 
 class DefaultAgent:
@@ -37,12 +37,14 @@ class DefaultAgent:
         """Play one more episode, and pause after it if that is due."""
         self.episodes += 1
         self.learner.population.totals[0].episode = self.episodes
-        self.steps += self.strategy.play(world, self._generator(_PLAYING))
+        self.steps += self.strategy.play(world, rng := self._generator())
         if isinstance(self.strategy, Planner) and self._seldom_recur(self.strategy):
-            self.strategy = Contest(*self._facts)
-        elif _is_pause(self.episodes):
-            rng = self._generator(_REFLECTING)
-            self._replay(self.strategy.reflect(rng), rng)
+            earlier, self.strategy = self.strategy.memory.episodes(), Contest(*self._facts)
+            for episode in earlier:
+                self.strategy.memory.add(episode, self.strategy.gamma, rng)
+        elif not _is_pause(self.episodes):
+            return
+        self._replay(self.strategy.reflect(rng), rng)
 
     def state(self) -> State:
         learner = self.learner
@@ -67,8 +69,7 @@ class DefaultAgent:
         if self.sensors.size <= MOST_STATES or states < 300:
             return False
         share = 0.9 if self.steps < 3000 else 0.5
-        has_reals = any(sensor.is_real for sensor in self.sensors)
-        return states > MOST_STATES or (has_reals and states > share * self.steps)
+        return states > MOST_STATES or states > share * self.steps
 
     def _replay(self, values: Values, rng: np.random.Generator) -> None:
         """Give the population a problem for each real step since the last pause."""
@@ -85,8 +86,8 @@ class DefaultAgent:
         learner.learn(rows, levels[rows])
         self.replayed = self.steps
 
-    def _generator(self, stream: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, stream, self.episodes])
+    def _generator(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, _PLAYING, self.episodes])
 
 
 def _is_pause(episodes: int) -> bool:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from xcsgp.engine.state import State
 from xcsgp.language.sensors import Observation, Observations
-from xcsgp.values import END, Transitions
+from xcsgp.values import END, Episode, Transitions
 
 
 class Counts:
@@ -50,6 +50,22 @@ class Counts:
     @property
     def observations(self) -> Observations:
         return np.array(list(self.states))
+
+    def episodes(self) -> list[Episode]:
+        """Return those of the trail, with the mean reward of each step."""
+        observations, episodes, before = list(self.states), list[Episode](), END
+        for action, state in zip(self.trail[::2], self.trail[1::2], strict=True):
+            if action == END:
+                episodes.append([])
+            else:
+                episodes[-1][-1] = (
+                    observations[before],
+                    action,
+                    self.outcomes[before, action, state][1],
+                )
+            episodes[-1] += [(observations[state], END, 0.0)] * (state != END)
+            before = state
+        return episodes
 
     def transitions(self) -> tuple[Transitions, NDArray[np.float64]]:
         """Also return the variance of each row's rewards."""
@@ -95,10 +111,7 @@ class Sample:
         """A row's gain is the discounted sum of the rewards from it on."""
         return self._rows[: self.offered]
 
-    def add(
-        self, episode: list[tuple[Observation, int, float]], gamma: float, rng: np.random.Generator
-    ) -> None:
-        """An episode that was cut off ends with a row whose action is END."""
+    def add(self, episode: Episode, gamma: float, rng: np.random.Generator) -> None:
         after, gain = None, 0.0
         for (seen, action, reward), luck in zip(
             reversed(episode), rng.random(len(episode)).tolist(), strict=True

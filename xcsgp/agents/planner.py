@@ -16,7 +16,7 @@ from xcsgp.values import END, Transitions, are_best, as_levels
 
 CURIOUS, EPSILON = 0.4, 0.15  # the share of curious episodes; of random actions in the others
 CURIOUS_GAMMA = 0.9
-ROUNDS = 25
+ROUNDS, GUESSED_LOSS = 25, 0.9
 # A unit of size must gain these shares of a return's standard deviation; the first shrinks with
 # the root of the episodes, as chance gains do.
 PRICE_OF_NOISE, LEAST_PRICE = 0.1, 0.0005
@@ -65,22 +65,21 @@ class Planner(Strategy):
         observations, (known, variances) = self.memory.observations, self.memory.transitions()
         values, tried = known.action_values(self.gamma), known.tries > 0
         if is_exact := _is_exact(known, variances):
-            better = values_in_context(known, values, self.memory.trail, self.gamma)
-            values = values if better is None else better
+            values = values_in_context(known, values, self.memory.trail, self.gamma)
         self.best, self.novelty = values.argmax(axis=1).tolist(), _novelty(known).tolist()
         rows = tried.any(axis=1)
-        if is_exact:
-            losses = np.where(are_best(values[rows]), 0.0, FORBIDDEN)
-        else:
-            losses = self._losses(known, variances, values)[rows]
+        # An action that was never tried is taken to be as good as the others are on average.
+        guessed = np.where(tried, values, values[tried].mean())
+        losses = (
+            _sure_losses(guessed, tried) if is_exact else self._losses(known, variances, guessed)
+        )
+        losses = losses[rows]
         self.policy = fit_policy(self.sensors, observations[rows], losses, rng, ROUNDS, self.policy)
         rows = tried.all(axis=1)
         return Values(observations[rows], as_levels(values[rows], is_exact))
 
     def _losses(self, known: Transitions, variances: Floats, values: Floats) -> Floats:
         """Weigh what each action loses by how often the best policy is there."""
-        tried = known.tries > 0
-        values = np.where(tried, values, values[tried].min())
         best, starts = are_best(values), np.array(self.memory.starts, float)
         choices = (1 - EPSILON) * best / best.sum(axis=1, keepdims=True) + EPSILON / best.shape[1]
         visits = known.visits(starts / starts.sum(), choices, self.gamma)
@@ -100,6 +99,12 @@ class Planner(Strategy):
         self.memory.restore(state)
         self.best, self.novelty = state["best"].tolist(), state["novelty"].tolist()
         (self.policy,) = unpacked(state["policy"])
+
+
+def _sure_losses(values: Floats, tried: NDArray[np.bool_]) -> Floats:
+    """Forbid what is known to be worse. What is only guessed to be is worth no rule of its own."""
+    is_worse = ~are_best(values)
+    return np.where(tried.all(axis=1, keepdims=True), FORBIDDEN, GUESSED_LOSS) * is_worse
 
 
 def _is_exact(known: Transitions, variances: Floats) -> bool:

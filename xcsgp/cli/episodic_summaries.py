@@ -10,17 +10,21 @@ from xcsgp.settings.defaults import MAZE
 
 if TYPE_CHECKING:
     from xcsgp.experiments.results import Batch, Sweep
+    from xcsgp.settings import Settings
 
 _SAMPLED = "A figure with ~ is estimated from a sample of episodes."
+
+
+def _learner(settings: Settings) -> str:
+    plain = f"{settings.kind} XCS{' with the gradient' * settings.gradient}"
+    return "the default learner" if settings.search_effort else plain
 
 
 def print_batch(batch: Batch) -> None:
     settings = batch.settings
     runs: list[Any] = batch.runs
-    learner = f"{settings.kind} XCS{' with the gradient' * settings.gradient}"
-    learner = "the default learner" if settings.search_effort else learner
     print(
-        f"{one_line(settings.problem)}: {learner}, "
+        f"{one_line(settings.problem)}: {_learner(settings)}, "
         f"N = {settings.population_size:,}, {settings.problems:,} episodes\n"
     )
     if settings.sort == MAZE:
@@ -30,8 +34,8 @@ def print_batch(batch: Batch) -> None:
             for run in runs
         ]
         lines = [
-            f"{sum(run.accuracy == 1 for run in runs)} of {len(runs)} runs end optimal: "
-            f"{runs[0].optimal_steps:.5g} steps, "
+            f"{sum(run.accuracy == 1 for run in runs)} of {len(runs)} runs end optimal. "
+            f"The optimum is {runs[0].optimal_steps:.5g} steps, "
             f"as the mean over all {runs[0].test_inputs:,} free cells."
         ]
         if lost := [run for run in runs if run.lost]:
@@ -81,6 +85,7 @@ def print_sweep(sweep: Sweep) -> None:
 
     header = ["optimal", "mean steps", "optimum"] if is_maze else ["mean return"]
     header = [*sweep.varied, *header, "mean rules", "mean macroclassifiers"]
+    print(" or ".join(dict.fromkeys(_learner(batch.settings) for batch in sweep.batches)) + ":\n")
     print_table(header, map(row, sweep.batches), left=len(sweep.varied))
     if not is_maze:
         print(f"\n{_SAMPLED}")

@@ -14,7 +14,7 @@ from xcsgp.engine.population import Population, Sets, living_slots, new_populati
 from xcsgp.engine.register import Register
 from xcsgp.engine.state import State, named_arrays
 from xcsgp.engine.step import Decision
-from xcsgp.errors import DomainError, InputError
+from xcsgp.errors import DomainError, InputError, SettingsError
 from xcsgp.rundir.lineage import Births
 from xcsgp.settings import Settings
 from xcsgp.settings.model import MAX_REWARD
@@ -26,6 +26,8 @@ class Learner:
     def __init__(
         self, settings: Settings, representation: Representation, actions: int, seed: int
     ) -> None:
+        if settings.population_size < actions:  # covering would never end
+            raise SettingsError(f"with {actions} actions, population_size must be at least that")
         self.representation = representation
         self.parameters = Parameters.of(settings)
         log_size = representation.logged_births + 16 * actions if settings.lineage else 0

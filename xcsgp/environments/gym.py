@@ -19,7 +19,7 @@ from xcsgp.rundir.schema import EnvironmentInfo
 from xcsgp.settings import Settings
 from xcsgp.settings.model import MAX_REWARD
 from xcsgp.settings.values import GYM
-from xcsgp.values import END, STEP
+from xcsgp.values import END, STEP, Episode
 
 LONGEST_EPISODE = 1000  # where neither the user nor the environment sets a limit
 PROBE_STEPS, BATCH_STEPS = 2000, 1024
@@ -27,9 +27,6 @@ BRIEF_EPISODES, BRIEF_STEPS = 3, 1000  # at least, in a test for the learning cu
 LEAST_EPISODES, MOST_STEPS = 100, 150_000  # in a last test, which also ends once it is precise:
 PRECISION = 0.005  # the margin, as a share of the range of the returns
 KEPT_OBSERVATIONS = 20_000
-
-Episode = list[tuple[Observation, int, float]]
-"""What was seen, done and earned. One that was cut off ends with what was seen last, and END."""
 
 
 def make_gym(problem: str, max_steps: int) -> Any:
@@ -85,7 +82,7 @@ class Gym(Environment):
     def step(self, action: int) -> tuple[Observation, float, bool, bool]:
         observation, reward, ended, cut, _ = self.env.step(self._first + action)
         self._length += 1
-        if not abs(reward := float(reward)) <= MAX_REWARD:
+        if reward is None or not abs(reward := float(reward)) <= MAX_REWARD:
             raise SettingsError(f"a reward must be a number within ±{MAX_REWARD:g}, not {reward}")
         if ended:
             return (), reward, True, False

@@ -30,7 +30,9 @@ def run(
     **settings: Any,
 ) -> Batch:
     """Run a preset, file, target, function, Problem or environment. Keywords are settings."""
-    return run_batch(source, settings, out, Workers(jobs, scheduler), progress)
+    batch = run_batch(source, settings, out, Workers(jobs, scheduler), progress)
+    batch.warn()
+    return batch
 
 
 def run_batch(

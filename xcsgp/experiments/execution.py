@@ -33,6 +33,8 @@ def prepare(plan: Plan, workers: Workers, problem: Any = None) -> None:
 
             world = build_environment(settings, problem)
             world.observed(settings.gamma)
+            if settings.population_size < (least := 2 * len(world.action_names)):
+                raise InputError(f"population_size must be at least {least}, two for each action")
             vocabulary = world.sensors.vocabulary
         else:
             vocabulary = (problem or build_problem(settings)).vocabulary

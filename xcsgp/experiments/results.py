@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -76,6 +78,11 @@ class Batch:
     report: Path | None = None
     """What `resume` wrote after the runs, as the command that began them would have."""
 
+    def warn(self) -> None:
+        """Pass on what is amiss with a maze or an environment, where no command will print it."""
+        if self.settings.is_multi_step and self.runs[0].warning:
+            warnings.warn(f"{self.out}: {self.runs[0].warning}", stacklevel=3)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "out": str(self.out),
@@ -105,6 +112,8 @@ class Sweep:
 
     def point(self, batch: Batch) -> dict[str, Any]:
         values = batch.settings.model_dump(mode="json")
+        if batch.settings.maze:  # whose file is named only in the folder's name
+            values["problem"] = re.split("problem=|$", batch.out.name)[1].partition(",")[0]
         return {key: values[key] for key in self.varied}
 
     def as_json(self) -> dict[str, Any]:

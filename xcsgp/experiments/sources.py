@@ -14,7 +14,12 @@ LENGTHS = 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000  # in episodes
 
 def is_environment(source: Any) -> bool:
     gymnasium = sys.modules.get("gymnasium")
-    return gymnasium is not None and isinstance(source, gymnasium.Env)
+    if gymnasium is None:
+        return False
+    is_a_class = isinstance(source, type) and issubclass(source, gymnasium.Env)
+    if is_a_class or isinstance(source, gymnasium.vector.VectorEnv):
+        raise SettingsError("give one environment object, as gymnasium.make returns")
+    return isinstance(source, gymnasium.Env)
 
 
 def settings_for(source: Any, changes: Mapping[str, Any]) -> Settings:

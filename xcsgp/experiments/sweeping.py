@@ -30,7 +30,10 @@ def sweep(
     **settings: Any,
 ) -> Sweep:
     """Run every combination of the values in `vary`, each with the same seeds."""
-    return run_sweep(source, vary, settings, out, Workers(jobs, scheduler), progress)
+    result = run_sweep(source, vary, settings, out, Workers(jobs, scheduler), progress)
+    for batch in result.batches:
+        batch.warn()
+    return result
 
 
 def run_sweep(

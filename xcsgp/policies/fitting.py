@@ -42,6 +42,8 @@ def fit_policy(
     used = [check for rule in start.rules for check in rule.checks]
     checks = list(dict.fromkeys([*checks_for(sensors, observations), *used]))
     search = _Search(checks, observations, losses, min(most_rules, MOST_RULES), rng)
+    if any(sensor.words for sensor in sensors):  # beside words, a number is a last resort
+        search.sizes += [RULE_SIZE * GRAIN * (not sensors[c.terms[0][0]].words) for c in checks]
     numbers = {check: number for number, check in enumerate(checks)}
     draft = [(tuple(map(numbers.__getitem__, r.checks)), r.action) for r in start.rules]
     best = search.completed([*draft[: most_rules - 1], ((), start.otherwise)])

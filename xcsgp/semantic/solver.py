@@ -86,7 +86,7 @@ class Solver:
         self.judge.forget_rows()
         for solution in self.solutions:
             for rule in solution.rules:
-                parts = operands(rule.nodes, AND)
+                parts = list(operands(rule.nodes, AND))
                 for part in list(parts):
                     rest = [each for each in parts if each != part]
                     if rest and solution.niche_of(self.judge.rows(joined(AND, rest), solution)):

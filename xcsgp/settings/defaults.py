@@ -47,4 +47,6 @@ def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
     kind = "ternary" if ternary else str(lower_case(values.get("mode", "semantic")))
     early = kind == "semantic" and "snapshot_every" not in values
     by_sort = DEFAULTS_BY_SORT[sort_of(values.get("problem"))]
+    if by_sort and str(values.get("search_effort")).strip() in ("0", "0.0"):
+        kind = "ternary" if ternary else "classic"  # its payoffs drift, as plain XCS's do
     return {**DEFAULTS_BY_KIND.get(kind, {}), **by_sort, "early_snapshots": early, **values}

@@ -24,7 +24,7 @@ _OBSTACLE, _FOOD, _FREE, _COVERED = (85, 85, 85), (0, 158, 115), (242, 242, 242)
 _WRONG = "#c00000"
 _RULES = np.array(
     [
-        *[(166, 206, 240), (253, 208, 140), (226, 190, 226), (250, 240, 150), (200, 228, 170)],
+        *[(166, 206, 240), (253, 208, 140), (226, 190, 226), (250, 240, 150), (222, 222, 222)],
         *[(250, 180, 170), (170, 228, 224), (214, 196, 166), (196, 196, 250), (250, 214, 232)],
     ]
 )
@@ -67,7 +67,7 @@ def draw_policy(run: Findings, width: float = PAGE_WIDTH) -> Sketch:
         )
         sketch.add(*(Text(left + 1.1, y + 0.125 * k, line) for k, line in enumerate(lines)))
         y += 0.125 * len(lines) + 0.06
-    notes = ["The first rule that matches gives the move."] * has_colours + ["Green is food."]
+    notes = ["The first rule that matches gives the move."] * has_colours + ["Dark green is food."]
     notes += ["A red arrow is on no shortest way."] * (not is_best.all())
     sketch.add(
         *(Text(left, y + 0.04 + 0.14 * k, note, colour=GREY) for k, note in enumerate(notes))

@@ -35,7 +35,7 @@ def _labels(groups: dict[Path, list[Run]]) -> list[str]:
     keys = [key for key in keys if key not in _BOOKKEEPING]
     by_setting = [", ".join(f"{key} = {_text(each.get(key))}" for key in keys) for each in settings]
     by_name = [path.absolute().name for path in groups]
-    for labels in [by_setting] * (1 <= len(keys) <= 2) + [by_name]:
+    for labels in [by_setting] * (1 <= len(keys) <= 2 and "maze" not in keys) + [by_name]:
         if len(set(labels)) == len(groups):
             return labels
     return [str(path) for path in groups]

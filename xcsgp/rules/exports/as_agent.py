@@ -13,8 +13,10 @@ def agent_source(listing: RuleListing) -> list[str]:
     if not environment.maze:
         return [actions, _IN_AN_ENVIRONMENT.replace("COUNT", str(len(environment.sensors)))]
     has_variants = not all(sensor.words for sensor in environment.sensors)
-    inputs = "[x for cell in cells for x in (cell, int(cell in tuple('QGqg')))]"
-    return [actions, _IN_A_MAZE.replace("INPUTS", inputs if has_variants else "cells")]
+    inputs = "cells"
+    if has_variants:
+        inputs = "[x for cell in cells for x in (cell, variant(cell))]"
+    return [actions, _IN_A_MAZE.replace("INPUTS", inputs), *[_VARIANT] * has_variants]
 
 
 _IN_AN_ENVIRONMENT = '''def act(observation):
@@ -33,7 +35,7 @@ def flat(observation):
 _IN_A_MAZE = '''def act(observation):
     """Return the move, from 0 for north clockwise, for the eight neighbours in that order.
 
-    Each is a word, or a letter of the map.
+    Each is a letter of the map or, unless the rules use a variant, a word.
     """
     cells = list(observation)
     if len(cells) != 8:
@@ -44,8 +46,11 @@ _IN_A_MAZE = '''def act(observation):
 def read_word(cell):
     if cell is ...:
         raise TypeError("an input that the rules use was not given")
-    words = {".": "free", "o": "obstacle", "q": "obstacle", "f": "food", "g": "food"}
+    words = {".": "free", "f": "food", "g": "food", **dict.fromkeys("oq#t0", "obstacle")}
     word = words.get(str(cell).lower(), str(cell).lower())
     if word not in words.values():
         raise ValueError(f"a cell is free, obstacle or food, not {cell!r}")
     return word'''
+_VARIANT = '''def variant(cell):
+    """A word does not say which kind of obstacle or food it is."""
+    return ... if str(cell).lower() in ("obstacle", "food") else int(str(cell) in tuple("QGqg"))'''

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from xcsgp.data.column import Column
 from xcsgp.language.syntax import Category, cell_test, walk, without_not
 from xcsgp.rules.exports.as_text import remarks, used_inputs
 from xcsgp.rules.exports.databases import Database, database
@@ -22,7 +23,7 @@ def write(listing: RuleListing, dialect: str | None = None) -> str:
             for number, column in enumerate(used, 1)
         ]
     else:
-        readers = [_plain_reader(c.name, c.name in integers, target) for c in used]
+        readers = [_plain_reader(c, target) for c in used]
     values = [f"{r.value} AS {quoted(c.name)}" for r, c in zip(readers, used, strict=True)]
     cases = [
         f"WHEN {sql.text(without_not(rule.condition))} THEN {literal(rule.action)}"
@@ -48,8 +49,10 @@ def write(listing: RuleListing, dialect: str | None = None) -> str:
     )
 
 
-def _plain_reader(name: str, whole: bool, target: Database) -> CellReader:
-    cell = f"inputs.{quoted(name)}"
+def _plain_reader(column: Column, target: Database) -> CellReader:
+    cell, whole = f"inputs.{quoted(column.name)}", column.kind == "integer"
+    if column.holds_words:
+        return CellReader([], f"LOWER({cell})")
     real = target.number.format(cell=cell, text=f"CAST({cell} AS TEXT)")
     return CellReader([], f"CAST({cell} AS {INTEGER})" if whole else real)
 
