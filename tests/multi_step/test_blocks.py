@@ -26,7 +26,8 @@ def test_verdicts_rest_on_the_true_values(representation, garden):
     # The default learner knows every value before its first snapshot.
     assert run.blocks["correct"].all() == (representation == "tree")
     found = run.building_blocks[run.building_blocks["payoff"] == "1000"]
-    assert ('east = "food"', 2) in set(zip(found["block"], found["action"], strict=True))
+    beside_food = {(f'{name} = "food"', move) for move, name in enumerate(MOVES)}
+    assert len(beside_food & set(zip(found["block"], found["action"], strict=True))) >= 3
     assert run.inputs('east = "food"')[["row", "column"]].to_numpy().tolist() == [[3, 6]]
 
     page = analysis.report.read_text("utf-8")
@@ -41,7 +42,9 @@ def test_verdicts_rest_on_the_true_values(representation, garden):
     first, second = (each["frequency"].tolist() for _, each in rows.groupby("block"))
     assert first == second and any(first)
     first = bbanalysis.lineage(batch.out, 'east = "food"', jobs=1).runs[0].first
-    assert 1 <= first.born_at <= found["first_seen"][found["block"] == 'east = "food"'].min()
+    assert (
+        1 <= first.born_at <= run.blocks["first_seen"][run.blocks["block"] == 'east = "food"'].min()
+    )
     with pytest.raises(InputError, match="Did you mean 'food'"):
         bbanalysis.plot(batch.out, 'east = "fod"')
 
