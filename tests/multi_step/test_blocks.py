@@ -13,7 +13,7 @@ from xcsgp.errors import InputError
 
 @pytest.mark.parametrize("representation", ["tree", "ternary"])
 def test_verdicts_rest_on_the_true_values(representation, garden):
-    options = {"problems": 400, "population_size": 800, "representation": representation}
+    options = {"representation": representation}
     batch = xcsgp.run(garden, **options)
     analysis = bbanalysis.analyze(batch.out, jobs=1, formats=["svg"])
     (run,), plain = analysis.runs, PlainMaze(GARDEN)
