@@ -58,6 +58,34 @@ def matches(text, inputs):
     return value(_parsed(text), {f"X{i}": Fraction(str(x)) for i, x in enumerate(inputs)})
 
 
+def prunings(node):
+    """Yield a condition without each operand of each of its ANDs and ORs."""
+    if isinstance(node, syntax.Not):
+        yield from map(syntax.Not, prunings(node.operand))
+    if isinstance(node, syntax.Junction):
+        join = syntax.all_of if node.operator == "AND" else syntax.any_of
+        for place, operand in enumerate(node.operands):
+            before, after = node.operands[:place], node.operands[place + 1 :]
+            yield join(before + after)
+            yield from (join((*before, each, *after)) for each in prunings(operand))
+
+
+def greedy_cover(wanted, forbidden, pieces):
+    """Choose among (points, nodes) the one that covers most, again and again. Return their places.
+
+    Then drop, from the longest on, those that the others make needless.
+    """
+    usable = [place for place, (points, _) in enumerate(pieces) if not points & forbidden]
+    chosen, left = [], set(wanted)
+    while left:
+        chosen.append(min(usable, key=lambda k: (-len(pieces[k][0] & left), pieces[k][1])))
+        left -= pieces[chosen[-1]][0]
+    for place in sorted(chosen, key=lambda k: -pieces[k][1]):
+        if wanted <= set().union(*(pieces[k][0] for k in chosen if k != place)):
+            chosen.remove(place)
+    return chosen
+
+
 @dataclass
 class Classifier:
     condition: str

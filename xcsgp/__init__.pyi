@@ -9,6 +9,7 @@ from .fitting.fit import fit as fit
 from .fitting.prediction import predict as predict
 from .problems import Problem as Problem
 from .reproduction import reproduce as reproduce
+from .reproduction.baselines import baselines as baselines
 from .resuming import resume as resume
 from .rules import RuleSet as RuleSet
 from .rules import extract_rules as extract_rules

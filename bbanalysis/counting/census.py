@@ -120,7 +120,7 @@ class _Counter:
         classifiers = list(zip(texts, groups, strict=True))
         held: list[Any] = list(map(self.previous.get, classifiers))
         new = [row for row, series in enumerate(held) if series is None]
-        if self.run.info.representation == "tree":
+        if self.run.info.representation != "ternary":
             self.seen.extend([hash(texts[row]) for row in new])
         for row in new:
             try:

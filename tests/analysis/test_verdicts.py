@@ -221,7 +221,7 @@ def test_the_diagnosis_cites_only_the_right_action_or_the_chosen_one(classes, tm
         last = max((block.last_seen for block in telling), default=None)
         expected = {None: "never appeared", 400: "present but outvoted"}
         assert row.history == expected.get(last, "appeared and was lost")
-        assert row.correct_block in [block.block for block in telling] or not telling
+        assert row.correct_block in ([block.block for block in telling] or [""])
     assert len(run.mistakes) > 5
 
 

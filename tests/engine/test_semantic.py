@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests import naive
 from xcsgp.conditions.bits import as_rows, as_words
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.building import to_tree
@@ -16,6 +17,7 @@ from xcsgp.experiments.experiment import Experiment
 from xcsgp.language import matches, parse, to_text
 from xcsgp.problems import build_problem
 from xcsgp.rundir.lineage import SEARCH
+from xcsgp.semantic.nodes import as_nodes, as_tree
 from xcsgp.semantic.search import sampling, thresholds
 from xcsgp.semantic.search.workspace import Goal
 from xcsgp.settings import load_settings
@@ -169,20 +171,51 @@ def test_the_best_cut_is_the_best_of_all(rows, equality):
         for test in list(tests.values())[: 2 + 2 * equality]
         for c in range(-101, 102)
     )
-    cut = thresholds.best_cut(values, weights, np.zeros(258, np.int64), equality)
+    cut = thresholds.best_cut(values, weights, thresholds.new_buckets(30), equality)
     assert cut.gain == best == weights[tests[cut.symbol](values, cut.constant)].sum()
 
 
-@given(
-    st.lists(st.integers(-(2**61), 2**61), min_size=2, max_size=30, unique=True), st.integers(0, 28)
+@pytest.mark.parametrize("noise", [0, 0.3])
+def test_the_best_threshold_is_found_among_values_of_every_magnitude(noise):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        rows, digits = rng.integers(2, 100), rng.integers(3, 19)
+        values = (rng.choice([-1, 1], rows) * 10 ** rng.uniform(0, digits, rows)).astype(np.int64)
+        is_wanted = (
+            (values > rng.choice(values)) ^ (rng.random(rows) < noise) ^ (rng.random() < 0.5)
+        )
+        weights = np.where(is_wanted, 1, -1) * rng.integers(1, 9, rows)
+        cut = thresholds.best_cut(values, weights, thresholds.new_buckets(rows), False)
+        chosen = (values > cut.constant) == (cut.symbol == genome.GREATER)
+        sides = [side for value in values for side in (values > value, values <= value)]
+        assert cut.gain == weights[chosen].sum() == max(weights[side].sum() for side in sides)
+
+
+@pytest.mark.parametrize(
+    "start", ["X0 > X1", "X0 > 7 OR NOT(X1 > 5 OR X0 < 2) AND X0 != 3", "X0 + X1 > 4 AND X0 < 12"]
 )
-def test_zooming_finds_a_clean_cut_among_wide_values(values, place):
-    values = np.sort(values)
-    weights = np.where(np.arange(len(values)) > place % (len(values) - 1), 1, -1)
-    cut = thresholds.best_cut(values, weights, np.zeros(258, np.int64), False)
-    chosen = values > cut.constant if cut.symbol == genome.GREATER else values <= cut.constant
-    assert cut.gain == weights[chosen].sum()
-    assert cut.gain > 0 or len(values) > 2
+def test_the_search_scores_as_plain_evaluation_does_and_leaves_nothing_to_prune(start):
+    experiment = started()
+    points, learner = experiment.test_points, experiment.learner
+    truth = (points.sum(axis=1) > 4) ^ (np.random.default_rng(0).random(100) < 0.1)
+    goal = Goal(learner.conditions.trees.lanes, as_words(truth), as_words(~truth), 1.0, 0.5, 0.0)
+
+    def plain_score(condition):
+        holds = np.array([naive.matches(to_text(condition), point) for point in points])
+        nodes = genome.complexity(tree_of(to_text(condition), experiment))
+        return int((truth & ~holds).sum()), int((holds & ~truth).sum()), nodes
+
+    def cost(condition):
+        return np.dot(plain_score(condition), [1, 1, 0.5])
+
+    for patience in (0, 10):
+        nodes, score = learner.searcher.refined(
+            as_nodes(tree_of(start, experiment)), goal, patience, 31
+        )
+        found = to_condition(as_tree(nodes, 31), experiment.problem.vocabulary)
+        assert score == plain_score(found)
+        assert cost(found) <= min(map(cost, [parse(start), *naive.prunings(found)]))
+    assert cost(found) <= cost(parse("X0 + X1 > 4"))
 
 
 def test_roundest():

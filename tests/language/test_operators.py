@@ -161,14 +161,16 @@ def test_units_and_bounds(operator):
 @pytest.mark.parametrize("points", [WHOLE, DECIMALS], ids=["integers", "floats"])
 @np.errstate(all="ignore")
 def test_kernels(operator, points):
-    floats = points is DECIMALS
+    floats, shares = points is DECIMALS, []
     lanes = as_lanes(np.array(points, float).view(np.int64) if floats else np.array(points))
     for condition in probes(operator):
         tree, stack = to_tree(condition, Vocabulary(DOMAIN), 31), new_stack(31, floats)
         word = evaluate(tree, genome.ROOT, genome.end(tree), lanes[0], stack)
         matched, doubts = (as_rows(np.array([w]), 64) for w in (word, stack.table.doubts[0]))
         assert ((matched == expected(condition, points)) | doubts).all(), to_text(condition)
+        shares.append(doubts.mean())
         assert doubts.mean() < 0.8 or operator.units is not Units.SAME or "/" in to_text(condition)
+    assert np.mean(shares) < 0.5 if floats else max(shares) == 0  # or doubt could excuse anything
 
 
 def test_sympy_never_compares_a_division_by_zero():

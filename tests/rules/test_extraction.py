@@ -3,7 +3,9 @@ import pytest
 
 import xcsgp
 from tests import naive
-from xcsgp.language import resolve_domain
+from xcsgp.language import count_nodes, parse, resolve_domain
+from xcsgp.language.points import PointSet
+from xcsgp.rules.cover import Piece, cover
 
 
 def population_and_rules(source, tmp_path, limit=256, **changes):
@@ -54,6 +56,34 @@ def test_coverage_accuracy_and_differences(tmp_path):
     assert f"differ from the population on {len(differing)} of all 64" in str(rule_set)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_the_distiller_chooses_as_the_plain_greedy_cover_does(seed):
+    rng, points = np.random.default_rng(seed), PointSet(resolve_domain(["X0", "X1"], {}))
+    lines = rng.integers([1, 1, 2], [5, 5, 50], (60, 3)).tolist()
+    texts = [
+        f"{a}*X0 {'+-'[c % 2]} {b}*X1{' + 0' * (c % 3)} {rng.choice(list('<=>'))} {c}"
+        for a, b, c in lines
+    ]
+    plain = [
+        (
+            {row for row, point in enumerate(points.points) if naive.matches(text, point)},
+            count_nodes(parse(text)),
+        )
+        for text in texts
+    ]
+    forbidden = set(rng.choice(100, 3).tolist())
+    wanted = set().union(*(rows for rows, _ in plain if not rows & forbidden))
+    pieces = [
+        Piece(parse(t), points.matched(t), nodes)
+        for t, (_, nodes) in zip(texts, plain, strict=True)
+    ]
+    as_bits = (sum(1 << row for row in rows) for rows in (wanted, forbidden))
+    chosen = cover(*as_bits, pieces, [], points, 100, lambda condition: condition)
+    assert (
+        chosen == [pieces[k].condition for k in naive.greedy_cover(wanted, forbidden, plain)] != []
+    )
+
+
 def test_the_multiplexers_eight_rules(tmp_path):
     rules = population_and_rules("mux6", tmp_path)[2].rules
     expected = {
@@ -87,8 +117,8 @@ def test_a_large_domain_is_checked_on_a_sample(tmp_path):
     rule_set = population_and_rules(
         "X0 > X1", tmp_path, domain="-9999..9999", problems=9000, test_size=10
     )[2]
-    assert [rule.text for rule in rule_set.rules] == [
-        "X0 > X1",
-        "X0 <= X1",
-    ] or rule_set.accuracy > 0.999
+    # Nothing that it has seen need lie on the line itself.
+    assert [rule.text.replace("=", "") for rule in rule_set.rules] == ["X0 > X1", "X0 < X1"]
+    on_the_line = next(r.action for r in rule_set.rules if naive.matches(r.text, (7, 7)))
+    assert (rule_set.accuracy == 1) == (on_the_line == 0)
     assert "sample" in rule_set.checked_on

@@ -231,6 +231,10 @@ def test_the_quick_split_agrees_with_the_csv_module(rows):
         else:
             quick = split_plain("t.csv", content.encode(), ",")
             assert quick is None or filled(*quick) == slow
+    plain = "".join(f"a{len(row)},1\n" for row in [[], *rows])  # which it may not decline
+    assert filled(*split_plain("t.csv", plain.encode(), ",")) == filled(
+        *split_any("t.csv", plain, ",")
+    )
 
 
 @settings(max_examples=300)

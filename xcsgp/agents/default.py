@@ -23,7 +23,7 @@ _PLAYING = 4  # a stream of random numbers that no experiment uses
 
 class DefaultAgent:
     def __init__(self, settings: Settings, sensors: Sensors, actions: int, seed: int) -> None:
-        self.sensors, self.seed = sensors, seed
+        self.sensors, self.encode, self.seed = sensors, sensors.as_points, seed
         self._facts = sensors, actions, settings.gamma
         self.learner = SemanticLearner(settings, sensors.vocabulary, True, actions, seed)
         self.strategy: Strategy = Planner(*self._facts)
@@ -76,7 +76,7 @@ class DefaultAgent:
         if not len(values.levels):
             return
         learner, levels = self.learner, values.levels[:MOST_ROWS]
-        points = self.sensors.as_points(values.observations[:MOST_ROWS])
+        points = self.encode(values.observations[:MOST_ROWS])
         kept = np.sort(np.unique(points, axis=0, return_index=True)[1])
         points, levels = points[kept], levels[kept]
         is_known = learner.points is not None and np.array_equal(points, learner.points)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.conditions.interval import IntervalRepresentation
 from xcsgp.conditions.ternary import TernaryRepresentation
 from xcsgp.conditions.tree.classic import TreeRepresentation
 from xcsgp.engine.learner import Learner
@@ -18,13 +19,17 @@ class PlainAgent:
     ) -> None:
         """`whole` tells whether every table of observations will be the same."""
         self.learner: Learner
-        self.encode = sensors.as_bits if settings.kind == "ternary" else sensors.as_points
+        self.encode = sensors.as_points
         if settings.kind == "semantic":
             self.learner = SemanticLearner(settings, sensors.vocabulary, whole, actions, seed)
         elif settings.kind == "classic":
             trees = TreeRepresentation(settings, sensors.vocabulary)
             self.learner = Learner(settings, trees, actions, seed)
+        elif settings.kind == "interval":
+            intervals, self.encode = IntervalRepresentation(settings, sensors), sensors.as_counts
+            self.learner = Learner(settings, intervals, actions, seed)
         else:
+            self.encode = sensors.as_bits
             strings = TernaryRepresentation(settings, sensors.binary)
             self.learner = Learner(settings, strings, actions, seed)
         self._table: Observations | None = None

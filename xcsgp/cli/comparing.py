@@ -1,4 +1,4 @@
-"""The command that compares runs."""
+"""The commands that compare runs, and learners."""
 
 from __future__ import annotations
 
@@ -46,6 +46,52 @@ def compare(
     _print_tests(result)
     _print_anova(result)
     print(f"\nThe curves and these tables are in {folder}")
+
+
+def baselines(
+    targets: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TARGET]...", help="By default a box, a sum and a circle."),
+    ] = None,
+    domain: common.DomainOption = None,
+    runs: common.RunsOption = None,
+    problems: common.ProblemsOption = None,
+    seed: common.SeedOption = None,
+    assignments: common.SetOption = None,
+    jobs: common.JobsOption = None,
+    scheduler: common.SchedulerOption = None,
+    out: common.OutOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Compare intervals, classic trees and the default learner on the same targets."""
+    from xcsgp.cli.running import changes_from_options
+    from xcsgp.reproduction import baselines
+
+    changes = changes_from_options("", domain, runs, problems, seed, assignments, None)
+    result = baselines.baselines(
+        *targets or (), out=out, jobs=jobs, scheduler=scheduler, progress=True, **changes
+    )
+    if as_json:
+        common.print_json(result.as_json())
+        return
+    summary = result.summary()
+    print_table(
+        ["target", "learner", "accuracy", "reach 95%", "after problems", "rules", "nodes", "CPU s"],
+        (
+            [
+                *(row.target, row.learner, percent(row.accuracy, row.estimated)),
+                f"{row.reached}/{row.runs}",
+                f"{row.problems:,.0f}" if math.isfinite(row.problems) else "-",
+                *(f"{row.rules:,.0f}", f"{row.nodes:,.0f}", f"{row.seconds:.2f}"),
+            ]
+            for row in summary.itertuples()
+        ),
+        left=2,
+    )
+    print("\nEach figure is the median run's. The rules are those that `xcsgp rules` gives.")
+    if summary["estimated"].any():
+        print("A figure with ~ is estimated from a sample, as are the problems beside it.")
+    print(f"Every run is in {result.out / 'baselines.csv'}")
 
 
 def _print_summary(result: Comparison) -> None:

@@ -14,6 +14,7 @@ _OTHERS: list[Callable[..., None]] = [
     fitting.fit,
     fitting.predict,
     comparing.compare,
+    comparing.baselines,
     theory.advise,
     theory.reproduce,
     reference.settings,

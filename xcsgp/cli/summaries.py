@@ -22,7 +22,8 @@ def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
     from xcsgp.cli import episodic_summaries as episodic
     from xcsgp.experiments.results import Batch, Sweep
 
-    for batch in [result] if isinstance(result, Batch) else getattr(result, "batches", []):
+    batches = [result] if isinstance(result, Batch) else getattr(result, "batches", [])
+    for batch in batches:
         print_warnings(batch)
     if as_json:
         print_json(result.as_json())
@@ -34,6 +35,16 @@ def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
         print(f"\nFor curves and tests: xcsgp compare {shlex.quote(str(result.out))}")
     else:
         print_claims(result)
+    if not as_json:
+        print_stops(batches)
+
+
+def print_stops(batches: list[Batch]) -> None:
+    runs = [run for batch in batches for run in batch.runs]
+    for cause, why in (("solved", "solved, and with rules no shorter"), ("time", "out of time")):
+        if ends := sorted(run.problems for run in runs if run.stopped == cause):
+            span = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
+            print(f"{len(ends)} of {len(runs)} runs ended early, {why}, after {span} problems.")
 
 
 def print_rules(batch: Batch) -> None:
@@ -71,7 +82,7 @@ def print_batch(batch: Batch) -> None:
     learner = f"{settings.kind}{reward}, N = {settings.population_size:,}"
     print(
         f"{settings.target or settings.problem or 'a table'}: {learner}, "
-        f"{first.problems:,} problems\n"
+        f"{settings.problems:,} problems\n"
     )
     has_optimal = first.optimal_share is not None
     print_table(
@@ -93,7 +104,7 @@ def print_batch(batch: Batch) -> None:
     if any(run.accuracy == 1 and not run.optimal_share for run in batch.runs):
         legend.append("It is 0% where one formula does the work of them all.")
     print("", *verdict_on(batch.runs), *legend * has_optimal, f"Saved in {batch.out}", sep="\n")
-    if settings.target and settings.kind != "ternary" and solved < len(batch.runs):
+    if settings.target and settings.representation == "tree" and solved < len(batch.runs):
         print_lacking_functions(settings, settings.target)
     if batch.report:
         print(f"The report is {batch.report}")

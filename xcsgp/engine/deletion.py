@@ -2,21 +2,25 @@
 
 A vote depends on the population's mean fitness, which changes at every step. So each slot keeps an
 upper bound on its vote that holds while the mean stays under a ceiling. A slot is drawn by its
-bound and accepted with probability vote/bound, which is exactly roulette by vote.
+bound and accepted with probability vote/bound, which is exactly roulette by vote. The bounds are
+whole numbers, so their sums can be kept up to date without any drift.
 """
 
 from typing import Any
 
+import numpy as np
+
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import ALL, NONE, ONE, lowest_bit
+from xcsgp.conditions.bits import NONE, list_bits
 from xcsgp.conditions.interface import Conditions
-from xcsgp.conditions.rng import Rng, uniform
+from xcsgp.conditions.rng import Rng, pick, uniform
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, remove_copies
 from xcsgp.jit import kernel
 
 # The ceiling is set this factor above the mean, and set anew when the mean has moved as much.
 HEADROOM = 1.1
+GRAIN, LARGEST_VOTE = 16.0, 2.0**38  # a bound counts sixteenths, and a million fit in 64 bits
 MOST_PARDONS = 100  # so that deletion ends, however the votes lie
 
 
@@ -63,42 +67,31 @@ def choose_victim(population: Population, parameters: Parameters, rng: Rng) -> i
     if not mean_fitness <= totals.mean_fitness_ceiling <= mean_fitness * HEADROOM**2:
         totals.mean_fitness_ceiling = mean_fitness * HEADROOM
         for word in range(len(blocks)):
-            population.stale_votes[word] = ALL
-    total = _refresh_bounds(population, parameters)
+            population.stale_votes[word] |= population.alive[word]
+    _refresh_bounds(population, parameters)
     while True:
-        point, word = uniform(rng) * total, 0
-        while word < len(blocks) - 1 and point >= blocks[word]:
+        point, word = min(pick(rng, totals.bounds), totals.bounds - 1), 0
+        while point >= blocks[word]:
             point -= blocks[word]
             word += 1
         slot = 64 * word
-        while slot < 64 * word + 63 and point >= bounds[slot]:
+        while point >= bounds[slot]:
             point -= bounds[slot]
             slot += 1
-        # What is left of the point is uniform within the slot's bound, so it decides acceptance.
-        if point < deletion_vote(population.classifiers[slot], mean_fitness, parameters):
+        vote = deletion_vote(population.classifiers[slot], mean_fitness, parameters)
+        if uniform(rng) * bounds[slot] < GRAIN * vote:
             return slot
 
 
 @kernel
-def _refresh_bounds(population: Population, parameters: Parameters) -> float:
-    """Bring the bounds of changed classifiers up to date, and return the sum of all bounds."""
-    ceiling = population.totals[0].mean_fitness_ceiling
-    total = 0.0
-    for word in range(len(population.alive)):
-        stale = population.stale_votes[word]
-        if stale:
-            population.stale_votes[word] = NONE
-            bounds = population.vote_bounds[64 * word : 64 * word + 64]
-            while stale:
-                place = lowest_bit(stale)
-                classifier = population.classifiers[64 * word + place]
-                bounds[place] = deletion_vote(classifier, ceiling, parameters)
-                stale &= stale - ONE
-            # Summed afresh: votes span many magnitudes, so a running sum would lose the small ones.
-            a = b = c = d = 0.0
-            for place in range(16):
-                a, b = a + bounds[4 * place], b + bounds[4 * place + 1]
-                c, d = c + bounds[4 * place + 2], d + bounds[4 * place + 3]
-            population.block_bounds[word] = a + b + c + d
-        total += population.block_bounds[word]
-    return total
+def _refresh_bounds(population: Population, parameters: Parameters) -> None:
+    """Bring the bounds of changed classifiers up to date, with their sums."""
+    totals, slots = population.totals[0], population.stale_slots
+    count = list_bits(population.stale_votes, population.stale_votes, slots)
+    population.stale_votes[:] = NONE
+    for slot in slots[:count]:
+        vote = deletion_vote(population.classifiers[slot], totals.mean_fitness_ceiling, parameters)
+        change = int(np.ceil(GRAIN * min(vote, LARGEST_VOTE))) - population.vote_bounds[slot]
+        population.vote_bounds[slot] += change
+        population.block_bounds[slot >> 6] += change
+        totals.bounds += change

@@ -123,6 +123,11 @@ class Learner:
         return prediction.mean_specificity(self.conditions, self.population)
 
     @property
+    def text_length(self) -> int:
+        """Of all the conditions together."""
+        return len(self.representation.joined_texts(self.conditions, living_slots(self.population)))
+
+    @property
     def is_full(self) -> bool:
         return bool(self.population.totals[0].numerosity == self.parameters.population_size)
 

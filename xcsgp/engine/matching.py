@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import NONE, ONE, Words, bit, lowest_bit
+from xcsgp.conditions.bits import NONE, Words, bit, list_bits
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng
 from xcsgp.engine.births import Origin, log_birth
@@ -45,9 +45,7 @@ def _missing_action(population: Population, match_set: Words) -> int:
     for action in range(len(population.advocates)):
         found = NONE
         for word in range(len(match_set)):
-            found = match_set[word] & population.advocates[action, word]
-            if found:
-                break
+            found |= match_set[word] & population.advocates[action, word]
         if not found:
             return action
     return NO_ACTION
@@ -100,12 +98,7 @@ def admit(
 @kernel
 def form_action_set(population: Population, sets: Sets, action: int) -> int:
     """List the matching advocates of an action in `sets.members`, and return their number."""
-    size = np.uint64(0)
-    for word in range(len(sets.match_set)):
-        members = sets.match_set[word] & population.advocates[action, word]
-        population.stale_votes[word] |= members  # they are about to be updated
-        while members:
-            sets.members[size] = 64 * word + lowest_bit(members)
-            size += ONE
-            members &= members - ONE
-    return int(np.int64(size))
+    matched, advocates = sets.match_set, population.advocates[action]
+    for word in range(len(matched)):  # they are about to be updated
+        population.stale_votes[word] |= matched[word] & advocates[word]
+    return list_bits(matched, advocates, sets.members)

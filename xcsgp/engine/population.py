@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import ALL, Words, bit, lowest_bit, words_for
+from xcsgp.conditions.bits import ALL, SPILL, Words, bit, lowest_bit, words_for
 from xcsgp.conditions.interface import Conditions
 from xcsgp.jit import kernel
 from xcsgp.rundir.lineage import BIRTH, NOBODY
@@ -34,6 +34,7 @@ TOTALS = _record(
     numerosity=np.int64,
     fitness=np.float64,
     mean_fitness_ceiling=np.float64,  # that the bounds on deletion votes assume
+    bounds=np.int64,  # their sum
     covered_steps=np.int64,
     episode=np.int64,  # the present one, from 1; it is 0 in a single-step problem
     born=np.int64,
@@ -53,9 +54,10 @@ class Population(NamedTuple):
     buckets: NDArray[np.int64]
     links: NDArray[Any]  # [slot]
     # See deletion.py.
-    vote_bounds: NDArray[np.float64]  # [slot]
-    block_bounds: NDArray[np.float64]  # [word]
+    vote_bounds: NDArray[np.int64]  # [slot]
+    block_bounds: NDArray[np.int64]  # [word]
     stale_votes: Words
+    stale_slots: NDArray[np.uint32]  # working space
     log: NDArray[Any]  # the latest births; see births.py
 
 
@@ -78,12 +80,15 @@ def new_population(size: int, actions: int, log_size: int) -> tuple[Population, 
         held=np.zeros(words, np.uint64),
         buckets=np.full(2 << slots.bit_length(), NO_SLOT, np.int64),
         links=np.zeros(slots, LINK),
-        vote_bounds=np.zeros(slots),
-        block_bounds=np.zeros(words),
+        vote_bounds=np.zeros(slots, np.int64),
+        block_bounds=np.zeros(words, np.int64),
         stale_votes=np.zeros(words, np.uint64),
+        stale_slots=np.zeros(slots + SPILL, np.uint32),
         log=np.zeros(log_size, BIRTH),
     )
-    return population, Sets(np.zeros(words, np.uint64), np.zeros(slots, np.uint32), np.zeros(slots))
+    return population, Sets(
+        np.zeros(words, np.uint64), np.zeros(slots + SPILL, np.uint32), np.zeros(slots)
+    )
 
 
 def living_slots(population: Population) -> NDArray[np.intp]:

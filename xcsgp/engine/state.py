@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 State = dict[str, NDArray[Any]]
 
 # These follow from the table of points, or are working space.
-_DERIVED = frozenset({"points", "lanes", "matched", "match_counts", "workshop", "rewards"})
+_DERIVED = frozenset(
+    {"points", "lanes", "matched", "match_counts", "workshop", "rewards", "stale_slots"}
+)
 
 
 def named_arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:

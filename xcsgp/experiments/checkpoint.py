@@ -10,6 +10,7 @@ import numpy as np
 from xcsgp import __version__
 from xcsgp.errors import RunFolderError
 from xcsgp.experiments.episodic import AnyExperiment
+from xcsgp.experiments.stopping import StopWatch
 from xcsgp.rundir.archives import load_arrays, save_arrays
 from xcsgp.rundir.atomic import put_in_place
 from xcsgp.rundir.lineage import Births
@@ -19,10 +20,13 @@ from xcsgp.rundir.schema import CHECKPOINT_FILE, LINEAGE_FILE
 NEXT_LINEAGE = ".next-lineage.npz"
 
 
-def save_checkpoint(folder: Path, experiment: AnyExperiment, metrics: list[Any]) -> None:
+def save_checkpoint(
+    folder: Path, experiment: AnyExperiment, watch: StopWatch, metrics: list[Any]
+) -> None:
     arrays = experiment.state() | {
         "problems": np.array(experiment.learner.problems),
         "identity": np.array(_identity(experiment)),
+        "watch": watch.state(),
         "learn_seconds": np.array(experiment.learn_seconds),
         "metrics": np.array(metrics, float),
     }
@@ -34,7 +38,7 @@ def save_checkpoint(folder: Path, experiment: AnyExperiment, metrics: list[Any])
 
 
 def load_checkpoint(
-    folder: Path, experiment: AnyExperiment, columns: Mapping[str, type]
+    folder: Path, experiment: AnyExperiment, watch: StopWatch, columns: Mapping[str, type]
 ) -> list[Any] | None:
     """Put a new experiment where the checkpoint is, and return the measurements so far.
 
@@ -44,7 +48,14 @@ def load_checkpoint(
         state = load_arrays(folder / CHECKPOINT_FILE)
     except RunFolderError:
         return None
-    wanted = {"identity", "learn_seconds", "metrics", "problems", *experiment.learner.state()}
+    wanted = {
+        "identity",
+        "learn_seconds",
+        "metrics",
+        "problems",
+        "watch",
+        *experiment.learner.state(),
+    }
     if not wanted <= set(state) or state["identity"] != _identity(experiment):
         return None
     if state["problems"] > experiment.settings.problems:
@@ -53,6 +64,7 @@ def load_checkpoint(
     if experiment.settings.lineage and births is None:
         return None
     experiment.restore(state)
+    watch.restore(state["watch"])
     if births is not None:
         experiment.learner.register.restore(births)
     experiment.learn_seconds = float(state["learn_seconds"])

@@ -10,6 +10,7 @@ from matplotlib.ticker import StrMethodFormatter
 from scipy import stats
 
 from xcsgp.rundir import Run
+from xcsgp.rundir.stop import Stop
 
 CONFIDENCE = 0.95
 
@@ -17,10 +18,19 @@ CONFIDENCE = 0.95
 def read_curves(runs: Iterable[Run]) -> pd.DataFrame:
     """Return a row per step that every run has measured, and a column per metric and seed.
 
-    `curves["accuracy"]` is then a table of steps by seeds.
+    `curves["accuracy"]` is then a table of steps by seeds. A run that ended because it was solved
+    keeps its last figures until its planned end.
     """
-    metrics = {run.seed: run.metrics().set_index("step") for run in runs}
+    metrics = {run.seed: _whole_curve(run) for run in runs}
     return pd.concat(metrics, axis=1, join="inner").swaplevel(axis=1)
+
+
+def _whole_curve(run: Run) -> pd.DataFrame:
+    curve, stop = run.metrics().set_index("step"), Stop.find(run.path)
+    if stop is None or stop.cause != "solved":
+        return curve
+    every, end = int(curve.index[0]), run.info.settings["problems"]
+    return curve.reindex(pd.Index([*range(every, end, every), end], name="step"), method="ffill")
 
 
 def margin(samples: Any) -> Any:

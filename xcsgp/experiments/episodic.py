@@ -14,6 +14,7 @@ from xcsgp.environments.base import Trial, Walks
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.policies import Policy
 from xcsgp.rundir.performance import Performance
+from xcsgp.rundir.schema import MAZE_METRICS
 from xcsgp.settings import Settings
 from xcsgp.values import END
 
@@ -85,14 +86,23 @@ class EpisodicExperiment:
         figures = result.mean_steps, result.optimal_steps, result.accuracy, self._error(world)
         return learner.problems, *figures, *population
 
+    def size_if_solved(self, row: tuple[Any, ...]) -> int | None:
+        """Return the size of the rules, if a maze's measurement found the policy optimal."""
+        policy = self.agent.policy
+        if dict(zip(MAZE_METRICS, row, strict=True))["accuracy"] < 1:
+            return None
+        return policy.size if isinstance(policy, Policy) else self.learner.text_length
+
+    def is_refuted(self) -> bool:
+        return False  # every cell was measured
+
     def test(self, policy: Any) -> Trial:
         """Give a policy the last test, on episodes that nothing else has used."""
         return self.environment.test(policy, self._generator(_TESTING))
 
     def _error(self, maze: Maze) -> float:
         """Return how far the population's predictions are from the true values, on average."""
-        encode = maze.sensors.as_bits if self.settings.kind == "ternary" else maze.sensors.as_points
-        predictions = self.learner.predict(encode(maze.table))[maze.situations]
+        predictions = self.learner.predict(self.agent.encode(maze.table))[maze.situations]
         return float(abs(predictions - np.asarray(self.observed.values)).mean())
 
     def _draw_batch(self, number: int) -> Walks:

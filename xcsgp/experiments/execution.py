@@ -93,7 +93,7 @@ def execute(
             for task, result, error in workers.attempt(_record_run, arguments):
                 if error is None:
                     results[task] = replace(result, path=tasks[task][0] / result.path.name)
-                    counters[task](result.problems)
+                    counters[task](steps[task])
                 else:
                     errors[task] = error
     if errors:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xcsgp.conditions.interval import IntervalRepresentation
 from xcsgp.conditions.ternary import TernaryRepresentation
 from xcsgp.conditions.tree.classic import TreeRepresentation
 from xcsgp.engine.learner import Learner
@@ -41,6 +42,9 @@ def new_learner(settings: Settings, problem: Problem, seed: int) -> Learner:
     if settings.kind == "semantic":
         whole = problem.all_points is not None
         return SemanticLearner(settings, problem.vocabulary, whole, problem.actions, seed)
+    if settings.kind == "interval":
+        intervals = IntervalRepresentation(settings, problem.domain.inputs)
+        return Learner(settings, intervals, problem.actions, seed)
     if settings.kind == "classic":
         return Learner(
             settings, TreeRepresentation(settings, problem.vocabulary), problem.actions, seed
@@ -125,6 +129,14 @@ class Experiment:
             learner.specificity,
             balanced,
         )
+
+    def size_if_solved(self, row: Measurement) -> int | None:
+        """Return the length of the population's conditions, if a measurement found no mistake."""
+        return self.learner.text_length if row[1] == 1 else None
+
+    def is_refuted(self) -> bool:
+        """Tell whether a mistake can be found beyond the test points."""
+        return self.score().accuracy < 1
 
     def score(self) -> Score:
         """Find out as much as can be known of the accuracy on the whole domain."""

@@ -56,7 +56,7 @@ def recall(experiment: Experiment, run: Run) -> RunResult:
     """Report on a run that another release finished."""
     curve = run.metrics()[["step", "accuracy"]].itertuples(index=False)
     score = score_of(run) or _from_metrics(run, experiment)
-    snapshot = run.snapshot_arrays(experiment.settings.problems)
+    snapshot = run.snapshot_arrays(min(run.steps()[-1], experiment.settings.problems))
     return _result(experiment, run.path, curve, score, snapshot)
 
 

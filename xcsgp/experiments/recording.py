@@ -12,10 +12,12 @@ from xcsgp.experiments.cycle import CycleWatch
 from xcsgp.experiments.episodic import AnyExperiment, experiment_class
 from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_another_release
 from xcsgp.experiments.results import RunResult
+from xcsgp.experiments.stopping import StopWatch
 from xcsgp.rundir import Run, RunWriter
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
 from xcsgp.rundir.schema import CHECKPOINT_FILE, seed_folder_name
+from xcsgp.rundir.stop import Stop
 from xcsgp.rundir.writer import saved_snapshot, saved_steps, snapshot_text
 from xcsgp.settings import Settings
 
@@ -45,31 +47,36 @@ def record_run(
     path = parent / seed_folder_name(seed)
     if (earlier := run_of_another_release(path)) and is_finished(earlier, settings):
         experiment.learn_seconds = recorded_seconds(path)
-        return records.recall(experiment, earlier)
+        return _with_stop(records.recall(experiment, earlier))
     known = experiment.observed if settings.is_multi_step else answers
     writer = RunWriter(parent, records.describe_run(experiment), reopen=True, answers=known)
     with locked(writer.path, LOCK_SECONDS):
         metrics: list[Any] = []
-        warning = None
+        warning, watch = None, StopWatch()
         if not writer.is_new:
             # Another release's checkpoint is no use, and must not be taken for a damaged one.
             if earlier:
                 (path / CHECKPOINT_FILE).unlink(missing_ok=True)
             writer.take_over()
-            restored = load_checkpoint(writer.path, experiment, writer.info.metric_columns)
+            restored = load_checkpoint(writer.path, experiment, watch, writer.info.metric_columns)
             if restored is not None and _has_its_snapshots(experiment, writer):
                 metrics = restored
             elif (writer.path / CHECKPOINT_FILE).exists():
-                experiment = kind(settings, seed, problem)
+                experiment, watch = kind(settings, seed, problem), StopWatch()
                 warning = (
                     "a checkpoint or snapshot was damaged, so the run was replayed from its seed"
                 )
-        cycle = _continue(experiment, writer, metrics, report)
+        cycle = _continue(experiment, watch, writer, metrics, report)
         result = records.finish(experiment, writer, metrics)
         if conclude:
             conclude(experiment, writer.path)
     warnings = result.warning, cycle.warning or warning or experiment.learner.warning
-    return replace(result, warning=" Also, ".join(filter(None, warnings)) or None)
+    return _with_stop(replace(result, warning=" Also, ".join(filter(None, warnings)) or None))
+
+
+def _with_stop(result: RunResult) -> RunResult:
+    stop = Stop.find(result.path)
+    return replace(result, problems=stop.step, stopped=stop.cause) if stop else result
 
 
 def check_replay(run: Run, settings: Settings, problem: Any) -> None:
@@ -84,30 +91,43 @@ def check_replay(run: Run, settings: Settings, problem: Any) -> None:
 
 def _continue(
     experiment: AnyExperiment,
+    watch: StopWatch,
     writer: RunWriter,
     metrics: list[Any],
     report: Callable[[int, bool], None],
 ) -> CycleWatch:
     settings, cycle = experiment.settings, CycleWatch(experiment)
-    start, end, every = experiment.learner.problems, settings.problems, experiment.measure_every
+    start, every, stop = (
+        experiment.learner.problems,
+        experiment.measure_every,
+        Stop.find(writer.path),
+    )
+    end = stop.step if stop else settings.problems
     metrics[:] = [row for row in metrics if row[0] % every == 0 or row[0] == end]
     recorded = max(writer.steps(), default=0)  # a replay leaves metrics.csv alone until here
     metrics_due, checkpoint_due = 0.0, time.monotonic() + CHECKPOINT_SECONDS
-    for step in _pauses(start, settings, every, experiment.pause_every):
+    for step in _pauses(start, end, settings, every, experiment.pause_every):
         experiment.learn_until(step)
+        row = experiment.measure() if step % every == 0 else None
+        # A replay must not time out before it has caught up with what is saved.
+        if step < end and not stop and (stop := watch.verdict(experiment, row, step >= recorded)):
+            stop.save(writer.path)
+            end = step
         last, now = step == end, time.monotonic()
-        if last or step % every == 0:
-            metrics.append(experiment.measure())
+        if last or row is not None:
+            metrics.append(row or experiment.measure())
         if last or (now > metrics_due and step >= recorded):
             writer.write_metrics(metrics)
             metrics_due = _next_time(now, METRICS_SECONDS)
         if last or _is_snapshot_step(step, settings):
             writer.write_snapshot(step, experiment.learner.snapshot())
         if last or now > checkpoint_due:
-            save_checkpoint(writer.path, experiment, metrics)
+            save_checkpoint(writer.path, experiment, watch, metrics)
             checkpoint_due = _next_time(now, CHECKPOINT_SECONDS)
         cycle.update()
         report(step, cycle.caught)
+        if last:
+            break
     if start == end:
         writer.write_metrics(metrics)
         writer.write_snapshot(end, experiment.learner.snapshot())
@@ -135,9 +155,9 @@ def _has_its_snapshots(experiment: AnyExperiment, writer: RunWriter) -> bool:
     return True
 
 
-def _pauses(step: int, settings: Settings, *periods: int) -> Iterator[int]:
+def _pauses(step: int, end: int, settings: Settings, *periods: int) -> Iterator[int]:
     """Yield, in order, the later snapshots' steps, the multiples of the periods, and the end."""
-    while step < settings.problems:
+    while step < end:
         multiples = (step - step % period + period for period in periods)
-        step = min(settings.problems, settings.snapshot_after(step), *multiples)
+        step = min(end, settings.snapshot_after(step), *multiples)
         yield step

@@ -6,6 +6,7 @@ from xcsgp import __version__
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import METRICS_FILE, MODEL_FILE, POLICY_FILE, RUN_FILE
+from xcsgp.rundir.stop import Stop
 from xcsgp.settings import Settings
 
 
@@ -18,11 +19,12 @@ def run_of_another_release(path: Path) -> Run | None:
 
 
 def is_finished(run: Run, settings: Settings) -> bool:
-    last_files = [run.snapshot_path(settings.problems), run.path / METRICS_FILE]
+    end = stop.step if (stop := Stop.find(run.path)) else settings.problems
+    last_files = [run.snapshot_path(end), run.path / METRICS_FILE]
     last_files += [run.path / MODEL_FILE] * (run.info.table is not None)
     last_files += [run.path / POLICY_FILE] * settings.is_multi_step
     return all(path.exists() and path.stat().st_size for path in last_files) and (
-        run.metrics()["step"].max() == settings.problems
+        run.metrics()["step"].max() == end
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +39,8 @@ class RunResult:
     warning: str | None
     optimal_share: float | None
     """%[O], from 0 to 1, where the optimal rules are known."""
+    stopped: str | None = field(default=None, kw_only=True)
+    """Why it ended early, if it did: `solved` or `time`."""
 
 
 @dataclass(frozen=True)

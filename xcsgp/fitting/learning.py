@@ -36,6 +36,8 @@ from xcsgp.settings import Settings
 # XCS is the only source of division and functions, so it runs longer when those are asked for.
 PROBLEMS, PROBLEMS_WITH_FUNCTIONS, SNAPSHOTS = 4000, 20_000, 10
 _NOT_FOR_TABLES = (
+    "patience",
+    "max_seconds",
     "target",
     "problem",
     "inputs",

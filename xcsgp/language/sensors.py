@@ -90,11 +90,14 @@ class Sensors(tuple[Sensor, ...]):
     def as_bits(self, observations: Observations) -> NDArray[np.int64]:
         return np.hstack([s.bits(column) for s, column in zip(self, observations.T, strict=True)])
 
-    def as_numbers(self, observations: Observations) -> NDArray[np.int64]:
+    def as_counts(self, observations: Observations) -> NDArray[np.int64]:
         """Round to each range's decimal places. A value outside its range counts as the end."""
-        places = [place for place, sensor in enumerate(self) if not sensor.words]
-        lows, highs = ([getattr(self[p], end) for p in places] for end in ("low", "high"))
-        return self.numbers.counts(np.clip(observations[:, places], lows, highs))
+        lows, highs = [sensor.low for sensor in self], [sensor.high for sensor in self]
+        domain = Domain(tuple(sensor.range for sensor in self))
+        return domain.counts(np.clip(observations, lows, highs))
+
+    def as_numbers(self, observations: Observations) -> NDArray[np.int64]:
+        return self.as_counts(observations)[:, [not sensor.words for sensor in self]]
 
     def as_points(self, observations: Observations) -> NDArray[np.int64]:
         flags = [

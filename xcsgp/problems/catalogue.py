@@ -13,6 +13,7 @@ from xcsgp.problems.multiplexers import (
     HierarchicalMultiplexer,
     LayeredMultiplexer,
     Multiplexer,
+    RealMultiplexer,
 )
 from xcsgp.problems.sums import Carry, CountOnes, Parity
 from xcsgp.problems.target import Target
@@ -36,7 +37,7 @@ def build_problem(settings: Settings) -> Problem:
             "these runs were made on your own code: call xcsgp.resume(folder, that_function)"
         )
     elif settings.problem is not None:
-        problem = _boolean_problem(settings.problem, settings.reward)
+        problem = _named_problem(settings.problem, settings.reward)
     else:
         raise SettingsError("the settings name no target and no problem")
     if settings.reward == "layered" and not isinstance(problem, LayeredMultiplexer):
@@ -45,7 +46,7 @@ def build_problem(settings: Settings) -> Problem:
     return _CONTROLS[settings.reward](problem.domain) if settings.reward in _CONTROLS else problem
 
 
-def _boolean_problem(name: str, reward: str) -> Problem:
+def _named_problem(name: str, reward: str) -> Problem:
     if found := re.fullmatch(r"biased-mux-([1-9])-([1-9])", name):
         x, y = int(found[1]), int(found[2])
         _check_length(name, x + 2**x * (y + 2**y - 1), MAX_BITS)
@@ -59,10 +60,12 @@ def _boolean_problem(name: str, reward: str) -> Problem:
                 f"it can count no more than it has, and at most {MAX_SUMMED_BITS}"
             )
         return CountOnes(counted, length)
-    found = re.fullmatch(rf"(mux|hierarchical-mux|bits|parity|majority|carry)({_SIZE})", name)
+    found = re.fullmatch(
+        rf"(mux|real-mux|hierarchical-mux|bits|parity|majority|carry)({_SIZE})", name
+    )
     if not found:
         raise SettingsError(
-            f"unknown problem '{name}'; problems are named like mux20, biased-mux-1-3, "
+            f"unknown problem '{name}'; problems are named like mux20, real-mux6, biased-mux-1-3, "
             "hierarchical-mux18, parity5, majority11, count-ones-7-20, carry12 and bits20"
         )
     family, length = found[1], int(found[2])
@@ -80,6 +83,8 @@ def _boolean_problem(name: str, reward: str) -> Problem:
         if reward not in _CONTROLS:
             raise SettingsError(f"{name} has no right answer, so its reward is constant or random")
         return _CONTROLS[reward](Domain.binary(length))
+    if family == "real-mux":
+        return RealMultiplexer(_address_bits(name, length, 1))
     if family == "mux":
         kind = LayeredMultiplexer if reward == "layered" else Multiplexer
         return kind(_address_bits(name, length, 1))

@@ -1,16 +1,18 @@
 """The multiplexers. Addresses have their high bit first."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.language import Condition, Domain
-from xcsgp.language.syntax import Comparison, Number, all_of, any_of, operate
+from xcsgp.language import Condition, Domain, InputRange
+from xcsgp.language.syntax import Comparison, Input, Number, all_of, any_of, operate
 from xcsgp.problems.base import Points, Problem
 from xcsgp.problems.sums import bit_is, total_of
 
+HALF = Fraction(1, 2)
 GROUP = 3  # inputs to a bit of the hierarchical multiplexer
 
 
@@ -60,6 +62,28 @@ class LayeredMultiplexer(Multiplexer):
             for bit in (0, 1)
             if 100 * (address + bit) + 300 * (action == bit) == payoff
         )
+
+
+class RealMultiplexer(Problem):
+    """Each input is a real number from 0 to 1, and counts as a 1 from 0.5 up (Wilson 2000)."""
+
+    def __init__(self, address_bits: int) -> None:
+        self.of_bits = Multiplexer(address_bits)
+        names = self.of_bits.domain.names
+        super().__init__(Domain(tuple(InputRange.between(name, 0.0, 1.0) for name in names)))
+        self.target = any_of(
+            all_of(
+                Comparison(">=" if digit == "1" else "<", Input(names[position]), Number(HALF))
+                for position, digit in [
+                    *enumerate(f"{address:0{address_bits}b}"),
+                    (address_bits + address, "1"),
+                ]
+            )
+            for address in range(2**address_bits)
+        )
+
+    def classify(self, points: Points) -> NDArray[np.int64]:
+        return self.of_bits.classify((points >= float(HALF)).astype(np.int64))
 
 
 class BiasedMultiplexer(Problem):

@@ -1,4 +1,4 @@
-"""The figures of Butz et al. (2004), and a check of what the paper says about each."""
+"""Set experiments: the figures of Butz et al. (2004) with its claims, and the baselines."""
 
 from xcsgp.reproduction.runner import Reproduction, reproduce
 

@@ -26,6 +26,7 @@ LINEAGE_FILE = "lineage.npz"
 SCORE_FILE = "score.json"
 FIT_FILE = "fit.json"
 ANSWERS_FILE = "answers.npz"
+STOP_FILE = "stop.json"
 POLICY_FILE = "policy.json"
 OBSERVED_FILE = "observations.npz"
 ROWS_FILE = "rows.npz"
@@ -113,7 +114,7 @@ class RunInfo(BaseModel):
 
     format_version: int = FORMAT_VERSION
     seed: int
-    representation: Literal["tree", "ternary"]
+    representation: Literal["tree", "ternary", "interval"]
     inputs: tuple[InputRange, ...]
     target: str | None
     """The condition under which action 1 is right and action 0 is wrong, if there is one."""

@@ -22,14 +22,22 @@ DEFAULTS_BY_KIND: dict[str, dict[str, Any]] = {
         "guidance": True,
         "max_nodes": LARGEST_TREE,
     },
-    "ternary": {"ga_subsumption": True, "action_set_subsumption": True},
+    # As in the programs of Butz and of Lanzi, though the 2004 paper prints the other order.
+    "ternary": {
+        "update_order": "error_first",
+        "offspring_error": 0.25,
+        "ga_subsumption": True,
+        "action_set_subsumption": True,
+    },
+    "interval": {"update_order": "error_first", "offspring_error": 1, "ga_subsumption": True},
 }
 _EPISODIC = {"population_size": 3000, "update_order": "error_first", "estimates": "recent"}
 _EPISODIC |= {"action_set_subsumption": False, "mutation_rate": 0.01, "p_hash": 0.3}
 DEFAULTS_BY_SORT: dict[str, dict[str, Any]] = {
     SINGLE_STEP: {},
     MAZE: _EPISODIC
-    | {"problems": 1000, "snapshot_every": 100, "measure_every": 10, "max_steps": 50},
+    | {"problems": 1000, "snapshot_every": 100, "measure_every": 10, "max_steps": 50}
+    | {"cover_spread": 0.5},
     ENVIRONMENT: _EPISODIC | {"gamma": 0.99, "epsilon_0": 0.01, "initial_prediction": 0},
 }
 
@@ -43,10 +51,11 @@ def sort_of(problem: Any) -> str:
 
 
 def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
-    ternary = lower_case(values.get("representation")) == "ternary"
-    kind = "ternary" if ternary else str(lower_case(values.get("mode", "semantic")))
+    representation = str(lower_case(values.get("representation", "tree")))
+    is_tree = representation == "tree"
+    kind = str(lower_case(values.get("mode", "semantic"))) if is_tree else representation
     early = kind == "semantic" and "snapshot_every" not in values
     by_sort = DEFAULTS_BY_SORT[sort_of(values.get("problem"))]
-    if by_sort and str(values.get("search_effort")).strip() in ("0", "0.0"):
-        kind = "ternary" if ternary else "classic"  # its payoffs drift, as plain XCS's do
+    if by_sort and is_tree and str(values.get("search_effort")).strip() in ("0", "0.0"):
+        kind = "classic"  # its payoffs drift, as plain XCS's do
     return {**DEFAULTS_BY_KIND.get(kind, {}), **by_sort, "early_snapshots": early, **values}

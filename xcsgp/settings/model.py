@@ -87,6 +87,12 @@ class Settings(BaseModel):
     runs: Whole = _setting(1, "Number of runs.", ge=1, le=100_000)
     seed: Whole = _setting(0, "Seed of the first run; run k has seed + k.", ge=0)
     problems: Whole = _setting(50_000, "Learning steps, or episodes, in each run.", ge=1)
+    patience: Whole = _setting(
+        0,
+        "End a run that has been solved, with rules no shorter, for so many steps; 0 for never.",
+        ge=0,
+    )
+    max_seconds: float = _setting(0, "End a run after so many seconds; 0 for never.", ge=0)
     snapshot_every: Whole = _setting(1000, "Steps between snapshots; 0 keeps only the last.", ge=0)
     early_snapshots: bool = _setting(
         False,
@@ -107,8 +113,8 @@ class Settings(BaseModel):
     )
 
     # Conditions
-    representation: Annotated[Literal["tree", "ternary"], AnyCase] = _setting(
-        "tree", "GP trees, or strings of 0, 1 and #."
+    representation: Annotated[Literal["tree", "ternary", "interval"], AnyCase] = _setting(
+        "tree", "GP trees; strings of 0, 1 and #; or an interval for each input."
     )
     mode: Annotated[Literal["classic", "semantic"], AnyCase] = _setting(
         "semantic",
@@ -132,6 +138,16 @@ class Settings(BaseModel):
     )
     mutation: Annotated[Literal["niche", "free"], AnyCase] = _setting(
         "niche", "Whether a mutated ternary condition must still match the point."
+    )
+    cover_spread: float = _setting(
+        0,
+        "How far a covering interval may reach to each side, as a share of the range; "
+        "0 suits it to N and the number of inputs.",
+        ge=0,
+        le=1000,
+    )
+    mutation_step: float = _setting(
+        0.1, "How far mutation may move an interval's bound, as a share of the range.", gt=0, le=1
     )
 
     # Semantic mode
@@ -215,8 +231,8 @@ class Settings(BaseModel):
 
     @property
     def kind(self) -> str:
-        """Which learner this is: ternary, or the mode of the trees."""
-        return "ternary" if self.representation == "ternary" else self.mode
+        """Which learner this is: ternary, interval, or the mode of the trees."""
+        return self.mode if self.representation == "tree" else self.representation
 
     @property
     def sort(self) -> str:
@@ -271,9 +287,7 @@ class Settings(BaseModel):
             and not self.is_multi_step
             and (self.inputs or self.domain)
         ):
-            raise ValueError(
-                f"the inputs of {self.problem} are bits, so it takes no inputs or domain"
-            )
+            raise ValueError(f"{self.problem} has its own inputs, so it takes no inputs or domain")
         if self.kind == "classic" and (self.ga_subsumption or self.action_set_subsumption):
             raise ValueError("classic trees have no subsumption")
         for name in ("search_effort", "guidance", "blocks"):
@@ -281,9 +295,9 @@ class Settings(BaseModel):
                 raise ValueError(
                     f"{name} needs trees with mode = semantic, and these are {self.kind}"
                 )
-        if self.kind == "ternary" and self.functions:
-            raise ValueError("functions are for trees, and these conditions are ternary")
-        if self.kind != "ternary" and self.population_size * self.test_size > MAX_MATCH_BITS:
+        if self.representation != "tree" and self.functions:
+            raise ValueError(f"functions are for trees, and these conditions are {self.kind}")
+        if self.representation == "tree" and self.population_size * self.test_size > MAX_MATCH_BITS:
             raise ValueError(
                 f"with trees, population_size times test_size has a limit of {MAX_MATCH_BITS:,}"
             )
@@ -302,7 +316,7 @@ class Settings(BaseModel):
                 "reward",
                 "initial_population",
             ],
-            ENVIRONMENT: ["domain", "reward", "initial_population"],
+            ENVIRONMENT: ["patience", "domain", "reward", "initial_population"],
         }[self.sort]
         for name in others:
             if getattr(self, name) != type(self).model_fields[name].default:

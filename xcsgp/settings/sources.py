@@ -110,6 +110,8 @@ def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
 
 def _read_preset(name: str, place: str = "") -> dict[str, Any]:
     if name.lower() not in preset_names():
+        if re.fullmatch(r"real-mux\d+", name.lower()):
+            return _read_preset("real-mux11") | {"problem": name}
         if re.fullmatch(rf"({_FAMILIES})[\d-]*", name.lower()):
             return _read_preset("mux20") | {"problem": name}
         raise SettingsError(

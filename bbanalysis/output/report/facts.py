@@ -7,6 +7,7 @@ from bbanalysis.output.figures.mazes import maze_of
 _LEARNERS = {
     "classic": "classic XCSGP: a condition is a tree, as in 2007",
     "semantic": "semantic XCSGP: a condition is the set of points that its tree matches",
+    "interval": "XCS with an interval for each input",
     "ternary": "XCS with strings of 0, 1 and #",
 }
 
@@ -26,7 +27,8 @@ def facts(analysis: Analysis) -> dict[str, str]:
         )
         found["Imported from"] = f"{info.origin}: {', '.join(files)}"
     elif "population_size" in settings:
-        kind = "ternary" if info.representation == "ternary" else settings.get("mode", "classic")
+        is_tree = info.representation == "tree"
+        kind = settings.get("mode", "classic") if is_tree else info.representation
         found["Learner"] = _LEARNERS.get(kind, kind)
         found["Population size"] = f"N = {settings['population_size']:,} microclassifiers"
     if info.environment:

@@ -18,6 +18,8 @@ LARGEST = 2.0**62
 @kernel
 def cannot_overflow(tree: Tree, magnitudes: NDArray[np.float64], stack: Stack) -> bool:
     """Tell whether every step of `evaluate` fits in 64 bits, for inputs of these magnitudes."""
+    if _is_surely_small(tree, magnitudes):
+        return True
     bounds, top = stack.bounds, 0
     for position in range(end(tree) - 1, ROOT - 1, -1):
         symbol, value = tree[position].symbol, tree[position].value
@@ -49,6 +51,19 @@ def cannot_overflow(tree: Tree, magnitudes: NDArray[np.float64], stack: Stack) -
             bounds[top - 1, 0], bounds[top - 1, 1] = max(above, 1.0), max(under, 1.0)
             top -= comparing
     return True
+
+
+@kernel
+def _is_surely_small(tree: Tree, magnitudes: NDArray[np.float64]) -> bool:
+    """Without fractions, no operator gives more than the product of its operands, each plus 1."""
+    product, has_fractions = 2.0, False
+    for position in range(ROOT, end(tree)):
+        node = tree[position]
+        is_input = node.symbol == genome.INPUT
+        size = magnitudes[node.value * is_input] if is_input else abs(node.value)
+        product *= 1.0 + size * (node.symbol <= genome.CONSTANT)
+        has_fractions |= (node.symbol == genome.DIVIDE) | (node.places != 0)
+    return product <= LARGEST and not has_fractions
 
 
 @kernel

@@ -21,48 +21,79 @@ class Cut(NamedTuple):
     constant: int
 
 
+def new_buckets(rows: int) -> Integers:
+    return np.zeros((3, max(BUCKETS, rows)), np.int64)
+
+
 @kernel
 def best_cut(values: Integers, weights: Integers, buckets: Integers, equality: bool) -> Cut:
-    """Find the best cut by counting into buckets, rather than by sorting.
+    """Find the best threshold by counting into buckets, and sorting only those that could hold it.
 
-    It is exact where the values span at most 256 integers. Wider values are searched by zooming in
-    on the best edge between buckets, and are tested for equality with zero alone.
+    Values that span over 256 integers are tested for equality only with zero, and with those that
+    recur in such a bucket. `buckets` is working space, as `new_buckets` makes it.
     """
     low, high, total, at_zero = values[0], values[0], 0, 0
     for row in range(len(values)):
         low, high, total = min(low, values[row]), max(high, values[row]), total + weights[row]
         at_zero += weights[row] if values[row] == 0 else 0
-    best, equal = Cut(0, GREATER, high), Cut(0, EQUAL, high + 1)
-    if total > 0:
-        best = Cut(total, AT_MOST, high)
+    best = Cut(total, AT_MOST, high) if total > 0 else Cut(0, GREATER, high)
+    equal = Cut(0, EQUAL, high + 1)
     if equality:
         equal = _better_equality(equal, at_zero, total, 0)
-    while True:
-        shift = 0
-        while (high - low) >> shift >= BUCKETS:
-            shift += 1
-        count, above = ((high - low) >> shift) + 1, 0
-        for bucket in range(count):
-            buckets[bucket] = 0
-        for row in range(len(values)):
-            if values[row] > high:
-                above += weights[row]
-            elif values[row] >= low:
-                buckets[np.uint32((values[row] - low) >> shift)] += weights[row]
-        for bucket in range(count - 1, -1, -1):
-            above += buckets[bucket]
-            if max(above, total - above) > best.gain:
-                edge = low + (bucket << shift) - 1
-                best = (
-                    Cut(above, GREATER, edge)
-                    if 2 * above > total
-                    else Cut(total - above, AT_MOST, edge)
-                )
-            if equality and shift == 0 and buckets[bucket]:
-                equal = _better_equality(equal, buckets[bucket], total, low + bucket)
-        if shift == 0:
-            return equal if equal.gain > best.gain else best
-        low, high = best.constant - (1 << shift) + 1, best.constant + (1 << shift)
+    shift = 0
+    while (high - low) >> shift >= BUCKETS:
+        shift += 1
+    count, sums, hopes = ((high - low) >> shift) + 1, buckets[0], buckets[1]
+    for bucket in range(count):
+        sums[bucket] = hopes[bucket] = 0
+    for row in range(len(values)):
+        home = np.uint32((values[row] - low) >> shift)
+        sums[home] += weights[row]
+        hopes[home] += max(weights[row], 0)
+    above = 0
+    for bucket in range(count - 1, -1, -1):
+        own = sums[bucket]
+        # No cut within a bucket can do better than to take just its rows that gain.
+        sums[bucket], hopes[bucket] = above, hopes[bucket] + max(above, total - above - own)
+        above += own
+        best = _better_threshold(best, above, total, low + (bucket << shift) - 1)
+        if equality and shift == 0 and own:
+            equal = _better_equality(equal, own, total, low + bucket)
+
+    kept, last, rows = 0, -1, buckets[2]
+    for row in range(len(values) if shift else 0):
+        rows[kept] = row
+        kept += hopes[np.uint32((values[row] - low) >> shift)] > best.gain
+    _sort_downward(rows[:kept], values)
+    own = alike = 0
+    for place in range(kept):
+        value, bucket = values[rows[place]], (values[rows[place]] - low) >> shift
+        above, last = (above if bucket == last else sums[bucket]) + weights[rows[place]], bucket
+        own, alike = own + weights[rows[place]], alike + 1
+        if place + 1 == kept or values[rows[place + 1]] != value:
+            best = _better_threshold(best, above, total, value - 1)
+            if equality and alike > 1:
+                equal = _better_equality(equal, own, total, value)
+            own = alike = 0
+    return equal if equal.gain > best.gain else best
+
+
+@kernel
+def _sort_downward(rows: Integers, values: Integers) -> None:
+    """Shell's sort, which needs neither memory nor recursion."""
+    for gap in (57, 23, 10, 4, 1):
+        for start in range(gap, len(rows)):
+            row, place = rows[start], start
+            while place >= gap and values[rows[place - gap]] < values[row]:
+                rows[place], place = rows[place - gap], place - gap
+            rows[place] = row
+
+
+@kernel
+def _better_threshold(best: Cut, above: int, total: int, edge: int) -> Cut:
+    if max(above, total - above) <= best.gain:
+        return best
+    return Cut(above, GREATER, edge) if 2 * above > total else Cut(total - above, AT_MOST, edge)
 
 
 @kernel

@@ -10,7 +10,7 @@ from xcsgp.conditions.tree.genome import ROOT, Tree
 from xcsgp.conditions.tree.grammar import Grammar
 from xcsgp.conditions.tree.lanes import Lanes, Stack, new_stack
 from xcsgp.semantic.search.edits import LONGEST_EDIT
-from xcsgp.semantic.search.thresholds import BUCKETS, Integers
+from xcsgp.semantic.search.thresholds import Integers, new_buckets
 
 SAMPLE_ROWS = 256
 
@@ -53,7 +53,7 @@ def new_search_workspace(
     return SearchWorkspace(
         grammar=grammar,
         stack=new_stack(max_nodes, of_a_table, grammar.homes),
-        sample=Sample(lanes, weights, values, usable, np.zeros(BUCKETS + 2, np.int64)),
+        sample=Sample(lanes, weights, values, usable, new_buckets(SAMPLE_ROWS)),
         trees=np.zeros((5, ROOT + max_nodes), genome.NODE),
         branch=np.zeros(ROOT + 2 * max_nodes + LONGEST_EDIT, genome.NODE),
         work=np.zeros(1, np.int64),

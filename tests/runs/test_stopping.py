@@ -1,0 +1,57 @@
+"""The stopping rule."""
+
+import xcsgp
+from tests.conftest import results
+from xcsgp.experiments.experiment import Experiment
+from xcsgp.rundir.score import Score
+from xcsgp.settings import preset_names
+
+
+def test_a_run_ends_once_it_is_solved_and_no_shorter(workdir):
+    options = {"patience": 1500, "measure_every": 100, "snapshot_every": 100}
+    (run,) = xcsgp.run("mux6", out="short", **options).runs
+    (whole,) = xcsgp.find_runs(xcsgp.run("mux6", **options | {"patience": 0}).out)
+    solved, sizes = whole.metrics().set_index("step")["accuracy"] == 1, {}
+    for step in whole.steps():
+        sizes = sizes | {step: len(whole.snapshot(step))} if solved[step] else {}
+        if sizes and step - min(sizes, key=sizes.get) >= 1500:
+            break
+    assert (run.stopped, run.problems, run.accuracy) == ("solved", step, 1) and step < 20_000
+    assert xcsgp.find_runs("short")[0].snapshot().equals(whole.snapshot(step))
+
+    before = results("short")
+    (workdir / "short/seed-000/checkpoint.npz").unlink()
+    for _ in range(2):
+        assert xcsgp.resume("short").runs[0].problems == step and results("short") == before
+    xcsgp.run("mux6", out="parts", problems=step - 700, **options)
+    assert xcsgp.resume("parts", problems=20_000).runs[0].problems == step
+
+
+def test_a_run_that_is_known_to_be_wrong_goes_on(workdir, monkeypatch):
+    wrong = Score(step=1, accuracy=0.9999, balanced_accuracy=None, points=1, basis="sample")
+    monkeypatch.setattr(Experiment, "score", lambda self: wrong)
+    (run,) = xcsgp.run("mux6", patience=500, problems=9000).runs
+    assert (run.stopped, run.problems) == (None, 9000)
+
+
+def test_a_time_budget(xcsgp_cli):
+    printed = xcsgp_cli("run", "mux20", "--set", "max_seconds=1e-9")
+    assert "1 of 1 runs ended early, out of time, after 1,000 problems" in printed
+    (run,) = xcsgp_cli("resume", "runs/mux20", "--json")["runs"]
+    assert (run["stopped"], run["problems"]) == ("time", 1000)
+    assert xcsgp.find_runs("runs/mux20")[0].steps() == [1000]
+
+
+def test_runs_that_end_at_different_steps_are_compared_whole(workdir):
+    batch = xcsgp.run("mux6", runs=4, patience=200, jobs=1)
+    comparison = xcsgp.compare(batch.out)
+    assert len({run.problems for run in batch.runs}) > 1
+    assert comparison.summary[["solved", "final"]].to_numpy().tolist() == [[4, 1]]
+    assert comparison.summary["median_problems"][0] == batch.table()["solved_at"].median()
+
+
+def test_a_maze_stops_too_and_no_preset_does(workdir):
+    (run,) = xcsgp.run("woods1", patience=100).runs
+    assert run.stopped == "solved" and run.mean_steps == 1.6875 and run.problems < 2000
+    presets = map(xcsgp.load_settings, preset_names())
+    assert {(each.patience, each.max_seconds) for each in presets} == {(0, 0)}

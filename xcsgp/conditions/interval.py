@@ -1,0 +1,239 @@
+"""Interval conditions: a box, with two bounds for each input.
+
+On integers they are ordered, as in XCSI (Wilson 2001). On reals either may be the lower one, as
+in the unordered bounds that Stone and Bull (2003) gave XCSR. A bound at the end of its input's
+range stands for no bound.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.conditions import interface
+from xcsgp.conditions.bits import NONE, Words, mix
+from xcsgp.conditions.letters import Bytes, Pieces, new_pieces, put, put_number, put_piece
+from xcsgp.conditions.rng import Rng, chance, failures_before_success, pick
+from xcsgp.errors import DomainError
+from xcsgp.jit import entry_point, implements, kernel
+from xcsgp.language import to_text
+from xcsgp.language.domain import InputRange
+from xcsgp.language.sensors import Sensor
+from xcsgp.language.spelling import name_text
+from xcsgp.rundir.lineage import END_OF_TEXT, split_texts
+from xcsgp.settings import Settings
+
+COVERS, LARGEST_SHARE = 60, 0.15  # the second is of the domain, in one covering box
+_FIELDS = ["low", "high", "places", "spread", "step", "first_piece", "words"]
+INPUT = np.dtype((np.record, [(name, np.int64) for name in _FIELDS]))
+TRUE, AND, FIRST_INPUT = range(3)  # pieces of text
+FROM, UP_TO, EQUAL = range(3)  # those of one input, unless it has words
+
+Counts = NDArray[np.int64]
+
+
+class Intervals(NamedTuple):
+    bounds: Counts  # [slot, 2 * input + which]
+    lows: Counts  # [word, input, slot in it]: of the population, for matching
+    highs: Counts
+    specificities: NDArray[np.float64]  # [slot]
+    inputs: NDArray[Any]  # [input]
+    points: Counts  # [situation, input]
+    mutation_rate: float
+
+
+class IntervalRepresentation(interface.Representation):
+    logged_births = 4096
+
+    def __init__(self, settings: Settings, inputs: Sequence[InputRange | Sensor]) -> None:
+        """A sensor's words count as 0, 1 and 2."""
+        self.settings, rows, texts = settings, [], ["TRUE", " AND "]
+        spread = settings.cover_spread or _spread_for(len(inputs), settings.population_size)
+        for each in inputs:
+            name, low, high, places = each.range if isinstance(each, Sensor) else each
+            shares = spread, settings.mutation_step
+            reaches = [min(max(math.ceil(share * (high - low)), 1), 2**61) for share in shares]
+            words = _word_texts(each) if isinstance(each, Sensor) else []
+            rows.append((low, high, places, *reaches, len(texts), math.isqrt(len(words))))
+            texts += words or [f"{name_text(name)} {sign} " for sign in (">=", "<=", "=")]
+        self.inputs, self.pieces = np.array(rows, INPUT), new_pieces(texts)
+
+    def allocate(self, slots: int) -> Intervals:
+        count, words = len(self.inputs), min(slots, self.settings.population_size + 2) // 64 + 1
+        return Intervals(
+            bounds=np.zeros((slots, 2 * count), np.int64),
+            lows=np.zeros((words, count, 64), np.int64),
+            highs=np.zeros((words, count, 64), np.int64),
+            specificities=np.zeros(64 * words),
+            inputs=self.inputs,
+            points=np.zeros((0, count), np.int64),
+            mutation_rate=self.settings.mutation_rate,
+        )
+
+    def check(self, points: Counts) -> None:
+        if points.shape[1] != len(self.inputs):
+            raise DomainError(f"each point must have {len(self.inputs)} inputs")
+
+    def observing(self, conditions: Intervals, points: Counts, alive: Words) -> Intervals:
+        return conditions._replace(points=points.clip(self.inputs["low"], self.inputs["high"]))
+
+    def texts(self, conditions: Intervals, slots: NDArray[np.intp]) -> list[str]:
+        return split_texts(self.joined_texts(conditions, slots))
+
+    def joined_texts(self, conditions: Intervals, slots: NDArray[np.intp]) -> Bytes:
+        text = np.empty(len(slots) * 6 * len(self.inputs) * self.pieces.longest, np.uint8)
+        return text[: _print_all(conditions, self.pieces, np.ascontiguousarray(slots), text)]
+
+
+def _spread_for(inputs: int, population_size: int) -> float:
+    """Return the spread at which N random boxes would cover each point COVERS times."""
+    width = min(COVERS / population_size, LARGEST_SHARE) ** (1 / inputs)
+    # Cut off at the range's ends, a spread s gives a mean width of s - s^2/3, or past 1, 1 - 1/3s.
+    return 1.5 - math.sqrt(2.25 - 3 * width) if width < 2 / 3 else 1 / (3 - 3 * width)
+
+
+def _word_texts(sensor: Sensor) -> list[str]:
+    """Spell each interval of words, by its lower and then its upper bound."""
+    words, texts = sensor.words, []
+    for low, high in np.ndindex(len(words), len(words)):
+        tests = [sensor.is_(word, "!=") for word in words if word not in words[low : high + 1]]
+        texts.append(" AND ".join(map(to_text, [sensor.is_(words[low])] if low == high else tests)))
+    return texts
+
+
+@kernel
+def ends(conditions: Intervals, slot: int, position: int) -> tuple[int, int]:
+    first, second = conditions.bounds[slot, 2 * position], conditions.bounds[slot, 2 * position + 1]
+    return min(first, second), max(first, second)
+
+
+@kernel
+def _order_integers(conditions: Intervals, slot: int) -> None:
+    for position in range(len(conditions.inputs)):
+        if not conditions.inputs[position].places:
+            low, high = ends(conditions, slot, position)
+            conditions.bounds[slot, 2 * position] = low
+            conditions.bounds[slot, 2 * position + 1] = high
+
+
+@entry_point
+def _print_all(conditions: Intervals, pieces: Pieces, slots: NDArray[np.intp], text: Bytes) -> int:
+    at = 0
+    for slot in slots:
+        start = at
+        for position in range(len(conditions.inputs)):
+            own, (low, high) = conditions.inputs[position], ends(conditions, slot, position)
+            for side in range(2):
+                is_open = high == own.high if side else low == own.low
+                is_whole = low == high or own.words > 0  # which one test says
+                if (side or (low == own.low and high == own.high)) if is_whole else is_open:
+                    continue
+                at = put_piece(pieces, AND, text, at) if at > start else at
+                if own.words:
+                    at = put_piece(pieces, own.first_piece + low * own.words + high, text, at)
+                    continue
+                sign = EQUAL if is_whole else UP_TO if side else FROM
+                at = put_piece(pieces, own.first_piece + sign, text, at)
+                at = put_number(high if side else low, own.places, text, at)
+        at = put(text, put_piece(pieces, TRUE, text, at) if at == start else at, END_OF_TEXT)
+    return at
+
+
+@implements(interface.match, Intervals)
+def match(conditions: Intervals, situation: int, alive: Words, match_set: Words) -> None:
+    point = conditions.points[situation]
+    for word in range(len(alive)):
+        matched, position = alive[word], 0
+        while matched and position < len(point):
+            lows, highs = conditions.lows[word, position], conditions.highs[word, position]
+            inside, value = NONE, point[position]
+            for place in range(64):
+                is_inside = (lows[place] <= value) & (value <= highs[place])
+                inside |= np.uint64(is_inside) << np.uint64(place)
+            matched, position = matched & inside, position + 1
+        match_set[word] = matched
+
+
+@implements(interface.cover, Intervals)
+def cover(conditions: Intervals, slot: int, situation: int, rng: Rng) -> None:
+    for position in range(len(conditions.inputs)):
+        own, value = conditions.inputs[position], conditions.points[situation, position]
+        first = 2 * position + pick(rng, 2)
+        conditions.bounds[slot, first] = max(value - pick(rng, own.spread + 1), own.low)
+        conditions.bounds[slot, first ^ 1] = min(value + pick(rng, own.spread + 1), own.high)
+    _order_integers(conditions, slot)
+
+
+@implements(interface.copy, Intervals)
+def copy(conditions: Intervals, source: int, slot: int) -> None:
+    for place in range(conditions.bounds.shape[1]):
+        conditions.bounds[slot, place] = conditions.bounds[source, place]
+
+
+@implements(interface.crossover, Intervals)
+def crossover(conditions: Intervals, first: int, second: int, rng: Rng) -> None:
+    """Swap the bounds between two points, which may lie within an interval."""
+    ours, theirs = conditions.bounds[first], conditions.bounds[second]
+    x, y = pick(rng, len(ours) + 1), pick(rng, len(ours) + 1)
+    for place in range(min(x, y), max(x, y)):
+        ours[place], theirs[place] = theirs[place], ours[place]
+    _order_integers(conditions, first)
+    _order_integers(conditions, second)
+
+
+@implements(interface.mutate, Intervals)
+def mutate(conditions: Intervals, slot: int, situation: int, rng: Rng) -> None:
+    bounds, place = conditions.bounds[slot], failures_before_success(rng, conditions.mutation_rate)
+    while place < len(bounds):
+        own = conditions.inputs[place >> 1]
+        change = (1 + pick(rng, own.step)) * (1 if chance(rng, 0.5) else -1)
+        bounds[place] = min(max(bounds[place] + change, own.low), own.high)
+        place += 1 + failures_before_success(rng, conditions.mutation_rate)
+    _order_integers(conditions, slot)
+
+
+@implements(interface.fingerprint, Intervals)
+def fingerprint(conditions: Intervals, slot: int) -> np.uint64:
+    digest = NONE
+    for position in range(len(conditions.inputs)):
+        low, high = ends(conditions, slot, position)
+        digest = mix(mix(digest, np.uint64(low & 2**63 - 1)), np.uint64(high & 2**63 - 1))
+    return digest
+
+
+@implements(interface.includes, Intervals)
+def includes(conditions: Intervals, general: int, specific: int) -> bool:
+    is_inside = True
+    for position in range(len(conditions.inputs)):
+        outer, inner = ends(conditions, general, position), ends(conditions, specific, position)
+        is_inside &= (outer[0] <= inner[0]) & (inner[1] <= outer[1])
+    return is_inside
+
+
+@implements(interface.identical, Intervals)
+@implements(interface.same, Intervals)
+def same(conditions: Intervals, first: int, second: int) -> bool:
+    for position in range(len(conditions.inputs)):
+        if ends(conditions, first, position) != ends(conditions, second, position):
+            return False
+    return True
+
+
+@implements(interface.settle, Intervals)
+def settle(conditions: Intervals, source: int, slot: int) -> None:
+    copy(conditions, source, slot)
+    shares = 0.0
+    for position in range(len(conditions.inputs)):
+        own, (low, high) = conditions.inputs[position], ends(conditions, slot, position)
+        conditions.lows[slot >> 6, position, slot & 63] = low
+        conditions.highs[slot >> 6, position, slot & 63] = high
+        shares += (high - low + 1) / (own.high - own.low + 1)
+    conditions.specificities[slot] = 1.0 - shares / len(conditions.inputs)
+
+
+@implements(interface.specificity, Intervals)
+def specificity(conditions: Intervals, slot: int) -> float:
+    """Return the mean share of an input's range that the box leaves out."""
+    return conditions.specificities[slot]

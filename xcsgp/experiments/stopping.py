@@ -1,0 +1,39 @@
+"""End a run once it is solved and its rules have stopped shrinking, or once its time is up."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.experiments.episodic import AnyExperiment
+from xcsgp.rundir.stop import Stop
+
+
+class StopWatch:
+    def __init__(self) -> None:
+        self.started = time.monotonic()
+        self.smallest, self.since = math.inf, 0.0  # the rules' size, while the run stays solved
+
+    def verdict(self, experiment: AnyExperiment, row: Any, may_time_out: bool) -> Stop | None:
+        """Say whether the run ends here. `row` is this step's measurement, if one was due."""
+        settings, step = experiment.settings, experiment.learner.problems
+        if row is not None and settings.patience:
+            size = experiment.size_if_solved(row)
+            if size is None or size < self.smallest:
+                self.smallest, self.since = math.inf if size is None else size, step
+            elif step - self.since >= settings.patience:
+                if not experiment.is_refuted():
+                    return Stop(step=step, cause="solved")
+                self.since = step
+        if may_time_out and 0 < settings.max_seconds <= time.monotonic() - self.started:
+            return Stop(step=step, cause="time")
+        return None
+
+    def state(self) -> NDArray[np.float64]:
+        return np.array([time.monotonic() - self.started, self.smallest, self.since])
+
+    def restore(self, state: NDArray[np.float64]) -> None:
+        used, self.smallest, self.since = state.tolist()
+        self.started = time.monotonic() - used

@@ -1,0 +1,99 @@
+"""Intervals, classic trees and the default learner, side by side on the same targets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from xcsgp.data.csv_writer import frame_text
+from xcsgp.errors import SettingsError
+from xcsgp.experiments.execution import execute, prepare
+from xcsgp.experiments.plan import Plan, new_folder
+from xcsgp.experiments.results import Batch
+from xcsgp.experiments.workers.pool import Workers
+from xcsgp.rules import rules_of
+from xcsgp.rundir import Run, write_atomically
+from xcsgp.settings import Settings
+
+TARGETS = {
+    "box": "X0 > 0.2 AND X0 < 0.8 AND X1 > 0.3",
+    "sum": "X0 + X1 > 0.9",
+    "circle": "(X0 - 0.5)^2 + (X1 - 0.5)^2 < 0.16",
+}
+LEARNERS: dict[str, dict[str, Any]] = {
+    "intervals": {"representation": "interval"},
+    "classic trees": {"mode": "classic"},
+    "default": {},
+}
+NEARLY_SOLVED = 0.95
+_USUAL = {"runs": 5, "snapshot_every": 0, "measure_every": 500}
+
+
+@dataclass(frozen=True)
+class Baselines:
+    out: Path
+    runs: pd.DataFrame
+    """A row per run: its `problems` to 95%, or NaN, and the `rules` that give its answers."""
+
+    def summary(self) -> pd.DataFrame:
+        """Return the medians, and how many runs reached 95%. The others count as the slowest."""
+        runs = self.runs.assign(reached=self.runs["problems"].notna()).fillna({"problems": np.inf})
+        medians = dict.fromkeys(["accuracy", "problems", "rules", "nodes", "seconds"], "median")
+        totals = medians | {"reached": "sum", "seed": "size", "estimated": "any"}
+        table = runs.groupby(["target", "learner"], sort=False).agg(totals)
+        return table.rename(columns={"seed": "runs"}).reset_index()
+
+    def as_json(self) -> dict[str, Any]:
+        runs = self.runs.astype(object).where(self.runs.notna(), None)
+        return {"out": str(self.out), "runs": runs.to_dict("records")}
+
+
+def baselines(
+    *targets: str,
+    out: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Baselines:
+    """Run three learners on some targets, by default a box, a sum and a circle of real inputs."""
+    if taken := {"representation", "mode", "target", "problem"} & set(settings):
+        raise SettingsError(f"the baselines choose their own {min(taken)}")
+    named = {f"target-{number}": text for number, text in enumerate(targets, 1)} or TARGETS
+    shared = _USUAL | ({} if targets else {"domain": "0.0..1.0"}) | settings
+    plan = Plan(
+        batches={
+            f"{name},{learner.replace(' ', '-')}": Settings.of(shared | own | {"target": text})
+            for name, text in named.items()
+            for learner, own in LEARNERS.items()
+        },
+        varied=["target", "representation", "mode"],
+    )
+    prepare(plan, workers := Workers(jobs, scheduler))
+    with new_folder(out, "baselines") as folder:
+        table = _table(execute(plan, folder, workers, progress), targets or list(TARGETS), workers)
+        write_atomically(folder / "baselines.csv", frame_text(table))
+    return Baselines(folder, table)
+
+
+def _table(batches: list[Batch], targets: Sequence[str], workers: Workers) -> pd.DataFrame:
+    labels = [(target, learner) for target in targets for learner in LEARNERS]
+    runs = [
+        (label, run) for label, batch in zip(labels, batches, strict=True) for run in batch.runs
+    ]
+    read = workers.map(_read, [(run.path.absolute(),) for _, run in runs])
+    rows = [
+        (*label, run.seed, run.accuracy, not run.exact, *figures, run.learn_seconds)
+        for (label, run), figures in zip(runs, read, strict=True)
+    ]
+    columns = "target learner seed accuracy estimated problems rules nodes seconds"
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def _read(path: Path) -> tuple[float, int, int]:
+    run = Run.open(path)
+    curve, rules = run.metrics(), rules_of(run)
+    return curve["step"][curve["accuracy"] >= NEARLY_SOLVED].min(), len(rules.rules), rules.nodes

@@ -1,0 +1,25 @@
+"""stop.json: the mark of a run that ended before its last problem."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, PositiveInt
+
+from xcsgp.rundir.atomic import write_atomically
+from xcsgp.rundir.reader import read_versioned
+from xcsgp.rundir.schema import FORMAT_VERSION, STOP_FILE
+
+
+class Stop(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    step: PositiveInt
+    cause: Literal["solved", "time"]
+
+    @classmethod
+    def find(cls, folder: Path) -> Self | None:
+        return read_versioned(folder / STOP_FILE, cls) if (folder / STOP_FILE).exists() else None
+
+    def save(self, folder: Path) -> None:
+        write_atomically(folder / STOP_FILE, self.model_dump_json(indent=2) + "\n")
