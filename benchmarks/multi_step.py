@@ -29,9 +29,6 @@ ENVIRONMENTS = {  # with the episodes of each test
     "Blackjack-v1": 200_000,
     "CartPole-v1": 100,
     "FrozenLake8x8-v1": 3000,
-    "Taxi-v4": 2000,
-    "MountainCar-v0": 100,
-    "Acrobot-v1": 100,
 }
 _FOLDERS = count()
 

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 from tests import naive
 from xcsgp.conditions.rng import new_rng, pick, uniform
 from xcsgp.engine import deletion, loop, selection
-from xcsgp.engine.population import living_slots
+from xcsgp.engine.population import ALL_CHANGED, living_slots
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.settings import load_settings
 
@@ -147,7 +147,7 @@ def test_deletion_is_roulette_by_vote(how):
     veterans = learner.population.classifiers[::9]
     veterans["experience"], veterans["fitness"] = 99, 0.001
     learner.population.totals[0].fitness = sum(learner.snapshot()["fitness"])
-    learner.population.stale_votes[:] = learner.population.alive
+    learner.population.totals[0].changes = ALL_CHANGED
     snapshot, place = in_slot_order(learner)
     votes = naive.XCS(snapshot, experiment.settings).deletion_votes()
     if how == "vote":

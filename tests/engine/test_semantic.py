@@ -202,7 +202,8 @@ def test_the_search_scores_as_plain_evaluation_does_and_leaves_nothing_to_prune(
 
     def plain_score(condition):
         holds = np.array([naive.matches(to_text(condition), point) for point in points])
-        nodes = genome.complexity(tree_of(to_text(condition), experiment))
+        symbols = np.array(as_nodes(tree_of(to_text(condition), experiment)))[:, 0]
+        nodes = len(symbols) + sum(symbols == genome.CONSTANT) - sum(symbols == genome.NOT)
         return int((truth & ~holds).sum()), int((holds & ~truth).sum()), nodes
 
     def cost(condition):

@@ -16,8 +16,6 @@ Words = NDArray[np.uint64]
 NONE = np.uint64(0)
 ONE = np.uint64(1)
 ALL = ~NONE
-SPILL = 4
-_HIGHEST = ONE << np.uint64(63)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -88,23 +86,6 @@ def below(count: int) -> np.uint64:
     if count >= 64:
         return ALL
     return bit(max(count, 0)) - ONE
-
-
-@kernel
-def list_bits(first: Words, second: Words, positions: NDArray[np.uint32]) -> int:
-    """List the positions that two bitsets share, and count them. It may write SPILL more."""
-    count = np.uint64(0)
-    for word in range(len(first)):
-        bits, at = first[word] & second[word], count
-        count += np.uint64(count_bits(bits))
-        # A processor cannot guess how many bits a word has, so they are taken several at a time.
-        while True:
-            for _ in range(SPILL):
-                positions[at] = 64 * word + lowest_bit(bits | _HIGHEST)
-                bits, at = bits & (max(bits, ONE) - ONE), at + ONE
-            if not bits:
-                break
-    return int(np.int64(count))
 
 
 @kernel

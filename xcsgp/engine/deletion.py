@@ -9,19 +9,23 @@ whole numbers, so their sums can be kept up to date without any drift.
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import NONE, list_bits
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng, pick, uniform
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import Population, remove_copies
+from xcsgp.engine.population import ALL_CHANGED, Population, remove_copies
 from xcsgp.jit import kernel
 
 # The ceiling is set this factor above the mean, and set anew when the mean has moved as much.
 HEADROOM = 1.1
 GRAIN, LARGEST_VOTE = 16.0, 2.0**38  # a bound counts sixteenths, and a million fit in 64 bits
+TINY = 1e-300
 MOST_PARDONS = 100  # so that deletion ends, however the votes lie
+
+Figures = tuple[float, float, float, float]
+"""A classifier's action set size, numerosity, fitness and experience."""
 
 
 @kernel
@@ -49,15 +53,33 @@ def delete_one(
 
 
 @kernel
-def deletion_vote(classifier: Any, mean_fitness: float, parameters: Parameters) -> float:
-    if parameters.random_deletion:
-        return float(classifier.numerosity)
-    vote = classifier.action_set_size * classifier.numerosity
-    par = mean_fitness * classifier.numerosity
-    weak = (classifier.experience > parameters.theta_del) & (
-        classifier.fitness < parameters.delta * par
-    )
-    return vote * (par / classifier.fitness if weak else 1.0)
+def deletion_vote(figures: Figures, mean_fitness: float, parameters: Parameters) -> float:
+    action_set_size, numerosity, fitness, experience = figures
+    par = mean_fitness * numerosity
+    weak = (experience > parameters.theta_del) & (fitness < parameters.delta * par)
+    penalty = par / max(fitness, TINY)  # outside the choice, so that it works on whole batches
+    vote = action_set_size * numerosity * (penalty if weak else 1.0)
+    return numerosity if parameters.random_deletion else vote
+
+
+@kernel
+def bound_on_vote(figures: Figures, ceiling: float, parameters: Parameters) -> int:
+    return int(np.ceil(GRAIN * min(deletion_vote(figures, ceiling, parameters), LARGEST_VOTE)))
+
+
+@kernel
+def set_bound(population: Population, slot: int, bound: int) -> int:
+    """Return the change, which the caller must add to the sum of all bounds."""
+    change = bound - population.vote_bounds[slot]
+    population.vote_bounds[slot] = bound
+    population.block_bounds[slot >> 6] += change
+    return int(change)
+
+
+@kernel
+def _figures(classifier: Any) -> Figures:
+    numerosity, experience = float(classifier.numerosity), float(classifier.experience)
+    return classifier.action_set_size, numerosity, classifier.fitness, experience
 
 
 @kernel
@@ -66,32 +88,34 @@ def choose_victim(population: Population, parameters: Parameters, rng: Rng) -> i
     mean_fitness = max(totals.fitness / totals.numerosity, 0.0)
     if not mean_fitness <= totals.mean_fitness_ceiling <= mean_fitness * HEADROOM**2:
         totals.mean_fitness_ceiling = mean_fitness * HEADROOM
-        for word in range(len(blocks)):
-            population.stale_votes[word] |= population.alive[word]
+        totals.changes = ALL_CHANGED
     _refresh_bounds(population, parameters)
     while True:
-        point, word = min(pick(rng, totals.bounds), totals.bounds - 1), 0
-        while point >= blocks[word]:
-            point -= blocks[word]
-            word += 1
-        slot = 64 * word
-        while point >= bounds[slot]:
-            point -= bounds[slot]
-            slot += 1
-        vote = deletion_vote(population.classifiers[slot], mean_fitness, parameters)
+        word, point = _spin(blocks, min(pick(rng, totals.bounds), totals.bounds - 1))
+        slot = 64 * word + _spin(bounds[64 * word : 64 * word + 64], point)[0]
+        vote = deletion_vote(_figures(population.classifiers[slot]), mean_fitness, parameters)
         if uniform(rng) * bounds[slot] < GRAIN * vote:
             return slot
 
 
 @kernel
+def _spin(bounds: NDArray[np.int64], point: int) -> tuple[int, int]:
+    """Lay bounds end to end. Return the one in which a point lies, and how far in."""
+    for place in range(len(bounds)):
+        if point < bounds[place]:
+            return place, point
+        point -= bounds[place]
+    return len(bounds) - 1, 0
+
+
+@kernel
 def _refresh_bounds(population: Population, parameters: Parameters) -> None:
     """Bring the bounds of changed classifiers up to date, with their sums."""
-    totals, slots = population.totals[0], population.stale_slots
-    count = list_bits(population.stale_votes, population.stale_votes, slots)
-    population.stale_votes[:] = NONE
-    for slot in slots[:count]:
-        vote = deletion_vote(population.classifiers[slot], totals.mean_fitness_ceiling, parameters)
-        change = int(np.ceil(GRAIN * min(vote, LARGEST_VOTE))) - population.vote_bounds[slot]
-        population.vote_bounds[slot] += change
-        population.block_bounds[slot >> 6] += change
-        totals.bounds += change
+    totals = population.totals[0]
+    is_listed = totals.changes < ALL_CHANGED
+    for place in range(totals.changes if is_listed else len(population.vote_bounds)):
+        slot = population.changed[place] if is_listed else place
+        figures = _figures(population.classifiers[slot])
+        bound = bound_on_vote(figures, totals.mean_fitness_ceiling, parameters)
+        totals.bounds += set_bound(population, slot, bound)
+    totals.changes = 0

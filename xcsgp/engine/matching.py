@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import NONE, Words, bit, list_bits
+from xcsgp.conditions.bits import NONE, ONE, Words, bit, count_bits, lowest_bit
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng
 from xcsgp.engine.births import Origin, log_birth
 from xcsgp.engine.deletion import delete_excess
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import NO_SLOT, Population, Sets, insert, nursery
+from xcsgp.engine.population import NO_SLOT, SPILL, Population, Sets, insert, nursery
 from xcsgp.jit import kernel
 from xcsgp.rundir.lineage import COVERING, NOBODY, REUSE
 
@@ -98,7 +98,19 @@ def admit(
 @kernel
 def form_action_set(population: Population, sets: Sets, action: int) -> int:
     """List the matching advocates of an action in `sets.members`, and return their number."""
-    matched, advocates = sets.match_set, population.advocates[action]
-    for word in range(len(matched)):  # they are about to be updated
-        population.stale_votes[word] |= matched[word] & advocates[word]
-    return list_bits(matched, advocates, sets.members)
+    matched, advocates, count = sets.match_set, population.advocates[action], NONE
+    # A processor cannot guess which words have members, nor how many. So nothing here branches on
+    # the first, and members are taken SPILL at a time, to be written over if they were none.
+    for word in range(len(matched)):
+        sets.words[count] = word
+        count += np.uint64(matched[word] & advocates[word] != NONE)
+    size = NONE
+    for place in range(np.int64(count)):
+        first = 64 * np.int64(sets.words[place])
+        members, at = matched[first >> 6] & advocates[first >> 6], size
+        size += np.uint64(count_bits(members))
+        while members:
+            for _ in range(SPILL):
+                sets.members[at] = first + lowest_bit(members | bit(63))
+                members, at = members & (max(members, ONE) - ONE), at + ONE
+    return int(np.int64(size))

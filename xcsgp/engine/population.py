@@ -6,16 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import ALL, SPILL, Words, bit, lowest_bit, words_for
+from xcsgp.conditions.bits import ALL, Words, bit, lowest_bit, words_for
 from xcsgp.conditions.interface import Conditions
 from xcsgp.jit import kernel
 from xcsgp.rundir.lineage import BIRTH, NOBODY
 
 NO_SLOT = -1
+LANES = 8  # classifiers in a batch; see reinforcement.py
+SPILL = 4  # see form_action_set
+ALL_CHANGED = 256
 NURSERY_SLOTS = 2  # where offspring are made, after the population's own slots
 
 
-def _record(**fields: type) -> np.dtype[Any]:
+def _record(**fields: Any) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
@@ -35,6 +38,7 @@ TOTALS = _record(
     fitness=np.float64,
     mean_fitness_ceiling=np.float64,  # that the bounds on deletion votes assume
     bounds=np.int64,  # their sum
+    changes=np.int64,  # in `changed`
     covered_steps=np.int64,
     episode=np.int64,  # the present one, from 1; it is 0 in a single-step problem
     born=np.int64,
@@ -42,6 +46,11 @@ TOTALS = _record(
     logged_conditions=np.int64,
 )
 LINK = _record(fingerprint=np.uint64, next=np.int64, id=np.int64)  # the id of its birth
+_ESTIMATES = "prediction", "error", "fitness", "numerosity", "experience", "action_set_size"
+BATCH = _record(
+    **dict.fromkeys([*_ESTIMATES, "accuracy", "gain"], (np.float64, LANES)), bound=(np.int64, LANES)
+)
+Batches = NDArray[Any]
 
 
 class Population(NamedTuple):
@@ -56,8 +65,7 @@ class Population(NamedTuple):
     # See deletion.py.
     vote_bounds: NDArray[np.int64]  # [slot]
     block_bounds: NDArray[np.int64]  # [word]
-    stale_votes: Words
-    stale_slots: NDArray[np.uint32]  # working space
+    changed: NDArray[np.int64]  # the slots whose bounds are out of date, unless ALL_CHANGED
     log: NDArray[Any]  # the latest births; see births.py
 
 
@@ -66,7 +74,8 @@ class Sets(NamedTuple):
 
     match_set: Words
     members: NDArray[np.uint32]  # the action set is the start of this array
-    accuracies: NDArray[np.float64]  # of each member
+    words: NDArray[np.uint32]  # of the match set, that have a member
+    batches: Batches
 
 
 def new_population(size: int, actions: int, log_size: int) -> tuple[Population, Sets]:
@@ -82,12 +91,12 @@ def new_population(size: int, actions: int, log_size: int) -> tuple[Population, 
         links=np.zeros(slots, LINK),
         vote_bounds=np.zeros(slots, np.int64),
         block_bounds=np.zeros(words, np.int64),
-        stale_votes=np.zeros(words, np.uint64),
-        stale_slots=np.zeros(slots + SPILL, np.uint32),
+        changed=np.zeros(ALL_CHANGED + 1, np.int64),
         log=np.zeros(log_size, BIRTH),
     )
+    members, batches = np.zeros(slots + SPILL, np.uint32), np.ones(slots // LANES, BATCH)
     return population, Sets(
-        np.zeros(words, np.uint64), np.zeros(slots + SPILL, np.uint32), np.zeros(slots)
+        np.zeros(words, np.uint64), members, np.zeros(words, np.uint32), batches
     )
 
 
@@ -139,7 +148,14 @@ def add_copies(population: Population, slot: int, count: int) -> None:
     """Change a macroclassifier's numerosity."""
     population.classifiers[slot].numerosity += count
     population.totals[0].numerosity += count
-    population.stale_votes[slot >> 6] |= bit(slot)
+    note_change(population, slot)
+
+
+@kernel
+def note_change(population: Population, slot: int) -> None:
+    totals = population.totals[0]
+    population.changed[totals.changes] = slot
+    totals.changes = min(totals.changes + 1, ALL_CHANGED)
 
 
 @kernel

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 State = dict[str, NDArray[Any]]
 
 # These follow from the table of points, or are working space.
-_DERIVED = frozenset(
-    {"points", "lanes", "matched", "match_counts", "workshop", "rewards", "stale_slots"}
-)
+_DERIVED = frozenset({"points", "lanes", "matched", "match_counts", "workshop", "rewards"})
 
 
 def named_arrays(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:

@@ -49,7 +49,7 @@ def update(
     """Reinforce a decision's action set, and let subsumption and the GA work on it."""
     situation, action, size = decision
     action_set = sets.members[:size]
-    reinforce(population, action_set, sets.accuracies, reward, parameters)
+    reinforce(population, action_set, sets.batches, reward, parameters)
     interface.remember(conditions, situation, action, reward)
 
     if parameters.action_set_subsumption:

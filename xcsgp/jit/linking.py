@@ -39,7 +39,8 @@ class _Whole(JITCodeLibrary):
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
         # numba would run a first round of passes to prune reference counts, of which we have none.
-        passes, builder = self._codegen._module_pass_manager()
+        # The update of a batch is straight-line code, which only the SLP pass puts in vectors.
+        passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
         passes.run(self._final_module, builder)
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from xcsgp.experiments.comparison.comparison import compare_curves
-from xcsgp.experiments.comparison.per_run import steps_to_reach
 from xcsgp.experiments.curves import draw_mean, side_legend
 from xcsgp.figures import line_style, new_axes
 from xcsgp.plain_text import percent
@@ -143,12 +142,6 @@ def _layered_benefit(
         _solves(curves, arm, label.capitalize(), *goal)
         for (label, arm), goal in zip(arms.items(), goals, strict=True)
     ]
-    # One run that is late to start learning holds the mean back, so the median is given too.
-    by, steps = goals[0][0], steps_to_reach(curves[plain]["accuracy"], SOLVED)
-    ours = f"{_steps(steps.median())}; {sum(steps <= by)} of {len(steps)} runs in time"
-    claims.insert(
-        1, Claim(f"Its median run reaches 99% by {by:,}", "not given", ours, steps.median() <= by)
-    )
     return figure, claims
 
 

@@ -65,13 +65,17 @@ def _final_excess(curves: Curves, figure: int) -> pd.Series:
 
 
 def _span(values: pd.Series) -> str:
-    return f"{values.min():+.3f} to {values.max():+.3f}"
+    return f"from {_signed(values.min())} to {_signed(values.max())}"
+
+
+def _signed(difference: float) -> str:
+    return f"{difference:+.3f}" if round(difference, 3) else "0.000"
 
 
 def _converges(curves: Curves, figure: int) -> Claim:
     excess = _final_excess(curves, figure)
-    claim = "Final specificity is equation 13's at every mutation rate"
-    return Claim(claim, f"within {TOLERANCE}", _span(excess), excess.abs().max() <= TOLERANCE)
+    claim = f"Final specificity is within {TOLERANCE} of equation 13's"
+    return Claim(claim, "converges as predicted", _span(excess), excess.abs().max() <= TOLERANCE)
 
 
 def _beside(curves: Curves, figure: int, other: int, step: int, sign: int, claim: str) -> Claim:
@@ -84,9 +88,9 @@ def _tracks_theory(curves: Curves) -> Claim:
     measured = _measured(curves, 4)
     gap = (measured - _predicted(4, measured.index)).stack()
     step, rate = gap.abs().idxmax()
-    ours = f"{gap[step, rate]:+.3f} at step {step:,}, mu {rate}"
+    ours = f"off by {gap[step, rate]:+.3f} at step {step:,}, mu {rate}"
     return Claim(
-        "Specificity follows equation 13 on the way down too",
+        f"Specificity is within {TOLERANCE} of equation 13 on the way down too",
         "very closely",
         ours,
         gap.abs().max() <= TOLERANCE,
@@ -105,7 +109,7 @@ def _stays_higher(curves: Curves, figure: int) -> Claim:
 
 def _without_experience(curves: Curves) -> Claim:
     final = curves[_NO_EXPERIENCE]["specificity"].tail(10).mean(axis=None)
-    claim = "If offspring start with no experience, specificity is high even at mu 0.02"
+    claim = f"With experience 0 and the printed order, it is within {TOLERANCE} of 0.2 at mu 0.02"
     return Claim(claim, "0.2", f"{final:.3f}", abs(final - 0.2) <= TOLERANCE)
 
 
@@ -138,9 +142,9 @@ def _recipe(figure: int, claims: Callable[[Curves], list[Claim]], *others: int) 
         for rate in RATES
     }
     if figure == 10:
-        arms[_NO_EXPERIENCE] = Arm(
-            "specificity", _RANDOM | {"mutation_rate": 0.02, "offspring_experience": 0}
-        )
+        # Only if the prediction is updated first does a first update leave an error of 0.
+        changes = {"offspring_experience": 0, "update_order": "prediction_first"}
+        arms[_NO_EXPERIENCE] = Arm("specificity", _RANDOM | {"mutation_rate": 0.02} | changes)
     return Recipe(arms, lambda curves: (_draw(curves, figure), claims(curves)))
 
 

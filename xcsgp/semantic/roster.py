@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from xcsgp.engine import intake
 from xcsgp.engine.learner import Learner
-from xcsgp.engine.population import NO_SLOT, living_slots, nursery
+from xcsgp.engine.population import NO_SLOT, living_slots, note_change, nursery
 from xcsgp.rundir.lineage import SEARCH
 from xcsgp.semantic.niche import Rule
 from xcsgp.semantic.nodes import Nodes, as_nodes, as_tree
@@ -54,7 +54,7 @@ class Roster:
             # Its niche may be so rare that it would take long to earn this.
             self.population.totals[0].fitness += 1.0 - classifier.fitness
             classifier.fitness = 1.0
-        self.population.stale_votes[slot >> 6] |= np.uint64(1 << slot % 64)
+        note_change(self.population, slot)
         self.tags[slot] = tag
         self.kept[slot] |= keep and self.kept[living_slots(self.population)].sum() < self.most_kept
         rule.id = int(self.population.links["id"][slot])
