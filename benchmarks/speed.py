@@ -1,114 +1,148 @@
 """Speed and memory, side by side with xcsf. docs/performance.md has the results.
 
-uv run --group benchmark python -m benchmarks.speed [--peers FOLDER]
+uv run --group benchmark python -m benchmarks.speed [learning] [waiting] [--turns K]
 """
 
 import argparse
+import math
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
+import xcsgp
 from benchmarks.measuring import SCRIPTS, measure, print_table
 
 XCSGP, BBANALYSIS = SCRIPTS / "xcsgp", SCRIPTS / "bbanalysis"
+PEERS, FIRST_SEED, RUNS = Path(__file__).parent / "peers", 1000, 5
+TREES, RECTANGLES = "xcsf_sum.py --compaction", "xcsf_sum.py --condition rect"
 
 
-def our_rate(folder: str, *arguments: object) -> float:
-    runs = measure(XCSGP, "run", *arguments, "--runs", 10, "--jobs", 1, "--json", cwd=folder).json[
-        "runs"
+class Case(NamedTuple):
+    source: str
+    changes: dict
+    peer: str
+    has_solution: bool = True
+    has_rate: bool = True
+
+
+SUM = "X0 + X1 > 4"
+CASES = {
+    "classic trees, beside xcsf's trees": Case("lanzi2007", {}, TREES),
+    "intervals, beside its rectangles": Case(SUM, {"representation": "interval"}, RECTANGLES),
+    # It has the answer at once, so its rate would be that of a run with nothing to learn.
+    "the default learner, beside its rectangles": Case(
+        SUM, {"measure_every": 100}, RECTANGLES, has_rate=False
+    ),
+    "20-multiplexer": Case("mux20", {"problems": 50_000}, "xcsf_mux.py"),
+    "37-multiplexer": Case(
+        "mux37",
+        {"problems": 20_000},
+        "xcsf_mux.py --bits 37 --size 5000 --p-hash 0.65 --problems 20000",
+        has_solution=False,
+    ),
+}
+
+
+class Turn(NamedTuple):
+    rate: float
+    to_solution: float
+
+
+def ours(case: Case, seed: int, folder: str) -> Turn:
+    """Return the medians of some runs. Each is run again to where it was solved, to time that."""
+
+    def runs(**more: object) -> list:
+        options = case.changes | more
+        return xcsgp.run(case.source, jobs=1, out=tempfile.mkdtemp(dir=folder), **options).runs
+
+    whole = runs(seed=seed, runs=RUNS)
+    assert not any(run.warning for run in whole)  # such as that of the cover-delete cycle
+    times = [
+        runs(seed=run.seed, runs=1, problems=run.solved_at)[0].learn_seconds
+        if run.solved_at
+        else math.inf
+        for run in whole
     ]
-    return median(run["problems"] / run["learn_seconds"] for run in runs)
+    return Turn(median(run.problems / run.learn_seconds for run in whole), median(times))
 
 
-def learning(folder: str, peers: Path, trees: dict, seeds: int) -> Iterator[list[str]]:
-    def multiplexer(bits: int, size: int, problems: int) -> dict:
-        options = [
-            "--bits",
-            bits,
-            "--size",
-            size,
-            "--problems",
-            problems,
-            "--seeds",
-            1 + seeds // 2,
-        ]
-        return measure(sys.executable, peers / "xcsf_mux.py", *options).json
-
-    cases = [
-        ("X0 + X1 > 4, classic", ["lanzi2007"], trees),
-        ("X0 + X1 > 4, semantic", ["X0 + X1 > 4"], trees),
-        ("20-multiplexer", ["mux20", "--problems", 50_000], multiplexer(20, 2000, 50_000)),
-        (
-            "37-multiplexer",
-            ["mux37", "--problems", 20_000, "--set", "p_hash=0.5"],
-            multiplexer(37, 5000, 20_000),
-        ),
-    ]
-    for name, arguments, peer in cases:
-        ours, theirs = our_rate(folder, *arguments), peer["median_problems_per_cpu_s"]
-        yield [name, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.0f}"]
+def theirs(case: Case, seed: int) -> Turn:
+    script, *options = case.peer.split()
+    command = sys.executable, PEERS / script, *options, "--seeds", 1, "--first-seed", seed
+    (run,) = measure(*command).json["runs"]
+    return Turn(run["problems_per_cpu_s"], run["cpu_s_to_100"] or math.inf)
 
 
-def waiting(folder: str, trees: dict) -> Iterator[list[str]]:
-    def quickest(*command: object) -> float:
-        return min(measure(*command).seconds for _ in range(7))
+def learning(folder: str, turns: int) -> None:
+    """The two programs take turns, so that both meet the same machine."""
+    results: dict[str, list[tuple[Turn, Turn]]] = {name: [] for name in CASES}
+    for seed in range(FIRST_SEED, FIRST_SEED + RUNS * turns, RUNS):
+        for name, case in CASES.items():
+            results[name].append((theirs(case, seed), ours(case, seed, folder)))
 
-    peer = median(run["cpu_s"] for run in trees["runs"])
-    seconds = median(measure(BBANALYSIS, "study", cwd=folder).seconds for _ in range(3))
-    memory = measure(BBANALYSIS, "study", cwd=folder, memory=True).mebibytes
-    yield [
-        "`bbanalysis study`",
-        f"{seconds:.1f} s, {memory:.0f} MiB",
-        f"one xcsf run, {peer:.1f} s",
-        f"{seconds / peer:.2f}",
-    ]
-    bare = quickest(sys.executable, "-c", "import typer")
-    for command in (XCSGP, BBANALYSIS):
-        seconds = quickest(command, "--help")
-        yield [
-            f"`{command.name} --help`",
-            f"{seconds:.3f} s",
-            f"Python with typer, {bare:.3f} s",
-            f"{seconds / bare:.2f}",
-        ]
-    large = measure(
-        XCSGP, "run", "mux70", "--problems", 500_000, "--out", "large", cwd=folder, memory=True
+    def row(name: str, figure: str, form: str) -> list[str]:
+        peer, own = (
+            [getattr(turn, figure) for turn in side] for side in zip(*results[name], strict=True)
+        )
+        ratios = [a / b if figure == "rate" else b / a for a, b in zip(own, peer, strict=True)]
+        listed = ("; ".join(format(value, form) for value in side) for side in (own, peer))
+        span = f"**{median(ratios):.0f}** ({min(ratios):.0f} to {max(ratios):.0f})"
+        return [name, *(text.replace("inf", "never") for text in listed), span]
+
+    print_table(
+        ["learner", "CPU seconds to a solution", "xcsf", "ratio"],
+        (row(name, "to_solution", ".2g") for name, case in CASES.items() if case.has_solution),
     )
-    written = sum(path.stat().st_size for path in Path(folder, "large").rglob("*")) / 2**20
-    yield [
-        "`xcsgp run mux70`, 500,000 problems",
-        f"{large.seconds:.0f} s, {large.mebibytes:.0f} MiB; {written:.0f} MiB on disk",
-        "",
-        "",
-    ]
+    print_table(
+        ["learner", "problems per CPU second", "xcsf", "ratio"],
+        (row(name, "rate", ",.0f") for name, case in CASES.items() if case.has_rate),
+    )
+
+
+def waiting(folder: str, turns: int) -> Iterator[list[str]]:
+    def seconds(*command: object) -> float:
+        return measure(*command, cwd=folder).seconds
+
+    def row(name: str, beside: str, pairs: list[tuple[float, float]]) -> list[str]:
+        own, other = (
+            "; ".join(f"{value:.3g}" for value in side) for side in zip(*pairs, strict=True)
+        )
+        return [name, own, f"{beside}: {other}", f"{median(a / b for a, b in pairs):.2f}"]
+
+    seconds(BBANALYSIS, "study", "--problems", 2000)  # compiles, and caches bytecode
+    peer = sys.executable, PEERS / "xcsf_sum.py", "--compaction", "--seeds", 1, "--first-seed"
+    pairs = [(seconds(BBANALYSIS, "study"), seconds(*peer, FIRST_SEED + k)) for k in range(turns)]
+    yield row("`bbanalysis study`", "one xcsf run", pairs)
+    for command in (XCSGP, BBANALYSIS):
+        bare = sys.executable, "-c", "import typer"
+        pairs = [(seconds(command, "--help"), seconds(*bare)) for _ in range(turns)]
+        yield row(f"`{command.name} --help`", "Python with typer", pairs)
+    for command in ((BBANALYSIS, "study"), (XCSGP, "run", "mux70", "--problems", "500000")):
+        usage = measure(*command, cwd=folder, memory=True)
+        name = " ".join([command[0].name, *command[1:]])
+        yield [
+            f"`{name}`",
+            f"{usage.seconds:.3g}, with a peak of {usage.mebibytes:.0f} MiB",
+            "",
+            "",
+        ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--peers",
-        type=Path,
-        default=Path(__file__).parent / "peers",
-        help="holds xcsf_sum.py and xcsf_mux.py",
-    )
-    parser.add_argument("--seeds", type=int, default=5, help="runs of xcsf on trees")
+    parser.add_argument("parts", nargs="*", default=["learning", "waiting"])
+    parser.add_argument("--turns", type=int, default=5)
     options = parser.parse_args()
-    trees = measure(
-        sys.executable, options.peers / "xcsf_sum.py", "--compaction", "--seeds", options.seeds
-    ).json
     with tempfile.TemporaryDirectory() as folder:
-        measure(
-            BBANALYSIS, "study", "--problems", 2000, cwd=folder
-        )  # compiles, and caches bytecode
-        print_table(
-            ["problem", "problems per CPU second", trees["peer"], "ratio"],
-            learning(folder, options.peers, trees, options.seeds),
-        )
-        print_table(
-            ["command", "wall time and peak memory", "beside", "ratio"], waiting(folder, trees)
-        )
+        if "learning" in options.parts:
+            learning(folder, options.turns)
+        if "waiting" in options.parts:
+            print_table(
+                ["command", "wall seconds", "beside", "ratio"], waiting(folder, options.turns)
+            )
 
 
 if __name__ == "__main__":

@@ -1,9 +1,8 @@
-"""The docs' commands and examples run, their links work, and the settings page is current.
+"""The docs' commands and examples run, their links work, and what is made from the code is current.
 
-To print the table of settings: python -m tests.test_docs
+To bring that up to date: python -m tests.pages
 """
 
-import json
 import re
 import shlex
 from pathlib import Path
@@ -13,8 +12,7 @@ from typer.testing import CliRunner
 
 import bbanalysis.cli
 import xcsgp.cli.main
-from xcsgp.settings import Settings
-from xcsgp.settings.defaults import DEFAULTS_BY_KIND, DEFAULTS_BY_SORT
+from tests.pages import api_page, settings_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,7 +21,8 @@ APPS = {"xcsgp": xcsgp.cli.main.app, "bbanalysis": bbanalysis.cli.app}
 SHORTER = {"study": ["--runs", "2", "--problems", "3000"], "reproduce": ["--runs", "1"]}
 # The first compiles engines of its own, and the others run studies.
 MARKS = dict.fromkeys(
-    ["extending.md", "analysis.md", "following.md", "lineage.md", "multi-step.md"], pytest.mark.slow
+    ["extending.md", "analysis.md", "following.md", "lineage.md", "multi-step.md", "tutorial.md"],
+    pytest.mark.slow,
 )
 
 
@@ -64,32 +63,9 @@ def test_links(page):
             ]
 
 
-def settings_table():
-    rows = ["| setting | default | meaning |", "|---|---|---|"]
-    for name, field in Settings.model_fields.items():
-        values = {"": field.default} | {
-            f"{kind}: ": each[name]
-            for kind, each in (DEFAULTS_BY_KIND | DEFAULTS_BY_SORT).items()
-            if name in each
-        }
-        default = "; ".join(
-            f"{kind}`{json.dumps(value)}`"
-            for kind, value in values.items()
-            if value not in (None, ())
-        )
-        choices = [
-            f"`{choice}`"
-            for choice in getattr(field.annotation, "__args__", ())
-            if isinstance(choice, str)
-        ]
-        listed = f" One of {', '.join(choices)}." if choices else ""
-        rows.append(f"| `{name}` | {default} | {field.description}{listed} |")
-    return "\n".join(rows)
-
-
 def test_the_settings_page_is_current():
     assert settings_table() in (ROOT / "docs/settings.md").read_text("utf-8")
 
 
-if __name__ == "__main__":
-    print(settings_table())
+def test_the_api_page_is_current():
+    assert api_page() == (ROOT / "docs/api.md").read_text("utf-8")

@@ -1,6 +1,6 @@
 """When each block appeared, took off and peaked, and how it stands at the end.
 
-docs/verdicts.md gives the reasons for these constants, and their measured error rates.
+docs/verdicts.md gives the reasons for these constants.
 """
 
 import numpy as np

@@ -45,6 +45,7 @@ class RunAnalysis(Findings):
         return figure_of(draw_cells(self, named or leading_blocks(self)))
 
     def containment_figure(self) -> Figure:
+        """Draw which of the leading blocks contain which."""
         return figure_of(draw_containment(self))
 
 
@@ -59,14 +60,17 @@ class Analysis:
 
     @property
     def report(self) -> Path:
+        """The path of the page."""
         return self.out / "report.html"
 
     @cached_property
     def blocks(self) -> pd.DataFrame:
+        """A row per block, group and run."""
         return self.stacked("blocks")
 
     @cached_property
     def building_blocks(self) -> pd.DataFrame:
+        """The rows of `blocks` that are building blocks."""
         return self.stacked("building_blocks")
 
     @cached_property
@@ -77,18 +81,22 @@ class Analysis:
 
     @property
     def displacements(self) -> pd.DataFrame:
+        """The blocks that fell as a block that contains them rose."""
         return self.stacked("displacements")
 
     @property
     def coverage(self) -> pd.DataFrame:
+        """What the building blocks cover at each step."""
         return self.stacked("coverage")
 
     @property
     def mistakes(self) -> pd.DataFrame:
+        """The points on which an unsolved run ends wrong."""
         return self.stacked("mistakes")
 
     @property
     def kept_whole(self) -> pd.DataFrame:
+        """The conditions that were too large to split."""
         return self.stacked("kept_whole")
 
     @cached_property

@@ -32,6 +32,8 @@ _SERIES = ["block", "action", "payoff"]
 
 @dataclass(frozen=True, repr=False)
 class Plot:
+    """The frequencies of chosen blocks and parts, over time."""
+
     info: RunInfo
     rows: pd.DataFrame
     """block, seed, step, action, payoff and frequency."""
@@ -96,6 +98,7 @@ class Plot:
         return pd.DataFrame(rows, columns=[*_SERIES, *names])
 
     def figure(self) -> Figure:
+        """Draw them, with a panel for each group."""
         return figure_of(self._sketch())
 
     def save(self, path: Path | str) -> Path:
@@ -116,6 +119,8 @@ class Plot:
 
 @dataclass(frozen=True, repr=False)
 class Lineage:
+    """Where a block came from, in each run."""
+
     block: str
     runs: list[Ancestry]
     generations: int
@@ -137,6 +142,7 @@ class Lineage:
         return pd.DataFrame(rows, columns=["seed", *Ancestor._fields[:6]])
 
     def figure(self) -> Figure:
+        """Draw its first holder's ancestors."""
         return figure_of(self._sketch())
 
     def save(self, path: Path | str) -> Path:

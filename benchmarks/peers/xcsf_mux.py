@@ -111,7 +111,8 @@ def parse(argv=None):
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--seeds", type=int, default=3, help="runs, seeded 1, 2, ...")
+    parser.add_argument("--seeds", type=int, default=3, help="runs")
+    parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--problems", type=int, default=50000)
     parser.add_argument("--bits", type=int, choices=sorted(ADDRESS_BITS), default=20)
     parser.add_argument("--size", type=int, default=2000, help="population limit N")
@@ -126,7 +127,7 @@ def parse(argv=None):
 
 def main():
     args = parse()
-    runs = [run(args, seed) for seed in range(1, args.seeds + 1)]
+    runs = [run(args, seed) for seed in range(args.first_seed, args.first_seed + args.seeds)]
     print(
         json.dumps(
             {

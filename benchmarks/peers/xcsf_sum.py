@@ -123,7 +123,7 @@ def run(args, seed):
     model, inputs = build(args, seed)
     rows = list(inputs)
     rng = np.random.default_rng(seed)
-    cpu, done, curve = 0.0, 0, []
+    cpu, done, curve, spent = 0.0, 0, [], {}
     while done < args.problems and cpu < args.cpu_limit:
         count = min(args.every, args.problems - done)
         picks = rng.integers(100, size=count)
@@ -137,6 +137,7 @@ def run(args, seed):
             model.fit(state, action, reward)
         cpu += time.process_time() - start
         done += count
+        spent[done] = round(cpu, 4)
         curve.append((done, float((model.predict(inputs).argmax(axis=1) == TRUTH).mean())))
     result = {
         "seed": seed,
@@ -145,6 +146,7 @@ def run(args, seed):
         "problems_per_cpu_s": round(done / cpu),
         "to_95": next((n for n, score in curve if score >= 0.95), None),
         "to_100": next((n for n, score in curve if score == 1), None),
+        "cpu_s_to_100": next((spent[n] for n, score in curve if score == 1), None),
         "final_accuracy": curve[-1][1],
         "macroclassifiers": model.pset_size(),
     }
@@ -158,7 +160,8 @@ def parse(argv=None):
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--seeds", type=int, default=5, help="runs, seeded 1, 2, ...")
+    parser.add_argument("--seeds", type=int, default=5, help="runs")
+    parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--problems", type=int, default=50000)
     parser.add_argument("--condition", choices=["gp", "gp-shipped", "rect"], default="gp")
     parser.add_argument("--size", type=int, default=1000, help="population limit N")
@@ -174,7 +177,7 @@ def parse(argv=None):
 
 def main():
     args = parse()
-    runs = [run(args, seed) for seed in range(1, args.seeds + 1)]
+    runs = [run(args, seed) for seed in range(args.first_seed, args.first_seed + args.seeds)]
     print(
         json.dumps(
             {

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class RunResult:
+    """One run, with the figures that `xcsgp run --json` prints."""
+
     seed: int
     path: Path
     problems: int
@@ -55,6 +57,8 @@ class EpisodicResult(RunResult):
 
 @dataclass(frozen=True)
 class MazeResult(EpisodicResult):
+    """A `RunResult` of a maze, with its steps to food as the mean over every free cell."""
+
     mean_steps: float
     optimal_steps: float
     lost: int
@@ -63,7 +67,7 @@ class MazeResult(EpisodicResult):
 
 @dataclass(frozen=True)
 class EnvironmentResult(EpisodicResult):
-    """It rests on a sample of `test_inputs` episodes."""
+    """A `RunResult` of an environment. It rests on a sample of `test_inputs` episodes."""
 
     mean_return: float
     return_margin: float | None

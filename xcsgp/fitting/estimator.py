@@ -133,6 +133,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """Return the answer of the first rule that matches each row."""
         check_is_fitted(self)
         return self.classes_[self.model_.predict(*self._cells(X))]
 
@@ -180,6 +181,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         return self.model_.rule_set()
 
     def to_text(self) -> str:
+        """Print the rules as a table."""
         return self.rules_.export("text")
 
     def to_sympy(self) -> list[tuple[Any, Any]]:

@@ -42,6 +42,7 @@ class Problem(ABC):
 
     @property
     def payoff_levels(self) -> tuple[float, ...]:
+        """Every reward that `payoffs` gives."""
         return 0.0, REWARD
 
     def payoffs(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:

@@ -16,6 +16,7 @@ class Target(Problem):
     """Action 1 is right where the target holds, and action 0 elsewhere."""
 
     target: Condition
+    _all_payoffs: NDArray[np.float64] | None = None
 
     def __init__(self, text: str, inputs: Sequence[str] = (), domain: Sequence[str] = ()) -> None:
         self.target = parse(text)
@@ -39,6 +40,15 @@ class Target(Problem):
         super().__init__(resolve_domain(known, ranges))
         # This refuses, before any run, values that are too large to work with.
         self.classify(np.array([each.ends for each in self.domain.inputs]).T)
+
+    def payoffs_of_rows(
+        self, table: Points, rows: NDArray[np.int64], rng: np.random.Generator
+    ) -> NDArray[np.float64]:
+        if table is not self.all_points or type(self) is not Target:  # a subclass may add noise
+            return super().payoffs_of_rows(table, rows, rng)
+        if self._all_payoffs is None:
+            self._all_payoffs = self.payoffs_at(table, rng)
+        return self._all_payoffs.take(rows, axis=0)
 
     def classify(self, points: Points) -> NDArray[np.int64]:
         columns = map(typed, np.ascontiguousarray(points.T))

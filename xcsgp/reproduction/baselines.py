@@ -34,6 +34,8 @@ _USUAL = {"runs": 5, "snapshot_every": 0, "measure_every": 500}
 
 @dataclass(frozen=True)
 class Baselines:
+    """Three learners' runs on the same targets."""
+
     out: Path
     runs: pd.DataFrame
     """A row per run: its `problems` to 95%, or NaN, and the `rules` that give its answers."""

@@ -27,6 +27,8 @@ SECONDS_TO_RECORD = 0.05  # one run's files
 
 @dataclass(frozen=True)
 class Reproduction:
+    """Figures of the 2004 paper, by number, and a row for each claim that it makes of them."""
+
     out: Path
     figures: dict[int, Figure]
     claims: pd.DataFrame

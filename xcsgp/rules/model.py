@@ -60,6 +60,8 @@ class SavedList(BaseModel):
 
 
 class Model(BaseModel):
+    """A fit's rules, with the record of how its table was read."""
+
     model_config = ConfigDict(frozen=True)
 
     format_version: int = FORMAT_VERSION
@@ -87,6 +89,7 @@ class Model(BaseModel):
         return read_versioned(path, cls)
 
     def save(self, path: Path | str) -> None:
+        """Write the model as JSON."""
         write_atomically(Path(path), self.model_dump_json(indent=2) + "\n")
 
     def choose(self, number: int) -> Self:
@@ -171,6 +174,7 @@ class Model(BaseModel):
         return self.model_copy(update={"rules": [*self.rules[: most - 1], last]})
 
     def rule_set(self, limit: int | None = None) -> RuleSet:
+        """Return the rules with their figures, to print or to export."""
         if limit is not None and limit < len(self.rules):
             note = f"These are cut from the model's {len(self.rules)} rules, which `predict` uses."
             short = self.cut_short(limit).rule_set()

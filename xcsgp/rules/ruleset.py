@@ -8,6 +8,8 @@ _WRITERS = {"text": as_text, "python": as_python, "latex": as_latex, "sql": as_s
 
 
 class RuleSet(RuleListing):
+    """A few `rules`, with their `accuracy` or a policy's `performance`. `print` shows them."""
+
     def export(self, form: str = "text", dialect: str | None = None) -> str:
         """Write the rules as text, LaTeX, a stand-alone Python function, or SQL in a dialect."""
         if form.lower() not in _WRITERS:

@@ -97,7 +97,7 @@ class Settings(BaseModel):
     early_snapshots: bool = _setting(
         False,
         "Whether 11 more are taken in the first 1,000 steps. "
-        "It is on in semantic mode, unless snapshot_every is given.",
+        "It is on for the default learner, unless snapshot_every is given.",
     )
     lineage: bool = _setting(True, "Whether to record how each classifier is born.")
     measure_every: Whole = _setting(
@@ -122,7 +122,7 @@ class Settings(BaseModel):
     )
     max_nodes: Whole = _setting(
         SMALL_TREE,
-        "The size limit of a tree. In semantic mode a test of a yes/no input is one node.",
+        "The size limit of a tree. For the default learner a yes/no test is one node.",
         ge=3,
         le=LARGEST_TREE,
     )

@@ -26,7 +26,7 @@ def preset_names() -> list[str]:
 
 
 def load_settings(source: str | Path = DEFAULT_PRESET, /, **changes: Any) -> Settings:
-    """Read a preset, a file, a target or gym:NAME, and apply changes. One of None is ignored.
+    """Read a preset, a file, a target or gym:NAME, and apply the changes that are not None.
 
     `blocks` is a list of conditions, or the Path of a file that holds some.
 

@@ -28,7 +28,7 @@ _NAMES = {"mean_steps": "steps to food", "mean_return": "return"}
 
 @dataclass(frozen=True)
 class Comparison:
-    """A table that the runs cannot support, such as a test on a single group, is None."""
+    """Groups of runs, side by side. A test that the runs cannot support is None."""
 
     metric: str
     solved: float | None
@@ -46,6 +46,7 @@ class Comparison:
 
     @figure_style()
     def figure(self) -> Figure:
+        """Draw each group's mean curve."""
         name = _NAMES.get(self.metric, self.metric)
         title = f"Mean {name}, with 95% confidence bands"
         figure, (axes,) = new_axes(title, self.unit, name)
@@ -75,6 +76,7 @@ class Comparison:
         return {"metric": self.metric, "test": self.test and self.test._asdict(), **tables}
 
     def save(self, folder: Path) -> None:
+        """Write the figure and the tables."""
         with Output(Path(folder), self.metric).drafting() as drafts:
             save_figure(self.figure(), drafts / self.metric)
             for name, table in self.tables().items():

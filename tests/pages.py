@@ -1,0 +1,137 @@
+"""The parts of the manual that are made from the code. To write them: python -m tests.pages"""
+
+import dataclasses
+import inspect
+import json
+import re
+from functools import cached_property
+from pathlib import Path
+
+import bbanalysis
+import xcsgp
+from bbanalysis.output.chosen import Lineage, Plot
+from xcsgp.experiments.comparison import Comparison
+from xcsgp.experiments.results import EnvironmentResult, MazeResult, RunResult, Sweep
+from xcsgp.reproduction import Reproduction
+from xcsgp.reproduction.baselines import Baselines
+from xcsgp.rundir import Run
+from xcsgp.settings import Settings
+from xcsgp.settings.defaults import DEFAULTS_BY_KIND, DEFAULTS_BY_SORT
+
+DOCS = Path(__file__).parents[1] / "docs"
+RETURNED = {
+    xcsgp: [
+        RunResult,
+        MazeResult,
+        EnvironmentResult,
+        Sweep,
+        Comparison,
+        Baselines,
+        Reproduction,
+        Run,
+    ],
+    bbanalysis: [Plot, Lineage],
+}
+MEMBERS = {  # that are public, beside the fields
+    "Batch": "table metrics",
+    "Sweep": "table",
+    "Comparison": "figure save",
+    "Baselines": "summary",
+    "Run": "open steps snapshot metrics",
+    "RuleSet": "table export",
+    "Model": "load save choose rule_set",
+    "Problem": "classify payoffs payoff_levels",
+    "XCSGPClassifier": "fit predict predict_proba explain choose to_text to_sympy save load",
+    "Analysis": "report blocks building_blocks frequencies recurrence parts lineage displacements "
+    "coverage mistakes kept_whole learning_figure map_figure",
+    "RunAnalysis": "containment input_frequencies inputs missed trends_figure inputs_figure "
+    "containment_figure policy_figure cells_figure",
+    "Plot": "means trends figure save",
+    "Lineage": "table figure save",
+}
+API_START = """# The Python API
+
+Each command is also a function. This page is made from the docstrings, and
+[the glossary](glossary.md) explains their words. A function that starts runs takes
+[settings](settings.md) as further keywords. `out` is its folder, `jobs` its number of processes,
+and `scheduler` [a cluster](running.md#on-a-cluster). Bad input raises `xcsgp.InputError`.
+Figures are matplotlib's, and tables are pandas data frames.
+"""
+
+
+def settings_table():
+    rows = ["| setting | default | meaning |", "|---|---|---|"]
+    for name, field in Settings.model_fields.items():
+        values = {"": field.default} | {
+            f"{kind}: ": each[name]
+            for kind, each in (DEFAULTS_BY_KIND | DEFAULTS_BY_SORT).items()
+            if name in each
+        }
+        default = "; ".join(
+            f"{kind}`{json.dumps(value)}`"
+            for kind, value in values.items()
+            if value not in (None, ())
+        )
+        choices = [
+            f"`{choice}`"
+            for choice in getattr(field.annotation, "__args__", ())
+            if isinstance(choice, str)
+        ]
+        listed = f" One of {', '.join(choices)}." if choices else ""
+        rows.append(f"| `{name}` | {default} | {field.description}{listed} |")
+    return "\n".join(rows)
+
+
+def call(name, function):
+    signature = inspect.signature(function)
+    parameters = [
+        p.replace(annotation=p.empty)
+        for p in signature.parameters.values()
+        if p.name not in ("self", "cls")
+    ]
+    return f"{name}{inspect.Signature(parameters)}"
+
+
+def prose(thing):
+    """Return a docstring without its examples."""
+    assert thing.__doc__ and not re.match(r"\w+\(", thing.__doc__), f"{thing} has no docstring"
+    return inspect.cleandoc(thing.__doc__).partition("\n\n>>>")[0]
+
+
+def member(kind, name):
+    found = inspect.getattr_static(kind, name)
+    if not isinstance(found, property | cached_property):
+        name = call(name, found := getattr(found, "__func__", found))
+    return f"- `{name}`: {' '.join(prose(found).split())}\n"
+
+
+def entry(name, thing):
+    parts = [f"### {name}\n"]
+    if inspect.isfunction(thing) or thing in (xcsgp.XCSGPClassifier, xcsgp.Problem):
+        parts.append(f"    {call(name, thing)}\n")
+    parts.append(f"{prose(thing)}\n")
+    if dataclasses.is_dataclass(thing) and thing is not xcsgp.RuleSet:
+        shared = dataclasses.fields(RunResult) if RunResult in thing.__mro__[1:] else ()
+        own = [f"`{field.name}`" for field in dataclasses.fields(thing) if field not in shared]
+        parts.append(f"Fields: {', '.join(own)}.\n")
+    parts.append("".join(member(thing, each) for each in MEMBERS.get(thing.__name__, "").split()))
+    return "\n".join(filter(None, parts))
+
+
+def api_page():
+    parts = [API_START]
+    for package, returned in RETURNED.items():
+        public = {name: getattr(package, name) for name in package.__all__}
+        names = sorted(public, key=lambda name: (inspect.isclass(public[name]), name))
+        parts.append(f"## {package.__name__}\n")
+        parts += [entry(f"{package.__name__}.{name}", public[name]) for name in names]
+        parts.append(f"## What {package.__name__} also returns\n")
+        parts += [entry(kind.__name__, kind) for kind in returned]
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    (DOCS / "api.md").write_text(api_page(), "utf-8")
+    old = (DOCS / "settings.md").read_text("utf-8")
+    new = re.sub(r"\| setting \| default.*", lambda _: settings_table() + "\n", old, flags=re.S)
+    (DOCS / "settings.md").write_text(new, "utf-8")
