@@ -85,17 +85,18 @@ def settings_table():
 def call(name, function):
     signature = inspect.signature(function)
     parameters = [
-        p.replace(annotation=p.empty)
+        p.replace(annotation=p.empty, default=... if inspect.isroutine(p.default) else p.default)
         for p in signature.parameters.values()
         if p.name not in ("self", "cls")
     ]
-    return f"{name}{inspect.Signature(parameters)}"
+    return f"{name}{inspect.Signature(parameters)}".replace("Ellipsis", "...")
 
 
 def prose(thing):
     """Return a docstring without its examples."""
     assert thing.__doc__ and not re.match(r"\w+\(", thing.__doc__), f"{thing} has no docstring"
-    return inspect.cleandoc(thing.__doc__).partition("\n\n>>>")[0]
+    text = inspect.cleandoc(thing.__doc__).partition("\n\n>>>")[0]
+    return re.sub(r"(?m)^(\w+) : ", r"- `\1`: ", text.replace("Parameters\n----------\n", ""))
 
 
 def member(kind, name):

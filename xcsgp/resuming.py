@@ -25,6 +25,7 @@ from xcsgp.settings.defaults import OWN_ENVIRONMENT
 
 if TYPE_CHECKING:
     from xcsgp.reproduction import Reproduction
+    from xcsgp.reproduction.baselines import Baselines
 
 
 def resume(
@@ -35,7 +36,7 @@ def resume(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
-) -> Batch | Sweep | Reproduction:
+) -> Batch | Sweep | Reproduction | Baselines:
     """Finish a folder's runs, to `problems` steps if that is given.
 
     Code is never saved, so runs on your own function, Problem or environment need it again.
@@ -69,6 +70,10 @@ def resume(
             from xcsgp.reproduction.runner import draw_figures
 
             return draw_figures(plan, folder)
+        if plan.baselines:
+            from xcsgp.reproduction.baselines import tabulate
+
+            return tabulate(plan, folder, batches, workers)
     if HERE not in plan.batches:
         return Sweep(folder, plan.varied, batches)
     return replace(batches[0], report=plan.follow(folder, workers))

@@ -83,7 +83,8 @@ class Plot:
                     x, y = mean["step"].to_numpy(float), mean["mean"].to_numpy()
                     slope = (x - x.mean()) @ (y - y.mean()) / ((x - x.mean()) ** 2).sum()
                     intercept = y.mean() - slope * x.mean()
-                final = counts.groupby("seed")["frequency"].last().mean()
+                ends = counts.groupby("seed")["frequency"].last()
+                final = mean["mean"].iloc[-1] if len(mean) else ends.mean()  # as it is drawn
                 rows.append(
                     (
                         *key,

@@ -97,3 +97,17 @@ def test_the_baselines(xcsgp_cli):
     assert list(by_learner) == ["intervals", "classic trees", "default"]
     assert by_learner["default"]["rules"] == 2 < by_learner["intervals"]["rules"]
     assert by_learner["default"]["accuracy"] == 1 and not by_learner["default"]["estimated"]
+
+
+def test_the_baselines_count_a_missed_rare_class_and_are_resumed(xcsgp_cli, workdir):
+    options = {"runs": 1, "problems": 1000, "jobs": 1, "search_effort": 2}
+    before = xcsgp.baselines("X0 = 3 AND X1 = 7", out="b", **options).runs.iloc[0]
+    assert (before["accuracy"], before["balanced_accuracy"]) == (0.99, 0.5)
+    assert np.isnan(before["problems"])
+    (workdir / "b/baselines.csv").unlink()
+    assert "classic trees" in xcsgp_cli("resume", "b", "--problems", 1500, "--jobs", 1)
+    assert len((workdir / "b/baselines.csv").read_text().splitlines()) == 4
+    with pytest.raises(xcsgp.InputError, match="a domain needs a target"):
+        xcsgp.baselines(domain="0..9")
+    with pytest.raises(xcsgp.InputError, match="mux6 is a preset"):
+        xcsgp.baselines("mux6")

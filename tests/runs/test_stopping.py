@@ -14,7 +14,8 @@ def test_a_run_ends_once_it_is_solved_and_no_shorter(workdir):
     solved, sizes = whole.metrics().set_index("step")["accuracy"] == 1, {}
     for step in whole.steps():
         sizes = sizes | {step: len(whole.snapshot(step))} if solved[step] else {}
-        if sizes and step - min(sizes, key=sizes.get) >= 1500:
+        since_peak = [each for each in sizes if each >= max(sizes, key=sizes.get)]
+        if sizes and step - min(since_peak, key=sizes.get) >= 1500:
             break
     assert (run.stopped, run.problems, run.accuracy) == ("solved", step, 1) and step < 20_000
     assert xcsgp.find_runs("short")[0].snapshot().equals(whole.snapshot(step))
@@ -23,8 +24,9 @@ def test_a_run_ends_once_it_is_solved_and_no_shorter(workdir):
     (workdir / "short/seed-000/checkpoint.npz").unlink()
     for _ in range(2):
         assert xcsgp.resume("short").runs[0].problems == step and results("short") == before
-    xcsgp.run("mux6", out="parts", problems=step - 700, **options)
-    assert xcsgp.resume("parts", problems=20_000).runs[0].problems == step
+    for first in (step - 1500, step - 700, step):
+        xcsgp.run("mux6", out=f"parts-{first}", problems=first, **options)
+        assert xcsgp.resume(f"parts-{first}", problems=20_000).runs[0].problems == step
 
 
 def test_a_run_that_is_known_to_be_wrong_goes_on(workdir, monkeypatch):

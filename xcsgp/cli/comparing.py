@@ -65,33 +65,14 @@ def baselines(
 ) -> None:
     """Compare intervals, classic trees and the default learner on the same targets."""
     from xcsgp.cli.running import changes_from_options
+    from xcsgp.cli.summaries import print_result
     from xcsgp.reproduction import baselines
 
     changes = changes_from_options("", domain, runs, problems, seed, assignments, None)
     result = baselines.baselines(
         *targets or (), out=out, jobs=jobs, scheduler=scheduler, progress=True, **changes
     )
-    if as_json:
-        common.print_json(result.as_json())
-        return
-    summary = result.summary()
-    print_table(
-        ["target", "learner", "accuracy", "reach 95%", "after problems", "rules", "nodes", "CPU s"],
-        (
-            [
-                *(row.target, row.learner, percent(row.accuracy, row.estimated)),
-                f"{row.reached}/{row.runs}",
-                f"{row.problems:,.0f}" if math.isfinite(row.problems) else "-",
-                *(f"{row.rules:,.0f}", f"{row.nodes:,.0f}", f"{row.seconds:.2f}"),
-            ]
-            for row in summary.itertuples()
-        ),
-        left=2,
-    )
-    print("\nEach figure is the median run's. The rules are those that `xcsgp rules` gives.")
-    if summary["estimated"].any():
-        print("A figure with ~ is estimated from a sample, as are the problems beside it.")
-    print(f"Every run is in {result.out / 'baselines.csv'}")
+    print_result(result, as_json)
 
 
 def _print_summary(result: Comparison) -> None:

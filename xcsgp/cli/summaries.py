@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import shlex
 import sys
 from statistics import fmean
@@ -13,12 +14,13 @@ from xcsgp.plain_text import one_line, percent, print_table
 if TYPE_CHECKING:
     from xcsgp.experiments.results import Batch, RunResult, Sweep
     from xcsgp.reproduction import Reproduction
+    from xcsgp.reproduction.baselines import Baselines
     from xcsgp.settings import Settings
 
 MOST_COUNTEREXAMPLES = 5
 
 
-def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
+def print_result(result: Batch | Sweep | Reproduction | Baselines, as_json: bool) -> None:
     from xcsgp.cli import episodic_summaries as episodic
     from xcsgp.experiments.results import Batch, Sweep
 
@@ -34,17 +36,48 @@ def print_result(result: Batch | Sweep | Reproduction, as_json: bool) -> None:
         (episodic.print_sweep if is_episodic else print_sweep)(result)
         print(f"\nFor curves and tests: xcsgp compare {shlex.quote(str(result.out))}")
     else:
-        print_claims(result)
+        from xcsgp.reproduction.baselines import Baselines
+
+        if isinstance(result, Baselines):
+            print_baselines(result)
+        else:
+            print_claims(result)
     if not as_json:
         print_stops(batches)
 
 
+def print_baselines(result: Baselines) -> None:
+    summary = result.summary()
+    figures = ["accuracy", "balanced", "reach 95%", "problems", "rules", "nodes", "CPU s"]
+    print_table(
+        ["target", "learner", *figures],
+        (
+            [
+                *(row.target, row.learner, percent(row.accuracy, row.estimated)),
+                percent(row.balanced_accuracy, row.estimated),
+                f"{row.reached}/{row.runs}",
+                f"{row.problems:,.0f}" if math.isfinite(row.problems) else "-",
+                *(f"{row.rules:,.0f}", f"{row.nodes:,.0f}", f"{row.seconds:.3f}"),
+            ]
+            for row in summary.itertuples()
+        ),
+        left=2,
+    )
+    print("\nEach figure is a median. The problems are those until balanced accuracy reached 95%.")
+    print("The rules are those of `xcsgp rules`. A node is an input, number or operator in them.")
+    if summary["estimated"].any():
+        print("A figure with ~ is estimated from a sample, as are the problems beside it.")
+    print(f"Every run is in {result.out / 'baselines.csv'}")
+
+
 def print_stops(batches: list[Batch]) -> None:
     runs = [run for batch in batches for run in batch.runs]
+    early = [run for each in batches for run in each.runs if run.problems < each.settings.problems]
     for cause, why in (("solved", "solved, and with rules no shorter"), ("time", "out of time")):
-        if ends := sorted(run.problems for run in runs if run.stopped == cause):
+        if ends := sorted(run.problems for run in early if run.stopped == cause):
             span = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
-            print(f"{len(ends)} of {len(runs)} runs ended early, {why}, after {span} problems.")
+            unit = "episodes" if batches[0].settings.is_multi_step else "problems"
+            print(f"{len(ends)} of {len(runs)} runs ended early, {why}, after {span} {unit}.")
 
 
 def print_rules(batch: Batch) -> None:

@@ -29,6 +29,8 @@ class Plan(BaseModel):
     """The settings that a sweep varies."""
     figures: list[int] = []
     """The figures that a reproduction draws."""
+    baselines: list[str] = []
+    """The targets on which the baselines are compared."""
     sequels: dict[str, dict[str, Any]] = {}
     """What follows the runs, with its options: a study has an `analysis`."""
     fit: dict[str, Any] = {}

@@ -110,7 +110,7 @@ def _continue(
         experiment.learn_until(step)
         row = experiment.measure() if step % every == 0 else None
         # A replay must not time out before it has caught up with what is saved.
-        if step < end and not stop and (stop := watch.verdict(experiment, row, step >= recorded)):
+        if not stop and (stop := watch.verdict(experiment, row, recorded <= step < end)):
             stop.save(writer.path)
             end = step
         last, now = step == end, time.monotonic()

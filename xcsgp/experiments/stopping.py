@@ -14,15 +14,18 @@ from xcsgp.rundir.stop import Stop
 class StopWatch:
     def __init__(self) -> None:
         self.started = time.monotonic()
-        self.smallest, self.since = math.inf, 0.0  # the rules' size, while the run stays solved
+        # The rules' size while the run stays solved: its peak, and its least since then.
+        self.peak, self.smallest, self.since = 0.0, math.inf, 0.0
 
     def verdict(self, experiment: AnyExperiment, row: Any, may_time_out: bool) -> Stop | None:
         """Say whether the run ends here. `row` is this step's measurement, if one was due."""
         settings, step = experiment.settings, experiment.learner.problems
         if row is not None and settings.patience:
             size = experiment.size_if_solved(row)
-            if size is None or size < self.smallest:
-                self.smallest, self.since = math.inf if size is None else size, step
+            if size is None:
+                self.peak, self.smallest = 0.0, math.inf
+            elif not self.smallest <= size <= self.peak:
+                self.peak, self.smallest, self.since = max(self.peak, size), size, step
             elif step - self.since >= settings.patience:
                 if not experiment.is_refuted():
                     return Stop(step=step, cause="solved")
@@ -32,8 +35,8 @@ class StopWatch:
         return None
 
     def state(self) -> NDArray[np.float64]:
-        return np.array([time.monotonic() - self.started, self.smallest, self.since])
+        return np.array([time.monotonic() - self.started, self.peak, self.smallest, self.since])
 
     def restore(self, state: NDArray[np.float64]) -> None:
-        used, self.smallest, self.since = state.tolist()
+        used, self.peak, self.smallest, self.since = state.tolist()
         self.started = time.monotonic() - used

@@ -1,6 +1,5 @@
 """Intervals, classic trees and the default learner, side by side on the same targets."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from xcsgp.experiments.results import Batch
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.rules import rules_of
 from xcsgp.rundir import Run, write_atomically
-from xcsgp.settings import Settings
+from xcsgp.settings import Settings, preset_names
 
 TARGETS = {
     "box": "X0 > 0.2 AND X0 < 0.8 AND X1 > 0.3",
@@ -28,6 +27,8 @@ LEARNERS: dict[str, dict[str, Any]] = {
     "classic trees": {"mode": "classic"},
     "default": {},
 }
+_SEARCH = {"search_effort", "guidance", "blocks"}
+_LACKS = {"intervals": _SEARCH | {"functions"}, "classic trees": _SEARCH, "default": set()}
 NEARLY_SOLVED = 0.95
 _USUAL = {"runs": 5, "snapshot_every": 0, "measure_every": 500}
 
@@ -38,12 +39,13 @@ class Baselines:
 
     out: Path
     runs: pd.DataFrame
-    """A row per run: its `problems` to 95%, or NaN, and the `rules` that give its answers."""
+    """A row per run: its `problems` to 95% balanced accuracy, or NaN, and its `rules`."""
 
     def summary(self) -> pd.DataFrame:
-        """Return the medians, and how many runs reached 95%. The others count as the slowest."""
+        """Return the medians, and how many runs reached 95%. The rest count as infinitely slow."""
         runs = self.runs.assign(reached=self.runs["problems"].notna()).fillna({"problems": np.inf})
-        medians = dict.fromkeys(["accuracy", "problems", "rules", "nodes", "seconds"], "median")
+        figures = "accuracy", "balanced_accuracy", "problems", "rules", "nodes", "seconds"
+        medians = dict.fromkeys(figures, "median")
         totals = medians | {"reached": "sum", "seed": "size", "estimated": "any"}
         table = runs.groupby(["target", "learner"], sort=False).agg(totals)
         return table.rename(columns={"seed": "runs"}).reset_index()
@@ -64,38 +66,51 @@ def baselines(
     """Run three learners on some targets, by default a box, a sum and a circle of real inputs."""
     if taken := {"representation", "mode", "target", "problem"} & set(settings):
         raise SettingsError(f"the baselines choose their own {min(taken)}")
+    if not targets and "domain" in settings:
+        raise SettingsError("the usual targets are made for 0.0..1.0; a domain needs a target")
+    if presets := set(targets) & set(preset_names()):
+        raise SettingsError(f"the baselines take targets, and {min(presets)} is a preset")
     named = {f"target-{number}": text for number, text in enumerate(targets, 1)} or TARGETS
     shared = _USUAL | ({} if targets else {"domain": "0.0..1.0"}) | settings
     plan = Plan(
         batches={
-            f"{name},{learner.replace(' ', '-')}": Settings.of(shared | own | {"target": text})
+            f"{name},{learner.replace(' ', '-')}": Settings.of(
+                {key: value for key, value in shared.items() if key not in _LACKS[learner]}
+                | own
+                | {"target": text}
+            )
             for name, text in named.items()
             for learner, own in LEARNERS.items()
         },
         varied=["target", "representation", "mode"],
+        baselines=list(targets or TARGETS),
     )
     prepare(plan, workers := Workers(jobs, scheduler))
     with new_folder(out, "baselines") as folder:
-        table = _table(execute(plan, folder, workers, progress), targets or list(TARGETS), workers)
-        write_atomically(folder / "baselines.csv", frame_text(table))
-    return Baselines(folder, table)
+        return tabulate(plan, folder, execute(plan, folder, workers, progress), workers)
 
 
-def _table(batches: list[Batch], targets: Sequence[str], workers: Workers) -> pd.DataFrame:
-    labels = [(target, learner) for target in targets for learner in LEARNERS]
+def tabulate(plan: Plan, folder: Path, batches: list[Batch], workers: Workers) -> Baselines:
+    """Save the figures of the finished runs."""
+    labels = [(target, learner) for target in plan.baselines for learner in LEARNERS]
     runs = [
         (label, run) for label, batch in zip(labels, batches, strict=True) for run in batch.runs
     ]
     read = workers.map(_read, [(run.path.absolute(),) for _, run in runs])
     rows = [
-        (*label, run.seed, run.accuracy, not run.exact, *figures, run.learn_seconds)
+        (*label, run.seed, run.accuracy, run.balanced_accuracy, not run.exact, *figures)
         for (label, run), figures in zip(runs, read, strict=True)
     ]
-    columns = "target learner seed accuracy estimated problems rules nodes seconds"
-    return pd.DataFrame(rows, columns=columns.split())
+    columns = "target learner seed accuracy balanced_accuracy estimated problems rules nodes"
+    table = pd.DataFrame(rows, columns=columns.split()).astype({"balanced_accuracy": float})
+    table["seconds"] = [run.learn_seconds for _, run in runs]
+    write_atomically(folder / "baselines.csv", frame_text(table))
+    return Baselines(folder, table)
 
 
 def _read(path: Path) -> tuple[float, int, int]:
     run = Run.open(path)
     curve, rules = run.metrics(), rules_of(run)
-    return curve["step"][curve["accuracy"] >= NEARLY_SOLVED].min(), len(rules.rules), rules.nodes
+    # Plain accuracy would pass a learner that never answers a rare class.
+    reached = curve["step"][curve["balanced_accuracy"] >= NEARLY_SOLVED]
+    return reached.min(), len(rules.rules), rules.nodes

@@ -93,7 +93,7 @@ class Model(BaseModel):
         write_atomically(Path(path), self.model_dump_json(indent=2) + "\n")
 
     def choose(self, number: int) -> Self:
-        """Return the model with another list of its front, counted from 1."""
+        """Return the model with another list of its front, the best of each size, from 1."""
         lists = self.lists
         if not isinstance(number, Integral) or not 1 <= number <= len(lists):
             raise SettingsError(f"the models are numbered from 1 to {len(lists)}, not {number!r}")

@@ -44,6 +44,7 @@ class Run:
 
     @classmethod
     def open(cls, path: Path | str) -> Run:
+        """Open one run's folder, such as `runs/study/seed-000`."""
         return cls(Path(path), read_versioned(Path(path) / schema.RUN_FILE, schema.RunInfo))
 
     @property

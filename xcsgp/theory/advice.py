@@ -38,7 +38,8 @@ def advise(
 ) -> Advice:
     """Advise on P# and N for inputs of some length, whose accurate rules specify `order` bits.
 
-    Without a population size, the advice is for the least one that meets both challenges amply.
+    Without a population size, the advice is for the least one at which P(cover) and
+    P(representative) are both amply high.
 
     >>> [round(p_hash, 2) for p_hash in advise(20, 5, 2000).p_hash_range]
     [0.29, 0.61]
