@@ -88,7 +88,7 @@ def _covering_challenge(curves: Curves) -> Made:
     return figure, [
         Claim("P# 0.1 stays at chance", "50%", f"{percent(trapped)} at 80,000", trapped < 0.55),
         Claim("P# 0.15 is still short at 80,000", "about 85%", percent(slow), 0.55 < slow < SOLVED),
-        _solves(curves, _mux20(0.5), "P# 0.5", 50_000, "among the fastest"),
+        _solves(curves, _mux20(0.5), "P# 0.5", 50_000, "best at 0.3 to 0.6"),
     ]
 
 
@@ -99,14 +99,14 @@ def _schema_challenge(curves: Curves) -> Made:
     comparison = compare_curves({str(p): curves[_mux20(p)] for p in _LOW[1:] + _HIGH})
     fastest = list(comparison.summary.nlargest(3, "curve_mean")["group"])
     claims = [
-        _solves(curves, _mux20(0.6), "P# 0.6", 50_000, "the fastest"),
+        _solves(curves, _mux20(0.6), "P# 0.6", 50_000, "best near 0.6"),
         Claim(
             "0.5 and 0.6 are among the three fastest P#",
             "0.5, 0.6",
             ", ".join(fastest),
             {"0.5", "0.6"} <= set(fastest),
         ),
-        _solves(curves, _mux20(1.0), "P# 1.0", 100_000, "still solves"),
+        _solves(curves, _mux20(1.0), "P# 1.0", 100_000, "reaches 100%"),
     ]
     if comparison.anova is not None and comparison.post_hoc is not None:
         f, p = comparison.anova.loc["group", ["F", "p"]]
@@ -186,7 +186,10 @@ RECIPES = {
             _layered_benefit,
             20,
             "mux70",
-            ((4_000_000, "about 3,500,000"), (1_500_000, "1,000,000")),
+            (
+                (4_000_000, "about 2,500,000 after a start at 1 to 1.5 million"),
+                (1_500_000, "1,000,000"),
+            ),
         ),
     ),
     21: Recipe(

@@ -86,9 +86,7 @@ def draw_chosen(
     note += " Log scales bend it." * x.log
     sketch.add(Text(0.58, y_key + 0.06, note, colour=GREY))
     if rows.groupby("step")["seed"].nunique().min() < runs:
-        note = (
-            "The runs' steps differ: the mean is interpolated, and ends with the shortest run."
-        )
+        note = "The runs' steps differ: the mean is interpolated, and ends with the shortest run."
         sketch.add(Text(0.58, (y_key := y_key + 0.14) + 0.06, note, colour=GREY))
     sketch.height = y_key + 0.16
     return sketch
