@@ -77,4 +77,4 @@ def test_a_batch_that_is_still_going(tmp_path):
     (out / "seed-002/metrics.csv").unlink()
     analysis = bbanalysis.analyze(out, jobs=1, formats=())
     assert [list(run.curves.index) for run in analysis.runs] == [[1000, 2000, 3000], [1000, 2000]]
-    assert len(analysis.runs[0].rules.rules) == 8
+    assert str(analysis.runs[0].rules) == str(xcsgp.extract_rules(out / "seed-000")[0])

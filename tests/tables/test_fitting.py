@@ -42,9 +42,7 @@ def fitted(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fit")
     mixed(600, 0).to_csv(folder / "train.csv", index=False)
     mixed(400, 1).to_csv(folder / "test.csv", index=False)
-    return folder, xcsgp.fit(
-        folder / "train.csv", test=folder / "test.csv", out=folder / "out", search_effort=0.3
-    )
+    return folder, xcsgp.fit(folder / "train.csv", test=folder / "test.csv", out=folder / "out")
 
 
 def predictions(printed):

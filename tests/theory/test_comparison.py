@@ -79,7 +79,7 @@ def test_sweep_then_compare(xcsgp_cli, workdir):
         "--runs",
         6,
         "--problems",
-        4000,
+        8000,
         "--jobs",
         1,
         "--json",
