@@ -96,7 +96,7 @@ def test_look_alike_cells_are_named(workdir):
     ("source", "changes"),
     [
         ("maze4", {}),
-        ("woods14", {"runs": 3, "jobs": 1}),
+        ("woods14", {"runs": 10, "jobs": 1}),
         ("woods2", DEFAULT | {"problems": 600}),
     ],
 )

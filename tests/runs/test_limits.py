@@ -62,6 +62,7 @@ CASES = [
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the caps are POSIX resource limits")
+@pytest.mark.slow
 def test_refusals(workdir):
     snapshot = (
         xcsgp.run("mux6", problems=10, out="bomb").runs[0].path / "snapshots/000000010.csv.gz"

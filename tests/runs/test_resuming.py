@@ -196,6 +196,7 @@ for _ in sys.stdin:
 
 
 @posix
+@pytest.mark.slow
 def test_fifty_kills_at_random_moments(workdir, uninterrupted):
     rng, out, kept = random.Random(0), workdir / "out", {}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -218,6 +219,7 @@ def test_fifty_kills_at_random_moments(workdir, uninterrupted):
 
 @posix
 @pytest.mark.parametrize("how", ["ctrl-c", "kill"])
+@pytest.mark.slow
 def test_a_stopped_command_leaves_no_workers(how, workdir, uninterrupted):
     process = start("run", *LONG, "--out", "my runs")
     wait_until(lambda: snapshots(workdir / "my runs") > 5)
@@ -241,6 +243,7 @@ def test_a_stopped_command_leaves_no_workers(how, workdir, uninterrupted):
 
 
 @posix
+@pytest.mark.slow
 def test_a_worker_that_dies_is_replaced(workdir, uninterrupted):
     process = start("run", *LONG, "--out", "out")
     wait_until(lambda: snapshots(workdir / "out") > 5)
@@ -258,6 +261,7 @@ def test_a_task_that_always_kills_its_worker_fails_alone():
     assert "died 3 times" in str(outcomes[1].error)
 
 
+@pytest.mark.slow
 def test_a_worker_that_grows_is_not_restarted():
     from xcsgp.experiments.workers.pool import Workers
 

@@ -48,6 +48,7 @@ def noise(workdir):
     ],
     ids=["fit", "run"],
 )
+@pytest.mark.slow
 def test_ctrl_c_at_random_moments_of_a_command(arguments, noise):
     rng = random.Random(0)
     for _ in range(INTERRUPTS):
@@ -60,6 +61,7 @@ def test_ctrl_c_at_random_moments_of_a_command(arguments, noise):
 
 
 @posix
+@pytest.mark.slow
 def test_ctrl_c_at_random_moments_of_the_estimator(noise):
     rng = random.Random(0)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
