@@ -113,7 +113,7 @@ def test_the_exported_rules_are_an_optimal_agent(source, changes, workdir):
     moves = [list(MOVES)[agent_of(rules)(row)] for row in cells.to_numpy()]
     assert in_sqlite(rules.export("sql"), cells) == moves
     assert "xcsgp" not in rules.export("python")
-    (short,) = xcsgp.extract_rules(batch.out, limit=2)
+    (short,) = xcsgp.extract_rules(run.path, limit=2)
     assert len(short.rules) == 2
     assert short.performance.mean_steps == pytest.approx(plain.mean_steps(agent_of(short)))
 
