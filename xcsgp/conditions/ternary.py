@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
 from xcsgp.conditions.bits import NONE, Words, below, bit, count_bits, mix, words_for
-from xcsgp.conditions.rng import Rng, chance, failures_before_success, pick
+from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.errors import DomainError
-from xcsgp.jit import entry_point, implements
+from xcsgp.jit import entry_point, implements, kernel
+from xcsgp.jit.vectors import LANES, aligned_zeros, as_bits, load, store
 from xcsgp.language import Domain
 from xcsgp.rundir.lineage import END_OF_TEXT, split_texts
 from xcsgp.settings import Settings
@@ -22,10 +23,10 @@ _HASHES, _TO_ZERO, _BYTE = map(np.uint64, (ord("#") * _SPREAD[255], ord("0") - o
 class Ternary(NamedTuple):
     specified: Words  # [slot, word]: the positions that are not #
     ones: Words  # [slot, word]: the positions that are 1
-    accepting: Words  # [position, input bit, word]: the slots that accept that bit there
+    accepting: Words  # [vector of words, position, input bit, lane]: the slots that accept that bit
     points: NDArray[np.int64]  # [situation, position]
     p_hash: float
-    mutation_rate: float
+    unmutated: NDArray[np.float64]  # [k]: the chance that k + 1 symbols in a row are not mutated
     niche_mutation: bool
 
 
@@ -40,10 +41,10 @@ class TernaryRepresentation(interface.Representation):
         return Ternary(
             specified=np.zeros((slots, words_for(self.length)), np.uint64),
             ones=np.zeros((slots, words_for(self.length)), np.uint64),
-            accepting=np.zeros((self.length, 2, words_for(slots)), np.uint64),
+            accepting=aligned_zeros((words_for(slots) // LANES, self.length, 2, LANES), np.uint64),
             points=np.zeros((0, self.length), np.int64),
             p_hash=self.settings.p_hash,
-            mutation_rate=self.settings.mutation_rate,
+            unmutated=(1 - self.settings.mutation_rate) ** np.arange(1.0, self.length + LANES),
             niche_mutation=self.settings.mutation == "niche",
         )
 
@@ -66,7 +67,7 @@ class TernaryRepresentation(interface.Representation):
 @entry_point
 def _print_all(conditions: Ternary, slots: NDArray[np.intp], text: NDArray[np.uint8]) -> None:
     """Print eight symbols at a time. What runs over a string's end is written over by the next."""
-    length = len(conditions.accepting)
+    length = conditions.points.shape[1]
     for row in range(len(slots)):
         specified, ones = conditions.specified[slots[row]], conditions.ones[slots[row]]
         for start in range(0, length, 8):
@@ -81,17 +82,13 @@ def _print_all(conditions: Ternary, slots: NDArray[np.intp], text: NDArray[np.ui
 
 @implements(interface.match, Ternary)
 def match(conditions: Ternary, situation: int, alive: Words, match_set: Words) -> None:
-    """Match 64 classifiers per word, and four positions per pass over the match set."""
-    accepting, bits = conditions.accepting, conditions.points[situation]
-    last = len(bits) - 1
-    for word in range(len(alive)):
-        match_set[word] = alive[word]
-    for i in range(0, len(bits), 4):
-        j, k, m = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        first, second = accepting[i, bits[i]], accepting[j, bits[j]]
-        third, fourth = accepting[k, bits[k]], accepting[m, bits[m]]
-        for word in range(len(alive)):
-            match_set[word] &= first[word] & second[word] & third[word] & fourth[word]
+    """Match 64 classifiers per word, and a vector of words at once."""
+    bits = conditions.points[situation]
+    for word in range(0, len(alive), LANES):
+        matching, accepting = load(alive, word), conditions.accepting[word // LANES]
+        for position in range(len(bits) if as_bits(matching != 0) else 0):
+            matching = matching & load(accepting[position, np.uint64(bits[position])], 0)
+        store(match_set, word, matching)
 
 
 @implements(interface.cover, Ternary)
@@ -131,7 +128,7 @@ def mutate(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
     """Niche mutation swaps # and the point's bit; free mutation picks either other symbol."""
     specified, ones = conditions.specified[slot], conditions.ones[slot]
     bits = conditions.points[situation]
-    position = failures_before_success(rng, conditions.mutation_rate)
+    position = _unmutated(conditions, rng)
     while position < len(bits):
         word, mask = position >> 6, bit(position)
         if not specified[word] & mask:
@@ -143,7 +140,16 @@ def mutate(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
             ones[word] &= ~mask
         else:
             ones[word] ^= mask
-        position += 1 + failures_before_success(rng, conditions.mutation_rate)
+        position += 1 + _unmutated(conditions, rng)
+
+
+@kernel
+def _unmutated(conditions: Ternary, rng: Rng) -> int:
+    """Count the symbols before the next mutation, up to the length, with one draw."""
+    draw, count = 1.0 - uniform(rng), 0
+    for first in range(0, conditions.points.shape[1], LANES):
+        count += count_bits(np.uint64(as_bits(draw <= load(conditions.unmutated, first))))
+    return count
 
 
 @implements(interface.fingerprint, Ternary)
@@ -156,13 +162,12 @@ def fingerprint(conditions: Ternary, slot: int) -> np.uint64:
 
 @implements(interface.includes, Ternary)
 def includes(conditions: Ternary, general: int, specific: int) -> bool:
+    broken = NONE
     for word in range(conditions.ones.shape[1]):
         differing = conditions.ones[general, word] ^ conditions.ones[specific, word]
-        if conditions.specified[general, word] & (
-            differing | ~conditions.specified[specific, word]
-        ):
-            return False
-    return True
+        loose = differing | ~conditions.specified[specific, word]
+        broken |= conditions.specified[general, word] & loose
+    return bool(broken == NONE)
 
 
 @implements(interface.identical, Ternary)
@@ -178,7 +183,7 @@ def same(conditions: Ternary, first: int, second: int) -> bool:
 @implements(interface.settle, Ternary)
 def settle(conditions: Ternary, source: int, slot: int) -> None:
     copy(conditions, source, slot)
-    accepting, word, mask = conditions.accepting, slot >> 6, bit(slot)
+    accepting, word, mask = conditions.accepting[slot // 512], slot >> 6 & 7, bit(slot)
     for position in range(len(accepting)):
         ones = conditions.ones[slot, position >> 6]
         zeros = conditions.specified[slot, position >> 6] ^ ones
@@ -193,4 +198,4 @@ def specificity(conditions: Ternary, slot: int) -> float:
     count = 0
     for word in range(conditions.ones.shape[1]):
         count += count_bits(conditions.specified[slot, word])
-    return count / len(conditions.accepting)
+    return count / conditions.points.shape[1]

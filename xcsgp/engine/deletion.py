@@ -17,6 +17,7 @@ from xcsgp.conditions.rng import Rng, pick, uniform
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import ALL_CHANGED, Population, remove_copies
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import LANES, Vector, load, rounded_up, total, where
 
 # The ceiling is set this factor above the mean, and set anew when the mean has moved as much.
 HEADROOM = 1.1
@@ -24,7 +25,7 @@ GRAIN, LARGEST_VOTE = 16.0, 2.0**38  # a bound counts sixteenths, and a million 
 TINY = 1e-300
 MOST_PARDONS = 100  # so that deletion ends, however the votes lie
 
-Figures = tuple[float, float, float, float]
+Figures = tuple[Vector, Vector, Vector, Vector]
 """A classifier's action set size, numerosity, fitness and experience."""
 
 
@@ -53,18 +54,18 @@ def delete_one(
 
 
 @kernel
-def deletion_vote(figures: Figures, mean_fitness: float, parameters: Parameters) -> float:
+def deletion_vote(figures: Figures, mean_fitness: float, parameters: Parameters) -> Vector:
     action_set_size, numerosity, fitness, experience = figures
     par = mean_fitness * numerosity
     weak = (experience > parameters.theta_del) & (fitness < parameters.delta * par)
-    penalty = par / max(fitness, TINY)  # outside the choice, so that it works on whole batches
-    vote = action_set_size * numerosity * (penalty if weak else 1.0)
-    return numerosity if parameters.random_deletion else vote
+    penalty = where(weak, par / where(fitness > TINY, fitness, TINY), 1.0)
+    return 1.0 * numerosity if parameters.random_deletion else action_set_size * numerosity * penalty
 
 
 @kernel
-def bound_on_vote(figures: Figures, ceiling: float, parameters: Parameters) -> int:
-    return int(np.ceil(GRAIN * min(deletion_vote(figures, ceiling, parameters), LARGEST_VOTE)))
+def bound_on_vote(figures: Figures, ceiling: float, parameters: Parameters) -> Vector:
+    vote = deletion_vote(figures, ceiling, parameters)
+    return rounded_up(GRAIN * where(vote < LARGEST_VOTE, vote, LARGEST_VOTE))
 
 
 @kernel
@@ -78,8 +79,7 @@ def set_bound(population: Population, slot: int, bound: int) -> int:
 
 @kernel
 def _figures(classifier: Any) -> Figures:
-    numerosity, experience = float(classifier.numerosity), float(classifier.experience)
-    return classifier.action_set_size, numerosity, classifier.fitness, experience
+    return classifier.action_set_size, classifier.numerosity, classifier.fitness, classifier.experience
 
 
 @kernel
@@ -91,21 +91,27 @@ def choose_victim(population: Population, parameters: Parameters, rng: Rng) -> i
         totals.changes = ALL_CHANGED
     _refresh_bounds(population, parameters)
     while True:
-        word, point = _spin(blocks, min(pick(rng, totals.bounds), totals.bounds - 1))
-        slot = 64 * word + _spin(bounds[64 * word : 64 * word + 64], point)[0]
+        word, point = _spin(blocks, 0, len(blocks), min(pick(rng, totals.bounds), totals.bounds - 1))
+        slot = 64 * word + _spin(bounds, 64 * word, 64, point)[0]
         vote = deletion_vote(_figures(population.classifiers[slot]), mean_fitness, parameters)
         if uniform(rng) * bounds[slot] < GRAIN * vote:
             return slot
 
 
 @kernel
-def _spin(bounds: NDArray[np.int64], point: int) -> tuple[int, int]:
-    """Lay bounds end to end. Return the one in which a point lies, and how far in."""
-    for place in range(len(bounds)):
-        if point < bounds[place]:
-            return place, point
-        point -= bounds[place]
-    return len(bounds) - 1, 0
+def _spin(bounds: NDArray[np.int64], start: int, count: int, point: int) -> tuple[int, int]:
+    """Lay some bounds end to end. Return the one in which a point lies, and how far in."""
+    place, beyond = 0, point  # the search is by arithmetic, since a branch would be mispredicted
+    for first in range(start, start + count, LANES):
+        width = total(load(bounds, first))
+        beyond -= width
+        place, point = place + LANES * (beyond >= 0), point - (width & ~(beyond >> 63))
+    first, beyond = start + place, point
+    for lane in range(LANES):
+        width = bounds[np.uint64(first + lane)]
+        beyond -= width
+        place, point = place + (beyond >= 0), point - (width & ~(beyond >> 63))
+    return place, point
 
 
 @kernel

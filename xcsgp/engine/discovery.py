@@ -8,24 +8,23 @@ from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.engine.births import log_birth, note_crossed, origin_of_offspring
 from xcsgp.engine.matching import ActionSet
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import NO_SLOT, Population, add_copies, insert, nursery
+from xcsgp.engine.population import NO_SLOT, Batches, Population, add_copies, insert, nursery
 from xcsgp.engine.selection import select_parent
 from xcsgp.engine.subsumption import subsumes
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import filled, load, total
 from xcsgp.rundir.lineage import REUSE
 
 
 @kernel
-def ga_is_due(
-    population: Population, action_set: ActionSet, parameters: Parameters, step: int
-) -> bool:
+def ga_is_due(batches: Batches, parameters: Parameters, step: int) -> bool:
     """Tell whether the mean time since the members last saw the GA has reached theta_ga."""
-    waited = size = 0
-    for slot in action_set:
-        classifier = population.classifiers[slot]
-        waited += (step - classifier.time_stamp) * classifier.numerosity
-        size += classifier.numerosity
-    return waited >= parameters.theta_ga * size
+    waited = size = filled(0)
+    for number in range(len(batches)):
+        numerosity = load(batches[number].numerosity, 0)
+        waited = waited + (step - load(batches[number].time_stamp, 0)) * numerosity
+        size = size + numerosity
+    return bool(total(waited) >= parameters.theta_ga * total(size))
 
 
 @kernel

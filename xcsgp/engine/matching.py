@@ -10,12 +10,15 @@ from xcsgp.conditions.rng import Rng
 from xcsgp.engine.births import Origin, log_birth
 from xcsgp.engine.deletion import delete_excess
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import NO_SLOT, SPILL, Population, Sets, insert, nursery
+from xcsgp.engine.population import NO_SLOT, Population, Sets, insert, nursery
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import LANES, as_bits, filled, gather, load, store
 from xcsgp.rundir.lineage import COVERING, NOBODY, REUSE
 
 ActionSet = NDArray[np.uint32]
 NO_ACTION = -1
+# For each byte, the places of its ones, and then those of its zeros.
+_PLACES = np.array([sorted(range(8), key=lambda k: ~b >> k & 1) for b in range(256)], np.uint32).ravel()
 
 
 @kernel
@@ -43,10 +46,10 @@ def match_or_cover(
 @kernel
 def _missing_action(population: Population, match_set: Words) -> int:
     for action in range(len(population.advocates)):
-        found = NONE
-        for word in range(len(match_set)):
-            found |= match_set[word] & population.advocates[action, word]
-        if not found:
+        found = filled(NONE)
+        for word in range(0, len(match_set), LANES):
+            found = found | (load(match_set, word) & load(population.advocates[action], word))
+        if not as_bits(found != 0):
             return action
     return NO_ACTION
 
@@ -98,19 +101,31 @@ def admit(
 @kernel
 def form_action_set(population: Population, sets: Sets, action: int) -> int:
     """List the matching advocates of an action in `sets.members`, and return their number."""
-    matched, advocates, count = sets.match_set, population.advocates[action], NONE
-    # A processor cannot guess which words have members, nor how many. So nothing here branches on
-    # the first, and members are taken SPILL at a time, to be written over if they were none.
-    for word in range(len(matched)):
-        sets.words[count] = word
-        count += np.uint64(matched[word] & advocates[word] != NONE)
-    size = NONE
-    for place in range(np.int64(count)):
-        first = 64 * np.int64(sets.words[place])
-        members, at = matched[first >> 6] & advocates[first >> 6], size
-        size += np.uint64(count_bits(members))
-        while members:
-            for _ in range(SPILL):
-                sets.members[at] = first + lowest_bit(members | bit(63))
-                members, at = members & (max(members, ONE) - ONE), at + ONE
-    return int(np.int64(size))
+    matched, advocates, count, size = sets.match_set, population.advocates[action], 0, 0
+    # A processor cannot guess which words have members, nor how many, so nothing branches on that.
+    for word in range(0, len(matched), LANES):
+        occupied = as_bits((load(matched, word) & load(advocates, word)) != 0)
+        count = _list_bits(occupied, word, sets.words, count)
+    for word in sets.words[:count]:
+        members = np.int64(matched[word] & advocates[word])
+        for byte in range(0, 64, 8):
+            size = _list_bits(members >> byte & 255, 64 * int(word) + byte, sets.members, size)
+    return size
+
+
+@kernel
+def _list_bits(byte: int, first: int, listed: NDArray[np.uint32], count: int) -> int:
+    """Append the places of a byte's ones, counted from `first`. Return the list's new length."""
+    store(listed, count, load(_PLACES, LANES * byte) + first)
+    return count + count_bits(np.uint64(byte))
+
+
+@kernel
+def form_batches(population: Population, sets: Sets, size: int) -> int:
+    """Copy the action set into batches, and count them. The slot that stays empty pads the last."""
+    for lane in range(LANES):
+        sets.members[size + lane] = len(population.links) - 1
+    count = (size + LANES - 1) // LANES
+    for number in range(count):
+        gather(sets.batches[number], population.classifiers, sets.members, LANES * number)
+    return count

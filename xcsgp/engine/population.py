@@ -9,11 +9,10 @@ from xcsgp.conditions import interface
 from xcsgp.conditions.bits import ALL, Words, bit, lowest_bit, words_for
 from xcsgp.conditions.interface import Conditions
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import LANES, aligned_zeros
 from xcsgp.rundir.lineage import BIRTH, NOBODY
 
 NO_SLOT = -1
-LANES = 8  # classifiers in a batch; see reinforcement.py
-SPILL = 4  # see form_action_set
 ALL_CHANGED = 256
 NURSERY_SLOTS = 2  # where offspring are made, after the population's own slots
 
@@ -46,9 +45,11 @@ TOTALS = _record(
     logged_conditions=np.int64,
 )
 LINK = _record(fingerprint=np.uint64, next=np.int64, id=np.int64)  # the id of its birth
-_ESTIMATES = "prediction", "error", "fitness", "numerosity", "experience", "action_set_size"
-BATCH = _record(
-    **dict.fromkeys([*_ESTIMATES, "accuracy", "gain"], (np.float64, LANES)), bound=(np.int64, LANES)
+BATCH = _record(  # of classifiers side by side; see reinforcement.py
+    **{name: (CLASSIFIER[name], LANES) for name in CLASSIFIER.names or ()},
+    accuracy=(np.float64, LANES),
+    rate=(np.float64, LANES),
+    bound=(np.int64, LANES),
 )
 Batches = NDArray[Any]
 
@@ -79,10 +80,11 @@ class Sets(NamedTuple):
 
 
 def new_population(size: int, actions: int, log_size: int) -> tuple[Population, Sets]:
-    words = words_for(size + NURSERY_SLOTS)  # offspring enter before others are deleted
+    # Offspring enter before others are deleted, and the last slot stays empty, to pad batches.
+    words = LANES * -(-words_for(size + NURSERY_SLOTS + 1) // LANES)
     slots = 64 * words
     population = Population(
-        classifiers=np.zeros(slots + NURSERY_SLOTS, CLASSIFIER),
+        classifiers=aligned_zeros(slots + NURSERY_SLOTS, CLASSIFIER),
         totals=np.zeros(1, TOTALS),
         alive=np.zeros(words, np.uint64),
         advocates=np.zeros((actions, words), np.uint64),
@@ -94,9 +96,9 @@ def new_population(size: int, actions: int, log_size: int) -> tuple[Population, 
         changed=np.zeros(ALL_CHANGED + 1, np.int64),
         log=np.zeros(log_size, BIRTH),
     )
-    members, batches = np.zeros(slots + SPILL, np.uint32), np.ones(slots // LANES, BATCH)
+    members, batches = np.zeros(slots + LANES, np.uint32), aligned_zeros(slots // LANES, BATCH)
     return population, Sets(
-        np.zeros(words, np.uint64), members, np.zeros(words, np.uint32), batches
+        np.zeros(words, np.uint64), members, np.zeros(words + LANES, np.uint32), batches
     )
 
 

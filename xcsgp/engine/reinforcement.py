@@ -7,10 +7,10 @@ each of which the processor updates at once, and is then copied back.
 from typing import Any
 
 from xcsgp.engine.deletion import bound_on_vote, set_bound
-from xcsgp.engine.matching import ActionSet
 from xcsgp.engine.parameters import Parameters
-from xcsgp.engine.population import LANES, Batches, Population
+from xcsgp.engine.population import Batches, Population, Sets
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import LANES, Vector, filled, load, scatter, store, total, where
 
 # Estimates that decay toward zero stop here, short of the denormal numbers that stall a processor.
 NEGLIGIBLE = 1e-100
@@ -18,86 +18,79 @@ NEGLIGIBLE = 1e-100
 
 @kernel
 def reinforce(
-    population: Population,
-    action_set: ActionSet,
-    batches: Batches,
-    reward: float,
-    parameters: Parameters,
+    population: Population, sets: Sets, batches: Batches, reward: float, parameters: Parameters
 ) -> None:
-    """Update the classifiers of the action set."""
-    classifiers, totals = population.classifiers, population.totals[0]
-    size, fitness, used = 0, 0.0, (len(action_set) + LANES - 1) // LANES
-    for member in range(len(action_set)):
-        classifier, batch, lane = classifiers[action_set[member]], batches[member >> 3], member & 7
-        classifier.experience += 1
-        size, fitness = size + classifier.numerosity, fitness + classifier.fitness
-        batch.prediction[lane], batch.error[lane] = classifier.prediction, classifier.error
-        batch.fitness[lane], batch.numerosity[lane] = classifier.fitness, classifier.numerosity
-        batch.experience[lane] = classifier.experience
-        batch.action_set_size[lane] = classifier.action_set_size
+    """Update the action set, both in its batches and in the population."""
+    totals, fitness, sizes, accuracies = population.totals[0], 0.0, filled(0), filled(0.0)
+    for number in range(len(batches) if parameters.gradient else 0):
+        fitness += total(load(batches[number].fitness, 0))
+    for number in range(len(batches)):
+        batch = batches[number]
+        _update_estimates(batch, reward, fitness, parameters)
+        sizes, accuracies = sizes + load(batch.numerosity, 0), accuracies + load(batch.accuracy, 0)
 
-    for number in range(used):
-        _update_estimates(batches[number], reward, size, fitness, parameters)
-    total_accuracy = 0.0
-    for member in range(len(action_set)):
-        batch, lane = batches[member >> 3], member & 7
-        if parameters.nu != 5.0:
-            kappa = accuracy(batch.error[lane], parameters.nu, parameters)
-            batch.accuracy[lane] = kappa * batch.numerosity[lane]
-        total_accuracy += batch.accuracy[lane]
-    for number in range(used):
-        _update_fitness(batches[number], total_accuracy, totals.mean_fitness_ceiling, parameters)
-
-    gain, growth = 0.0, 0
-    for member in range(len(action_set)):
-        classifier, batch, lane = classifiers[action_set[member]], batches[member >> 3], member & 7
-        classifier.prediction, classifier.error = batch.prediction[lane], batch.error[lane]
-        classifier.fitness, gain = batch.fitness[lane], gain + batch.gain[lane]
-        classifier.action_set_size = batch.action_set_size[lane]
-        growth += set_bound(population, action_set[member], batch.bound[lane])
-    totals.fitness += gain
+    size, share, gains, growth = total(sizes), 1.0 / total(accuracies), filled(0.0), 0
+    for number in range(len(batches)):
+        batch = batches[number]
+        gains = gains + _update_standing(batch, size, share, totals.mean_fitness_ceiling, parameters)
+        scatter(batch, population.classifiers, sets.members, LANES * number)
+    for lane in range(LANES):  # in this order, since neighbours would queue for their block's sum
+        for number in range(len(batches)):
+            slot = sets.members[LANES * number + lane]
+            growth += set_bound(population, slot, batches[number].bound[lane])
+    totals.fitness += total(gains)
     totals.bounds += growth
 
 
 @kernel
-def _update_estimates(
-    batch: Any, reward: float, size: int, fitness: float, parameters: Parameters
-) -> None:
-    for lane in range(LANES):
-        # While a classifier is young, its estimates are plain averages.
-        average, before = 1.0 / batch.experience[lane], batch.prediction[lane]
-        recent = max(average, parameters.beta)
-        rate = average if parameters.lifetime_estimates else recent
-        # The gradient update is that of Butz, Goldberg and Lanzi (2005).
-        share = batch.fitness[lane] / fitness if parameters.gradient else 1.0
-        prediction = before + rate * (reward - before) * share
-        miss = reward - (before if parameters.error_first else prediction)
-        error = batch.error[lane] + rate * (abs(miss) - batch.error[lane])
-        batch.prediction[lane] = prediction if abs(prediction) > NEGLIGIBLE else 0.0
-        batch.error[lane] = error if error > NEGLIGIBLE else 0.0
-        batch.action_set_size[lane] += recent * (size - batch.action_set_size[lane])
-        batch.accuracy[lane] = accuracy(error, 5.0, parameters) * batch.numerosity[lane]
+def _update_estimates(batch: Any, reward: float, fitness: float, parameters: Parameters) -> None:
+    """Update what a classifier learns by itself. `fitness` is the action set's."""
+    experience, before, error = load(batch.experience, 0) + 1, load(batch.prediction, 0), load(batch.error, 0)
+    average = 1.0 / experience  # while a classifier is young, its estimates are plain averages
+    recent = _at_least(average, parameters.beta)
+    rate = average if parameters.lifetime_estimates else recent
+    change = rate * (reward - before)
+    if parameters.gradient:  # of Butz, Goldberg and Lanzi (2005)
+        change = change * (load(batch.fitness, 0) / fitness)
+    prediction = before + change
+    miss = reward - (before if parameters.error_first else prediction)
+    error = error + rate * (abs(miss) - error)
+    store(batch.experience, 0, experience)
+    store(batch.prediction, 0, where(abs(prediction) > NEGLIGIBLE, prediction, 0.0))
+    store(batch.error, 0, where(error > NEGLIGIBLE, error, 0.0))
+    store(batch.accuracy, 0, _accuracy(error, parameters) * load(batch.numerosity, 0))
+    store(batch.rate, 0, recent)
 
 
 @kernel
-def _update_fitness(
-    batch: Any, total_accuracy: float, ceiling: float, parameters: Parameters
-) -> None:
-    rate, share, fixed = parameters.beta, 1.0 / total_accuracy, 0.0
+def _update_standing(
+    batch: Any, size: int, share: float, ceiling: float, parameters: Parameters
+) -> Vector:
+    """Update what depends on the rest of the action set. Return the gain in fitness."""
+    numerosity, fitness = load(batch.numerosity, 0), load(batch.fitness, 0)
     if parameters.fixed_fitness:
-        rate, share, fixed = 1.0, 0.0, parameters.initial_fitness
-    for lane in range(LANES):
-        fitness, numerosity = batch.fitness[lane], batch.numerosity[lane]
-        batch.gain[lane] = rate * (batch.accuracy[lane] * share + fixed * numerosity - fitness)
-        batch.fitness[lane] = fitness = fitness + batch.gain[lane]
-        figures = batch.action_set_size[lane], numerosity, fitness, batch.experience[lane]
-        batch.bound[lane] = bound_on_vote(figures, ceiling, parameters)
+        gain = parameters.initial_fitness * numerosity - fitness
+    else:
+        gain = parameters.beta * (load(batch.accuracy, 0) * share - fitness)
+    estimate = load(batch.action_set_size, 0)
+    estimate = estimate + load(batch.rate, 0) * (size - estimate)
+    store(batch.action_set_size, 0, estimate)
+    store(batch.fitness, 0, fitness + gain)
+    figures = estimate, numerosity, fitness + gain, load(batch.experience, 0)
+    store(batch.bound, 0, bound_on_vote(figures, ceiling, parameters))
+    return gain
 
 
 @kernel
-def accuracy(error: float, nu: float, parameters: Parameters) -> float:
+def _accuracy(error: Vector, parameters: Parameters) -> Vector:
     """Return kappa (equation 4)."""
-    ratio = parameters.epsilon_0 / max(error, parameters.epsilon_0)
+    ratio = parameters.epsilon_0 / _at_least(error, parameters.epsilon_0)
     # With the usual exponent, three products replace a call that would dominate the step.
-    power = ratio * ((ratio * ratio) * (ratio * ratio)) if nu == 5.0 else ratio**nu
-    return 1.0 if error < parameters.epsilon_0 else max(parameters.alpha * power, NEGLIGIBLE)
+    square = ratio * ratio
+    power = ratio * (square * square) if parameters.nu == 5.0 else ratio**parameters.nu
+    return where(error < parameters.epsilon_0, 1.0, _at_least(parameters.alpha * power, NEGLIGIBLE))
+
+
+@kernel
+def _at_least(values: Vector, least: float) -> Vector:
+    return where(values > least, values, least)

@@ -26,12 +26,11 @@ def roulette(classifiers: NDArray[Any], action_set: ActionSet, rng: Rng) -> int:
     total = 0.0
     for slot in action_set:
         total += classifiers[slot].fitness
-    point = uniform(rng) * total
-    for slot in action_set:
+    point, passed = uniform(rng) * total, 0
+    for slot in action_set:  # to the end, since a branch would be mispredicted
         point -= classifiers[slot].fitness
-        if point < 0.0:
-            return int(slot)
-    return int(action_set[-1])
+        passed += point >= 0.0
+    return int(action_set[min(passed, len(action_set) - 1)])
 
 
 @kernel

@@ -8,11 +8,11 @@ from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng, pick
 from xcsgp.engine.deletion import delete_excess
 from xcsgp.engine.discovery import breed, ga_is_due
-from xcsgp.engine.matching import form_action_set, match_or_cover
+from xcsgp.engine.matching import form_action_set, form_batches, match_or_cover
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, Sets
 from xcsgp.engine.reinforcement import reinforce
-from xcsgp.engine.subsumption import subsume_action_set
+from xcsgp.engine.subsumption import has_subsumer, subsume_action_set
 from xcsgp.jit import kernel
 
 Decision = tuple[int, int, int]
@@ -48,14 +48,14 @@ def update(
 ) -> None:
     """Reinforce a decision's action set, and let subsumption and the GA work on it."""
     situation, action, size = decision
-    action_set = sets.members[:size]
-    reinforce(population, action_set, sets.batches, reward, parameters)
+    batches = sets.batches[: form_batches(population, sets, size)]
+    reinforce(population, sets, batches, reward, parameters)
     interface.remember(conditions, situation, action, reward)
 
-    if parameters.action_set_subsumption:
-        action_set = action_set[
-            : subsume_action_set(population, conditions, action_set, parameters)
-        ]
-    if ga_is_due(population, action_set, parameters, step):
-        breed(population, conditions, action_set, situation, parameters, rng, step)
+    if parameters.action_set_subsumption and has_subsumer(batches, parameters):
+        kept = subsume_action_set(population, conditions, sets.members[:size], parameters)
+        if kept < size:
+            size, batches = kept, sets.batches[: form_batches(population, sets, kept)]
+    if ga_is_due(batches, parameters, step):
+        breed(population, conditions, sets.members[:size], situation, parameters, rng, step)
         delete_excess(population, conditions, parameters, rng)

@@ -39,8 +39,7 @@ class _Whole(JITCodeLibrary):
             if function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
         # numba would run a first round of passes to prune reference counts, of which we have none.
-        # The update of a batch is straight-line code, which only the SLP pass puts in vectors.
-        passes, builder = self._codegen._module_pass_manager(slp_vectorize=True)
+        passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
 

@@ -20,6 +20,7 @@ from xcsgp.conditions.tree.printing import new_spelling, print_trees
 from xcsgp.conditions.tree.text import to_condition
 from xcsgp.errors import DomainError
 from xcsgp.jit import entry_point, implements, kernel
+from xcsgp.jit.vectors import LANES, as_bits, load
 from xcsgp.language import to_text
 from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.rundir.lineage import join_texts, split_texts
@@ -108,13 +109,13 @@ def _tabulate_all(trees: Trees, alive: Words) -> None:
 
 @implements(interface.match, Trees)
 def match(trees: Trees, situation: int, alive: Words, match_set: Words) -> None:
-    row, shift = trees.matched[situation >> 6], np.uint64(situation & 63)
+    row, mask = trees.matched[situation >> 6], bit(situation)
     for word in range(len(alive)):
         found = NONE
         if alive[word]:
-            block = row[64 * word : 64 * word + 64]
-            for place in range(64):
-                found |= ((block[place] >> shift) & ONE) << np.uint64(place)
+            for place in range(0, 64, LANES):
+                eight = as_bits((load(row, 64 * word + place) & mask) != 0)
+                found |= np.uint64(eight) << np.uint64(place)
         match_set[word] = found & alive[word]
 
 

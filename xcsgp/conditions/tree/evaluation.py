@@ -10,6 +10,7 @@ from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.conditions.tree.lanes import Homes, Lanes, Stack, bits_at, is_for_a_table, scale
 from xcsgp.conditions.tree.table_evaluation import evaluate_on_table
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import LANES, as_bits, filled, load, store
 
 # Half the range of int64, which leaves room for the rounding of the bounds themselves.
 LARGEST = 2.0**62
@@ -118,29 +119,29 @@ def evaluate(tree: Tree, start: int, stop: int, lanes: Lanes, stack: Stack) -> n
 @kernel
 def _push(result: Lanes, symbol: int, value: int, lanes: Lanes, homes: Homes) -> None:
     if symbol == genome.CONSTANT:
-        for lane in range(64):
-            result[lane] = value
+        for lane in range(0, 64, LANES):
+            store(result, lane, filled(value))
     elif len(homes) and homes[value] < 0:
         bits = np.int64(bits_at(lanes, homes[value]))
         for lane in range(64):
             result[lane] = bits >> lane & 1
     else:
         column = lanes[homes[value] if len(homes) else value]
-        for lane in range(64):
-            result[lane] = column[lane]
+        for lane in range(0, 64, LANES):
+            store(result, lane, load(column, lane))
 
 
 @kernel
 def _compare(symbol: int, left: Lanes, right: Lanes) -> np.uint64:
     word = NONE
     if symbol >= genome.EQUAL:
-        for lane in range(64):
-            word |= np.uint64(left[lane] == right[lane]) << np.uint64(lane)
-        return word if symbol == genome.EQUAL else ~word
+        for lane in range(0, 64, LANES):
+            word |= np.uint64(as_bits(load(left, lane) != load(right, lane))) << np.uint64(lane)
+        return word if symbol == genome.UNEQUAL else ~word
     if symbol == genome.GREATER or symbol == genome.AT_MOST:
         left, right = right, left
-    for lane in range(64):
-        word |= np.uint64(left[lane] < right[lane]) << np.uint64(lane)
+    for lane in range(0, 64, LANES):
+        word |= np.uint64(as_bits(load(left, lane) < load(right, lane))) << np.uint64(lane)
     return word if symbol == genome.LESS or symbol == genome.GREATER else ~word
 
 

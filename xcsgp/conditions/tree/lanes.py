@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import Words, words_for
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import aligned_zeros
 
 Lanes = NDArray[np.int64]
 """A table's floats travel as their bits, so that one compiled engine serves every problem."""
@@ -43,7 +44,7 @@ class Stack(NamedTuple):
 
 def new_stack(max_nodes: int, of_a_table: bool = False, homes: Homes = NO_HOMES) -> Stack:
     depth = max_nodes // 2 + 2
-    numerators, denominators = np.zeros((2, depth, 64), np.int64)
+    numerators, denominators = aligned_zeros((2, depth, 64), np.int64)
     values, sizes = np.zeros((2, depth * of_a_table, 64))
     truths, falsities = np.zeros((2, depth), np.uint64)
     table = TableStack(values, sizes, falsities, np.zeros(1, np.uint64))

@@ -1,0 +1,298 @@
+"""Vectors of eight 64-bit numbers, on which a kernel works all at once.
+
+Run as Python, a vector is a numpy array. Compiled, it is one of LLVM's vectors, which becomes the
+widest instructions that the processor has. Numbers mix with vectors as they do in numpy.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core.cgutils import get_or_insert_function
+from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
+
+LANES = 8
+Vector = Any
+"""Eight numbers or, where a kernel serves both, one."""
+
+
+def aligned_zeros(shape: int | tuple[int, ...], dtype: Any) -> NDArray[Any]:
+    """Return zeros that start on a cache line, so that no vector lies across two."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+
+
+def load(row: NDArray[Any], start: int) -> Vector:
+    return row[start : start + LANES].copy()
+
+
+def store(row: NDArray[Any], start: int, vector: Vector) -> None:
+    row[start : start + LANES] = vector
+
+
+def gather(batch: Any, records: NDArray[Any], rows: NDArray[Any], start: int) -> None:
+    """Copy eight records of eight fields to the first eight fields of a batch, a lane each."""
+    for name in records.dtype.names or ():
+        batch[name] = records[name][rows[start : start + LANES]]
+
+
+def scatter(batch: Any, records: NDArray[Any], rows: NDArray[Any], start: int) -> None:
+    for name in records.dtype.names or ():
+        records[name][rows[start : start + LANES]] = batch[name]
+
+
+def where(condition: Vector, yes: Vector, no: Vector) -> Vector:
+    return np.where(condition, yes, no)[()]
+
+
+def total(vector: Vector) -> Any:
+    while len(vector) > 1:  # in the order of the compiled sum, which rounds alike
+        vector = vector[: len(vector) // 2] + vector[len(vector) // 2 :]
+    return vector[0]
+
+
+def as_bits(truths: Vector) -> int:
+    """Return a byte whose bit k is lane k."""
+    return int(np.packbits(truths, bitorder="little")[0])
+
+
+def rounded_up(vector: Vector) -> Vector:
+    """Return whole numbers."""
+    return np.ceil(vector).astype(np.int64)
+
+
+def filled(value: Any) -> Vector:
+    return np.full(LANES, value)
+
+
+class _VectorType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(_VectorType)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        lane = manager.lookup(kind.dtype).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(lane, LANES))
+
+
+_WORDS = ir.VectorType(ir.IntType(64), LANES)
+
+
+def _shuffled(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
+    return builder.shuffle_vector(first, second, mask)
+
+
+def _common(*kinds: Any) -> Any:
+    """Return the type in which operands meet: floats if any is one, or else the first vector's."""
+    vectors = [kind for kind in kinds if isinstance(kind, _VectorType)]
+    lanes = [getattr(kind, "dtype", kind) for kind in vectors or kinds]
+    floats = any(isinstance(getattr(kind, "dtype", kind), types.Float) for kind in kinds)
+    return _VectorType(types.float64 if floats else types.unliteral(lanes[0]))
+
+
+def _converted(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -> Any:
+    vector = context.get_value_type(wanted)
+    if isinstance(kind, _VectorType):
+        return value if kind == wanted else builder.sitofp(value, vector)
+    lane = context.cast(builder, value, kind, wanted.dtype)
+    one = builder.insert_element(vector(ir.Undefined), lane, ir.IntType(32)(0))
+    return _shuffled(builder, one, one, [0] * LANES)
+
+
+def _call(builder: Any, name: str, *floats: Any) -> Any:
+    signature = ir.FunctionType(floats[0].type, [each.type for each in floats])
+    return builder.call(get_or_insert_function(builder.module, signature, f"{name}.v8f64"), floats)
+
+
+def _binary(operation: Any, code: Callable[..., Any], compares: bool = False) -> None:
+    """Define an operator by `code(builder, of_floats, left, right)`."""
+
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        kind = _common(left, right)
+
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            operands = zip(values, signature.args, strict=True)
+            both = [_converted(context, builder, *each, kind) for each in operands]
+            return code(builder, kind.dtype == types.float64, *both)
+
+        return (_VectorType(types.boolean) if compares else kind)(left, right), generate
+
+    @overload(operation, strict=False)
+    def choose(left: Any, right: Any) -> Any:
+        if isinstance(left, _VectorType) or isinstance(right, _VectorType):
+            return lambda left, right: apply(left, right)
+        return None
+
+
+def _arithmetic(name: str) -> Callable[..., Any]:
+    return lambda builder, floats, a, b: getattr(builder, "f" * floats + name)(a, b)
+
+
+def _comparison(sign: str) -> Callable[..., Any]:
+    return lambda builder, floats, a, b: (
+        builder.fcmp_ordered(sign, a, b) if floats else builder.icmp_signed(sign, a, b)
+    )
+
+
+for _name in ("add", "sub", "mul", "and_", "or_"):
+    _binary(getattr(operator, _name), _arithmetic(_name))
+for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ne": "!="}.items():
+    _binary(getattr(operator, _name), _comparison(_sign), compares=True)
+_binary(operator.truediv, _arithmetic("div"))  # one operand must be a float
+_binary(operator.pow, lambda builder, _, a, b: _call(builder, "llvm.pow", a, b))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> Any:
+    """Point to a vector in a contiguous array."""
+    assert kind.ndim == 1
+    assert kind.layout == "C"
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [place])
+
+
+@intrinsic
+def _load(_: Any, row: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        address = _address(context, builder, row, *values)
+        return builder.load(builder.bitcast(address, vector.as_pointer()), align=8)
+
+    return _VectorType(row.dtype)(row, types.int64), generate
+
+
+@intrinsic
+def _store(_: Any, row: Any, start: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        address = _address(context, builder, row, *values[:2])
+        builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=8)
+
+    return types.void(row, types.int64, _VectorType(row.dtype)), generate
+
+
+def _transposition(to_batch: bool) -> Any:
+    @intrinsic
+    def transpose(_: Any, batch: Any, records: Any, rows: Any, start: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+            first = builder.bitcast(values[0], _WORDS.as_pointer())
+            numbers = _address(context, builder, rows, *values[2:])
+            fields, lines = [], []
+            for lane in map(ir.IntType(64), range(LANES)):
+                fields.append(builder.gep(first, [lane]))
+                row = builder.zext(builder.load(builder.gep(numbers, [lane])), lane.type)
+                lines.append(
+                    builder.bitcast(_address(context, builder, records, values[1], row), first.type)
+                )
+            sources, targets = (lines, fields) if to_batch else (fields, lines)
+            square = [builder.load(source, align=8) for source in sources]
+            for gap in (1, 2, 4):  # swap the corners of squares of 2, 4 and 8
+                upper = [k + LANES - gap if k & gap else k for k in range(LANES)]
+                for i in (i for i in range(LANES) if not i & gap):
+                    pair = square[i], square[i + gap]
+                    square[i] = _shuffled(builder, *pair, upper)
+                    square[i + gap] = _shuffled(builder, *pair, [k + gap for k in upper])
+            for vector, target in zip(square, targets, strict=True):
+                builder.store(vector, target, align=8)
+
+        return types.void(batch, records, rows, types.int64), generate
+
+    def checked(batch: Any, records: Any, rows: Any, start: int) -> None:
+        for lane in range(LANES):
+            records[rows[start + lane]]
+        transpose(batch, records, rows, start)
+
+    return lambda batch, records, rows, start: checked
+
+
+@intrinsic
+def _select(_: Any, condition: Any, yes: Any, no: Any) -> Any:
+    kind = _common(yes, no)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        operands = zip(values[1:], signature.args[1:], strict=True)
+        return builder.select(values[0], *(_converted(context, builder, *v, kind) for v in operands))
+
+    return kind(condition, yes, no), generate
+
+
+@intrinsic
+def _total(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        add, left = builder.fadd if vector.dtype == types.float64 else builder.add, values[0]
+        for half in (4, 2, 1):
+            halves = (list(range(start, start + half)) for start in (0, half))
+            left = add(*(_shuffled(builder, left, left, lanes) for lanes in halves))
+        return builder.extract_element(left, ir.IntType(32)(0))
+
+    return vector.dtype(vector), generate
+
+
+@intrinsic
+def _as_bits(_: Any, truths: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(truths), generate
+
+
+@intrinsic
+def _rounded_up(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.fptosi(_call(builder, "llvm.ceil", *values), _WORDS)
+
+    return _VectorType(types.int64)(vector), generate
+
+
+@intrinsic
+def _abs(_: Any, vector: Any) -> Any:
+    return vector(vector), lambda _, builder, __, values: _call(builder, "llvm.fabs", *values)
+
+
+@intrinsic
+def _filled(_: Any, value: Any) -> Any:
+    kind = _common(value)
+    return kind(value), lambda context, builder, _, v: _converted(context, builder, *v, value, kind)
+
+
+# The bare look-ups cost nothing, and let a build that checks indices check these.
+def _checked_load(row: Any, start: int) -> Vector:
+    row[np.uint64(start + LANES - 1)]
+    return _load(row, start)
+
+
+def _checked_store(row: Any, start: int, vector: Vector) -> None:
+    row[np.uint64(start + LANES - 1)]
+    _store(row, start, vector)
+
+
+def _where(condition: Any, yes: Any, no: Any) -> Any:
+    if isinstance(condition, _VectorType):
+        return lambda condition, yes, no: _select(condition, yes, no)
+    return lambda condition, yes, no: yes if condition else no
+
+
+for _function, _implementation in {
+    load: lambda row, start: _checked_load,
+    store: lambda row, start, vector: _checked_store,
+    gather: _transposition(to_batch=True),
+    scatter: _transposition(to_batch=False),
+    where: _where,
+    total: lambda vector: lambda vector: _total(vector),
+    as_bits: lambda truths: lambda truths: _as_bits(truths),
+    rounded_up: lambda vector: (
+        (lambda vector: _rounded_up(vector))
+        if isinstance(vector, _VectorType)
+        else lambda vector: np.int64(np.ceil(vector))
+    ),
+    filled: lambda value: lambda value: _filled(value),
+    abs: lambda vector: (lambda vector: _abs(vector)) if isinstance(vector, _VectorType) else None,
+}.items():
+    overload(_function, strict=False, jit_options={"_nrt": False})(_implementation)
