@@ -33,19 +33,19 @@ def resume(
     source: Any = None,
     *,
     problems: int | None = None,
+    max_seconds: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Batch | Sweep | Reproduction | Baselines:
-    """Finish a folder's runs, to `problems` steps if that is given.
+    """Finish a folder's runs, to the new totals `problems` and `max_seconds` if they are given.
 
     Code is never saved, so runs on your own function, Problem or environment need it again.
     """
     folder, workers = Path(folder), Workers(jobs, scheduler)
     Plan.find(folder)  # a wrong path gets its message before it gets a lock file
     with locked(folder):
-        plan = Plan.find(folder)
-        plan = plan if problems is None else plan.extended(problems)
+        plan = Plan.find(folder).extended(problems, max_seconds)
         first = plan.batches.get(HERE, Settings())
         problem, answers = source, None
         if is_environment(source):

@@ -54,7 +54,7 @@ def study(
 ) -> None:
     """Run XCS, then analyze its populations. By default, the 2007 experiment."""
     from xcsgp.cli.running import changes_from_options
-    from xcsgp.cli.summaries import print_batch, print_warnings
+    from xcsgp.cli.summaries import print_batch, print_stops, print_warnings
     from xcsgp.experiments.batch import run_batch
 
     options = _options(identity, group_by, pdf)
@@ -65,6 +65,7 @@ def study(
     print_warnings(batch)
     if not as_json:
         print_batch(batch)
+        print_stops([batch])
         print(flush=True)
     _print(_analyze(batch.out, None, options, workers), batch.as_json() if as_json else None)
 

@@ -83,14 +83,15 @@ class Plot:
                     x, y = mean["step"].to_numpy(float), mean["mean"].to_numpy()
                     slope = (x - x.mean()) @ (y - y.mean()) / ((x - x.mean()) ** 2).sum()
                     intercept = y.mean() - slope * x.mean()
-                ends = counts.groupby("seed")["frequency"].last()
-                final = mean["mean"].iloc[-1] if len(mean) else ends.mean()  # as it is drawn
+                ends = (
+                    mean["mean"][-1:] if len(mean) else counts.groupby("seed")["frequency"].last()
+                )
                 rows.append(
                     (
                         *key,
                         present["seed"].nunique(),
                         present["step"].min(),
-                        final,
+                        ends.mean(),  # as it is drawn
                         slope,
                         intercept,
                     )

@@ -1,5 +1,8 @@
 """The stopping rule."""
 
+import pytest
+
+import bbanalysis
 import xcsgp
 from tests.conftest import results
 from xcsgp.experiments.experiment import Experiment
@@ -44,6 +47,19 @@ def test_a_time_budget(xcsgp_cli):
     assert xcsgp.find_runs("runs/mux20")[0].steps() == [1000]
 
 
+def test_a_run_that_was_out_of_time_can_be_given_more(xcsgp_cli):
+    printed = xcsgp_cli("run", "mux11", "--problems", 3000, "--set", "max_seconds=1e-9")
+    assert ", 1,000 problems\n" in printed
+    with pytest.raises(xcsgp.SettingsError, match="below the planned 1e-09 seconds"):
+        xcsgp.resume("runs/mux11", max_seconds=1e-10)
+    (run,) = xcsgp_cli("resume", "runs/mux11", "--max-seconds", 0, "--json")["runs"]
+    assert (run["stopped"], run["problems"]) == (None, 3000)
+    whole = xcsgp.run("mux11", problems=3000).out
+    resumed, plain = (xcsgp.find_runs(folder)[0] for folder in ("runs/mux11", whole))
+    assert resumed.steps() == plain.steps() and resumed.snapshot().equals(plain.snapshot())
+    assert resumed.metrics().equals(plain.metrics())
+
+
 def test_runs_that_end_at_different_steps_are_compared_whole(workdir):
     batch = xcsgp.run("mux6", runs=4, patience=200, jobs=1)
     comparison = xcsgp.compare(batch.out)
@@ -57,3 +73,13 @@ def test_a_maze_stops_too_and_no_preset_does(workdir):
     assert run.stopped == "solved" and run.mean_steps == 1.6875 and run.problems < 2000
     presets = map(xcsgp.load_settings, preset_names())
     assert {(each.patience, each.max_seconds) for each in presets} == {(0, 0)}
+
+
+def test_a_plot_of_runs_of_unequal_length_ends_with_the_shortest(workdir):
+    batch = xcsgp.run("X0 > 4", runs=3, patience=100, measure_every=20, snapshot_every=20, jobs=1)
+    ends = [run.problems for run in batch.runs]
+    plot = bbanalysis.plot(batch.out, blocks=["X0 > 4"])
+    rows, trend = plot.rows[plot.rows["step"] == min(ends)], plot.trends.iloc[0]
+    drawn = rows[(rows["action"] == trend["action"]) & (rows["payoff"] == trend["payoff"])]
+    assert len(set(ends)) > 1 and len(drawn) == 3
+    assert trend["final_frequency"] == pytest.approx(drawn["frequency"].mean())

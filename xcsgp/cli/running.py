@@ -67,6 +67,9 @@ def resume(
     problems: Annotated[
         int | None, typer.Option(metavar="T", help="Extend each run to this total.")
     ] = None,
+    max_seconds: Annotated[
+        float | None, typer.Option(metavar="S", help="Raise each run's time to this; 0 lifts it.")
+    ] = None,
     jobs: common.JobsOption = None,
     scheduler: common.SchedulerOption = None,
     as_json: common.JsonOption = False,
@@ -76,7 +79,12 @@ def resume(
     from xcsgp.rundir.schema import FIT_FILE
 
     result = resuming.resume(
-        folder, problems=problems, jobs=jobs, scheduler=scheduler, progress=True
+        folder,
+        problems=problems,
+        max_seconds=max_seconds,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=True,
     )
     if not as_json and (folder / FIT_FILE).exists():
         from xcsgp.cli.fit_summaries import describe_fit

@@ -115,7 +115,7 @@ def print_batch(batch: Batch) -> None:
     learner = f"{settings.kind}{reward}, N = {settings.population_size:,}"
     print(
         f"{settings.target or settings.problem or 'a table'}: {learner}, "
-        f"{settings.problems:,} problems\n"
+        f"{max(run.problems for run in batch.runs):,} problems\n"
     )
     has_optimal = first.optimal_share is not None
     print_table(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import NONE, Words, below, bit, count_bits, mix, words_for
+from xcsgp.conditions.bits import NONE, ONE, Words, below, bit, count_bits, mix, words_for
 from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.errors import DomainError
 from xcsgp.jit import entry_point, implements, kernel
@@ -131,11 +131,13 @@ def mutate(conditions: Ternary, slot: int, situation: int, rng: Rng) -> None:
     position = _unmutated(conditions, rng)
     while position < len(bits):
         word, mask = position >> 6, bit(position)
-        if not specified[word] & mask:
+        if conditions.niche_mutation:
+            specified[word] ^= mask
+            ones[word] = (ones[word] | mask * np.uint64(bits[position])) & specified[word]
+        elif not specified[word] & mask:
             specified[word] |= mask
-            if bits[position] == 1 if conditions.niche_mutation else chance(rng, 0.5):
-                ones[word] |= mask
-        elif conditions.niche_mutation or chance(rng, 0.5):
+            ones[word] |= mask if chance(rng, 0.5) else NONE
+        elif chance(rng, 0.5):
             specified[word] &= ~mask
             ones[word] &= ~mask
         else:
@@ -184,13 +186,14 @@ def same(conditions: Ternary, first: int, second: int) -> bool:
 def settle(conditions: Ternary, source: int, slot: int) -> None:
     copy(conditions, source, slot)
     accepting, word, mask = conditions.accepting[slot // 512], slot >> 6 & 7, bit(slot)
-    for position in range(len(accepting)):
-        ones = conditions.ones[slot, position >> 6]
-        zeros = conditions.specified[slot, position >> 6] ^ ones
-        takes_zero = NONE if ones & bit(position) else mask
-        takes_one = NONE if zeros & bit(position) else mask
-        accepting[position, 0, word] = accepting[position, 0, word] & ~mask | takes_zero
-        accepting[position, 1, word] = accepting[position, 1, word] & ~mask | takes_one
+    for first in range(0, len(accepting), 64):
+        ones = conditions.ones[slot, first >> 6]
+        zeros = conditions.specified[slot, first >> 6] ^ ones
+        for position in range(first, min(first + 64, len(accepting))):
+            row = accepting[np.uint64(position)]
+            row[0, word] = (row[0, word] | mask) ^ mask * (ones & ONE)
+            row[1, word] = (row[1, word] | mask) ^ mask * (zeros & ONE)
+            ones, zeros = ones >> ONE, zeros >> ONE
 
 
 @implements(interface.specificity, Ternary)

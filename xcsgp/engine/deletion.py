@@ -59,7 +59,9 @@ def deletion_vote(figures: Figures, mean_fitness: float, parameters: Parameters)
     par = mean_fitness * numerosity
     weak = (experience > parameters.theta_del) & (fitness < parameters.delta * par)
     penalty = where(weak, par / where(fitness > TINY, fitness, TINY), 1.0)
-    return 1.0 * numerosity if parameters.random_deletion else action_set_size * numerosity * penalty
+    return (
+        1.0 * numerosity if parameters.random_deletion else action_set_size * numerosity * penalty
+    )
 
 
 @kernel
@@ -79,7 +81,12 @@ def set_bound(population: Population, slot: int, bound: int) -> int:
 
 @kernel
 def _figures(classifier: Any) -> Figures:
-    return classifier.action_set_size, classifier.numerosity, classifier.fitness, classifier.experience
+    return (
+        classifier.action_set_size,
+        classifier.numerosity,
+        classifier.fitness,
+        classifier.experience,
+    )
 
 
 @kernel
@@ -91,7 +98,9 @@ def choose_victim(population: Population, parameters: Parameters, rng: Rng) -> i
         totals.changes = ALL_CHANGED
     _refresh_bounds(population, parameters)
     while True:
-        word, point = _spin(blocks, 0, len(blocks), min(pick(rng, totals.bounds), totals.bounds - 1))
+        word, point = _spin(
+            blocks, 0, len(blocks), min(pick(rng, totals.bounds), totals.bounds - 1)
+        )
         slot = 64 * word + _spin(bounds, 64 * word, 64, point)[0]
         vote = deletion_vote(_figures(population.classifiers[slot]), mean_fitness, parameters)
         if uniform(rng) * bounds[slot] < GRAIN * vote:

@@ -57,9 +57,10 @@ class Learner:
         """Take one explore step per situation, with the reward `payoffs[step, action]`."""
         self._check_no_step_is_open()
         while len(situations):
-            taken = loop.learn(*self._arrays, situations, payoffs, self.step)
+            taken, is_full = loop.learn(*self._arrays, situations, payoffs, self.step)
             situations, payoffs, self.step = situations[taken:], payoffs[taken:], self.step + taken
-            self.register.make_room(self.conditions)
+            if is_full:
+                self.register.make_room(self.conditions)
 
     def follow(self, path: NDArray[Any]) -> None:
         """Learn from whole explore episodes, as rows of `values.STEP`."""

@@ -24,11 +24,11 @@ def learn(
     situations: NDArray[np.int64],
     payoffs: NDArray[np.float64],
     step: int,
-) -> int:
+) -> tuple[int, bool]:
     """Run an explore step for each situation, where no action affects the next one.
 
     `payoffs[i, action]` plays the environment: a step reads the entry of the action that it takes.
-    Return the number of steps taken, which is fewer if the log of births fills up.
+    Return the number of steps taken, and whether the log of births filled up, which ends them.
     """
     for i in range(len(situations)):
         step += 1
@@ -36,5 +36,5 @@ def learn(
         reward = payoffs[i, decision[1]]
         update(conditions, population, sets, parameters, rng, decision, reward, step)
         if log_is_full(population):
-            return i + 1
-    return len(situations)
+            return i + 1, True
+    return len(situations), False

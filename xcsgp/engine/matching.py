@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import NONE, ONE, Words, bit, count_bits, lowest_bit
+from xcsgp.conditions.bits import NONE, Words, bit, count_bits
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng
 from xcsgp.engine.births import Origin, log_birth
@@ -18,7 +18,9 @@ from xcsgp.rundir.lineage import COVERING, NOBODY, REUSE
 ActionSet = NDArray[np.uint32]
 NO_ACTION = -1
 # For each byte, the places of its ones, and then those of its zeros.
-_PLACES = np.array([sorted(range(8), key=lambda k: ~b >> k & 1) for b in range(256)], np.uint32).ravel()
+_PLACES = np.array(
+    [sorted(range(8), key=lambda k: ~b >> k & 1) for b in range(256)], np.uint32
+).ravel()
 
 
 @kernel
@@ -107,7 +109,7 @@ def form_action_set(population: Population, sets: Sets, action: int) -> int:
         occupied = as_bits((load(matched, word) & load(advocates, word)) != 0)
         count = _list_bits(occupied, word, sets.words, count)
     for word in sets.words[:count]:
-        members = np.int64(matched[word] & advocates[word])
+        members = int(np.int64(matched[word] & advocates[word]))
         for byte in range(0, 64, 8):
             size = _list_bits(members >> byte & 255, 64 * int(word) + byte, sets.members, size)
     return size

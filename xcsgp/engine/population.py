@@ -9,7 +9,7 @@ from xcsgp.conditions import interface
 from xcsgp.conditions.bits import ALL, Words, bit, lowest_bit, words_for
 from xcsgp.conditions.interface import Conditions
 from xcsgp.jit import kernel
-from xcsgp.jit.vectors import LANES, aligned_zeros
+from xcsgp.jit.vectors import LANES, aligned_zeros, as_bits, load
 from xcsgp.rundir.lineage import BIRTH, NOBODY
 
 NO_SLOT = -1
@@ -130,8 +130,9 @@ def insert(population: Population, conditions: Conditions, child: int) -> tuple[
         slot = links[slot].next
 
     word = 0
-    while population.alive[word] == ALL:
-        word += 1
+    while not as_bits(load(population.alive, word) != ALL):
+        word += LANES
+    word += lowest_bit(np.uint64(as_bits(load(population.alive, word) != ALL)))
     slot = 64 * word + lowest_bit(~population.alive[word])
     interface.settle(conditions, child, slot)
     classifiers[slot] = classifiers[child]

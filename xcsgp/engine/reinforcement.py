@@ -32,7 +32,9 @@ def reinforce(
     size, share, gains, growth = total(sizes), 1.0 / total(accuracies), filled(0.0), 0
     for number in range(len(batches)):
         batch = batches[number]
-        gains = gains + _update_standing(batch, size, share, totals.mean_fitness_ceiling, parameters)
+        gains = gains + _update_standing(
+            batch, size, share, totals.mean_fitness_ceiling, parameters
+        )
         scatter(batch, population.classifiers, sets.members, LANES * number)
     for lane in range(LANES):  # in this order, since neighbours would queue for their block's sum
         for number in range(len(batches)):
@@ -45,7 +47,11 @@ def reinforce(
 @kernel
 def _update_estimates(batch: Any, reward: float, fitness: float, parameters: Parameters) -> None:
     """Update what a classifier learns by itself. `fitness` is the action set's."""
-    experience, before, error = load(batch.experience, 0) + 1, load(batch.prediction, 0), load(batch.error, 0)
+    experience, before, error = (
+        load(batch.experience, 0) + 1,
+        load(batch.prediction, 0),
+        load(batch.error, 0),
+    )
     average = 1.0 / experience  # while a classifier is young, its estimates are plain averages
     recent = _at_least(average, parameters.beta)
     rate = average if parameters.lifetime_estimates else recent

@@ -1,7 +1,5 @@
 """Subsumption deletion (section II-E)."""
 
-from typing import Any
-
 from xcsgp.conditions import interface
 from xcsgp.conditions.interface import Conditions
 from xcsgp.engine.matching import ActionSet

@@ -58,20 +58,27 @@ class Plan(BaseModel):
                 report = sequel.load()(folder, workers, **options)
         return report
 
-    def extended(self, problems: int) -> Self:
-        """Return the plan with longer runs."""
-        if self.figures or "problems" in self.varied:
+    def extended(self, problems: int | None, max_seconds: float | None) -> Self:
+        """Return the plan with longer runs. A total that is None stays as it is."""
+        totals = {"problems": problems, "max_seconds": max_seconds}
+        changes = {name: total for name, total in totals.items() if total is not None}
+        if changes and (self.figures or set(changes) & set(self.varied)):
             raise SettingsError(
                 "these runs' lengths are part of the experiment, so they cannot be extended"
             )
-        if longer := [each.problems for each in self.batches.values() if each.problems > problems]:
-            raise SettingsError(
-                f"--problems is the new total, and cannot be below the planned {longer[0]:,}"
-            )
-        changed = {
-            name: Settings.of(each.model_dump() | {"problems": problems})
-            for name, each in self.batches.items()
-        }
+        changed = dict(self.batches)
+        for batch, each in self.batches.items() if changes else ():
+            if problems is not None and problems < each.problems:
+                raise SettingsError(
+                    "--problems is the new total, "
+                    f"and cannot be below the planned {each.problems:,}"
+                )
+            if max_seconds and not 0 < each.max_seconds <= max_seconds:
+                planned = f"{each.max_seconds:g} seconds" if each.max_seconds else "unlimited time"
+                raise SettingsError(
+                    f"--max-seconds is the new total, and cannot be below the planned {planned}"
+                )
+            changed[batch] = Settings.of(each.model_dump() | changes)
         return self.model_copy(update={"batches": changed})
 
     @field_validator("batches")

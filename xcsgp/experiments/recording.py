@@ -16,7 +16,7 @@ from xcsgp.experiments.stopping import StopWatch
 from xcsgp.rundir import Run, RunWriter
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.locks import locked
-from xcsgp.rundir.schema import CHECKPOINT_FILE, seed_folder_name
+from xcsgp.rundir.schema import CHECKPOINT_FILE, STOP_FILE, seed_folder_name
 from xcsgp.rundir.stop import Stop
 from xcsgp.rundir.writer import saved_snapshot, saved_steps, snapshot_text
 from xcsgp.settings import Settings
@@ -97,11 +97,10 @@ def _continue(
     report: Callable[[int, bool], None],
 ) -> CycleWatch:
     settings, cycle = experiment.settings, CycleWatch(experiment)
-    start, every, stop = (
-        experiment.learner.problems,
-        experiment.measure_every,
-        Stop.find(writer.path),
-    )
+    start, every = experiment.learner.problems, experiment.measure_every
+    if (stop := Stop.find(writer.path)) and not stop.stands_with(settings.max_seconds):
+        (writer.path / STOP_FILE).unlink()
+        stop = None
     end = stop.step if stop else settings.problems
     metrics[:] = [row for row in metrics if row[0] % every == 0 or row[0] == end]
     recorded = max(writer.steps(), default=0)  # a replay leaves metrics.csv alone until here

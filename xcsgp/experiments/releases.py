@@ -19,7 +19,8 @@ def run_of_another_release(path: Path) -> Run | None:
 
 
 def is_finished(run: Run, settings: Settings) -> bool:
-    end = stop.step if (stop := Stop.find(run.path)) else settings.problems
+    stop = Stop.find(run.path)
+    end = stop.step if stop and stop.stands_with(settings.max_seconds) else settings.problems
     last_files = [run.snapshot_path(end), run.path / METRICS_FILE]
     last_files += [run.path / MODEL_FILE] * (run.info.table is not None)
     last_files += [run.path / POLICY_FILE] * settings.is_multi_step

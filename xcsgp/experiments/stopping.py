@@ -31,7 +31,7 @@ class StopWatch:
                     return Stop(step=step, cause="solved")
                 self.since = step
         if may_time_out and 0 < settings.max_seconds <= time.monotonic() - self.started:
-            return Stop(step=step, cause="time")
+            return Stop(step=step, cause="time", max_seconds=settings.max_seconds)
         return None
 
     def state(self) -> NDArray[np.float64]:

@@ -47,7 +47,7 @@ def scatter(batch: Any, records: NDArray[Any], rows: NDArray[Any], start: int) -
 
 
 def where(condition: Vector, yes: Vector, no: Vector) -> Vector:
-    return np.where(condition, yes, no)[()]
+    return np.where(condition, yes, no) if np.ndim(condition) else yes if condition else no
 
 
 def total(vector: Vector) -> Any:
@@ -218,7 +218,9 @@ def _select(_: Any, condition: Any, yes: Any, no: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = zip(values[1:], signature.args[1:], strict=True)
-        return builder.select(values[0], *(_converted(context, builder, *v, kind) for v in operands))
+        return builder.select(
+            values[0], *(_converted(context, builder, *v, kind) for v in operands)
+        )
 
     return kind(condition, yes, no), generate
 
@@ -259,7 +261,9 @@ def _abs(_: Any, vector: Any) -> Any:
 @intrinsic
 def _filled(_: Any, value: Any) -> Any:
     kind = _common(value)
-    return kind(value), lambda context, builder, _, v: _converted(context, builder, *v, value, kind)
+    return kind(value), lambda context, builder, _, v: _converted(
+        context, builder, v[0], value, kind
+    )
 
 
 # The bare look-ups cost nothing, and let a build that checks indices check these.

@@ -40,6 +40,7 @@ class Baselines:
     out: Path
     runs: pd.DataFrame
     """A row per run: its `problems` to 95% balanced accuracy, or NaN, and its `rules`."""
+    batches: list[Batch]
 
     def summary(self) -> pd.DataFrame:
         """Return the medians, and how many runs reached 95%. The rest count as infinitely slow."""
@@ -105,7 +106,7 @@ def tabulate(plan: Plan, folder: Path, batches: list[Batch], workers: Workers) -
     table = pd.DataFrame(rows, columns=columns.split()).astype({"balanced_accuracy": float})
     table["seconds"] = [run.learn_seconds for _, run in runs]
     write_atomically(folder / "baselines.csv", frame_text(table))
-    return Baselines(folder, table)
+    return Baselines(folder, table, batches)
 
 
 def _read(path: Path) -> tuple[float, int, int]:

@@ -21,6 +21,7 @@ from xcsgp.language.syntax import (
     Junction,
     Not,
     Number,
+    all_of,
     any_of,
     natural_order,
     operands_of,
@@ -111,6 +112,7 @@ class _Extraction:
         domain = run.info.domain
         self.integers, saved = {each.name for each in domain.integers}, run.saved_answers()
         self.ternary = run.info.representation == "ternary"
+        self.boxes = run.info.representation == "interval"
         self.yes_no = [each.name for each in domain.inputs if each.is_bit]
         if domain.has_at_most(MAX_ENUMERATED):
             self.fitted = self.checks = PointSet(domain, remember=True)
@@ -169,7 +171,7 @@ class _Extraction:
             )
             for each in regions
         ]
-        if len(covers) == 2 and not self.ternary:
+        if len(covers) == 2 and not (self.ternary or self.boxes):
             # One side is often much easier to say than the other, which is then its negation.
             for mine, other in ((0, 1), (1, 0)):
                 negation = tidy(Not(any_of(covers[other])), self.integers)
@@ -178,6 +180,8 @@ class _Extraction:
                 many = len(covers[mine]) > 2 * len(covers[other]) + FEW_CONJUNCTIONS
                 if exact and shorter and (many or not self.binary):
                     covers[mine] = [negation]
+        if self.boxes:
+            covers = [list(map(_in_order, boxes)) for boxes in covers]
         chosen = [
             (_affirmed(clause, self.yes_no), action)
             for action, conditions in enumerate(covers)
@@ -221,6 +225,10 @@ class _Extraction:
                 tests, parts = set(bits), [part for each in both for part in _disjuncts(each)]
                 conditions = sums + [c for c in parts if tests.issuperset(operands_of(c, "AND"))]
             return self.distinct(conditions), self.distinct(bits)
+        if self.boxes:
+            bounds = dict.fromkeys(bound for box in conditions for bound in operands_of(box, "AND"))
+            literals = self.distinct([*bounds, *(tidy(Not(b), self.integers) for b in bounds)])
+            return self.distinct(conditions) + literals, literals
         literals = self.distinct(conditions + [Not(condition) for condition in conditions])
         parts = [part for piece in literals for part in _disjuncts(piece.condition)]
         return self.distinct([piece.condition for piece in literals] + parts), literals
@@ -241,6 +249,14 @@ def _is_sum(condition: Condition) -> bool:
     products = (n for n in walk(condition) if isinstance(n, Arithmetic) and n.operator in "*/")
     linear = not any(all(map(input_names, node.operands)) for node in products)
     return len(input_names(condition)) > 1 and linear
+
+
+def _in_order(box: Condition) -> Condition:
+    """Put a box's bounds in the order of their inputs, each lower one first."""
+    bounds = operands_of(box, "AND")
+    return all_of(
+        sorted(bounds, key=lambda b: (*map(natural_order, input_names(b)), "<" in to_text(b)))
+    )
 
 
 def _affirmed(condition: Condition, yes_no: list[str]) -> Condition:

@@ -29,7 +29,7 @@ class Answers(NamedTuple):
         return same_points and not np.array_equal(self.levels, other.levels)
 
     def save(self, path: Path) -> None:
-        save_arrays(path, {name: a for name, a in self._asdict().items() if a is not None})
+        save_arrays(path, self._asdict())
 
     @classmethod
     def load(cls, path: Path, info: RunInfo) -> "Answers":

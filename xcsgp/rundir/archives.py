@@ -15,14 +15,21 @@ from xcsgp.rundir.atomic import atomic_path
 MAX_UNPACKED_BYTES = 4 * 2**30
 
 
-def save_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], compress: bool = True) -> None:
-    """Do as `savez_compressed` does, atomically and at a level that is several times as fast."""
+def save_arrays(
+    path: Path, arrays: Mapping[str, NDArray[Any] | None], compress: bool = True
+) -> None:
+    """Do as `savez_compressed` does, atomically and at a level that is several times as fast.
+
+    None is left out.
+    """
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with (
         atomic_path(path) as partial,
         zipfile.ZipFile(partial, "w", method, compresslevel=1) as archive,
     ):
         for name, array in arrays.items():
+            if array is None:
+                continue
             with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
                 np.lib.format.write_array(file, array, allow_pickle=False)
 

@@ -21,7 +21,7 @@ class Observed(NamedTuple):
     """The same, rounded to the run's payoffs."""
 
     def save(self, path: Path) -> None:
-        save_arrays(path, {name: a for name, a in self._asdict().items() if a is not None})
+        save_arrays(path, self._asdict())
 
     @classmethod
     def load(cls, path: Path, info: RunInfo) -> "Observed":

@@ -16,10 +16,16 @@ class Stop(BaseModel):
     format_version: int = FORMAT_VERSION
     step: PositiveInt
     cause: Literal["solved", "time"]
+    max_seconds: float = 0
+    """The time that ran out."""
 
     @classmethod
     def find(cls, folder: Path) -> Self | None:
         return read_versioned(folder / STOP_FILE, cls) if (folder / STOP_FILE).exists() else None
+
+    def stands_with(self, max_seconds: float) -> bool:
+        """Tell whether the run stays ended, now that this is its time."""
+        return self.cause == "solved" or max_seconds == self.max_seconds
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / STOP_FILE, self.model_dump_json(indent=2) + "\n")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.conditions import interface
-from xcsgp.conditions.bits import NONE, ONE, Words, below, bit, count_bits, mix
+from xcsgp.conditions.bits import NONE, Words, below, bit, count_bits, mix
 from xcsgp.conditions.rng import Rng
 from xcsgp.conditions.tree import genome, variation
 from xcsgp.conditions.tree.evaluation import evaluate
