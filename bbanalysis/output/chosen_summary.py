@@ -45,6 +45,8 @@ def print_plot(plot: Plot, figure: Path) -> None:
             ]
             print_table(header, rows, left=1)
         print()
+    if len(plot.means) and (end := plot.means["step"].max()) < plot.rows["step"].max():
+        print(f"The means end with the shortest run, at {end:,}.")
     if plot.info.settings.get("assumed"):
         print(one_line(f"The domain was assumed: {plot.info.domain}."))
     print(f"Figure: {figure}\nNumbers: {figure.with_suffix('.csv')}")

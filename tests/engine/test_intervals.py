@@ -1,5 +1,7 @@
 """Interval conditions: what they print is what they match, on integers, reals and words."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -111,3 +113,12 @@ def test_the_baselines_count_a_missed_rare_class_and_are_resumed(xcsgp_cli, work
         xcsgp.baselines(domain="0..9")
     with pytest.raises(xcsgp.InputError, match="mux6 is a preset"):
         xcsgp.baselines("mux6")
+
+
+@pytest.mark.parametrize(("domain", "ordered"), [("0..9", False), ("0.0..9.0", True)])
+def test_rules_are_boxes_and_say_where_their_order_could_matter(workdir, domain, ordered):
+    batch = xcsgp.run("X0 + X1 > 9", domain=domain, problems=4000, **INTERVALS)
+    (rules,) = xcsgp.extract_rules(batch.out)
+    bound = r"X[01] [<>]?=? [\d.]+"
+    assert len(rules.rules) > 10 and rules.ordered == ordered
+    assert all(re.fullmatch(f"{bound}( AND {bound}){{0,3}}", rule.text) for rule in rules.rules)

@@ -53,7 +53,7 @@ def test_a_run_that_was_out_of_time_can_be_given_more(xcsgp_cli):
     with pytest.raises(xcsgp.SettingsError, match="below the planned 1e-09 seconds"):
         xcsgp.resume("runs/mux11", max_seconds=1e-10)
     (run,) = xcsgp_cli("resume", "runs/mux11", "--max-seconds", 0, "--json")["runs"]
-    assert (run["stopped"], run["problems"]) == (None, 3000)
+    assert (run["stopped"], run["problems"], run["warning"]) == (None, 3000, None)
     whole = xcsgp.run("mux11", problems=3000).out
     resumed, plain = (xcsgp.find_runs(folder)[0] for folder in ("runs/mux11", whole))
     assert resumed.steps() == plain.steps() and resumed.snapshot().equals(plain.snapshot())
@@ -66,6 +66,7 @@ def test_runs_that_end_at_different_steps_are_compared_whole(workdir):
     assert len({run.problems for run in batch.runs}) > 1
     assert comparison.summary[["solved", "final"]].to_numpy().tolist() == [[4, 1]]
     assert comparison.summary["median_problems"][0] == batch.table()["solved_at"].median()
+    assert comparison.notes[0].startswith("4 of 4 runs ended once they were solved")
 
 
 def test_a_maze_stops_too_and_no_preset_does(workdir):

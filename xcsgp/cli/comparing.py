@@ -112,6 +112,8 @@ def _print_summary(result: Comparison) -> None:
     if result.summary[["curve_is_estimated", "solved_is_estimated"]].any(axis=None):
         what = "episodes" if result.unit == "episodes" else "the points"
         print(f"\nA figure with ~ rests on a sample of {what}.")
+    for note in result.notes:
+        print(note)
 
 
 def _print_tests(result: Comparison) -> None:

@@ -25,7 +25,7 @@ def print_batch(batch: Batch) -> None:
     runs: list[Any] = batch.runs
     print(
         f"{one_line(settings.problem)}: {_learner(settings)}, "
-        f"N = {settings.population_size:,}, {max(run.problems for run in batch.runs):,} episodes\n"
+        f"N = {settings.population_size:,}, {batch.length} episodes\n"
     )
     if settings.sort == MAZE:
         header = ["steps to food", "optimal at"]

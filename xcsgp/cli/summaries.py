@@ -64,6 +64,8 @@ def print_baselines(result: Baselines) -> None:
         left=2,
     )
     print("\nEach figure is a median. The problems are those until balanced accuracy reached 95%.")
+    if every := result.batches[0].settings.measure_every:
+        print(f"That is measured every {every:,} problems, on the population and not its rules.")
     print("The rules are those of `xcsgp rules`. A node is an input, number or operator in them.")
     if summary["estimated"].any():
         print("A figure with ~ is estimated from a sample, as are the problems beside it.")
@@ -78,6 +80,8 @@ def print_stops(batches: list[Batch]) -> None:
             span = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
             unit = "episodes" if batches[0].settings.is_multi_step else "problems"
             print(f"{len(ends)} of {len(runs)} runs ended early, {why}, after {span} {unit}.")
+    if any(run.stopped == "time" for run in early):
+        print("`xcsgp resume` gives them more with --max-seconds.")
 
 
 def print_rules(batch: Batch) -> None:
@@ -113,10 +117,8 @@ def print_batch(batch: Batch) -> None:
     settings, first = batch.settings, batch.runs[0]
     reward = "" if settings.reward == "plain" else f", {settings.reward} reward"
     learner = f"{settings.kind}{reward}, N = {settings.population_size:,}"
-    print(
-        f"{settings.target or settings.problem or 'a table'}: {learner}, "
-        f"{max(run.problems for run in batch.runs):,} problems\n"
-    )
+    name = settings.target or settings.problem or "a table"
+    print(f"{name}: {learner}, {batch.length} problems\n")
     has_optimal = first.optimal_share is not None
     print_table(
         ["seed", "accuracy", "balanced", "solved at", "macroclassifiers", *["%[O]"] * has_optimal],

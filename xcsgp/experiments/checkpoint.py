@@ -91,5 +91,6 @@ def _births_at(folder: Path, step: int) -> Births | None:
 
 
 def _identity(experiment: AnyExperiment) -> str:
-    settings = experiment.settings.model_dump_json(exclude={"problems", "runs", "seed"})
+    lengths = {"problems", "max_seconds", "runs", "seed"}
+    settings = experiment.settings.model_dump_json(exclude=lengths)
     return f"{__version__} {experiment.seed} {settings}"

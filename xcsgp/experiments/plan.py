@@ -73,10 +73,12 @@ class Plan(BaseModel):
                     "--problems is the new total, "
                     f"and cannot be below the planned {each.problems:,}"
                 )
-            if max_seconds and not 0 < each.max_seconds <= max_seconds:
-                planned = f"{each.max_seconds:g} seconds" if each.max_seconds else "unlimited time"
+            if max_seconds and not each.max_seconds:
+                raise SettingsError("these runs have no time limit, so none can be raised")
+            if max_seconds and max_seconds < each.max_seconds:
                 raise SettingsError(
-                    f"--max-seconds is the new total, and cannot be below the planned {planned}"
+                    "--max-seconds is the new total, "
+                    f"and cannot be below the planned {each.max_seconds:g} seconds"
                 )
             changed[batch] = Settings.of(each.model_dump() | changes)
         return self.model_copy(update={"batches": changed})

@@ -84,6 +84,12 @@ class Batch:
     report: Path | None = None
     """What `resume` wrote after the runs, as the command that began them would have."""
 
+    @property
+    def length(self) -> str:
+        """How many problems the runs took, in words."""
+        lengths = {run.problems for run in self.runs}
+        return f"{'up to ' * (len(lengths) > 1)}{max(lengths):,}"
+
     def warn(self) -> None:
         """Pass on what is amiss with a maze or an environment, where no command will print it."""
         if self.settings.is_multi_step and self.runs[0].warning:

@@ -56,11 +56,14 @@ def draw_learning(tables: dict[str, pd.DataFrame], width: float = PAGE_WIDTH) ->
             panel.marks.append(
                 Line(steps[known], curve[known], COLOURS[5], 0.6, curve=f"run{seed}")
             )
-        median = table.interpolate("index", limit_area="inside").median(axis="columns").dropna()
+        # Only while every run lasts: one that ends would move the median.
+        whole = table.dropna(axis="columns", how="all").interpolate("index", limit_area="inside")
+        median = whole.dropna().median(axis="columns")
         xs, ys = median.index.to_numpy(), median.to_numpy()
         if len(xs) == 1:  # a short dash stands for a lone point
             xs, ys = [0.97 * xs[0], xs[0]], [ys[0]] * 2
-        panel.marks.append(Line(xs, ys, COLOURS[0], 1.4))
+        if len(xs):
+            panel.marks.append(Line(xs, ys, COLOURS[0], 1.4))
         sketch.panels.append(panel)
         if optimum := table.attrs.get("optimum"):
             panel.marks.append(Line([x.low, x.high], [optimum] * 2, dash=":"))

@@ -2,8 +2,9 @@
 
 import functools
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from xcsgp.figures import figure_style, line_style, new_axes, save_figure
 from xcsgp.problems.base import MAX_TABULATED
 from xcsgp.rules.saved_scores import score_of
 from xcsgp.rundir import Output, Run
+from xcsgp.rundir.stop import Stop
 
 ANOVA_POINTS = 10  # on each curve, as in the paper
 MAX_GROUPS_FOR_PAIRS = 20
@@ -43,6 +45,8 @@ class Comparison:
     unit: str = "problems"
     optimum: float | None = None
     """The fewest steps to food, if all the runs are in mazes that agree on it."""
+    notes: Sequence[str] = ()
+    """How runs that ended early were counted."""
 
     @figure_style()
     def figure(self) -> Figure:
@@ -73,7 +77,8 @@ class Comparison:
             name: json.loads(table.to_json(orient="records", double_precision=15))
             for name, table in self.tables().items()
         }
-        return {"metric": self.metric, "test": self.test and self.test._asdict(), **tables}
+        test = self.test and self.test._asdict()
+        return {"metric": self.metric, "test": test, "notes": list(self.notes), **tables}
 
     def save(self, folder: Path) -> None:
         """Write the figure and the tables."""
@@ -110,7 +115,17 @@ def compare(
     for label, runs in groups.items():
         if metric not in curves[label] or curves[label][metric].shape[1] < len(runs):
             raise RunFolderError(f"the release that made {runs[0].path.parent} kept no {metric}")
-    return compare_curves(curves, metric, solved, groups)
+    return replace(compare_curves(curves, metric, solved, groups), notes=_on_stops(groups))
+
+
+def _on_stops(groups: Mapping[str, list[Run]]) -> list[str]:
+    runs = [run for each in groups.values() for run in each]
+    causes = Counter(stop.cause for run in runs if (stop := Stop.find(run.path)))
+    effects = {
+        "solved": "ended once they were solved, and keep their last figures from then on",
+        "time": "were out of time, so every curve is cut where the shortest ends",
+    }
+    return [f"{causes[cause]} of {len(runs)} runs {effects[cause]}." for cause in sorted(causes)]
 
 
 def compare_curves(
