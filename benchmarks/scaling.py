@@ -36,7 +36,7 @@ def seconds(changes: dict, inputs: int) -> float:
 
 def growth() -> Iterator[list[str]]:
     for name, changes in LEARNERS.items():
-        seconds(changes | {"problems": 10}, 4)  # compiles
+        seconds(changes, 4)  # compiles, and imports what the final check needs
         base = seconds(changes, 4)
         tenfold = [
             ({"population_size": 10_000}, 4),

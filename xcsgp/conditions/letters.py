@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.jit import kernel
+from xcsgp.jit.vectors import LANES, filled, load, store
 
-SHORT = 8  # letters that are copied at once, however few of them a piece has
 LONGEST_NUMBER = 42  # a sign, 19 digits, and the point and zeros of its places
 MINUS, POINT, ZERO = b"-.0"
 
@@ -23,7 +23,7 @@ class Pieces(NamedTuple):
 def new_pieces(texts: list[str]) -> Pieces:
     encoded = [text.encode() for text in texts]
     return Pieces(
-        np.frombuffer(b"".join(encoded) + bytes(SHORT), np.uint8).copy(),
+        np.frombuffer(b"".join(encoded) + bytes(LANES), np.uint8).copy(),
         np.cumsum([0, *map(len, encoded)]),
         max(LONGEST_NUMBER, *map(len, encoded)),
     )
@@ -54,13 +54,21 @@ def put_number(count: int, places: int, text: Bytes, at: int) -> int:
 
 @kernel
 def put_piece(pieces: Pieces, piece: int, text: Bytes, at: int) -> int:
-    start, length = pieces.starts[piece], pieces.starts[piece + 1] - pieces.starts[piece]
-    source, target = pieces.letters[start:], text[at:]
-    for letter in range(SHORT):  # a loop of unknown length would be mispredicted
-        target[letter] = source[letter]
-    for letter in range(SHORT, length):
-        target[letter] = source[letter]
-    return at + length
+    """Copy whole vectors of letters. What runs over is written over by whatever comes next."""
+    start = pieces.starts[np.uint64(piece)]
+    length = pieces.starts[np.uint64(piece + 1)] - start
+    store(text, at, load(pieces.letters, start))
+    for letter in range(LANES, length):
+        text[at + letter] = pieces.letters[start + letter]
+    return int(at + length)
+
+
+@kernel
+def put_many(letter: int, count: int, text: Bytes, at: int) -> int:
+    store(text, at, filled(np.uint8(letter)))
+    for place in range(LANES, count):
+        text[at + place] = letter
+    return at + count
 
 
 @kernel

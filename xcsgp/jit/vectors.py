@@ -1,4 +1,4 @@
-"""Vectors of eight 64-bit numbers, on which a kernel works all at once.
+"""Vectors of eight numbers, on which a kernel works all at once.
 
 Run as Python, a vector is a numpy array. Compiled, it is one of LLVM's vectors, which becomes the
 widest instructions that the processor has. Numbers mix with vectors as they do in numpy.

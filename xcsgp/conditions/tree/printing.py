@@ -1,12 +1,14 @@
 """Print trees as `to_text` would, in compiled code. A run prints every tree that is born."""
 
 import re
-from typing import NamedTuple
+import sys
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.letters import Bytes, Pieces, new_pieces, put, put_number, put_piece
+from xcsgp.conditions.bits import ONE
+from xcsgp.conditions.letters import Bytes, Pieces, new_pieces, put, put_many, put_number, put_piece
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.jit import entry_point, kernel
@@ -17,28 +19,40 @@ from xcsgp.language.vocabulary import Vocabulary
 from xcsgp.rundir.lineage import END_OF_TEXT
 
 OPENING, CLOSING = b"()"
-BEFORE, BETWEEN, AFTER = range(3)
-FIRST_NAME = 3 * len(genome.SPELLINGS)
+EMPTY = 0  # a piece
+_FIELDS = "piece", "between", "closings", "binding", "first_needs", "last_needs", "arity"
+SHAPE = np.dtype((np.record, [(name, np.int64) for name in _FIELDS]))
 
 
 class Spelling(NamedTuple):
-    """The pieces of text: three around each symbol's operands; then each input, and its tests."""
-
     pieces: Pieces
-    bindings: NDArray[np.int64]  # [symbol]: its own, and what its first and last operands need
-    unfinished: NDArray[np.int64]  # [depth]: an operator, its operands to come, and its brackets
+    shapes: NDArray[Any]  # [symbol]. A leaf has a piece for each value, from its `piece` on.
+    # [depth]: an operand still to come: the binding that it needs, and the closing brackets and
+    # the piece that follow it.
+    pending: NDArray[np.int64]
 
 
 def new_spelling(vocabulary: Vocabulary, max_nodes: int) -> Spelling:
-    pieces, bindings = [], []
-    for word in genome.SPELLINGS:
-        form = _form(word or "NOT")  # a leaf's row is never read
+    tests = (vocabulary.bit_test(k, bit) for k in range(len(vocabulary.names)) for bit in (0, 1))
+    leaves = {
+        genome.INPUT: list(map(name_text, vocabulary.names)),
+        genome.CONSTANT: list("0123456789"),
+        genome.BIT: list(map(to_text, tests)),
+    }
+    pieces, shapes = [""], []
+    for symbol, word in enumerate(genome.SPELLINGS):
+        if not word:
+            shapes.append((len(pieces), EMPTY, 0, sys.maxsize, 0, 0, 0))
+            pieces += leaves.get(symbol, [])
+            continue
+        form = _form(word)
         before, *between, after = re.split("{[01]}", form.template)
-        pieces += [before, "".join(between), after]
-        bindings.append([form.binding, form.needs[0], form.needs[-1]])
-    for place, name in enumerate(vocabulary.names):
-        pieces += [name_text(name), *(to_text(vocabulary.bit_test(place, bit)) for bit in (0, 1))]
-    return Spelling(new_pieces(pieces), np.array(bindings), np.zeros((max_nodes, 3), np.int64))
+        assert after in ("", ")")
+        bindings = form.binding, form.needs[0], form.needs[-1]
+        shapes.append((len(pieces), len(pieces) + 1, len(after), *bindings, len(between) + 1))
+        pieces += [before, "".join(between)]
+    pending = np.zeros((max_nodes + 1, 3), np.int64)
+    return Spelling(new_pieces(pieces), np.array(shapes, SHAPE), pending)
 
 
 def print_trees(spelling: Spelling, nodes: Tree, slots: NDArray[np.intp]) -> Bytes:
@@ -67,34 +81,23 @@ def _print_all(spelling: Spelling, nodes: Tree, slots: NDArray[np.intp], text: B
 
 @kernel
 def _print_tree(spelling: Spelling, tree: Tree, text: Bytes, at: int) -> int:
-    unfinished, depth, needed = spelling.unfinished, 0, syntax.OR
+    """Leaves and operators take the same steps, since a branch between them is mispredicted."""
+    pending, depth = spelling.pending, 0
+    pending[0, 0], pending[0, 1], pending[0, 2] = syntax.OR, 0, EMPTY
     for position in range(ROOT, end(tree)):
-        node = tree[position]
-        if genome.CONSTANT < node.symbol < genome.BIT:
-            bracketed = spelling.bindings[node.symbol, 0] < needed
-            if bracketed:
-                at = put(text, at, OPENING)
-            at = put_piece(spelling.pieces, 3 * node.symbol + BEFORE, text, at)
-            unfinished[depth, 0], unfinished[depth, 1] = node.symbol, genome.arity(node.symbol)
-            unfinished[depth, 2] = bracketed
-            depth, needed = depth + 1, spelling.bindings[node.symbol, 1]
-            continue
-        if node.symbol == genome.INPUT:
-            at = put_piece(spelling.pieces, FIRST_NAME + 3 * node.value, text, at)
-        elif node.symbol == genome.BIT:
-            piece = FIRST_NAME + 3 * (node.value >> 1) + 1 + (node.value & 1)
-            at = put_piece(spelling.pieces, piece, text, at)
-        else:
+        node, top = tree[position], np.uint64(depth)
+        shape, needed = spelling.shapes[np.uint32(node.symbol)], pending[top, 0]
+        is_leaf, bracketed = int(shape.arity == 0), int(shape.binding < needed)
+        at = put_many(OPENING, bracketed, text, at)
+        if (node.symbol == genome.CONSTANT) & ((node.places != 0) | (node.value // 10 != 0)):
             at = put_number(node.value, node.places, text, at)
-        while depth:
-            symbol = unfinished[depth - 1, 0]
-            unfinished[depth - 1, 1] -= 1
-            if unfinished[depth - 1, 1]:
-                at = put_piece(spelling.pieces, 3 * symbol + BETWEEN, text, at)
-                needed = spelling.bindings[symbol, 2]
-                break
-            depth -= 1
-            at = put_piece(spelling.pieces, 3 * symbol + AFTER, text, at)
-            if unfinished[depth, 2]:
-                at = put(text, at, CLOSING)
+        else:
+            at = put_piece(spelling.pieces, shape.piece + is_leaf * node.value, text, at)
+        at = put_many(CLOSING, is_leaf * pending[top, 1], text, at)
+        at = put_piece(spelling.pieces, is_leaf * pending[top, 2], text, at)
+        pending[top, 0] = shape.last_needs
+        pending[top, 1] += shape.closings + bracketed
+        first = pending[top + ONE]
+        first[0], first[1], first[2] = shape.first_needs, 0, shape.between
+        depth += shape.arity - 1
     return at
