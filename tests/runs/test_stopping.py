@@ -5,6 +5,7 @@ import pytest
 import bbanalysis
 import xcsgp
 from tests.conftest import results
+from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.rundir.score import Score
 from xcsgp.settings import preset_names
@@ -50,7 +51,7 @@ def test_a_time_budget(xcsgp_cli):
 def test_a_run_that_was_out_of_time_can_be_given_more(xcsgp_cli):
     printed = xcsgp_cli("run", "mux11", "--problems", 3000, "--set", "max_seconds=1e-9")
     assert ", 1,000 problems\n" in printed
-    with pytest.raises(xcsgp.SettingsError, match="below the planned 1e-09 seconds"):
+    with pytest.raises(SettingsError, match="below the planned 1e-09 seconds"):
         xcsgp.resume("runs/mux11", max_seconds=1e-10)
     (run,) = xcsgp_cli("resume", "runs/mux11", "--max-seconds", 0, "--json")["runs"]
     assert (run["stopped"], run["problems"], run["warning"]) == (None, 3000, None)
@@ -77,9 +78,9 @@ def test_a_maze_stops_too_and_no_preset_does(workdir):
 
 
 def test_a_plot_of_runs_of_unequal_length_ends_with_the_shortest(workdir):
-    batch = xcsgp.run("X0 > 4", runs=3, patience=100, measure_every=20, snapshot_every=20, jobs=1)
+    batch = xcsgp.run("mux6", runs=3, patience=200, snapshot_every=100, jobs=1)
     ends = [run.problems for run in batch.runs]
-    plot = bbanalysis.plot(batch.out, blocks=["X0 > 4"])
+    plot = bbanalysis.plot(batch.out, blocks=["X0 = 0 AND X1 = 0 AND X2 = 1"])
     rows, trend = plot.rows[plot.rows["step"] == min(ends)], plot.trends.iloc[0]
     drawn = rows[(rows["action"] == trend["action"]) & (rows["payoff"] == trend["payoff"])]
     assert len(set(ends)) > 1 and len(drawn) == 3
