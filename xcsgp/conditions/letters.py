@@ -54,7 +54,7 @@ def put_number(count: int, places: int, text: Bytes, at: int) -> int:
 
 @kernel
 def put_piece(pieces: Pieces, piece: int, text: Bytes, at: int) -> int:
-    """Copy whole vectors of letters. What runs over is written over by whatever comes next."""
+    """Copy eight letters at least. What runs over is written over by whatever comes next."""
     start = pieces.starts[np.uint64(piece)]
     length = pieces.starts[np.uint64(piece + 1)] - start
     store(text, at, load(pieces.letters, start))

@@ -159,12 +159,17 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> A
     return builder.gep(context.make_array(kind)(context, builder, array).data, [place])
 
 
+def _lane_bytes(row: Any) -> int:
+    """A vector may start at any element, so it is aligned only as one is."""
+    return int(row.dtype.bitwidth) // 8
+
+
 @intrinsic
 def _load(_: Any, row: Any, start: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
         address = _address(context, builder, row, *values)
-        return builder.load(builder.bitcast(address, vector.as_pointer()), align=8)
+        return builder.load(builder.bitcast(address, vector.as_pointer()), align=_lane_bytes(row))
 
     return _VectorType(row.dtype)(row, types.int64), generate
 
@@ -173,7 +178,9 @@ def _load(_: Any, row: Any, start: Any) -> Any:
 def _store(_: Any, row: Any, start: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
         address = _address(context, builder, row, *values[:2])
-        builder.store(values[2], builder.bitcast(address, values[2].type.as_pointer()), align=8)
+        builder.store(
+            values[2], builder.bitcast(address, values[2].type.as_pointer()), align=_lane_bytes(row)
+        )
 
     return types.void(row, types.int64, _VectorType(row.dtype)), generate
 
