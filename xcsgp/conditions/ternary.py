@@ -185,7 +185,8 @@ def same(conditions: Ternary, first: int, second: int) -> bool:
 @implements(interface.settle, Ternary)
 def settle(conditions: Ternary, source: int, slot: int) -> None:
     copy(conditions, source, slot)
-    accepting, word, mask = conditions.accepting[slot // 512], slot >> 6 & 7, bit(slot)
+    accepting = conditions.accepting[(slot >> 6) // LANES]
+    word, mask = (slot >> 6) % LANES, bit(slot)
     for first in range(0, len(accepting), 64):
         ones = conditions.ones[slot, first >> 6]
         zeros = conditions.specified[slot, first >> 6] ^ ones

@@ -17,7 +17,7 @@ from xcsgp.conditions.rng import Rng, pick, uniform
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import ALL_CHANGED, Population, remove_copies
 from xcsgp.jit import kernel
-from xcsgp.jit.vectors import LANES, Vector, load, rounded_up, total, where
+from xcsgp.jit.vectors import LANES, Vector, at_least, load, rounded_up, total, where
 
 # The ceiling is set this factor above the mean, and set anew when the mean has moved as much.
 HEADROOM = 1.1
@@ -58,7 +58,7 @@ def deletion_vote(figures: Figures, mean_fitness: float, parameters: Parameters)
     action_set_size, numerosity, fitness, experience = figures
     par = mean_fitness * numerosity
     weak = (experience > parameters.theta_del) & (fitness < parameters.delta * par)
-    penalty = where(weak, par / where(fitness > TINY, fitness, TINY), 1.0)
+    penalty = where(weak, par / at_least(fitness, TINY), 1.0)
     return (
         1.0 * numerosity if parameters.random_deletion else action_set_size * numerosity * penalty
     )

@@ -10,7 +10,7 @@ from xcsgp.engine.deletion import bound_on_vote, set_bound
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Batches, Population, Sets
 from xcsgp.jit import kernel
-from xcsgp.jit.vectors import LANES, Vector, filled, load, scatter, store, total, where
+from xcsgp.jit.vectors import LANES, Vector, at_least, filled, load, scatter, store, total, where
 
 # Estimates that decay toward zero stop here, short of the denormal numbers that stall a processor.
 NEGLIGIBLE = 1e-100
@@ -53,7 +53,7 @@ def _update_estimates(batch: Any, reward: float, fitness: float, parameters: Par
         load(batch.error, 0),
     )
     average = 1.0 / experience  # while a classifier is young, its estimates are plain averages
-    recent = _at_least(average, parameters.beta)
+    recent = at_least(average, parameters.beta)
     rate = average if parameters.lifetime_estimates else recent
     change = rate * (reward - before)
     if parameters.gradient:  # of Butz, Goldberg and Lanzi (2005)
@@ -90,13 +90,8 @@ def _update_standing(
 @kernel
 def _accuracy(error: Vector, parameters: Parameters) -> Vector:
     """Return kappa (equation 4)."""
-    ratio = parameters.epsilon_0 / _at_least(error, parameters.epsilon_0)
+    ratio = parameters.epsilon_0 / at_least(error, parameters.epsilon_0)
     # With the usual exponent, three products replace a call that would dominate the step.
     square = ratio * ratio
     power = ratio * (square * square) if parameters.nu == 5.0 else ratio**parameters.nu
-    return where(error < parameters.epsilon_0, 1.0, _at_least(parameters.alpha * power, NEGLIGIBLE))
-
-
-@kernel
-def _at_least(values: Vector, least: float) -> Vector:
-    return where(values > least, values, least)
+    return where(error < parameters.epsilon_0, 1.0, at_least(parameters.alpha * power, NEGLIGIBLE))

@@ -62,12 +62,14 @@ class Plan(BaseModel):
         """Return the plan with longer runs. A total that is None stays as it is."""
         totals = {"problems": problems, "max_seconds": max_seconds}
         changes = {name: total for name, total in totals.items() if total is not None}
-        if changes and (self.figures or set(changes) & set(self.varied)):
+        if not changes:
+            return self
+        if self.figures or set(changes) & set(self.varied):
             raise SettingsError(
                 "these runs' lengths are part of the experiment, so they cannot be extended"
             )
-        changed = dict(self.batches)
-        for batch, each in self.batches.items() if changes else ():
+        changed = {}
+        for batch, each in self.batches.items():
             if problems is not None and problems < each.problems:
                 raise SettingsError(
                     "--problems is the new total, "

@@ -15,6 +15,8 @@ from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
+from xcsgp.jit import kernel
+
 LANES = 8
 Vector = Any
 """Eight numbers or, where a kernel serves both, one."""
@@ -48,6 +50,11 @@ def scatter(batch: Any, records: NDArray[Any], rows: NDArray[Any], start: int) -
 
 def where(condition: Vector, yes: Vector, no: Vector) -> Vector:
     return np.where(condition, yes, no) if np.ndim(condition) else yes if condition else no
+
+
+@kernel
+def at_least(vector: Vector, least: float) -> Vector:
+    return where(vector > least, vector, least)
 
 
 def total(vector: Vector) -> Any:

@@ -54,14 +54,14 @@ def checked(
     score = score_against(run, _candidate(info, chosen, otherwise)) if run.has_answers else None
     # Rules for different actions may meet between the points, unless each is proved right.
     apart = points.exhaustive or (not estimated and all(rule.accuracy == 1 for rule in rules))
-    same_reversed = np.array_equal(ours, _answers(chosen[::-1], otherwise, points))
+    apart = apart and np.array_equal(ours, _answers(chosen[::-1], otherwise, points))
     return RuleSet(
         seed=info.seed,
         inputs=[
             Column(name=i.name, kind="decimal" if i.places else "integer") for i in info.inputs
         ],
         rules=rules,
-        ordered=len({action for _, action in chosen}) > 1 and not (apart and same_reversed),
+        ordered=len({action for _, action in chosen}) > 1 and not apart,
         otherwise=_label(info, otherwise),
         accuracy=score.accuracy if score else None,
         checked_on=f"{'all' if points.exhaustive else 'a sample of'} {points.size:,} points",
