@@ -12,7 +12,7 @@ from .reproduction import reproduce as reproduce
 from .reproduction.baselines import baselines as baselines
 from .resuming import resume as resume
 from .rules import RuleSet as RuleSet
-from .rules.model import Model as Model
+from .rules.models import Model as Model
 from .rundir import find_runs as find_runs
 from .settings import Settings as Settings
 from .settings import load_settings as load_settings

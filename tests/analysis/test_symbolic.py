@@ -181,7 +181,7 @@ def test_the_blocks_of_a_study_are_sympys_work(
 
 def test_reading_and_matching_conditions_never_imports_sympy():
     program = (
-        "import sys, xcsgp.cli, xcsgp.rules.model, xcsgp.language as language;"
+        "import sys, xcsgp.cli, xcsgp.rules.models, xcsgp.language as language;"
         "language.matches(language.parse('2*3 > 5'), {}); assert 'sympy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

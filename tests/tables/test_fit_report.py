@@ -16,7 +16,7 @@ from xcsgp.fitting.report.pictures import pictures_of
 from xcsgp.fitting.scores import Predictions, Scorer
 from xcsgp.language import parse
 from xcsgp.learners.tables.counting import RuleCounter
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.rundir.fit_record import FitRecord, Scope
 from xcsgp.rundir.rows import load_table
 
@@ -46,7 +46,7 @@ def handmade(table, *lists):
     for texts in [[], *lists]:
         conditions = [*map(parse, texts), parse("TRUE")]
         saved = counter.saved(conditions, np.zeros((len(conditions), len(costs))), 1.0)
-        model = Model(seed=0, columns=table.columns, rules=saved.rules, **about)
+        model = ClassModel(seed=0, columns=table.columns, rules=saved.rules, **about)
         figures = scorer.held_out([Predictions.of(model, table)])
         tested = {"test_accuracy": figures.accuracy, "test_log_loss": figures.log_loss}
         front.append(saved.model_copy(update=tested))

@@ -14,7 +14,7 @@ from xcsgp.language.spelling import date_text
 from xcsgp.learners.tables.evidence import weighed
 from xcsgp.learners.tables.screening import KEPT_WIDTH, is_too_wide
 from xcsgp.plain_text import format_table, one_line, percent, quoted_argument
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.rundir.fit_record import HeldOut
 
 MOST_LISTED, MOST_COLUMNS_LISTED = 6, 100
@@ -79,7 +79,7 @@ def describe_fit(fit: Fit) -> str:
     )
 
 
-def _classes(model: Model, figures: HeldOut, title: str) -> str:
+def _classes(model: ClassModel, figures: HeldOut, title: str) -> str:
     rows = [
         [label, percent(figures.recall(k)), percent(figures.precision(k))]
         for k, label in enumerate(model.classes)
@@ -89,7 +89,7 @@ def _classes(model: Model, figures: HeldOut, title: str) -> str:
     return f"{classes}\n{ranking}log loss {figures.log_loss:.3f}"
 
 
-def _front(model: Model) -> str:
+def _front(model: ClassModel) -> str:
     sizes = ["model", "rules", "comparisons", "columns"]
     costs = ["held-out cost"] * bool(model.class_weights and model.front[0].test_cost is not None)
     rows = [

@@ -215,7 +215,7 @@ def predict(
     """Print a table as CSV, with a fit's prediction for each row."""
     from xcsgp.data.csv_writer import frame_text
     from xcsgp.fitting import prediction
-    from xcsgp.rules.model import Model
+    from xcsgp.rules.models import Model
 
     options: Any = {"decimal": decimal, "dates": dates}
     model = Model.load(folder) if choice is None else Model.load(folder).choose(choice)

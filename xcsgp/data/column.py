@@ -73,6 +73,12 @@ class Column(BaseModel):
     """Whether some training cell was infinite."""
     sentinels: tuple[float, ...] = ()
     """Repeated values far outside the column's range, which no rule calculates with."""
+    usual: float | None = None
+    """The round number that a formula reads in place of a cell that it cannot calculate with."""
+    is_logged: bool = False
+    """Whether a formula takes the logarithm, and so cannot calculate with 0 or less."""
+    span: tuple[float, float] | None = None
+    """Round bounds on the training cells, if a formula reads them."""
 
     # Dates
     date_format: str | None = None

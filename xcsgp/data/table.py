@@ -1,13 +1,15 @@
-"""A table in memory: typed inputs, and a class for each row."""
+"""A table in memory: typed inputs, and a class or a number for each row."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.column import Column, Source
+from xcsgp.data.correlation import indicators
 from xcsgp.language.columns import Dates, Decimals, Typed, Words
 
 Label = str | int | float | bool
@@ -18,6 +20,7 @@ Numbers are float64, but in a `long` column they are Python's own.
 """
 
 DATES = np.dtype("datetime64[us]")
+SLICES = 5  # of a label that is a number
 
 
 class Dependence(NamedTuple):
@@ -35,8 +38,9 @@ class Dependence(NamedTuple):
 class Table:
     columns: list[Column]
     cells: Cells
-    labels: NDArray[np.int64]  # each row's place in `classes`
+    labels: NDArray[Any]  # each row's place in `classes`, or else its number as a float
     classes: list[Label]
+    """Empty if the label is a number."""
     label_name: str
     source: Source = field(default_factory=Source)
     weights: NDArray[np.float64] | None = None
@@ -103,6 +107,23 @@ class Table:
     def exact(self) -> "ExactColumns":
         """The cells as conditions read them. Keep it, to convert each column only once."""
         return ExactColumns(self.cells, self.columns)
+
+    @cached_property
+    def strata(self) -> NDArray[np.int64]:
+        """Each row's class, or the slice by rank that its number lies in."""
+        if self.classes:
+            return self.labels
+        below = np.sort(self.labels).searchsorted(self.labels)
+        return np.unique(below * SLICES // max(len(self), 1), return_inverse=True)[1]
+
+    @property
+    def signals(self) -> NDArray[np.float64]:
+        """The labels as `[row, signal]`, to measure how they go together. Numbers count by rank."""
+        if self.classes:
+            return indicators(self.labels)
+        ordered = np.sort(self.labels)
+        ranks = ordered.searchsorted(self.labels) + ordered.searchsorted(self.labels, "right")
+        return ranks[:, None] / max(len(self), 1)
 
     @property
     def row_weights(self) -> NDArray[np.float64]:

@@ -26,7 +26,7 @@ from xcsgp.learners.tables.counting import RuleCounter
 from xcsgp.learners.tables.evidence import weighed
 from xcsgp.learners.tables.population import TablePopulation
 from xcsgp.rules import Rule
-from xcsgp.rules.model import Model, SavedList
+from xcsgp.rules.models import ClassList, ClassModel
 
 MOST_RULES = 200
 SHORTER_LISTS = 1, 4, 16  # the rules before TRUE, in the other models of the front
@@ -61,25 +61,25 @@ class Voters:
         votes = prediction_array(self.classifiers, bits.__getitem__, shape, default)
         return votes.T, rows.size - reduce(or_, bits.values(), 0).bit_count()
 
-    def model(self) -> Model:
+    def model(self) -> ClassModel:
         population = self.population
         table, costs = population.whole, population.options.costs(population.whole)
         counter = RuleCounter(table, weighed(table), costs)
         rules, otherwise = self._rules()
 
-        def counted(conditions: list[Condition]) -> SavedList:
+        def counted(conditions: list[Condition]) -> ClassList:
             borrowed = np.zeros((len(conditions) + 1, len(costs)))
             return counter.saved([*conditions, Truth.TRUE], borrowed, 1.0)
 
-        def saved(count: int) -> SavedList:
+        def saved(count: int) -> ClassList:
             """Each rule keeps the population's answer, even where its rows would prefer another."""
             heads = [*(rule.head for rule in rules[:count]), otherwise]
             own = zip(counted([rule.condition for rule in rules[:count]]).rules, heads, strict=True)
-            return SavedList(rules=[rule.model_copy(update={"action": head}) for rule, head in own])
+            return ClassList(rules=[rule.model_copy(update={"action": head}) for rule, head in own])
 
         counts = [count for count in (*SHORTER_LISTS, len(rules)) if 0 < count <= len(rules)]
         front = [counted([]), *map(saved, dict.fromkeys(counts))]
-        return Model(
+        return ClassModel(
             seed=population.settings.seed,
             label=table.label_name,
             classes=table.classes,

@@ -30,7 +30,7 @@ from xcsgp.fitting.prediction import wanted_by
 from xcsgp.interrupts import interruptible
 from xcsgp.learners.tables.options import ClassWeight, FitOptions, of_present_classes
 from xcsgp.rules import RuleSet
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.settings import Settings
 from xcsgp.settings.components import REPLACEABLE, is_own
 
@@ -61,7 +61,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
     dates and missing cells, as they are.
     """
 
-    model_: Model
+    model_: ClassModel
 
     def __init__(
         self,
@@ -211,7 +211,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def load(cls, path: Path | str) -> Self:
         """Read what `save` wrote, or the folder of `xcsgp fit`."""
-        model = Model.load(path)
+        model = ClassModel.load(path)
         names = set(cls._get_param_names())
         names -= set() if model.learner else {"problems", "population_size"}
         saved = _built_in({**model.source.parameters, "learner": model.learner})
@@ -227,7 +227,7 @@ class XCSGPClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _take(self, model: Model) -> None:
+    def _take(self, model: ClassModel) -> None:
         self.model_, self.n_features_in_ = model, len(model.columns)
         if model.source.has_header:
             self.feature_names_in_ = np.array([column.name for column in model.columns], object)

@@ -12,17 +12,17 @@ from xcsgp.language import input_names, to_text
 from xcsgp.language.evaluator import approximate
 from xcsgp.language.spelling import date_text, name_text
 from xcsgp.language.syntax import Category, Input, Truth, comparisons_in
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 
 
-def answered(model: Model, cells: Cells, rows: int) -> pd.DataFrame:
+def answered(model: ClassModel, cells: Cells, rows: int) -> pd.DataFrame:
     """Return each row's `prediction`, and the number of the `rule` that gave it."""
     places = model.deciding_rules(cells, rows)
     answers = np.array(model.classes, object)[model.rule_list.heads_at(places)]
     return pd.DataFrame({"prediction": answers, "rule": places + 1})
 
 
-def explained(model: Model, cells: Cells, rows: int) -> pd.DataFrame:
+def explained(model: ClassModel, cells: Cells, rows: int) -> pd.DataFrame:
     """Return each row's `prediction`, `rule`, `probability` of that answer, and `explanation`."""
     frame, texts = answered(model, cells, rows), np.empty(rows, object)
     places = frame["rule"].to_numpy() - 1
@@ -33,7 +33,7 @@ def explained(model: Model, cells: Cells, rows: int) -> pd.DataFrame:
     return frame.assign(probability=chances.round(6), explanation=texts)
 
 
-def _reasons(model: Model, place: int, cells: Cells, rows: int) -> list[str]:
+def _reasons(model: ClassModel, place: int, cells: Cells, rows: int) -> list[str]:
     condition, columns = model.conditions[place], ExactColumns(cells, model.columns)
     is_last = condition is Truth.TRUE
     if is_last and not place:

@@ -20,7 +20,7 @@ from xcsgp.fitting.resampling import with_resamples
 from xcsgp.fitting.verdict import verdict
 from xcsgp.interrupts import interruptible
 from xcsgp.learners.tables.options import ClassWeight, FitOptions
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.rundir.fit_record import FitRecord, HeldOut, PopulationHeldOut
 from xcsgp.rundir.rows import save_table
 from xcsgp.rundir.schema import (
@@ -37,7 +37,7 @@ from xcsgp.tasks.table import TableProblem, table_settings
 @dataclass(frozen=True, repr=False)
 class Fit(Displayed):
     out: Path
-    model: Model
+    model: ClassModel
     record: FitRecord
     report: Path | None
 
@@ -47,7 +47,7 @@ class Fit(Displayed):
         if (record := FitRecord.find(folder)) is None or record.held_out is None:
             return None
         report = folder / REPORT_FILE
-        return cls(folder, Model.load(folder), record, report if report.exists() else None)
+        return cls(folder, ClassModel.load(folder), record, report if report.exists() else None)
 
     @property
     def train_baseline(self) -> float:
@@ -129,7 +129,7 @@ def fit(
 ) -> Fit:
     """Learn rules from a file, a data frame or a `read_table`. Other keywords are settings."""
     names = [Path(each).name if isinstance(each, str | Path) else None for each in (table, test)]
-    options = FitOptions(max_rules, arithmetic, class_weight, folds, report, *names)
+    options = FitOptions(max_rules, arithmetic, class_weight, folds, report, names[0], names[1])
     reading: dict[str, Any] = {"weight": weight, "counts": counts, "group": group, "time": time}
     reading |= {"shuffle": shuffle, "missing": missing, "order": order}
     if not isinstance(table, Table | Reading):
@@ -185,7 +185,7 @@ def concluded(folder: Path, plan: Plan, table: Table, test: Table | None, worker
     """Test the model that a folder's run has saved, and write its record and its report."""
     settings, options = plan.batches[HERE], FitOptions(**plan.fit)
     path = folder / seed_folder_name(settings.seed) / MODEL_FILE
-    model = Model.load(path)
+    model = ClassModel.load(path)
     resampled = with_resamples(model, table, test, settings, options, workers)
     model, figures, recurring, population = resampled
     model.save(path)

@@ -9,7 +9,7 @@ from xcsgp.data.column import Mark
 from xcsgp.data.dates import Order
 from xcsgp.data.new_rows import Wanted, open_new_rows, read_cells, remarks_on
 from xcsgp.fitting.explanation import answered, explained
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import Model
 
 
 def wanted_by(model: Model) -> Wanted:

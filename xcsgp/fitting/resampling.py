@@ -16,7 +16,7 @@ from xcsgp.language import Condition, input_names, matches, to_text
 from xcsgp.language.syntax import Not, Truth, comparisons_in, operands_of
 from xcsgp.learners.tables.evidence import sampled, shared_rows
 from xcsgp.learners.tables.options import FitOptions
-from xcsgp.rules.model import Model, SavedList
+from xcsgp.rules.models import ClassList, ClassModel
 from xcsgp.rundir.fit_record import HeldOut, PopulationHeldOut, Scope
 from xcsgp.settings import Settings
 
@@ -26,7 +26,7 @@ _NOTHING_NEW = "Every test row is in the training table too, so the figure is of
 
 
 class Resampled(NamedTuple):
-    model: Model
+    model: ClassModel
     """With its recurrences, and its front's accuracies."""
     figures: HeldOut | None
     recurring: dict[str, int]
@@ -35,7 +35,7 @@ class Resampled(NamedTuple):
 
 
 def with_resamples(
-    model: Model,
+    model: ClassModel,
     table: Table,
     test: Table | None,
     settings: Settings,
@@ -79,7 +79,7 @@ def with_resamples(
             for rule, condition in zip(each.rules, model.choose(number).conditions, strict=True)
         ]
         tested = {"test_accuracy": own.accuracy, "test_cost": own.cost}
-        front.append(SavedList(rules=rules, test_log_loss=own.log_loss, **tested))
+        front.append(ClassList(rules=rules, test_log_loss=own.log_loss, **tested))
     model = model.model_copy(update={"front": front, "resamples": len(others)})
     parts = (part for condition in model.conditions for part in comparisons_in(condition))
     recurring = {to_text(part): recurrence.count(part, others) or 0 for part in parts if others}
@@ -97,7 +97,7 @@ def _new_rows(test: Table, training: Table, options: FitOptions) -> tuple[Table,
     return test, scope_of_test(test, training, options.test_place, int(shared.sum()), not is_chance)
 
 
-def _no_larger(model: Model, than: SavedList) -> Model:
+def _no_larger(model: ClassModel, than: ClassList) -> ClassModel:
     if model.learner:  # its models are the first so many rules of one list
         return model.choose(sum(len(each.rules) <= len(than.rules) for each in model.front))
     return model.choose(sum(each.size <= than.size for each in model.front))
@@ -110,7 +110,7 @@ class Recurrence:
         self._are_alike = cache(self._compare)
         self._parts: dict[tuple[str, ...], dict[str, dict[Condition, None]]] = {}
 
-    def count(self, condition: Condition, models: list[Model]) -> int | None:
+    def count(self, condition: Condition, models: list[ClassModel]) -> int | None:
         """Count the models that have, for each comparison, one that parts the rows alike."""
         if condition is Truth.TRUE or not models:
             return None
@@ -119,7 +119,7 @@ class Recurrence:
             for theirs in map(self._parts_by_column, models)
         )
 
-    def _parts_by_column(self, model: Model) -> dict[str, dict[Condition, None]]:
+    def _parts_by_column(self, model: ClassModel) -> dict[str, dict[Condition, None]]:
         if (texts := tuple(rule.condition for rule in model.rules)) not in self._parts:
             found = self._parts[texts] = {}
             for part in (p for rule in model.conditions[:-1] for p in operands_of(rule, "AND")):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xcsgp.data.correlation import Correlation, indicators
 from xcsgp.data.table import Table
 from xcsgp.learners.tables.evidence import effective, originals
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.rundir.fit_record import HeldOut, Scope
 
 Floats = NDArray[np.float64]
@@ -28,7 +28,7 @@ class Predictions(NamedTuple):
     majority: NDArray[np.int64]
 
     @classmethod
-    def of(cls, model: Model, table: Table) -> "Predictions":
+    def of(cls, model: ClassModel, table: Table) -> "Predictions":
         rules = model.deciding_rules(table.cells, len(table))
         given, chances = model.rule_list.heads_at(rules), model.rule_probabilities[rules]
         majority = np.full(len(table), model.majority)

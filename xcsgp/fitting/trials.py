@@ -10,7 +10,7 @@ from xcsgp.fitting.scores import Predictions
 from xcsgp.learners.tables.learner import fit_model
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.learners.tables.population import TablePopulation
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.settings import Settings
 
 
@@ -23,7 +23,7 @@ class Trial(NamedTuple):
 
 def fitted(
     table: Table, settings: Settings, options: FitOptions, test: Table | None = None
-) -> tuple[Model, Trial | None]:
+) -> tuple[ClassModel, Trial | None]:
     if settings.learner is None:
         return fit_model(table, settings, options), None
     # Lineage changes no run, and nothing would read it.

@@ -1,7 +1,7 @@
 """Say in sentences how a fit did on rows that it had not seen."""
 
 from xcsgp.plain_text import percent, quoted_argument
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.rundir.fit_record import FitRecord, HeldOut, PopulationHeldOut
 
 RANKS_WELL = 0.7  # the AUC from which it is worth a mention
@@ -9,7 +9,7 @@ FEW = 0.05  # of the rows, that a population may leave unmatched without advice
 GIVEN_AWAY = 0.02  # of the mistakes without any rule, that one column may leave
 
 
-def verdict(model: Model, record: FitRecord) -> list[str]:
+def verdict(model: ClassModel, record: FitRecord) -> list[str]:
     """The first line is the finding: the estimate, or that there is no rule."""
     if (figures := record.held_out) is None:
         return ["The table has too few rows to hold any out, so nothing is known of new rows."]
@@ -50,7 +50,9 @@ def verdict(model: Model, record: FitRecord) -> list[str]:
     return lines + _leaks(model)
 
 
-def _beside_the_rules(model: Model, population: PopulationHeldOut, rules: HeldOut) -> list[str]:
+def _beside_the_rules(
+    model: ClassModel, population: PopulationHeldOut, rules: HeldOut
+) -> list[str]:
     lines = []
     if model.class_weights is not None:
         lines.append(
@@ -71,7 +73,7 @@ def _beside_the_rules(model: Model, population: PopulationHeldOut, rules: HeldOu
     ]
 
 
-def why_chosen(model: Model) -> str | None:
+def why_chosen(model: ClassModel) -> str | None:
     """Explain the choice, if a smaller model of the front is as accurate."""
     if model.learner:
         return (
@@ -91,12 +93,12 @@ def why_chosen(model: Model) -> str | None:
     )
 
 
-def _misses_a_class(model: Model, figures: HeldOut) -> bool:
+def _misses_a_class(model: ClassModel, figures: HeldOut) -> bool:
     recalls = (figures.recall(label) for label in range(len(model.classes)))
     return model.class_weights is None and any(r is not None and r < 0.5 for r in recalls)
 
 
-def _leaks(model: Model) -> list[str]:
+def _leaks(model: ClassModel) -> list[str]:
     """A column that settles the label alone was often filled in after the label was known."""
     mistakes = 1 - model.choose(1).train_accuracy
     for number in range(2, len(model.front) + 1) if len(model.columns) > 1 else ():

@@ -171,8 +171,6 @@ class _Parser:
             self.expect(")", "')'")
             return node
         if kind == "[":
-            if not self.is_function:
-                raise self.error(f"there are no square brackets {_ONLY_IN_FUNCTIONS}", self.at - 1)
             node = self.condition(self.subtree(syntax.OR), self.at)
             self.expect("]", "']'")
             self.height += 1

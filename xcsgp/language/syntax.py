@@ -173,11 +173,6 @@ def comparisons_in(node: Node) -> list[Comparison]:
     return [part for part in walk(node) if isinstance(part, Comparison)]
 
 
-def size_of(comparisons: list[frozenset[str]]) -> int:
-    """Count comparisons, given the inputs of each, and the further inputs of each different sum."""
-    return len(comparisons) + sum(len(names) - 1 for names in set(comparisons))
-
-
 def input_names(node: Node) -> list[str]:
     """List the inputs that a tree reads, in natural order."""
     return sorted({part.name for part in walk(node) if isinstance(part, Input)}, key=natural_order)

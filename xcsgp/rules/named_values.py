@@ -5,18 +5,19 @@ from decimal import ROUND_UP, Context
 
 from xcsgp.data.cells import folded, text_of
 from xcsgp.data.column import Column
-from xcsgp.language import Condition, input_names
-from xcsgp.language.syntax import Comparison, comparisons_in, words_of
+from xcsgp.language import input_names
+from xcsgp.language.syntax import Comparison, Node, comparisons_in, words_of
 
 _UPWARD = Context(prec=1, rounding=ROUND_UP)  # to one digit, so that an extreme is no cell's value
 
 
-def with_named_values(columns: list[Column], conditions: Iterable[Condition]) -> list[Column]:
-    """Return the columns without any value of a cell that the conditions do not name."""
-    tests: dict[str, list[Comparison]] = {}
-    for part in {part for condition in conditions for part in comparisons_in(condition)}:
+def with_named_values(columns: list[Column], trees: Iterable[Node]) -> list[Column]:
+    """Return the columns without any value of a cell that no condition or formula names."""
+    trees = set(trees)
+    tests: dict[str, list[Comparison]] = {name: [] for each in trees for name in input_names(each)}
+    for part in {part for tree in trees for part in comparisons_in(tree)}:
         for name in input_names(part):
-            tests.setdefault(name, []).append(part)
+            tests[name].append(part)
     return [
         _of_a_used_column(column, tests[column.name])
         if column.name in tests
@@ -38,6 +39,6 @@ def _of_a_used_column(column: Column, tests: list[Comparison]) -> Column:
         "spellings": {k: w for k, w in column.spellings.items() if folded(text_of(w)) in keys},
         "ordered": False,
         "largest_percent": largest,
-        "sentinels": (),
+        "sentinels": () if column.usual is None else column.sentinels,
     }
     return column.model_copy(update=kept)

@@ -17,7 +17,7 @@ from xcsgp.plain_text import format_table, one_line, percent
 from xcsgp.rules.exports import as_latex, as_python, as_sql
 from xcsgp.rules.exports.operators import exports_in
 from xcsgp.rules.rule_list import RuleList
-from xcsgp.rules.scores import named_scores, with_scores
+from xcsgp.rules.scores import SHARED, named_scores, with_scores
 from xcsgp.rundir.performance import Performance
 from xcsgp.rundir.score import Score
 
@@ -206,7 +206,7 @@ class RuleSet(Displayed):
 
     def __str__(self) -> str:
         rules, wording = self.rules, self.wording
-        scores = named_scores(self.rule_list, self.inputs, 2) if wording.names_sums else {}
+        scores = named_scores(self.rule_list, self.inputs, SHARED) if wording.names_sums else {}
         texts = [to_text(with_scores(r.condition, scores)) if scores else r.text for r in rules]
         columns: dict[str, list[Any]] = {"rule": list(range(1, len(rules) + 1))}
         if self.rule_list.formulas:

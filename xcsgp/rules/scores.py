@@ -1,17 +1,19 @@
-"""Name the long sums of a table's rules, so that each is written out once."""
+"""Name the long sums of a table's rules, so that each is written out, and counted, once."""
 
 from collections import Counter
 
 from xcsgp.data.column import Column
 from xcsgp.language import Condition, count_nodes
-from xcsgp.language.syntax import Comparison, Expression, Input, comparisons_in, with_parts
+from xcsgp.language.sums import size_of
+from xcsgp.language.syntax import Comparison, Expression, Input, operands_of, with_parts
 from xcsgp.rules.rule_list import RuleList
 
 LONG = 7  # nodes
+SHARED = 2  # uses, from which the text of a list prints a long sum under a name
 
 
 def named_scores(rules: RuleList, inputs: list[Column], least_uses: int) -> dict[Expression, str]:
-    uses = Counter(part.left for rule in rules for part in comparisons_in(rule.condition))
+    uses = _uses(rules)
     sums = [each for each in uses if uses[each] >= least_uses and count_nodes(each) > LONG]
     word = "score"
     while any(column.name.lower().startswith(word) for column in inputs):
@@ -21,8 +23,21 @@ def named_scores(rules: RuleList, inputs: list[Column], least_uses: int) -> dict
 
 def with_scores(condition: Condition, scores: dict[Expression, str]) -> Condition:
     def named(part: Condition) -> Condition:
-        if isinstance(part, Comparison) and part.left in scores:
-            return part._replace(left=Input(scores[part.left]))
-        return part
+        if not isinstance(part, Comparison):
+            return part
+        sides = (Input(scores[side]) if side in scores else side for side in part[1:])
+        return Comparison(part.operator, *sides)
 
     return with_parts(condition, named)
+
+
+def printed_size(rules: RuleList) -> int:
+    """Count the numbers and categories that a list shows, with each named sum once."""
+    uses = _uses(rules)
+    repeats = sum((uses[each] - 1) * size_of(each) for each in named_scores(rules, [], SHARED))
+    return sum(map(size_of, rules.trees)) - repeats
+
+
+def _uses(rules: RuleList) -> Counter[Expression]:
+    parts = (part for rule in rules for part in operands_of(rule.condition, "AND"))
+    return Counter(side for part in parts if isinstance(part, Comparison) for side in part[1:])

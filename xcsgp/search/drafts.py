@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcsgp.language.syntax import size_of
 from xcsgp.rules.rule_list import Rule
 from xcsgp.search.objectives.base import Objective, Places
 from xcsgp.search.quantities import Cut, Flags, Floats, Quantity
@@ -91,7 +90,10 @@ class Draft:
 
     @cached_property
     def size(self) -> int:
-        return size_of([cut.quantity.columns for cut in self.cuts])
+        """How many numbers and categories its rules will show. A long sum is printed once."""
+        shown = [*(cut.quantity for cut in self.cuts if not cut.quantity.is_long)]
+        shown += [each for each in self.quantities if each.is_long]
+        return sum(each.size for each in shown) + sum(not c.quantity.is_test for c in self.cuts)
 
     @cached_property
     def losses(self) -> Floats:

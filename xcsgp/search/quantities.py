@@ -8,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.language.syntax import Condition, Expression, cell_test, count_nodes, input_names
+from xcsgp.language.sums import size_of
+from xcsgp.language.syntax import Condition, Expression, Input, cell_test, count_nodes, input_names
+from xcsgp.rules.scores import LONG
 from xcsgp.search import prices
 
 Floats = NDArray[np.float64]
@@ -49,6 +51,15 @@ class Quantity:
     @property
     def cuts(self) -> int:
         return len(self.stops) - 1
+
+    @cached_property
+    def size(self) -> int:
+        """The numbers and categories that it shows, without any threshold that is set on it."""
+        return 0 if isinstance(self.subject, Input) else size_of(self.subject)
+
+    @property
+    def is_long(self) -> bool:
+        return not self.is_test and self.nodes - 2 > LONG
 
     @cached_property
     def is_arithmetic(self) -> bool:

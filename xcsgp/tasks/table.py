@@ -12,7 +12,7 @@ from xcsgp.learners.protocols import AnyLearner
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.problems.examination import Examination
 from xcsgp.rules import RuleSet
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import Model
 from xcsgp.rundir import Run, RunWriter
 from xcsgp.rundir.schema import MODEL_FILE, TableInfo
 from xcsgp.rundir.score import Score

@@ -14,7 +14,7 @@ from xcsgp.language.syntax import comparisons_in
 from xcsgp.pages import render_page
 from xcsgp.rules import RuleSet
 from xcsgp.rules.exports.databases import DATABASES
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 from xcsgp.rules.scores import named_scores
 from xcsgp.rundir import write_atomically
 from xcsgp.rundir.fit_record import FitRecord
@@ -27,19 +27,19 @@ _DATABASE_NAMES = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgres": "PostgreS
 class Worded(NamedTuple):
     """A model with its rules in plain words."""
 
-    model: Model
+    model: ClassModel
     rule_set: RuleSet
     scores: Scores
     clauses: list[list[str]]
 
     @classmethod
-    def of(cls, model: Model) -> "Worded":
+    def of(cls, model: ClassModel) -> "Worded":
         scores = named_scores(model.rule_list, model.columns, least_uses=1)
         clauses = [[clause(part, scores) for part in comparisons_in(c)] for c in model.conditions]
         return cls(model, model.rule_set(), scores, clauses)
 
 
-def write_report(path: Path, model: Model, record: FitRecord, table: Table) -> None:
+def write_report(path: Path, model: ClassModel, record: FitRecord, table: Table) -> None:
     chosen, front = Worded.of(model), model.front_rows()
     pictures = pictures_of(model, table, DRAWN_RULES)
     exports, refusals = _exports(chosen.rule_set)

@@ -15,7 +15,7 @@ from xcsgp.language.evaluator import approximate
 from xcsgp.language.syntax import Comparison, Date, Expression, cell_test, comparisons_in, operate
 from xcsgp.learners.tables.evidence import originals
 from xcsgp.plain_text import percent
-from xcsgp.rules.model import Model
+from xcsgp.rules.models import ClassModel
 
 FEWEST_ROWS = 5  # in a bar that is drawn
 MOST_BARS, FEWEST_BARS = 30, 3
@@ -81,7 +81,7 @@ class _Bins(NamedTuple):
         return min(0, self.bound - self.bars / 4), max(self.bars, self.bound + self.bars / 4)
 
 
-def pictures_of(model: Model, table: Table, most_rules: int) -> list[list[Picture]]:
+def pictures_of(model: ClassModel, table: Table, most_rules: int) -> list[list[Picture]]:
     """Count each comparison on the rows that reach its rule, and pass the rule's others."""
     columns = table.exact
     plain = ExactColumns(table.for_arithmetic().cells, table.columns)

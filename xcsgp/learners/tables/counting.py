@@ -7,7 +7,7 @@ from xcsgp.data.table import Table
 from xcsgp.language import Condition, to_text
 from xcsgp.language.evaluator import remembering
 from xcsgp.rules import RuleList
-from xcsgp.rules.model import SavedList, SavedRule
+from xcsgp.rules.models import ClassList, ClassRule
 from xcsgp.search.classes.chances import chances
 
 Floats = NDArray[np.float64]
@@ -21,7 +21,7 @@ class RuleCounter:
         self.weighed = self.given if len(weighed) == len(table) else _Rows(weighed)
         self.evidence = weighed.row_weights
 
-    def saved(self, conditions: list[Condition], borrowed: Floats, inflation: float) -> SavedList:
+    def saved(self, conditions: list[Condition], borrowed: Floats, inflation: float) -> ClassList:
         """`inflation` is how many rows it takes to give the evidence of one independent row."""
         table = self.given.table
         counts = self.given.totals(conditions, table.row_weights > 0).astype(int)
@@ -38,7 +38,7 @@ class RuleCounter:
         # Balanced class weights leave TRUE alone with a tie, which goes to the commonest class.
         worth = (shares if len(conditions) > 1 else evidence) * self.costs * (1 + TIE * shares)
         rules = [
-            SavedRule(
+            ClassRule(
                 condition=to_text(condition),
                 action=int(worth[k].argmax()),
                 counts=counts[k].tolist(),
@@ -47,7 +47,7 @@ class RuleCounter:
             )
             for k, condition in enumerate(conditions)
         ]
-        return SavedList(rules=rules)
+        return ClassList(rules=rules)
 
 
 class _Rows:

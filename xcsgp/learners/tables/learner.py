@@ -16,7 +16,7 @@ from xcsgp.learners.tables.evidence import empty_rows, sampled, weighed
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.learners.tables.screening import screened
 from xcsgp.learners.tables.searching import likelihood_of, search
-from xcsgp.rules.model import Model, SavedList, rule_list_of
+from xcsgp.rules.models import ClassList, ClassModel
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.search.classes.chances import borderline_rows
 from xcsgp.search.drafts import Draft
@@ -43,7 +43,7 @@ class TableLearner(ListLearner):
         self.speller, self._kept = Speller(self.table), list[RuleList]()
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> ClassModel:
         table, costs, columns = self.whole, self.costs, len(self.whole.columns)
         self.search, found = search(self.table, costs, columns, self.settings, self.options)
         counter, likelihood = RuleCounter(table, self.weighed, costs), self.search.likelihood
@@ -52,7 +52,7 @@ class TableLearner(ListLearner):
         everything = likelihood_of(self.weighed, costs, columns)
         first = rule_for_empty_rows(self.weighed, everything, spelt[found.chosen])
 
-        def saved(draft: Draft, first: Condition | None) -> SavedList:
+        def saved(draft: Draft, first: Condition | None) -> ClassList:
             conditions, borrowed = spelt[draft], borderline_rows(draft, likelihood)
             if first is not None and len(conditions) < (self.options.max_rules or math.inf):
                 conditions, borrowed = [first, *conditions], np.pad(borrowed, ((1, 0), (0, 0)))
@@ -61,7 +61,7 @@ class TableLearner(ListLearner):
 
         self.front = {each: saved(each, first) for each in spelt}
         lists = [saved(found.front[0], None), *map(self.front.__getitem__, found.front)]
-        return Model(
+        return ClassModel(
             seed=self.settings.seed,
             label=table.label_name,
             classes=table.classes,
@@ -88,7 +88,7 @@ class TableLearner(ListLearner):
             self.family.step += 1
             work = self.search.clock.work * self.family.step / self.settings.problems
             if self.family.step == self.settings.problems:
-                lists = [(draft, rule_list_of(each.rules)) for draft, each in self.front.items()]
+                lists = [(draft, each.rule_list) for draft, each in self.front.items()]
                 drafts = self.search.kept
             elif (latest := bisect_right(history, work, key=itemgetter(0)) - 1) != shown:
                 lists, drafts, shown = [], history[latest][1], latest
@@ -98,18 +98,18 @@ class TableLearner(ListLearner):
             self._kept = self.family.take(lists)
 
 
-def fit_model(table: Table, settings: Settings, options: FitOptions) -> Model:
+def fit_model(table: Table, settings: Settings, options: FitOptions) -> ClassModel:
     """Fit in memory, and record nothing."""
     return TableLearner(table, settings, options).model
 
 
-def _rising(lists: list[SavedList], chosen: SavedList) -> list[SavedList]:
+def _rising(lists: list[ClassList], chosen: ClassList) -> list[ClassList]:
     """Keep the front in order of size, which spelling a list may have changed."""
 
-    def is_smaller(one: SavedList, other: SavedList) -> bool:
-        return one.size < other.size and len(one.inputs) <= len(other.inputs)
+    def is_smaller(one: ClassList, other: ClassList) -> bool:
+        return one.size < other.size
 
-    front: list[SavedList] = []
+    front: list[ClassList] = []
     for each in lists:
         kept = [other for other in front if is_smaller(other, each)]
         if chosen in kept or chosen not in front:

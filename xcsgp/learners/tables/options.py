@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any, Protocol, runtime_checkable
 
@@ -36,6 +36,11 @@ class FitOptions:
     file: str | None = None
     """The name of the table's file, and of the test file."""
     test_file: str | None = None
+    directions: Mapping[str, int] = field(default_factory=dict)
+    """By column: 1 if the prediction may never fall as it rises, and -1 if it may never rise.
+
+    Of two classes, the prediction is the chance of the later.
+    """
 
     def __post_init__(self) -> None:
         if self.max_rules is not None and not (

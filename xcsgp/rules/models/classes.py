@@ -1,0 +1,209 @@
+"""A model whose rules end in classes."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, NonNegativeInt, model_validator
+
+from xcsgp.data.format1 import upgraded_column, upgraded_source
+from xcsgp.data.table import Cells, ExactColumns, Label
+from xcsgp.language.sums import size_of
+from xcsgp.plain_text import percent
+from xcsgp.rules.models.base import Model, SavedList, SavedRule, parsed
+from xcsgp.rules.models.odds import Odds
+from xcsgp.rules.named_values import with_named_values
+from xcsgp.rules.notes import notes_on_cells
+from xcsgp.rules.rule_list import Rule
+from xcsgp.rules.ruleset import Figures, RuleSet, Wording
+from xcsgp.rundir import FORMAT_VERSION
+
+
+class ClassRule(SavedRule):
+    action: NonNegativeInt
+    counts: list[NonNegativeInt]
+    """The training rows that this rule answers, by class."""
+    weights: list[float] | None = None
+    """The total weight of those rows by class, if the rows had weights."""
+    probabilities: list[float] | None = None
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(parsed(self.condition), self.action)
+
+    @property
+    def amounts(self) -> Sequence[float]:
+        return self.weights or self.counts
+
+
+class ClassList(SavedList):
+    rules: list[ClassRule]
+    odds: Odds | None = None
+    """If the rules are those of a scorecard, a row's chances follow from its points."""
+    test_accuracy: float | None = None
+    test_cost: float | None = None
+    test_log_loss: float | None = None
+
+    @property
+    def size(self) -> int:
+        """A scorecard shows each score once, the points that double the odds, and any shifts."""
+        if self.odds is None:
+            return super().size
+        return sum(map(size_of, self.odds.sums)) + 1 + int(np.count_nonzero(self.odds.shifts))
+
+    @property
+    def train_accuracy(self) -> float:
+        return _accuracy(self.rules)
+
+    @property
+    def answering(self) -> dict[str, Any]:
+        return {"rules": self.rules, "odds": self.odds}
+
+    @property
+    def figures(self) -> dict[str, float | None]:
+        names = "train_accuracy", "test_accuracy", "test_cost", "test_log_loss"
+        return {name: getattr(self, name) for name in names}
+
+
+class ClassModel(Model):
+    list_type: ClassVar = ClassList
+
+    classes: list[Label]
+    rules: list[ClassRule]
+    odds: Odds | None = None
+    class_weights: list[float] | None = None
+    front: Sequence[ClassList] = Field(default_factory=list)
+
+    @property
+    def population_name(self) -> str:
+        return f"the {str(self.learner).upper()} population"
+
+    @property
+    def train_accuracy(self) -> float:
+        return _accuracy(self.rules)
+
+    @property
+    def majority(self) -> int:
+        """The best answer without any rule."""
+        return self.front[0].rules[0].action if self.front else int(self._totals.argmax())
+
+    @property
+    def risk_class(self) -> int | None:
+        """Of two classes, the one whose probability is shown: the later, unless much commoner."""
+        return int(2 * self._totals[0] > self._totals[1]) if len(self.classes) == 2 else None
+
+    @property
+    def risk_label(self) -> Label | None:
+        return None if self.risk_class is None else self.classes[self.risk_class]
+
+    @property
+    def rule_probabilities(self) -> NDArray[np.float64]:
+        """`[rule, class]`. A model that saved none has the smoothed shares of its counts."""
+        if all(rule.probabilities for rule in self.rules):
+            return np.array([rule.probabilities for rule in self.rules])
+        counts = np.array([rule.counts for rule in self.rules], float) + 1 / len(self.classes)
+        counts[np.arange(len(counts)), [rule.action for rule in self.rules]] += 0.5  # breaks ties
+        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+    def predict(self, cells: Cells, rows: int) -> NDArray[np.int64]:
+        """Return each row's place in `classes`."""
+        return self.rule_list.predict(ExactColumns(cells, self.columns), rows)
+
+    def probabilities(self, cells: Cells, rows: int) -> NDArray[np.float64]:
+        """Return `[row, class]`. A row without points has the chances of its rule."""
+        of_rules = self.rule_probabilities[self.deciding_rules(cells, rows)]
+        if self.odds is None:
+            return of_rules
+        chances = self.odds.chances(self.odds.points(ExactColumns(cells, self.columns), rows))
+        return np.where(np.isnan(chances), of_rules, chances)
+
+    def cut_short(self, most: int) -> Self:
+        """Keep the first rules, and give the rows of the others their commonest class."""
+        rest = self.rules[most - 1 :]
+        amounts = np.sum([rule.amounts for rule in rest], axis=0)
+        last = ClassRule(
+            condition="TRUE",
+            action=int((amounts * np.array(self.class_weights or 1)).argmax()),
+            counts=np.sum([rule.counts for rule in rest], axis=0).tolist(),
+            weights=amounts.tolist() if rest[-1].weights else None,
+        )
+        return self.model_copy(update={"rules": [*self.rules[: most - 1], last], "odds": None})
+
+    def _rule_set(self) -> RuleSet:
+        checked_on = f"the {self._totals.sum():,} training rows"
+        checked_on += ", by their weights" * bool(self.rules[-1].weights)
+        findings = [f"Accuracy of the rules alone: {percent(self.train_accuracy)} on {checked_on}."]
+        chance = "P is the estimate for a new row."
+        if self.learner:
+            findings.append(f"They were drawn from {self.population_name}, and answer without it.")
+            chance = "So is P, which is too sure for a narrow rule."
+        legend = [f"Coverage and accuracy are on the training rows. {chance}"]
+        if self.resamples and len(self.rules) > 1:
+            legend.append(
+                f"Recurred: how many of {self.resamples} more fits, each without some of the rows, "
+                "made much the same comparisons."
+            )
+        shown = with_named_values(self.columns, self.conditions)
+        return RuleSet(
+            self.rule_list,
+            list(map(self._figures, self.rules, self.rule_probabilities.tolist())),
+            shown,
+            self.classes,
+            self.seed,
+            self.train_accuracy,
+            checked_on,
+            notes=notes_on_cells(self.rule_list.used(shown)),
+            wording=Wording(findings, legend, names_sums=True),
+        )
+
+    def _figures(self, rule: ClassRule, chances: list[float]) -> Figures:
+        risk, count = self.risk_class, rule.recurrence
+        heading = f"P({'answer' if risk is None else self.risk_label})"
+        extras = {heading: percent(chances[rule.action if risk is None else risk])}
+        if self.resamples:
+            extras["recurred"] = "-" if count is None else f"{count}/{self.resamples}"
+        return Figures(
+            sum(rule.amounts) / self._amount,
+            rule.amounts[rule.action] / sum(rule.amounts) if any(rule.amounts) else None,
+            probabilities=dict(zip(self.classes, chances, strict=True)),
+            recurrence=None if count is None else count / self.resamples,
+            extras=extras,
+        )
+
+    @property
+    def _totals(self) -> NDArray[np.int64]:
+        return np.asarray(np.sum([rule.counts for rule in self.rules], axis=0))
+
+    @property
+    def _amount(self) -> float:
+        return sum(sum(rule.amounts) for rule in self.rules) or 1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, fields: Any) -> Any:
+        match fields:
+            case {"format_version": 1, "columns": list(columns), "source": dict(source)}:
+                return fields | {
+                    "format_version": FORMAT_VERSION,
+                    "columns": [upgraded_column(c, source) for c in columns if isinstance(c, dict)],
+                    "source": upgraded_source(source),
+                }
+        return fields
+
+    @model_validator(mode="after")
+    def _fits_the_classes(self) -> Self:
+        for each in (ClassList(rules=self.rules, odds=self.odds), *self.front):
+            sizes = {len(each.odds.scores), len(each.odds.shifts)} if each.odds else set()
+            for rule in each.rules:
+                sizes |= set(
+                    map(len, [rule.counts, rule.amounts, rule.probabilities or rule.counts])
+                )
+                if rule.action >= len(self.classes) or sizes != {len(self.classes)}:
+                    raise ValueError("a rule does not fit the classes")
+        return self
+
+
+def _accuracy(rules: list[ClassRule]) -> float:
+    right = sum(rule.amounts[rule.action] for rule in rules)
+    return right / (sum(sum(rule.amounts) for rule in rules) or 1)
