@@ -1,4 +1,4 @@
-"""The commands that give rules: from runs, and from tables."""
+"""The command that fits rules to a table."""
 
 from __future__ import annotations
 
@@ -11,9 +11,7 @@ import typer
 
 from xcsgp.cli import common
 from xcsgp.errors import InputError
-from xcsgp.plain_text import one_line
 
-Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="Delimited text, xlsx, parquet, ARFF, Stata or SPSS.")
 ]
@@ -24,9 +22,6 @@ Header = Annotated[
 Dates = Annotated[
     str | None,
     typer.Option(metavar="day-first|month-first", help="Needed only if all are like 01/02/2024."),
-]
-Choice = Annotated[
-    int | None, typer.Option("--model", metavar="N", help="Another of the models that fit listed.")
 ]
 
 
@@ -40,49 +35,6 @@ def _levels(text: str) -> tuple[str, list[str]]:
     if not sign:
         raise InputError(f"--order is like size=small,medium,large, and not '{text}'")
     return name, next(csv.reader([levels], skipinitialspace=True), [])
-
-
-def rules(
-    folder: Folder,
-    form: Annotated[str, typer.Option("--format", metavar="text|python|latex|sql")] = "text",
-    seed: Annotated[
-        int | None,
-        typer.Option(metavar="S", help="One run; code is for the first unless this is given."),
-    ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(
-            metavar="K", help="The most rules to give; by default 1,024, or all of a fit's."
-        ),
-    ] = None,
-    dialect: Annotated[
-        str | None,
-        typer.Option(
-            metavar="sqlite|duckdb|postgres", help="By default, SQL that suits all three."
-        ),
-    ] = None,
-    choice: Choice = None,
-    as_json: common.JsonOption = False,
-) -> None:
-    """Print a small rule set that gives each run's answers."""
-    from xcsgp.rundir import find_runs
-    from xcsgp.tasks import rules_of
-
-    runs = [run for run in find_runs(folder) if seed in (None, run.seed)]
-    if not runs:
-        raise InputError(f"{folder} has no run with seed {seed}")
-    if as_json:
-        common.print_json({"runs": [rules_of(run, limit, choice).as_json() for run in runs]})
-    elif form.lower() == "text" and dialect is None:
-        for number, run in enumerate(runs):
-            print(f"{chr(10) * (number > 0)}Seed {run.seed}\n\n{rules_of(run, limit, choice)}")
-    else:
-        common.print_utf8(rules_of(runs[0], limit, choice).export(form, dialect) + "\n")
-        if len(runs) > 1:
-            print(
-                f"These are the rules of seed {runs[0].seed}; --seed picks another.",
-                file=sys.stderr,
-            )
 
 
 def fit(
@@ -197,34 +149,3 @@ def fit(
         common.print_json(result.as_json() | understood)
     else:
         print(describe_fit(result))
-
-
-def predict(
-    folder: Folder,
-    file: File,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Add the deciding rule, with the row's own values.")
-    ] = False,
-    choice: Choice = None,
-    header: Header = None,
-    decimal: common.DecimalOption = None,
-    dates: Dates = None,
-    sheet: common.SheetOption = None,
-    as_json: common.JsonOption = False,
-) -> None:
-    """Print a table as CSV, with a fit's prediction for each row."""
-    from xcsgp.data.csv_writer import frame_text
-    from xcsgp.fitting import prediction
-    from xcsgp.rules.models import Model
-
-    options: Any = {"decimal": decimal, "dates": dates}
-    model = Model.load(folder) if choice is None else Model.load(folder).choose(choice)
-    frame = prediction.predict(model, file, explain=explain, header=header, sheet=sheet, **options)
-    for note in frame.attrs["notes"]:
-        print(f"note: {one_line(note)}", file=sys.stderr)
-    if as_json:
-        keys = {"predictions": "prediction", "rules": "rule"}
-        keys |= {"probabilities": "probability", "explanations": "explanation"} if explain else {}
-        common.print_json({key: frame[name].tolist() for key, name in keys.items()})
-    else:
-        common.print_utf8(frame_text(frame))

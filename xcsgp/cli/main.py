@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from xcsgp.cli import comparing, fitting, reference, running, theory
+from xcsgp.cli import comparing, fitting, models, reference, running, theory
 from xcsgp.cli.common import TAKES_A_CONDITION, make_app, reports_errors
 
 app = make_app("xcsgp", "XCS with symbolic and ternary conditions.")
@@ -10,9 +10,9 @@ app = make_app("xcsgp", "XCS with symbolic and ternary conditions.")
 _TAKING_A_TARGET: list[Callable[..., None]] = [running.run, running.sweep]
 _OTHERS: list[Callable[..., None]] = [
     running.resume,
-    fitting.rules,
+    models.rules,
     fitting.fit,
-    fitting.predict,
+    models.predict,
     comparing.compare,
     comparing.baselines,
     theory.advise,

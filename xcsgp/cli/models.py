@@ -1,0 +1,93 @@
+"""The commands that use what a run or a fit has learned."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from xcsgp.cli import common
+from xcsgp.cli.fitting import Dates, File, Header
+from xcsgp.errors import InputError
+from xcsgp.plain_text import one_line
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR")]
+Choice = Annotated[
+    int | None, typer.Option("--model", metavar="N", help="Another of the models that fit listed.")
+]
+
+
+def rules(
+    folder: Folder,
+    form: Annotated[str, typer.Option("--format", metavar="text|python|latex|sql")] = "text",
+    seed: Annotated[
+        int | None,
+        typer.Option(metavar="S", help="One run; code is for the first unless this is given."),
+    ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            metavar="K", help="The most rules to give; by default 1,024, or all of a fit's."
+        ),
+    ] = None,
+    dialect: Annotated[
+        str | None,
+        typer.Option(
+            metavar="sqlite|duckdb|postgres", help="By default, SQL that suits all three."
+        ),
+    ] = None,
+    choice: Choice = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Print a small rule set that gives each run's answers."""
+    from xcsgp.rundir import find_runs
+    from xcsgp.tasks import rules_of
+
+    runs = [run for run in find_runs(folder) if seed in (None, run.seed)]
+    if not runs:
+        raise InputError(f"{folder} has no run with seed {seed}")
+    if as_json:
+        common.print_json({"runs": [rules_of(run, limit, choice).as_json() for run in runs]})
+    elif form.lower() == "text" and dialect is None:
+        for number, run in enumerate(runs):
+            print(f"{chr(10) * (number > 0)}Seed {run.seed}\n\n{rules_of(run, limit, choice)}")
+    else:
+        common.print_utf8(rules_of(runs[0], limit, choice).export(form, dialect) + "\n")
+        if len(runs) > 1:
+            print(
+                f"These are the rules of seed {runs[0].seed}; --seed picks another.",
+                file=sys.stderr,
+            )
+
+
+def predict(
+    folder: Folder,
+    file: File,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Add the deciding rule, with the row's own values.")
+    ] = False,
+    choice: Choice = None,
+    header: Header = None,
+    decimal: common.DecimalOption = None,
+    dates: Dates = None,
+    sheet: common.SheetOption = None,
+    as_json: common.JsonOption = False,
+) -> None:
+    """Print a table as CSV, with a fit's prediction for each row."""
+    from xcsgp.data.csv_writer import frame_text
+    from xcsgp.fitting import prediction
+    from xcsgp.rules.models import Model
+
+    options: Any = {"decimal": decimal, "dates": dates}
+    model = Model.load(folder) if choice is None else Model.load(folder).choose(choice)
+    frame = prediction.predict(model, file, explain=explain, header=header, sheet=sheet, **options)
+    for note in frame.attrs["notes"]:
+        print(f"note: {one_line(note)}", file=sys.stderr)
+    if as_json:
+        keys = {"predictions": "prediction", "rules": "rule"}
+        keys |= {"probabilities": "probability", "explanations": "explanation"} if explain else {}
+        common.print_json({key: frame[name].tolist() for key, name in keys.items()})
+    else:
+        common.print_utf8(frame_text(frame))
