@@ -38,7 +38,7 @@ def value(node, point):
             truths, decisive = [value(each, point) for each in operands], word == "OR"
             return decisive if decisive in truths else None if None in truths else not decisive
         case syntax.Indicator(condition):
-            return Fraction(value(condition, point))
+            return Fraction(bool(value(condition, point)))
         case syntax.Call(name, operand):
             return Fraction(getattr(math, name)(value(operand, point)))
         case syntax.Truth():

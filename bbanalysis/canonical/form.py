@@ -26,6 +26,7 @@ from xcsgp.language.syntax import (
     Comparison,
     Missing,
     Truth,
+    calculated_inputs,
     cell_test,
     natural_order,
 )
@@ -122,11 +123,10 @@ class Canonicalizer:
         if isinstance(leaf, Truth):
             return _constant(leaf.value)
         if leaf not in self._atoms:
-            names = input_names(leaf)
-            self._check_names(names)
+            self._check_names(input_names(leaf))
             atom = self._normalized(leaf)
             # Neither a comparison nor its negation holds where a cell that it reads is missing.
-            for name in () if isinstance(leaf.right, Missing) else names:
+            for name in () if isinstance(leaf.right, Missing) else calculated_inputs(leaf):
                 if name in self._gappy:
                     _, there = self._presence(name, "=")
                     atom = dnf.conjunction([atom[0], there]), dnf.conjunction([atom[1], there])

@@ -5,12 +5,12 @@ from functools import cached_property
 from typing import Any
 
 from bbanalysis.canonical.ranges import ABOVE, BELOW, EVERY_VALUE, Range, solutions
-from xcsgp.language import input_names, parse
+from xcsgp.language import parse
 from xcsgp.language.algebra import power_span
 from xcsgp.language.operators import Span
 from xcsgp.language.polynomials import Sum, is_compound, sum_text
 from xcsgp.language.spelling import number_text
-from xcsgp.language.syntax import natural_order
+from xcsgp.language.syntax import calculated_inputs, natural_order
 
 Bounds = Mapping[str, Span]
 """The range of each of some variables, by its printed name."""
@@ -56,8 +56,8 @@ class Polynomial:
 
     @cached_property
     def inputs(self) -> list[str]:
-        """The inputs that it reads."""
-        return input_names(parse(self.text(solutions("=", 0, whole=False))))
+        """The inputs that it calculates with, and so needs."""
+        return calculated_inputs(parse(self.text(solutions("=", 0, whole=False))))
 
     @cached_property
     def rank(self) -> Any:

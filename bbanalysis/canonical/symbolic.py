@@ -176,6 +176,8 @@ class _Reader:
                 return self._cases(sympy.Piecewise((1, x > 0), (-1, x < 0), (0, True)))
             case sympy.Heaviside():
                 return self._cases(node.rewrite(sympy.Piecewise))
+            case sympy.Piecewise(args=(first, last)) if _is_a_bracket(first, last):
+                return [_Case((), syntax.Indicator(self.condition(first.cond, False)))]
             case sympy.Piecewise():
                 return self._recognized(node) or self._branches(node.args)
         raise ConditionError(f"conditions have no exact form of {_shown(node)}")
@@ -295,7 +297,7 @@ def _both(conditions: Iterable[Condition]) -> Condition:
     """Join with AND. That a cell is not missing goes without saying beside a comparison of it."""
     parts = syntax.operands_of(joined("AND", conditions), "AND")
     tests = [each for each in parts if type(each) is Comparison and each.right != Missing()]
-    implied = {syntax.is_missing(name, False) for name in syntax.input_names(all_of(tests))}
+    implied = {syntax.is_missing(name, False) for name in syntax.calculated_inputs(all_of(tests))}
     return all_of(each for each in parts if each not in implied)
 
 
@@ -327,6 +329,12 @@ def _exact(number: Any) -> Any:
         return number
     decimal = Fraction(repr(float(number)) if sympy.Float(float(number)) == number else str(number))
     return sympy.Rational(decimal.numerator, decimal.denominator)
+
+
+def _is_a_bracket(first: Any, last: Any) -> bool:
+    """A bracket always has a value, and a Piecewise has none where its test divides by 0."""
+    may_divide = first.has(sympy.Mod) or any(p.exp.is_negative for p in first.atoms(sympy.Pow))
+    return (first.expr, *last.args) == (1, 0, sympy.true) and not may_divide
 
 
 def _is_negative(term: Any) -> bool:

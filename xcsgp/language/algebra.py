@@ -1,11 +1,14 @@
 """Expand and normalize arithmetic with sympy, and bound it. Rules and blocks both start here."""
 
+import math
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from xcsgp.errors import ConditionError
+from xcsgp.language import syntax
+from xcsgp.language.evaluator import COMPARE
 from xcsgp.language.operators import OPERATORS, Span
 from xcsgp.language.parser import parse_formula
 from xcsgp.language.polynomials import (
@@ -19,17 +22,22 @@ from xcsgp.language.polynomials import (
     sum_text,
     times,
 )
+from xcsgp.language.printer import to_text
 from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import (
     MAX_DIGITS,
     MIRRORED,
     Arithmetic,
     Comparison,
+    Condition,
     Expression,
+    Indicator,
     Input,
+    Junction,
     Minus,
     Number,
     Power,
+    Truth,
     operate,
 )
 
@@ -100,6 +108,26 @@ def expression_of(text: str) -> Expression:
         raise TooLarge("its expansion would not parse back") from None
 
 
+def comparison_of(
+    monomials: Sum, operator: str, bound: int | Fraction, unit: int = 1
+) -> Comparison:
+    """Divide by a unit, and put each term on the side where it is positive."""
+    left = [(m, Fraction(c, unit)) for m, c in monomials if c > 0]
+    right = [(m, Fraction(-c, unit)) for m, c in monomials if c < 0]
+    if bound < 0 and right:
+        left.append(((), Fraction(-bound, unit)))
+    elif bound:
+        right.append(((), Fraction(bound, unit)))
+    return Comparison(operator, expression_of(sum_text(left)), expression_of(sum_text(right)))
+
+
+def with_whole_bound(operator: str, bound: int | Fraction) -> tuple[str, int]:
+    """Say with `>` or `<=` and a whole number what an inequality says of whole numbers."""
+    if operator in (">=", "<"):
+        return ">" if operator == ">=" else "<=", math.ceil(bound) - 1
+    return operator, math.floor(bound)
+
+
 def span_of(node: Expression, bounds: Mapping[str, Span]) -> Span | None:
     """Bound an expression, given the span of each integer input by its printed name.
 
@@ -110,6 +138,8 @@ def span_of(node: Expression, bounds: Mapping[str, Span]) -> Span | None:
             return bounds.get(name_text(name))
         case Number(value):
             return (int(value), int(value)) if value.denominator == 1 else None
+        case Indicator():
+            return 0, 1
         case Minus(operand):
             return (span := span_of(operand, bounds)) and (-span[1], -span[0])
         case Power(base, exponent):
@@ -155,8 +185,34 @@ def _expand(node: Expression, ring: Ring, found: list[Any]) -> Value:
             for _ in range(node.exponent):
                 power = times(power, base)
             value = power, divisor**node.exponent
+        case Indicator():
+            test = _normal_test(syntax.without_not(node.condition), ring.integers)
+            value = int(test.value) if isinstance(test, Truth) else ring.indicator(to_text(test)), 1
         case _:
             raise TypeError(f"{node} is no number")
+    value = ring.without_powers_of_bits(value[0]), value[1]
     ring.charge(value[0])
     found.append(value[0])
     return value
+
+
+def _normal_test(test: Condition, integers: Container[str]) -> Condition:
+    """Give equivalent spellings of a bracket's condition one form, with the same missing cells."""
+    if isinstance(test, Junction):
+        parts = (_normal_test(part, integers) for part in test.operands)
+        return syntax.joined(test.operator, parts, to_text)
+    if not isinstance(test, Comparison):
+        return test
+    if isinstance(test.right, syntax.Categories):
+        return test._replace(right=syntax.Categories(tuple(sorted(test.right.texts))))
+    if syntax.cell_test(test):
+        return test
+    monomials, operator, bound = normalize(test, integers)
+    normal: Condition = Truth(COMPARE[operator](0, bound))
+    if monomials:
+        names = {name for monomial, _ in monomials for name, _ in monomial}
+        if operator not in ("=", "!=") and all(n in integers or n[0] == "[" for n in names):
+            operator, bound = with_whole_bound(operator, bound)
+        normal = comparison_of(monomials, operator, bound)
+    is_the_same = syntax.calculated_inputs(normal) == syntax.calculated_inputs(test)
+    return normal if is_the_same else test  # an input that cancels out could still be missing

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from decimal import Decimal
-from functools import cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any, assert_never, cast
 
 import numpy as np
@@ -45,6 +45,11 @@ COMPARE: dict[str, Callable[[Any, Any], Any]] = {
     "!=": operator.ne,
 }
 
+_REMEMBERED_CELLS = 2**24  # of the sides of comparisons, which are far larger than their truths
+
+_Side = tuple[Rationals, list[Known]]
+"""The value of some arithmetic, and the rows that each of its inputs has."""
+
 
 def matches(condition: Condition, columns: Columns, rows: int | None = None) -> NDArray[np.bool_]:
     """Evaluate a condition on every row of some columns.
@@ -57,12 +62,13 @@ def matches(condition: Condition, columns: Columns, rows: int | None = None) -> 
     """
     if rows is None:
         rows = len(next(iter(columns.values()))) if columns else 1
-    return np.full(rows, _truth(condition, columns, False), dtype=np.bool_)
+    return np.full(rows, _truth(condition, columns, partial(_side, columns)), dtype=np.bool_)
 
 
 def remembering(columns: Columns, rows: int) -> Callable[[Condition], NDArray[np.bool_]]:
-    """Return `matches` for some columns. Rules share comparisons, so it works out each once."""
-    packed = cache(lambda part: np.packbits(matches(part, columns, rows)))
+    """Return `matches` for some columns. It works out once each comparison and each side."""
+    side = lru_cache(_REMEMBERED_CELLS // (rows + 2**14) + 2)(partial(_side, columns))
+    packed = cache(lambda part: np.packbits(np.full(rows, _truth(part, columns, side), np.bool_)))
 
     def matched(condition: Condition) -> NDArray[np.bool_]:
         bits = np.bitwise_and.reduce(list(map(packed, operands_of(condition, "AND"))))
@@ -73,8 +79,7 @@ def remembering(columns: Columns, rows: int) -> Callable[[Condition], NDArray[np
 
 def approximate(expression: Expression, columns: Columns, rows: int) -> NDArray[np.float64]:
     """Work out an expression exactly, and then round it to floats. A missing cell gives NaN."""
-    known: list[Known] = []
-    value = _value(expression, columns, known)
+    value, known = _side(columns, expression)
     above, under = value.above.values, value.under.values
     try:
         floats = np.full(rows, above / under, float)
@@ -87,25 +92,30 @@ def approximate(expression: Expression, columns: Columns, rows: int) -> NDArray[
     return floats
 
 
-def _truth(condition: Condition, columns: Columns, negated: bool) -> Any:
+def _truth(
+    condition: Condition,
+    columns: Columns,
+    side: Callable[[Expression], _Side],
+    negated: bool = False,
+) -> Any:
     match condition:
         case Comparison():
             operator = OPPOSITE[condition.operator] if negated else condition.operator
             if test := cell_test(condition):
                 return _test_cell(operator, *test, columns)
-            known: list[Known] = []
-            left, right = (_value(side, columns, known) for side in condition[1:])
+            (left, known), (right, others) = map(side, condition[1:])
+            known = [rows for rows in known + others if rows is not True]
             truth = left.compared(COMPARE[operator], right)
-            truth = reduce(np.logical_and, [rows for rows in known if rows is not True], truth)
+            truth = reduce(np.logical_and, known, truth)
             return _with_infinities(condition._replace(operator=operator), columns, truth)
         case Junction():
             join = np.logical_and if (condition.operator == "AND") != negated else np.logical_or
-            truth = _truth(condition.operands[0], columns, negated)
+            truth = _truth(condition.operands[0], columns, side, negated)
             for operand in condition.operands[1:]:
-                truth = join(truth, _truth(operand, columns, negated))
+                truth = join(truth, _truth(operand, columns, side, negated))
             return truth
         case Not():
-            return _truth(condition.operand, columns, not negated)
+            return _truth(condition.operand, columns, side, not negated)
         case Truth():
             return condition.value != negated
     assert_never(condition)
@@ -139,6 +149,11 @@ def _test_cell(operator: str, name: str, cell: Cell, columns: Columns) -> Any:
     return compare(words.ranks, words.order.index(cell.text))
 
 
+def _side(columns: Columns, expression: Expression) -> _Side:
+    known: list[Known] = []
+    return _value(expression, columns, known), known
+
+
 def _value(expression: Expression, columns: Columns, known: list[Known]) -> Rationals:
     """Evaluate an expression, and add to `known` the rows that each of its inputs has."""
     match expression:
@@ -149,8 +164,8 @@ def _value(expression: Expression, columns: Columns, known: list[Known]) -> Rati
         case Number(value):
             return Rationals.of_number(value)
         case Indicator(condition):
-            holds = matches(condition, columns).astype(np.int64)
-            return Rationals.of_column(Decimals(holds, 1))
+            holds = _truth(condition, columns, partial(_side, columns))
+            return Rationals.of_column(Decimals(np.array(holds, np.int64, ndmin=1), 1))
         case Minus(operand):
             return _value(operand, columns, known).negated()
         case Power(base, exponent):

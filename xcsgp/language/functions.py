@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.language.columns import Columns
-from xcsgp.language.evaluator import COMPARE, approximate, matches
+from xcsgp.language.evaluator import COMPARE, approximate, remembering
 from xcsgp.language.printer import to_text
 from xcsgp.language.rough import rough
 from xcsgp.language.syntax import (
     KEYWORDS,
     OPPOSITE,
-    Arithmetic,
     Call,
     Comparison,
     Condition,
@@ -21,14 +20,14 @@ from xcsgp.language.syntax import (
     Indicator,
     Input,
     Junction,
-    Minus,
     Node,
     Not,
-    Power,
     Truth,
+    indicators_in,
     input_names,
     operators_in,
     walk,
+    with_operands,
 )
 from xcsgp.language.tokens import tokenize
 
@@ -60,6 +59,7 @@ class Reals:
 
     def __init__(self, columns: Columns, size: int) -> None:
         self.columns, self.size = columns, size
+        self.holds = remembering(columns, size)
         self._known: dict[Any, Floats] = {}
         self._rows: Any = slice(None)
 
@@ -73,7 +73,7 @@ class Reals:
 
     def roughly(self, function: Expression) -> Floats:
         """Evaluate a function in floats throughout, as a computed prediction is."""
-        keys = {name: name for name in input_names(function)}
+        keys = {key: key for key in [*input_names(function), *indicators_in(function)]}
         with np.errstate(all="ignore"):
             try:
                 return np.asarray(rough(function, keys)(self) + self[_NEVER], np.float64)
@@ -96,29 +96,23 @@ class Reals:
         if is_exact(node):
             self._known[name := f"\0{to_text(node)}"] = approximate(node, self.columns, self.size)
             return Input(name)
-        match node:
-            case Arithmetic(operator, operands):
-                return Arithmetic(operator, tuple(map(self._with_exact_parts, operands)))
-            case Call(name, operand):
-                return Call(name, self._with_exact_parts(operand))
-            case Minus(operand):
-                return Minus(self._with_exact_parts(operand))
-            case Power(base, exponent):
-                return Power(self._with_exact_parts(base), exponent)
-        return node
+        return with_operands(node, self._with_exact_parts)
 
     def _column(self, key: Any) -> Floats:
         if isinstance(key, str):
-            return approximate(Input(key), self.columns, self.size)
+            return self._input(key)
         return self._holds(key.condition).astype(np.float64)
 
+    def _input(self, name: str) -> Floats:
+        return approximate(Input(name), self.columns, self.size)
+
     def _holds(self, condition: Condition) -> NDArray[np.bool_]:
-        match condition:
-            case Comparison(sign, left, right) if not is_exact(condition):
+        match None if is_exact(condition) else condition:
+            case Comparison(sign, left, right):
                 return np.asarray(COMPARE[sign](self.values(left), self.values(right)))
             case Junction(operator, operands):
                 join = np.logical_and if operator == "AND" else np.logical_or
                 return np.asarray(join.reduce(list(map(self._holds, operands))))
             case Not(operand):
                 return ~self._holds(operand)
-        return matches(condition, self.columns, self.size)
+        return self.holds(condition)

@@ -14,6 +14,7 @@ from xcsgp.language.syntax import (
     Arithmetic,
     Comparison,
     Condition,
+    Indicator,
     Input,
     Junction,
     Minus,
@@ -135,6 +136,8 @@ class Logic:
                 return Term(text, not self.domain.inputs[number].places)
             case Number(value):
                 return Term(numeral(value), value.denominator == 1)
+            case Indicator(condition):
+                return Term(f"(ite {self.formula(condition)} 1 0)", True)
             case Minus(operand):
                 text, whole = self._term(operand)
                 return Term(f"(- {text})", whole)
@@ -162,7 +165,7 @@ def numeral(value: int | Fraction) -> str:
 def _degree_and_bits(node: Node) -> tuple[int, int]:
     """Bound the degree of some arithmetic, and roughly the bits of its coefficients."""
     match node:
-        case Input():
+        case Input() | Indicator():
             return 1, 0
         case Number(value):
             return 0, (value.numerator * value.denominator).bit_length()

@@ -41,8 +41,8 @@ _LIST_FORM = 'a list holds categories, as in colour IN ("red", "blue"), or else 
 _DATE_FORM = 'a date is compared with a column, as in day >= DATE "2021-01-13"'
 _CONDITIONS = frozenset({Comparison, Junction, Not, Truth})
 _STARTS_OF_FACTORS, _ENDS_OF_FACTORS = (NAME, "(", "["), (NUMBER, ")", "]")
-_ONLY_IN_FUNCTIONS = "in a condition or a rule, but only in a function to approximate"
-_ENDS_OF_OPERANDS = NAME, NUMBER, WORD, ")", "TRUE", "FALSE"
+_ONLY_IN_FORMULAS = "in a condition, which must be exact, but only in a formula"
+_ENDS_OF_OPERANDS = NAME, NUMBER, WORD, ")", "]", "TRUE", "FALSE"
 
 T = TypeVar("T")
 
@@ -57,12 +57,12 @@ def parse(text: str) -> Condition:
 
 
 def parse_formula(text: str) -> Expression:
-    """Read arithmetic, such as one side of a comparison."""
+    """Read arithmetic. Outside any `[CONDITION]` it may hold the INEXACT functions."""
     return _read(text, _Parser.formula)
 
 
 def parse_function(text: str) -> Expression:
-    """Read arithmetic that may also hold `[CONDITION]`, pi, and the INEXACT functions."""
+    """Read a formula in which `pi` is the constant, and a `[CONDITION]` need not be exact."""
     return _read(text, _Parser.function)
 
 
@@ -92,6 +92,7 @@ class _Parser:
         self.at = 0
         self.nesting = 0
         self.is_function = False
+        self.may_be_inexact = False
         self.height = 0  # of the subtree read last
 
     def whole(self, end: str = END) -> Condition:
@@ -100,6 +101,7 @@ class _Parser:
         return self.condition(node, self.at - 1)
 
     def formula(self) -> Expression:
+        self.may_be_inexact = True
         start, node = self.at, self.subtree(syntax.OR)
         self.check_depth(self.height + 1)  # so that it can stand in a comparison
         self.expect(END, "an operator")
@@ -171,7 +173,9 @@ class _Parser:
             self.expect(")", "')'")
             return node
         if kind == "[":
+            outside, self.may_be_inexact = self.may_be_inexact, self.is_function
             node = self.condition(self.subtree(syntax.OR), self.at)
+            self.may_be_inexact = outside
             self.expect("]", "']'")
             self.height += 1
             return syntax.Indicator(node)
@@ -191,10 +195,11 @@ class _Parser:
     def call(self, name: str) -> Expression:
         """Read a function's operands. Its name is no keyword, so a column may be called so."""
         start, operator = self.at - 1, OPERATORS.get(name.lower())
-        if (is_inexact := name.lower() in syntax.INEXACT) and not self.is_function:
-            raise self.error(f"there is no function '{name}' {_ONLY_IN_FUNCTIONS}", start)
+        if (is_inexact := name.lower() in syntax.INEXACT) and not self.may_be_inexact:
+            raise self.error(f"there is no function '{name}' {_ONLY_IN_FORMULAS}", start)
         if operator is None and not is_inexact:
-            known = ", ".join([*filter(str.isalpha, OPERATORS), *syntax.INEXACT * self.is_function])
+            inexact = syntax.INEXACT * self.may_be_inexact
+            known = ", ".join([*filter(str.isalpha, OPERATORS), *inexact])
             meant = FUNCTIONS.get(name.lower())
             hint = f"write a {meant.spelling} b" if meant else "to multiply, write '*'"
             raise self.error(f"there is no function '{name}', only {known} ({hint})", start)

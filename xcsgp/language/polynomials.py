@@ -1,9 +1,10 @@
 """Polynomials over named variables, in sympy's rings, and their text.
 
-Whatever is no polynomial, such as a quotient by an input, becomes a variable of its own.
+Whatever is no polynomial, such as a quotient by an input or a `[CONDITION]`, becomes a variable.
 """
 
 import math
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from fractions import Fraction
 from functools import cache, lru_cache
@@ -55,7 +56,7 @@ def sum_text(monomials: Iterable[tuple[Monomial, int | Fraction]]) -> str:
 
 def is_compound(variable: str) -> bool:
     """Tell whether a variable stands for a calculation, rather than for an input."""
-    return variable[-1] == ")"
+    return variable[-1] in ")]"
 
 
 def reading_order(monomials: Sum) -> tuple[bool, Any]:
@@ -92,6 +93,7 @@ class Ring:
         self.variables: dict[str, Any] = {}
         self._generators = _generators(width)
         self._surplus = 0
+        self._bits: set[int] = set()  # the places of the variables that are 0 or 1
         self.zero = self._generators[0].ring.zero
 
     def variable(self, text: str) -> Any:
@@ -110,7 +112,7 @@ class Ring:
             names = [name for name, power in zip(self.variables, powers, strict=False) if power]
             if not names:
                 c %= modulus
-            elif all(name in self.integers for name in names):
+            elif all(name in self.integers or name[0] == "[" for name in names):
                 c = (c + half) % abs(modulus) - half
             terms[powers] = c
         return polynomial.ring.from_dict(terms)
@@ -130,6 +132,23 @@ class Ring:
         else:
             sign = spelling if spelling == "/" else f" {spelling} "
             text = f"({sign.join(map(_factor_text, parts))})"
+        return self._calculation(text)
+
+    def indicator(self, condition: str) -> Any:
+        """Return the variable that is 1 where a condition holds, and 0 elsewhere."""
+        variable = self._calculation(f"[{condition}]")
+        self._bits.add(self._generators.index(variable))
+        return variable
+
+    def without_powers_of_bits(self, polynomial: Any) -> Any:
+        if not self._bits or type(polynomial) is int:
+            return polynomial
+        terms: Counter[tuple[int, ...]] = Counter()
+        for powers, c in polynomial.items():
+            terms[tuple(min(p, 1) if k in self._bits else p for k, p in enumerate(powers))] += c
+        return polynomial.ring.from_dict(terms)
+
+    def _calculation(self, text: str) -> Any:
         if len(text) > MAX_VARIABLE_LENGTH:
             raise TooLarge(f"a term expands to more than {MAX_VARIABLE_LENGTH:,} characters")
         return self.variable(text)

@@ -1,5 +1,6 @@
 """Columns of exact fractions, which never overflow."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -105,9 +106,10 @@ def _with_one_denominator(
 ) -> tuple[list[_Integers], _Integers]:
     numerators, under = [first.above], first.under
     for above, other in others:
-        if type(under.values) is type(other.values) is int and under.values == other.values:
-            numerators.append(above)
-        else:
-            numerators = [*(each.times(other) for each in numerators), above.times(under)]
-            under = under.times(other)
+        own = under
+        if type(under.values) is type(other.values) is int:  # so that a long sum stays in 64 bits
+            common = math.gcd(under.values, other.values)
+            own, other = _constant(under.values // common), _constant(other.values // common)
+        numerators = [*(each.times(other) for each in numerators), above.times(own)]
+        under = under.times(other)
     return numerators, under

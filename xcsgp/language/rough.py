@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from xcsgp.language.evaluator import matches
 from xcsgp.language.operators import OPERATORS
 from xcsgp.language.syntax import (
     Arithmetic,
@@ -16,14 +17,17 @@ from xcsgp.language.syntax import (
     Minus,
     Number,
     Power,
+    input_names,
 )
 
 Rough = Callable[[Any], Any]
 """Takes the inputs of one point, or a column of each, and gives a float or a column of them."""
 
 
-def rough(expression: Expression, keys: Mapping[str, int | str]) -> Rough:
+def rough(expression: Expression, keys: Mapping[Any, Any]) -> Rough:
     """Turn an expression into a function. `keys` says where that finds each input.
+
+    It may say so of a `[CONDITION]` too. Any other is decided exactly, on the inputs as they come.
 
     >>> from xcsgp.language import parse
     >>> rough(parse("-a^2 + 3*b > 0").left, {"a": 1, "b": 0})((4.0, 2.0))
@@ -44,8 +48,17 @@ def rough(expression: Expression, keys: Mapping[str, int | str]) -> Rough:
         case Call(name, operand):
             function, inner = getattr(np, name), rough(operand, keys)
             return lambda inputs: function(inner(inputs))
-        case Indicator():  # which only `functions.Reals` can look up
-            return itemgetter(expression)
+        case Indicator() if expression in keys:
+            return itemgetter(keys[expression])
+        case Indicator(condition):
+            places = {name: keys[name] for name in input_names(condition)}
+
+            def holds(inputs: Any) -> Any:
+                columns = {name: np.atleast_1d(inputs[place]) for name, place in places.items()}
+                shape = np.broadcast_shapes(*(np.shape(inputs[key]) for key in places.values()))
+                return matches(condition, columns).reshape(shape) * 1.0
+
+            return holds
         case Arithmetic(operator, operands):
             apply, parts = OPERATORS[operator].rough, [rough(each, keys) for each in operands]
             return lambda inputs: apply(*[part(inputs) for part in parts])

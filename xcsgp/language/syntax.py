@@ -135,6 +135,22 @@ def _join(operator: str, operands: tuple[Condition, ...], empty: Truth) -> Condi
     return operands[0] if operands else empty
 
 
+def joined(
+    operator: str, operands: Iterable[Condition], order: Callable[[Condition], Any]
+) -> Condition:
+    """Join conditions with AND or OR, sorted by a key, and without repeats or constants."""
+    both = operator == "AND"
+    parts = dict.fromkeys(
+        part
+        for operand in operands
+        for part in operands_of(operand, operator)
+        if part is not Truth(both)
+    )
+    if Truth(not both) in parts:
+        return Truth(not both)
+    return _join(operator, tuple(sorted(parts, key=order)), Truth(both))
+
+
 _CHILDREN: dict[type, Callable[[Any], tuple[Node, ...]]] = {
     Comparison: lambda node: node[1:],
     Indicator: lambda node: (node.condition,),
@@ -176,6 +192,21 @@ def comparisons_in(node: Node) -> list[Comparison]:
 def input_names(node: Node) -> list[str]:
     """List the inputs that a tree reads, in natural order."""
     return sorted({part.name for part in walk(node) if isinstance(part, Input)}, key=natural_order)
+
+
+def calculated_inputs(node: Node) -> list[str]:
+    """List the inputs outside any `[CONDITION]`, which has a value even if a cell is missing."""
+    pending, names = [node], set()
+    while pending:
+        if isinstance(node := pending.pop(), Input):
+            names.add(node.name)
+        elif not isinstance(node, Indicator):
+            pending += children(node)
+    return sorted(names, key=natural_order)
+
+
+def indicators_in(node: Node) -> list[Indicator]:
+    return [part for part in walk(node) if isinstance(part, Indicator)]
 
 
 def operators_in(node: Node) -> set[str]:
@@ -243,6 +274,20 @@ def with_parts(condition: Condition, change: Callable[[Condition], Condition]) -
     if isinstance(condition, Junction):
         return condition._replace(operands=tuple(with_parts(c, change) for c in condition.operands))
     return change(condition)
+
+
+def with_operands(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """Change each number that the outermost operator or function of some arithmetic takes."""
+    match node:
+        case Arithmetic(operator, operands):
+            return Arithmetic(operator, tuple(map(change, operands)))
+        case Call(name, operand):
+            return Call(name, change(operand))
+        case Minus(operand):
+            return Minus(change(operand))
+        case Power(base, exponent):
+            return Power(change(base), exponent)
+    return node
 
 
 def operands_of(condition: Condition, operator: str) -> tuple[Condition, ...]:

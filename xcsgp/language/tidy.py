@@ -1,16 +1,15 @@
 """Respell a condition for people to read, without changing what it matches."""
 
-import math
 from collections.abc import Container, Iterable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from xcsgp.language import syntax
-from xcsgp.language.algebra import expression_of, normalize, whole_span
+from xcsgp.language.algebra import comparison_of, normalize, whole_span, with_whole_bound
 from xcsgp.language.domain import places_of
 from xcsgp.language.evaluator import COMPARE
-from xcsgp.language.polynomials import Sum, TooLarge, is_compound, sum_text
+from xcsgp.language.polynomials import TooLarge, is_compound
 from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import Comparison, Condition, Junction, Truth, count_nodes, natural_order
 
@@ -36,7 +35,7 @@ def _tidy(condition: Condition, integers: Container[str], gappy: Container[str])
     collected = _tidy_comparison(condition, tuple(name_text(n) for n in names if n in integers))
     if not any(name in gappy for name in names):
         return collected
-    kept = syntax.input_names(collected)
+    names, kept = map(syntax.calculated_inputs, (condition, collected))
     # An input that cancels out must still be there.
     cancelled = [n for n in names if n in gappy and n not in kept]
     return joined("AND", [collected, *(syntax.is_missing(name, False) for name in cancelled)])
@@ -44,16 +43,7 @@ def _tidy(condition: Condition, integers: Container[str], gappy: Container[str])
 
 def joined(operator: str, operands: Iterable[Condition]) -> Condition:
     """Join conditions with AND or OR, in reading order and without repeats or constants."""
-    both = operator == "AND"
-    parts = dict.fromkeys(
-        part
-        for operand in operands
-        for part in syntax.operands_of(operand, operator)
-        if part is not Truth(both)
-    )
-    if Truth(not both) in parts:
-        return Truth(not both)
-    return (syntax.all_of if both else syntax.any_of)(sorted(parts, key=_reading_order))
+    return syntax.joined(operator, operands, _reading_order)
 
 
 def _reading_order(condition: Condition) -> tuple[bool, list[Any]]:
@@ -79,15 +69,13 @@ def _collected(comparison: Comparison, integers: tuple[str, ...]) -> Condition:
     if span or variables.issubset(integers):
         if operator in ("=", "!=") and bound.denominator != 1:
             return Truth(operator == "!=")
-        if operator in (">=", "<"):
-            operator, bound = (">" if operator == ">=" else "<="), math.ceil(bound) - 1
-        bound = math.floor(bound)
+        operator, bound = with_whole_bound(operator, bound)
         if operator in (">", "<="):
             if bound == -1 and any(c < 0 for _, c in monomials):
                 operator, bound = (">=" if operator == ">" else "<"), 0
             elif span and bound == span[0]:
                 operator = "!=" if operator == ">" else "="  # `x % 3 <= 0` is `x % 3 = 0`
-        return _written(monomials, operator, bound, 1)
+        return comparison_of(monomials, operator, bound)
     # Beside real numbers, `0.37*x + y > 0.6` reads better than `37*x + 100*y > 60`.
     units = {
         1,
@@ -95,7 +83,7 @@ def _collected(comparison: Comparison, integers: tuple[str, ...]) -> Condition:
         *(abs(c) for _, c in monomials),
     }
     choices = [
-        _written(monomials, operator, bound, unit)
+        comparison_of(monomials, operator, bound, unit)
         for unit in sorted(units)
         if unit == 1 or places_of(Fraction(1, unit)) is not None
     ]
@@ -105,14 +93,3 @@ def _collected(comparison: Comparison, integers: tuple[str, ...]) -> Condition:
 def _digits(condition: Condition) -> int:
     numbers = [node.value for node in syntax.walk(condition) if isinstance(node, syntax.Number)]
     return sum(len(number_text(value).replace(".", "").lstrip("-0")) for value in numbers)
-
-
-def _written(monomials: Sum, operator: str, bound: int | Fraction, unit: int) -> Comparison:
-    """Divide by a unit, and put each term on the side where it is positive."""
-    left = [(m, Fraction(c, unit)) for m, c in monomials if c > 0]
-    right = [(m, Fraction(-c, unit)) for m, c in monomials if c < 0]
-    if bound < 0 and right:
-        left.append(((), Fraction(-bound, unit)))
-    elif bound:
-        right.append(((), Fraction(bound, unit)))
-    return Comparison(operator, expression_of(sum_text(left)), expression_of(sum_text(right)))

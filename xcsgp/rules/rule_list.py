@@ -10,9 +10,10 @@ from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
 from xcsgp.data.column import Column
-from xcsgp.language import Condition, input_names, matches, parse, parse_formula, to_text
+from xcsgp.language import Condition, input_names, parse, parse_formula, to_text
 from xcsgp.language.columns import Columns
-from xcsgp.language.evaluator import approximate
+from xcsgp.language.evaluator import remembering
+from xcsgp.language.functions import Floats, Reals
 from xcsgp.language.syntax import Expression, Node, Not, Truth, all_of, any_of
 
 _Printed = list[tuple[str, int | str]]
@@ -57,7 +58,7 @@ class RuleList(tuple[Rule, ...]):
 
     def deciding(self, columns: Columns, rows: int) -> NDArray[np.intp]:
         """Return the place of the first rule that matches each row."""
-        return self.deciding_by(lambda condition: matches(condition, columns, rows))
+        return self.deciding_by(remembering(columns, rows))
 
     def deciding_by(self, holds: Callable[[Condition], NDArray[np.bool_]]) -> NDArray[np.intp]:
         """Do as `deciding` does, for a caller that remembers which rows a condition matches."""
@@ -68,11 +69,17 @@ class RuleList(tuple[Rule, ...]):
 
     def predict(self, columns: Columns, rows: int) -> NDArray[Any]:
         """Return each row's head, or its formula's value: NaN if that reads a missing cell."""
-        places = self.deciding(columns, rows)
-        if not self.formulas:
-            return self.heads_at(places)
-        values = np.array([approximate(formula, columns, rows) for formula in self.formulas])
-        return values[places, np.arange(rows)]
+        if self.formulas:
+            return self.values(Reals(columns, rows))
+        return self.heads_at(self.deciding(columns, rows))
+
+    def values(self, reals: Reals) -> Floats:
+        """Return the value of the formula of the first rule that matches each row."""
+        places, values = self.deciding_by(reals.holds), np.empty(reals.size)
+        for place, formula in enumerate(self.formulas):
+            rows = places == place
+            values[rows] = reals.at(rows).values(formula)
+        return values
 
     def heads_at(self, places: NDArray[np.intp]) -> NDArray[np.int64]:
         """Return the class or the action of the rule at each of some places."""

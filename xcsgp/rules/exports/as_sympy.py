@@ -14,7 +14,6 @@ from xcsgp.language.syntax import (
     Categories,
     Category,
     Comparison,
-    Condition,
     Date,
     Expression,
     Indicator,
@@ -52,9 +51,9 @@ def to_sympy(tree: Node) -> Any:
         raise ConditionError(f"in sympy the condition would pass the limit of {MOST_NODES:,} nodes")
     tests = filter(None, map(syntax.cell_test, syntax.walk(tree)))
     gappy = {name for name, cell in tests if isinstance(cell, Missing)}
-    if gappy and isinstance(tree, Condition):
-        tree = syntax.with_parts(syntax.without_not(tree), partial(_with_presence, gappy))
     try:
+        if gappy:
+            tree = _with_presence(gappy, tree)
         return _built(tree)
     except RecursionError:
         raise ConditionError("the condition is nested too deeply for sympy") from None
@@ -74,12 +73,19 @@ def leaf_of(name: str) -> Expression:
     raise ConditionError(f"the symbol {name} is no date")
 
 
-def _with_presence(gappy: set[str], condition: Condition) -> Condition:
+def _with_presence(gappy: set[str], node: Node) -> Any:
     """Say that a comparison needs its cells, or sympy takes `x > 5 OR x <= 5` to be always true."""
-    if not isinstance(condition, Comparison) or isinstance(condition.right, Missing):
-        return condition
-    read = [name for name in syntax.input_names(condition) if name in gappy]
-    return syntax.all_of([condition, *(syntax.is_missing(name, False) for name in read)])
+    change = partial(_with_presence, gappy)
+    match node:
+        case Comparison(operator, left, right) if not isinstance(right, Missing):
+            read = [name for name in syntax.calculated_inputs(node) if name in gappy]
+            there = (syntax.is_missing(name, False) for name in read)
+            return syntax.all_of([Comparison(operator, change(left), change(right)), *there])
+        case Junction() | Not():
+            return syntax.with_parts(syntax.without_not(node), change)
+        case Indicator(condition):
+            return Indicator(change(condition))
+    return syntax.with_operands(node, change) if isinstance(node, Expression) else node
 
 
 def _measure(node: Node) -> tuple[int, int]:
@@ -94,6 +100,9 @@ def _measure(node: Node) -> tuple[int, int]:
                 )
             nodes = 3 * nodes if operator == "%" else nodes + parts[1][0]
             branching += bool(syntax.input_names(divisor))
+        case Indicator():
+            nodes *= 2 ** parts[0][1]  # sympy tests a condition in each case of the Piecewise in it
+            branching += 1
         case Arithmetic("min" | "max") if branching:
             nodes *= 2
     return nodes, branching
