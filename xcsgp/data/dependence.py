@@ -19,7 +19,6 @@ from xcsgp.data.correlation import (
     Floats,
     agreement,
     in_time_order,
-    indicators,
     less_group_means,
 )
 from xcsgp.data.dates import Order, describe_dates
@@ -76,7 +75,7 @@ def with_signs(
     if len(table) > MOST_ROWS:
         rows = np.random.default_rng(0).random(len(table)) < MOST_ROWS / len(table)
         some, samples = table.take(np.flatnonzero(rows)), [raw.take(rows) for raw in columns]
-    labels = indicators(some.labels)
+    labels = some.signals
     open_places = [place for place, raw in enumerate(columns) if raw.name not in inputs]
     ids = [open_places[k] for k in columns_of_ids(some, [samples[p] for p in open_places])]
     if ids:

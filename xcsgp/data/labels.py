@@ -1,4 +1,4 @@
-"""The column of classes."""
+"""The label, where it holds classes; and whether it does."""
 
 import re
 from collections import Counter
@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from xcsgp.data.cells import digits_of, folded, text_of
-from xcsgp.data.column import Mark, are_yes_no
-from xcsgp.data.marks import is_number
+from xcsgp.data.column import MISSING_MARKS, Mark, are_yes_no
+from xcsgp.data.marks import is_number, looks_like_numbers
 from xcsgp.data.numbers import are_slips
 from xcsgp.data.raw import RawColumn
 from xcsgp.data.table import Label
@@ -21,7 +21,37 @@ NO_LABEL = frozenset({"", "?", "NA", "N/A", "#N/A", "NaN", "nan", "NULL"})
 UNKNOWN = -1
 _FEW_CLASSES = 10
 _MOST_ODD_CODES = 20  # whole numbers that are taken for classes, however they are spaced
+_MOST_SPELLINGS = 5  # of one class
 _MOST_UNKNOWN = 0.05  # of the test rows
+
+
+def is_continuous(raw: RawColumn, mark: Mark) -> bool:
+    """Tell whether a label has too many different numbers for classes, or too odd ones."""
+    if not looks_like_numbers(raw):
+        return False
+    if len(raw.factorized[1]) > _MOST_SPELLINGS * MAX_CLASSES:
+        return True
+    counts: Counter[float] = Counter()
+    for text, count in raw.counts.items():
+        if digits := digits_of(text, mark) or digits_of(text, ".,".replace(mark, "")):
+            counts[float(digits)] += count
+        elif text.lower() not in MISSING_MARKS:
+            return False
+    if (classes := len(counts)) <= _FEW_CLASSES:
+        return False
+    numbered = min(counts) in (0, 1) and max(counts) - min(counts) == classes - 1
+    measured = classes > _MOST_ODD_CODES and not (numbered and min(counts.values()) > 1)
+    scattered = 2 * classes > counts.total()
+    return scattered or measured or classes > MAX_CLASSES or any(n % 1 for n in counts)
+
+
+def note_on_unlabelled(raw: RawColumn, unlabelled: NDArray[np.bool_]) -> str:
+    lines = raw.lines[unlabelled]
+    return (
+        f"rows without a label are left out: {len(lines):,}, on {raw.origin.unit} "
+        + ", ".join(map(str, lines[:10]))
+        + ", ..." * (len(lines) > 10)
+    )
 
 
 def read_labels(
@@ -43,7 +73,7 @@ def read_labels(
         raise raw.error(
             spelling[word], f"'{spelling[word]}' is not a number; correct it, or {remedy}"
         )
-    _check_classes(counts, sorted(numbers.values()), where, are_codes)
+    _check_classes(counts, where, are_codes)
     for text in [] if are_codes else spelling.values():
         if text.endswith(".") and (plain := spelling.get(folded(text[:-1]))):
             raise raw.error(text, f"'{text}' and '{plain}' differ only by a full stop")
@@ -55,12 +85,6 @@ def read_labels(
     )
     places = {text: order.index(key) for text, key in keys.items()}
     labels = raw.read(lambda cell: places.get(text_of(cell), UNKNOWN), np.int64)
-    if len(lines := raw.lines[labels == UNKNOWN]):
-        notes.append(
-            f"rows without a label are left out: {len(lines):,}, on {raw.origin.unit} "
-            + ", ".join(map(str, lines[:10]))
-            + ", ..." * (len(lines) > 10)
-        )
     # A frame's labels keep their type. A file's are text.
     typed = {
         text_of(c): c for c in raw.distinct[1] if raw.origin.is_frame and isinstance(c, int | float)
@@ -113,20 +137,12 @@ def _stray_word(raw: RawColumn, counts: Counter[str], numbers: dict[str, float])
     return words[0] if slip and strays <= rest else None
 
 
-def _check_classes(counts: Counter[str], numbers: list[float], where: str, are_codes: bool) -> None:
+def _check_classes(counts: Counter[str], where: str, are_codes: bool) -> None:
     classes, rows = len(counts), counts.total()
     if classes == 1:
         only = next(iter(counts))
         raise TableError(f"{where} has one class only, '{only}', so there is nothing to learn")
     scattered = classes > _FEW_CLASSES and 2 * classes > rows and not are_codes
-    if not are_codes and classes > _FEW_CLASSES and not np.isnan(numbers).any():
-        numbered = numbers[0] in (0, 1) and numbers[-1] - numbers[0] == classes - 1
-        measured = classes > _MOST_ODD_CODES and not (numbered and min(counts.values()) > 1)
-        if scattered or measured or classes > MAX_CLASSES or any(n % 1 for n in numbers):
-            raise TableError(
-                f"{where} is continuous, with {classes:,} different numbers; group them into "
-                "classes, or pick another label. If they are codes, say so with --category"
-            )
     if scattered or classes > MAX_CLASSES:
         raise TableError(
             f"{where} has {classes:,} classes in {rows:,} rows (the limit is {MAX_CLASSES}); "

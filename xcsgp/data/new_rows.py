@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.codes import without_codes
@@ -12,8 +13,9 @@ from xcsgp.data.column import Column, Mark, Source
 from xcsgp.data.dates import Order, read_dates
 from xcsgp.data.dependence import as_times, groups_in
 from xcsgp.data.grid import read_grid
-from xcsgp.data.labels import read_test_labels
+from xcsgp.data.labels import note_on_unlabelled, read_test_labels
 from xcsgp.data.marks import find_marks
+from xcsgp.data.number_labels import read_test_numbers
 from xcsgp.data.numbers import read_numbers
 from xcsgp.data.raw import Grid, RawColumn
 from xcsgp.data.reader import check_options, mark_of
@@ -116,8 +118,20 @@ def read_test_table(
     names = [column.name for column in training.columns]
     wanted = Wanted(names, training.columns, training.label_name, training.source, labelled=True)
     grid = open_new_rows(source, wanted)
+    labels: NDArray[Any]
+    if training.classes:
+        labels = read_test_labels(_find(grid, wanted.label), training.classes, notes)
+    else:
+        check_options(decimal, dates)
+        record = training.label_column or Column(name=wanted.label)
+        whole = replace(wanted, used=[*names, record.name], inputs=[*wanted.inputs, record])
+        raw = _find(grid, record.name)
+        labels = read_test_numbers(raw, record, decimal := decimal or _sure_mark(grid, whole))
+        if (unlabelled := np.isnan(labels)).any():
+            notes.append(f"in {grid.origin.name}, {note_on_unlabelled(raw, unlabelled)}")
+            grid = replace(grid, columns=[each.take(~unlabelled) for each in grid.columns])
+            labels = labels[~unlabelled]
     cells = read_cells(grid, wanted, decimal, dates)
-    labels = read_test_labels(_find(grid, wanted.label), training.classes, notes)
     table = replace(training, cells=cells, labels=labels, weights=None, groups=None, times=None)
     group, time = training.dependence[:2]
     table = replace(table, dependence=Dependence(is_denied=training.dependence.is_denied))

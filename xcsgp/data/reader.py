@@ -15,11 +15,12 @@ from xcsgp.data.dates import Order, describe_dates
 from xcsgp.data.dependence import with_named_columns, with_signs
 from xcsgp.data.grid import read_grid
 from xcsgp.data.ids import names_subjects, why_numbers_are_ids, why_words_are_ids
-from xcsgp.data.labels import UNKNOWN, read_labels
+from xcsgp.data.labels import UNKNOWN, is_continuous, note_on_unlabelled, read_labels
 from xcsgp.data.marks import decimal_mark, is_number
+from xcsgp.data.number_labels import read_number_labels
 from xcsgp.data.numbers import describe_numbers, has_leading_zeros, is_failure
 from xcsgp.data.raw import Grid, RawColumn
-from xcsgp.data.table import Cells, Dependence, Table, missing_in
+from xcsgp.data.table import Cells, Dependence, Label, Table, missing_in
 from xcsgp.data.weights import read_weights, unfolded
 from xcsgp.data.words import describe_words
 from xcsgp.errors import TableError
@@ -58,6 +59,7 @@ def read_table(
     path: Any,
     *,
     label: Place | None = None,
+    regress: bool = False,
     ignore: Sequence[Place] = (),
     keep: Sequence[Place] = (),
     category: Sequence[Place] = (),
@@ -83,7 +85,7 @@ def read_table(
     grid = read_grid(path, header, sheet)
     source, names, notes = grid.origin.name, grid.names, list(grid.notes)
     ignored, kept, categories, numbers = (
-        set(map(grid.place, _several(given))) for given in (ignore, keep, category, number)
+        set(map(grid.place, several(given))) for given in (ignore, keep, category, number)
     )
     orders = {grid.place(name): levels for name, levels in (order or {}).items()}
     asked = {"weight": weight, "count": counts, "group": group, "time": time}
@@ -95,6 +97,7 @@ def read_table(
             f"{source} has no column but the label ({grid.layout}), so there are no inputs"
         )
     codes, worded = _codes_by_place(grid, missing), categories | orders.keys()
+    numbers |= {target} if regress else set()
     for place in numbers & worded:
         raise TableError(f"'{names[place]}' cannot be both a number and a category")
     raws = [
@@ -105,10 +108,22 @@ def read_table(
         for place, raw in enumerate(grid.columns)
     ]
     counted = [*places, *(place for role, place in roles.items() if role != "group")]
+
+    def is_a_number(mark: Mark) -> bool:
+        return target in numbers or (target not in worded and is_continuous(raws[target], mark))
+
+    counted += [target] * any(map(is_a_number, get_args(Mark)))
     mark = decimal or mark_of(grid, [raws[place] for place in counted if place not in worded])
-    labels, classes = read_labels(raws[target], mark, target in worded, notes)
+    labels: NDArray[Any]
+    classes, record = list[Label](), None
+    if is_a_number(mark):
+        is_asked = target in numbers
+        labels, record = read_number_labels(raws[target], mark, codes[target], is_asked, notes)
+    else:
+        labels, classes = read_labels(raws[target], mark, target in worded, notes)
     skipped = list(grid.notes)
-    if not (rows := labels != UNKNOWN).all():
+    if not (rows := labels != UNKNOWN if classes else ~np.isnan(labels)).all():
+        notes.append(note_on_unlabelled(raws[target], ~rows))
         raws, labels = [raw.take(rows) for raw in raws], labels[rows]
         skipped.append(f"rows without a label are left out: {np.sum(~rows):,}")
 
@@ -136,7 +151,9 @@ def read_table(
         causes = "; ".join(f"'{name}' ({why})" for name, why in left_out.items())
         raise TableError(f"{source} has no input left: {causes}")
     layout = Source(names=names, has_header=grid.has_header, separator=grid.separator)
-    table = Table(*_unzipped(described), labels, classes, names[target], layout)
+    table = Table(
+        *_unzipped(described), labels, classes, names[target], layout, label_column=record
+    )
     dependence = Dependence(is_denied=shuffle or counts is not None)
     table = replace(table, left_out=left_out, skipped=skipped, dependence=dependence)
 
@@ -172,7 +189,7 @@ def check_options(decimal: str | None, dates: str | None) -> None:
             raise TableError(f"--{name} is {' or '.join(get_args(kind))} and not '{value}'")
 
 
-def _several(given: Any) -> Sequence[Any]:
+def several(given: Any) -> Sequence[Any]:
     return [given] if isinstance(given, str | int | float) else given
 
 
@@ -199,7 +216,7 @@ def _codes_by_place(grid: Grid, missing: Sequence[Any]) -> list[tuple[str, ...]]
     """Read codes for missing cells. Each is for all the columns, or is like `income=-999`."""
     common: list[str] = []
     own: dict[int, list[str]] = {}
-    for text in map(text_of, _several(missing)):
+    for text in map(text_of, several(missing)):
         name, _, code = text.rpartition("=")
         (own.setdefault(grid.place(name), []) if name else common).append(code.strip())
     return [(*common, *own.get(place, ())) for place in range(len(grid.columns))]

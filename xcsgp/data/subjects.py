@@ -50,7 +50,7 @@ def columns_of_ids(table: Table, columns: list[RawColumn]) -> list[int]:
 
 def _signs(table: Table, columns: list[RawColumn]) -> Iterator[_Sign]:
     kinds = {column.name: column.kind for column in table.columns}
-    labels, doubt = indicators(table.labels), CHANCE / max(len(columns), 1)
+    labels, doubt = table.signals, CHANCE / max(len(columns), 1)
 
     @cache
     def without_copies() -> tuple[NDArray[np.bool_], Table]:

@@ -56,6 +56,8 @@ class Table:
     """The file's columns that are not inputs, and why."""
     skipped: list[str] = field(default_factory=list)
     """Remarks on the file's layout, and on its rows that are not here. None quotes a cell."""
+    label_column: Column | None = None
+    """How a label that is a number was read, so that test rows are read alike."""
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -35,6 +35,7 @@ def save_table(table: Table, path: Path) -> None:
         "words": words,
         "classes": table.classes,
         "label": table.label_name,
+        "label_column": table.label_column.model_dump() if table.label_column else None,
         "source": table.source.model_dump(),
     }
     save_arrays(path, arrays | {"about": np.frombuffer(json.dumps(about).encode(), np.uint8)})
@@ -67,6 +68,7 @@ def load_table(path: Path, columns: list[Column] | None = None) -> Table:
             dependence=Dependence(**about.get("dependence", {})),
             left_out=about.get("left_out", {}),
             skipped=about.get("skipped", []),
+            label_column=Column(**record) if (record := about.get("label_column")) else None,
             **of_rows,
         )
     except (KeyError, IndexError) as error:
