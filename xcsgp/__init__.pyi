@@ -5,6 +5,7 @@ from .experiments.comparison import compare as compare
 from .experiments.results import Batch as Batch
 from .experiments.sweeping import sweep as sweep
 from .fitting.estimator import XCSGPClassifier as XCSGPClassifier
+from .fitting.estimator import XCSGPRegressor as XCSGPRegressor
 from .fitting.fit import fit as fit
 from .fitting.prediction import predict as predict
 from .problems import Problem as Problem

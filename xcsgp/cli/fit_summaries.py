@@ -1,34 +1,45 @@
 """How `fit` tells what it understood, and what it found."""
 
 from collections import Counter
+from collections.abc import Callable
 from datetime import date
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xcsgp.data.column import Column
+from xcsgp.data.labels import MAX_CLASSES
+from xcsgp.data.marks import is_number
 from xcsgp.data.reader import Reading
 from xcsgp.data.table import Table, missing_in
 from xcsgp.fitting.fit import Fit
-from xcsgp.fitting.verdict import verdict, why_chosen
+from xcsgp.fitting.verdict import r2_text, verdict, why_chosen
 from xcsgp.language.spelling import date_text
 from xcsgp.learners.tables.evidence import weighed
 from xcsgp.learners.tables.screening import KEPT_WIDTH, is_too_wide
-from xcsgp.plain_text import format_table, one_line, percent, quoted_argument
-from xcsgp.rules.models import ClassModel
-from xcsgp.rundir.fit_record import HeldOut
+from xcsgp.plain_text import amount, format_table, one_line, percent, quoted_argument
+from xcsgp.rules.models import ClassModel, Model
+from xcsgp.rundir.fit_record import FitRecord, HeldOut
 
 MOST_LISTED, MOST_COLUMNS_LISTED = 6, 100
+FEWEST_GRADES = 5  # classes that are all numbers, from which they may well be a scale
+
+_FRONT: dict[str, tuple[str, Callable[[float], str]]] = {
+    **{name: (name, str) for name in ("model", "size", "rules", "comparisons", "columns")},
+    "train_accuracy": ("training", percent),
+    "test_accuracy": ("held out", percent),
+    "test_log_loss": ("log loss", "{:.3f}".format),
+    "test_cost": ("held-out cost", "{:.3g}".format),
+    "train_r2": ("training R²", r2_text),
+    "test_r2": ("held-out R²", r2_text),
+    "test_mean_error": ("mean error", amount),
+}
 
 
 def describe_reading(reading: Reading, is_searched: bool = True) -> str:
     table = reading.table
-    classes = [
-        f"{label} ({count:,})"
-        for label, count in zip(
-            table.classes, np.bincount(table.labels, None, len(table.classes)), strict=True
-        )
-    ]
-    rows = [[column.name, column.kind, _values(column, table)] for column in table.columns]
+    rows = [[c.name, c.kind, _values(c, table.cells[c.name])] for c in table.columns]
     if len(rows) > MOST_COLUMNS_LISTED:
         kinds = Counter(column.kind for column in table.columns[MOST_COLUMNS_LISTED:])
         rows[MOST_COLUMNS_LISTED:] = [
@@ -50,7 +61,7 @@ def describe_reading(reading: Reading, is_searched: bool = True) -> str:
             f"note: with these weights the table is worth {worth:,.0f} rows; "
             "if they count observations, give --counts instead"
         )
-    lines.append(f"label: {table.label_name}, with {len(classes)} classes: {_some(classes)}")
+    lines.append(f"label: {table.label_name}, {_label(table)}")
     return "\n".join(
         [*map(one_line, lines), "", format_table(["column", "type", "values"], rows, left=3)]
     )
@@ -59,11 +70,12 @@ def describe_reading(reading: Reading, is_searched: bool = True) -> str:
 def describe_fit(fit: Fit) -> str:
     model, figures, folder = fit.model, fit.record.held_out, quoted_argument(str(fit.out))
     parts = ["\n".join(map(one_line, verdict(model, fit.record)))]
-    if fit.population:
-        parts.append(_classes(model, fit.population, "the population, held out"))
-    if figures:
+    if isinstance(model, ClassModel) and isinstance(figures, HeldOut):
+        if fit.population:
+            parts.append(_classes(model, fit.population, "the population, held out"))
         parts.append(_classes(model, figures, "the rules, " * bool(fit.population) + "held out"))
-    parts.append(str(model.rule_set()))
+    remarks = map(one_line, [*_terms(fit.record), fit.size_text])
+    parts.append("\n".join([str(model.rule_set()), *remarks]))
     if len(model.front) > 1:
         advice = why_chosen(model), "`predict` and `rules` take another with --model N."
         parts.append("\n".join([_front(model), *filter(None, advice)]))
@@ -89,24 +101,49 @@ def _classes(model: ClassModel, figures: HeldOut, title: str) -> str:
     return f"{classes}\n{ranking}log loss {figures.log_loss:.3f}"
 
 
-def _front(model: ClassModel) -> str:
-    sizes = ["model", "rules", "comparisons", "columns"]
-    costs = ["held-out cost"] * bool(model.class_weights and model.front[0].test_cost is not None)
-    rows = [
+def _front(model: Model) -> str:
+    rows = model.front_rows()
+    is_weighted = getattr(model, "class_weights", None) and rows[0]["test_cost"] is not None
+    shown = {
+        key: f
+        for key, f in _FRONT.items()
+        if key in rows[0] and (key != "test_cost" or is_weighted)
+    }
+    cells = [
         [
-            *(row[name] for name in sizes),
-            *(percent(row[name]) for name in ("train_accuracy", "test_accuracy")),
-            "-" if row["test_log_loss"] is None else f"{row['test_log_loss']:.3f}",
-            *(f"{row['test_cost']:.3g}" for _ in costs),
-            "<- the rules above" * row["chosen"],
+            *("-" if row[key] is None else spell(row[key]) for key, (_, spell) in shown.items()),
+            "<- the model above" * row["chosen"],
         ]
-        for row in model.front_rows()
+        for row in rows
     ]
-    return format_table([*sizes, "training", "held out", "log loss", *costs, ""], rows)
+    return format_table([*(heading for heading, _ in shown.values()), ""], cells)
 
 
-def _values(column: Column, table: Table) -> str:
-    cells = table.cells[column.name]
+def _terms(record: FitRecord) -> list[str]:
+    """Tell which terms other fits did without, since other terms would do as well as those."""
+    counts, folds = record.recurring_terms, record.folds
+    rare = sorted((term for term in counts if counts[term] < folds), key=counts.__getitem__)
+    fits = f"all {folds} more fits, each without some of the rows"
+    if not rare:
+        return [f"Every term recurred, or much the same one, in {fits}."] * bool(counts)
+    listed = "; ".join(f"{term} in {counts[term]}" for term in rare)
+    return [f"These terms did not recur in {fits}: {listed}."]
+
+
+def _label(table: Table) -> str:
+    if not table.classes:
+        column = table.label_column or Column(name=table.label_name)
+        are_few = len(np.unique(table.labels)) <= MAX_CLASSES and column.kind == "integer"
+        remedy = "; if its values are codes, give it to --category" * are_few
+        return f"a number from {_values(column, table.labels)}{remedy}"
+    counts = np.bincount(table.labels, None, len(table.classes))
+    classes = [f"{name} ({n:,})" for name, n in zip(table.classes, counts, strict=True)]
+    is_a_scale = len(classes) >= FEWEST_GRADES and all(map(is_number, table.classes))
+    remedy = "; --regress predicts it as a number" * is_a_scale
+    return f"with {len(classes)} classes: {_some(classes)}{remedy}"
+
+
+def _values(column: Column, cells: NDArray[Any]) -> str:
     missing = missing_in(cells)
     if column.holds_words:
         shown = ("in order: " if column.ordered else "") + _some(column.categories)

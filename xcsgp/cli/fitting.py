@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,6 +43,9 @@ def fit(
     label: Annotated[
         str | None, _columns("A name, or a position from 1; by default the last.")
     ] = None,
+    regress: Annotated[
+        bool, typer.Option("--regress", help="Predict a number, even if it has few values.")
+    ] = False,
     ignore: Annotated[list[str] | None, _columns("Leave a column out.")] = None,
     keep: Annotated[
         list[str] | None, _columns("Use a column although it looks like an id.")
@@ -73,6 +77,11 @@ def fit(
         list[str] | None,
         typer.Option(metavar="balanced|LABEL=W", help="What it costs to miss a row of a class."),
     ] = None,
+    rising: Annotated[
+        list[str] | None,
+        _columns("As it rises, the number or the chance of the later class never falls."),
+    ] = None,
+    falling: Annotated[list[str] | None, _columns("As it rises, they never rise.")] = None,
     max_rules: Annotated[
         int | None, typer.Option(metavar="K", help="The most rules, with the final TRUE.")
     ] = None,
@@ -82,7 +91,7 @@ def fit(
     dates: Dates = None,
     sheet: common.SheetOption = None,
     test: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Rows to measure accuracy on.")
+        Path | None, typer.Option(metavar="FILE", help="Rows to test the model on.")
     ] = None,
     folds: Annotated[
         int | None, typer.Option(metavar="K", help="For cross-validation; by default 5.")
@@ -94,11 +103,12 @@ def fit(
     out: common.OutOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Learn exact, readable rules from a table."""
+    """Learn readable rules, points or formulas from a table."""
     from xcsgp.cli.fit_summaries import describe_fit, describe_reading
     from xcsgp.data.new_rows import read_test_table
     from xcsgp.data.reader import read_table
     from xcsgp.experiments.workers.pool import Workers
+    from xcsgp.fitting.directions import directions_of
     from xcsgp.learners.tables.options import FitOptions, parse_class_weights
     from xcsgp.settings import parse_assignments
 
@@ -111,6 +121,7 @@ def fit(
     reading = read_table(
         file,
         label=label,
+        regress=regress,
         ignore=ignore or (),
         keep=keep or (),
         category=category or (),
@@ -126,6 +137,7 @@ def fit(
         sheet=sheet,
         **options,
     )
+    asked = replace(asked, directions=directions_of(reading.table, rising or (), falling or ()))
     held_out = read_test_table(test, reading.table, reading.notes, **options) if test else None
     changes = {"seed": seed} | parse_assignments(assignments or [])
     print(

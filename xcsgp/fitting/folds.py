@@ -64,10 +64,17 @@ def is_a_number(folds: object) -> bool:
 def _by_rows(table: Table, folds: int | None, seed: int) -> list[Fold]:
     """The copies of a row stay with it."""
     firsts, kinds = np.unique(originals(table), return_inverse=True)
-    labels = table.labels[firsts]
-    if not (count := _count(folds, np.bincount(labels).max(), "the rows of the commonest class")):
+    labels = table.strata[firsts]
+    commonest = np.bincount(labels).max()
+    limit = (
+        (commonest, "the rows of the commonest class")
+        if table.classes
+        else (len(firsts), "the rows")
+    )
+    if not (count := _count(folds, *limit)):
         return []
-    splitter = model_selection.StratifiedKFold(count, shuffle=True, random_state=seed)
+    kind = model_selection.StratifiedKFold if commonest >= count else model_selection.KFold
+    splitter = kind(count, shuffle=True, random_state=seed)
     return [_parted(np.isin(kinds, test)) for _, test in splitter.split(labels, labels)]
 
 
@@ -77,10 +84,10 @@ def _by_groups(table: Table, folds: int | None, seed: int) -> list[Fold]:
     subjects = len(np.unique(table.groups))
     if not (count := _count(folds, subjects, f"the values of '{table.dependence.group}'")):
         return []
-    can_balance = subjects <= MOST_STRATIFIED and np.bincount(table.labels).max() >= count
+    can_balance = subjects <= MOST_STRATIFIED and np.bincount(table.strata).max() >= count
     kind = model_selection.StratifiedGroupKFold if can_balance else model_selection.GroupKFold
     splitter = kind(count, shuffle=True, random_state=seed)
-    found = [Fold(*each) for each in splitter.split(table.labels, table.labels, table.groups)]
+    found = [Fold(*each) for each in splitter.split(table.strata, table.strata, table.groups)]
     if table.times is not None:
         is_later = table.times > np.quantile(table.times, 0.5, method="lower")
         found = [Fold(a[~is_later[a]], b[is_later[b]]) for a, b in found]

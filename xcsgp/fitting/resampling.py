@@ -1,7 +1,9 @@
 """Fit again without each fold of the rows: to test the rules, and to see which of them recur."""
 
+from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,81 +11,124 @@ from numpy.typing import NDArray
 from xcsgp.data.table import Table
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.fitting.folds import folds_of, is_a_number, split_of
+from xcsgp.fitting.recurrence import Recurrence
 from xcsgp.fitting.scope import scope_of_folds, scope_of_test
-from xcsgp.fitting.scores import Predictions, Scorer
-from xcsgp.fitting.trials import fitted
-from xcsgp.language import Condition, input_names, matches, to_text
-from xcsgp.language.syntax import Not, Truth, comparisons_in, operands_of
+from xcsgp.fitting.trials import fitted, scorer_of
+from xcsgp.language import to_text
+from xcsgp.language.syntax import comparisons_in
 from xcsgp.learners.tables.evidence import sampled, shared_rows
 from xcsgp.learners.tables.options import FitOptions
-from xcsgp.rules.models import ClassList, ClassModel
-from xcsgp.rundir.fit_record import HeldOut, PopulationHeldOut, Scope
+from xcsgp.rules.models import Model
+from xcsgp.rundir.fit_record import HeldOut, NumberHeldOut, PopulationHeldOut, Scope
 from xcsgp.settings import Settings
 
 COMPARED_ROWS = 4096
-ALIKE = 0.75  # the correlation, over the rows, at which two comparisons are much the same
 _NOTHING_NEW = "Every test row is in the training table too, so the figure is of folds instead."
 
 
 class Resampled(NamedTuple):
-    model: ClassModel
-    """With its recurrences, and its front's accuracies."""
-    figures: HeldOut | None
-    recurring: dict[str, int]
+    model: Model
+    """With its recurrences, and its front's held-out figures."""
+    figures: HeldOut | NumberHeldOut | None = None
+    recurring: Mapping[str, int] = MappingProxyType({})
     """For each comparison of the model's rules, the folds whose rules have one like it."""
+    recurring_terms: Mapping[str, int] = MappingProxyType({})
     population: PopulationHeldOut | None = None
+    estimates: NDArray[np.float64] | None = None
+    """For numbers, each held-out row's prediction, its label, and the two ends of its interval."""
 
 
 def with_resamples(
-    model: ClassModel,
+    model: Model,
     table: Table,
     test: Table | None,
     settings: Settings,
     options: FitOptions,
     workers: Workers,
 ) -> Resampled:
-    """The figures are of the test rows if any are new, and otherwise of the folds."""
+    """The figures are of the test rows if any are new, and otherwise of the folds.
+
+    The folds may prefer a smaller list of the front. The test rows never have a say in that.
+    """
     folds = folds_of(table, options.folds, settings.seed)
-    calls = [(table.take(f.training), settings, options, table.take(f.test)) for f in folds]
-    fits = list(workers.map(fitted, calls))
+    splits = [(table.take(fold.training), table.take(fold.test)) for fold in folds]
+    fits = list(workers.map(fitted, [(a, settings, options, b) for a, b in splits]))
     others = [other for other, _ in fits]
-    if test is not None and (new := _new_rows(test, table, options)):
+    if new := test is not None and _new_rows(test, table, options):
         whole, scope = new
-        trials = [(model, whole)]
         # The same seed gives the very population that the model was drawn from.
         fits = [fitted(table, settings, options, whole)] if settings.learner else []
     elif folds:
         whole = table.take(np.concatenate([fold.test for fold in folds]))
-        trials = [(other, table.take(f.test)) for other, f in zip(others, folds, strict=True)]
         split = split_of(table, options.folds, folds)
         scope = scope_of_folds(table, split, is_a_number(options.folds))
         scope.remarks[:0] = [_NOTHING_NEW] * (test is not None)
     else:
-        return Resampled(model, None, {})
-    scorer = Scorer(whole, options.costs(table), scope)
-    figures = scorer.held_out([Predictions.of(*each) for each in trials])
-    population = None
-    if voted := [trial for _, trial in fits if trial]:
-        votes = scorer.held_out([trial.predictions for trial in voted])
-        population = PopulationHeldOut(**dict(votes), unmatched=sum(t.unmatched for t in voted))
-    recurrence = Recurrence(table.take(sampled(table.labels, COMPARED_ROWS, settings.seed)))
-    chosen, front = [each.rules for each in model.front].index(model.rules) + 1, []
-    for number, each in enumerate(model.front, 1):
-        peers, own = others, figures
-        if number != chosen:
-            peers = [_no_larger(other, each) for other in others]
-            answers = [Predictions.of(_no_larger(other, each), rows) for other, rows in trials]
-            own = scorer.held_out(answers)
+        return Resampled(model)
+    tested = [(table, whole)] if new else splits
+    scorer = scorer_of(whole, scope, options.costs(table), tested, settings.seed)
+    numbers, first = range(1, len(model.lists) + 1), model.first_choice or _marked(model)
+
+    @cache
+    def peer(number: int, fold: int) -> Model:
+        """Return what stands for a list of the front in a fold."""
+        return others[fold] if number == first else _no_larger(others[fold], model, number)
+
+    @cache
+    def answers(number: int, fold: int) -> Any:
+        return scorer.answers(peer(number, fold), splits[fold][1])
+
+    def trial(number: int) -> list[Any]:
+        if new:
+            return [scorer.answers(model.choose(number), whole)]
+        return [answers(number, fold) for fold in range(len(folds))]
+
+    recurrence = Recurrence(table.take(sampled(table.strata, COMPARED_ROWS, settings.seed)))
+    front = []
+    for number, each in zip(numbers, model.lists, strict=True):
+        peers = [peer(number, fold) for fold in range(len(folds))]
         rules = [
-            rule.model_copy(update={"recurrence": recurrence.count(condition, peers)})
-            for rule, condition in zip(each.rules, model.choose(number).conditions, strict=True)
+            saved.model_copy(update={"recurrence": recurrence.count(saved.rule.condition, peers)})
+            for saved in each.rules
         ]
-        tested = {"test_accuracy": own.accuracy, "test_cost": own.cost}
-        front.append(ClassList(rules=rules, test_log_loss=own.log_loss, **tested))
-    model = model.model_copy(update={"front": front, "resamples": len(others)})
-    parts = (part for condition in model.conditions for part in comparisons_in(condition))
-    recurring = {to_text(part): recurrence.count(part, others) or 0 for part in parts if others}
-    return Resampled(model.choose(chosen), figures, recurring, population)
+        own = scorer.held_out(trial(number)).of_the_front
+        front.append(each.model_copy(update={"rules": rules, **own}))
+    losses = np.reshape(
+        [[scorer.losses(answers(n, fold)) for n in numbers] for fold in range(len(folds))],
+        (len(folds), len(numbers), 2),
+    )
+    chosen = preferred(losses.sum(axis=0), first)
+    parts = trial(chosen)
+    if chosen != first and not new:
+        # Rows that picked a list flatter it. So each fold tests the one that the others would pick.
+        picks = (preferred(np.delete(losses, k, 0).sum(axis=0), first) for k in range(len(folds)))
+        parts = [answers(number, fold) for fold, number in enumerate(picks)]
+    changes = {
+        "front": front,
+        "resamples": len(folds),
+        "first_choice": first * (chosen != first) or None,
+    }
+    model = model.model_copy(update=changes).choose(chosen)
+    peers = [peer(chosen, fold) for fold in range(len(folds))]
+    comparisons = (part for each in model.conditions for part in comparisons_in(each))
+    recurring = {to_text(part): recurrence.count(part, peers) or 0 for part in comparisons if peers}
+    terms = {to_text(term): n for term, n in recurrence.terms(model, peers).items() if peers}
+    population = None
+    if voted := [votes for _, votes in fits if votes]:
+        figures = scorer.held_out([each.predictions for each in voted])
+        population = PopulationHeldOut(**dict(figures), unmatched=sum(t.unmatched for t in voted))
+    estimates = None if table.classes else np.vstack([np.column_stack(p[:4]) for p in parts])
+    return Resampled(model, scorer.held_out(parts), recurring, terms, population, estimates)
+
+
+def preferred(losses: NDArray[np.float64], first: int) -> int:
+    """Keep the search's choice, unless a smaller list is better by both of `losses[list, kind]`."""
+    better = np.flatnonzero((losses[: first - 1] < losses[first - 1]).all(axis=1))
+    return int(better[losses[better, 1].argmin()]) + 1 if len(better) else first
+
+
+def _marked(model: Model) -> int:
+    return [each.answering for each in model.lists].index(model.chosen.answering) + 1
 
 
 def _new_rows(test: Table, training: Table, options: FitOptions) -> tuple[Table, Scope] | None:
@@ -97,47 +142,9 @@ def _new_rows(test: Table, training: Table, options: FitOptions) -> tuple[Table,
     return test, scope_of_test(test, training, options.test_place, int(shared.sum()), not is_chance)
 
 
-def _no_larger(model: ClassModel, than: ClassList) -> ClassModel:
+def _no_larger(model: Model, whole: Model, number: int) -> Model:
+    than = whole.lists[number - 1]
     if model.learner:  # its models are the first so many rules of one list
-        return model.choose(sum(len(each.rules) <= len(than.rules) for each in model.front))
-    return model.choose(sum(each.size <= than.size for each in model.front))
-
-
-class Recurrence:
-    def __init__(self, table: Table) -> None:
-        self._columns, self._rows = table.exact, len(table)
-        self._described = cache(self._describe)
-        self._are_alike = cache(self._compare)
-        self._parts: dict[tuple[str, ...], dict[str, dict[Condition, None]]] = {}
-
-    def count(self, condition: Condition, models: list[ClassModel]) -> int | None:
-        """Count the models that have, for each comparison, one that parts the rows alike."""
-        if condition is Truth.TRUE or not models:
-            return None
-        return sum(
-            all(self._has(theirs, part) for part in operands_of(condition, "AND"))
-            for theirs in map(self._parts_by_column, models)
-        )
-
-    def _parts_by_column(self, model: ClassModel) -> dict[str, dict[Condition, None]]:
-        if (texts := tuple(rule.condition for rule in model.rules)) not in self._parts:
-            found = self._parts[texts] = {}
-            for part in (p for rule in model.conditions[:-1] for p in operands_of(rule, "AND")):
-                for name in input_names(part):
-                    found.setdefault(name, {})[part] = None
-        return self._parts[texts]
-
-    def _has(self, theirs: dict[str, dict[Condition, None]], part: Condition) -> bool:
-        near = (each for name in input_names(part) for each in theirs.get(name, ()))
-        return any(self._are_alike(part, each) for each in near)
-
-    def _compare(self, one: Condition, other: Condition) -> bool:
-        ours, theirs = self._described(one), self._described(other)
-        cells = np.bincount(3 * ours + theirs, minlength=9).reshape(3, 3)[:2, :2].astype(float)
-        spread = np.sqrt(cells.sum(axis=0).prod() * cells.sum(axis=1).prod())
-        return bool(abs(np.linalg.det(cells)) >= ALIKE * spread > 0)
-
-    def _describe(self, part: Condition) -> NDArray[np.uint8]:
-        """Mark each row 1 where a comparison holds, 0 where its opposite does, and otherwise 2."""
-        holds, fails = (matches(each, self._columns, self._rows) for each in (part, Not(part)))
-        return np.select([holds, fails], [1, 0], 2).astype(np.uint8)
+        return model.choose(sum(len(each.rules) <= len(than.rules) for each in model.lists))
+    size = than.size
+    return model.choose(max(1, sum(each.size <= size for each in model.lists)))

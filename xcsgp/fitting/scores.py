@@ -1,16 +1,17 @@
 """Score answers on rows that the rules did not see."""
 
 import math
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.data.correlation import Correlation, indicators
+from xcsgp.data.correlation import Correlation
 from xcsgp.data.table import Table
 from xcsgp.learners.tables.evidence import effective, originals
 from xcsgp.rules.models import ClassModel
-from xcsgp.rundir.fit_record import HeldOut, Scope
+from xcsgp.rundir.fit_record import HeldOut, NumberHeldOut, Scope
 
 Floats = NDArray[np.float64]
 
@@ -29,36 +30,86 @@ class Predictions(NamedTuple):
 
     @classmethod
     def of(cls, model: ClassModel, table: Table) -> "Predictions":
-        rules = model.deciding_rules(table.cells, len(table))
-        given, chances = model.rule_list.heads_at(rules), model.rule_probabilities[rules]
+        given = model.predict(table.cells, len(table))
+        chances = model.probabilities(table.cells, len(table))
         majority = np.full(len(table), model.majority)
         return cls(table.labels, table.row_weights, given, chances, majority)
+
+    @property
+    def surprises(self) -> Floats:
+        """Each row's log loss."""
+        chances = self.probabilities[np.arange(len(self.labels)), self.labels] * (self.labels >= 0)
+        return -np.log(chances.clip(LEAST_CHANCE))
 
     def share_right(self, answers: NDArray[np.int64]) -> float:
         return float(np.average(answers == self.labels, weights=self.weights))
 
 
-class Scorer:
+class BaseScorer(ABC):
     """Scores answers on the rows that were held out, which may hang together as any others."""
 
-    def __init__(self, rows: Table, costs: Floats, scope: Scope) -> None:
-        self.rows, self.costs, self.scope = rows, costs, scope
+    def __init__(self, rows: Table, scope: Scope) -> None:
+        self.rows, self.scope = rows, scope
         self.shares = rows.row_weights / rows.row_weights.sum()
         self.hangs_together = rows.groups is not None or rows.times is not None
-        self.originals = np.arange(len(rows)) if self.hangs_together else originals(rows)
-        self.worth = effective(np.bincount(self.originals, self.shares)).sum()
+        firsts = np.arange(len(rows)) if self.hangs_together else originals(rows)
+        self.units = (
+            firsts if rows.groups is None else np.unique(rows.groups, return_inverse=True)[1]
+        )
+        """Each row's subject, or the row that it is a copy of."""
+        self.worth = effective(np.bincount(firsts, self.shares)).sum()
         """How many rows of equal weight, and without copies, would tell as much."""
-        self.labels_worth = self.worth / self._inflation(indicators(rows.labels))
+        self.labels_worth = self.worth / self._inflation(rows.signals)
+
+    @abstractmethod
+    def answers(self, model: Any, rows: Table) -> Any:
+        """Return what a model says of some rows, as the other methods take it."""
+
+    @abstractmethod
+    def losses(self, part: Any) -> tuple[float, float]:
+        """Return the two totals that the lists of a front are compared by."""
+
+    @abstractmethod
+    def held_out(self, parts: list[Any]) -> HeldOut | NumberHeldOut:
+        """The parts together have the scorer's rows, in their order."""
+
+    def _interval(self, accuracy: float, is_right: NDArray[np.bool_]) -> tuple[float, float]:
+        low, high = wilson(accuracy, self.worth / self._inflation(is_right[:, None].astype(float)))
+        # Few mistakes cannot show how they cluster. The next subject or day may be wholly wrong.
+        unseen = wilson(0, self.labels_worth)[1]
+        return min(low, 1 - unseen), max(high, unseen)
+
+    def _beats(self, lost: Floats, lost_by_rival: Floats, deviations: float = ONE_SIDED) -> bool:
+        saved, rows = lost_by_rival - lost, self.rows
+        variance = (np.bincount(self.units, saved) ** 2).sum()
+        if rows.times is not None:  # given the labels, luck lies in how the mistakes come in spells
+            variance = max(variance, lost @ lost * self._inflation(lost[:, None]))
+        return bool(saved.sum() > deviations * math.sqrt(variance))
+
+    def _inflation(self, signals: Floats) -> float:
+        rows = self.rows
+        return Correlation(signals, rows.groups, rows.times).inflation(self.shares)
+
+
+class Scorer(BaseScorer):
+    def __init__(self, rows: Table, costs: Floats, scope: Scope) -> None:
+        super().__init__(rows, scope)
+        self.costs = costs
+
+    def answers(self, model: Any, rows: Table) -> Predictions:
+        return Predictions.of(model, rows)
+
+    def losses(self, part: Predictions) -> tuple[float, float]:
+        missed = part.weights * self._costs_of(part.labels) * (part.given != part.labels)
+        return missed.sum(), float(part.weights @ part.surprises)
 
     def held_out(self, parts: list[Predictions]) -> HeldOut:
-        """The parts together have the scorer's rows, in their order."""
         whole, costs = Predictions(*map(np.concatenate, zip(*parts, strict=True))), self.costs
-        labels, weights, given, probabilities, majority = whole
+        labels, weights, given, _, majority = whole
         known, accuracy = labels >= 0, whole.share_right(given)
         confusion = np.zeros((len(costs), len(costs)))
         np.add.at(confusion, (labels[known], given[known]), weights[known])
-        of_label = np.where(known, probabilities[np.arange(len(labels)), labels], 0)
-        at_stake = self.shares * np.where(known, costs[labels], costs.mean())
+        at_stake = self.shares * self._costs_of(labels)
         # Where classes differ between folds, the training rows' majority is too easy a rival.
         hindsight = np.full(len(labels), np.bincount(labels[known], at_stake[known], 1).argmax())
         lost, *rivals = (at_stake * (each != labels) for each in (given, majority, hindsight))
@@ -78,31 +129,12 @@ class Scorer:
             baseline_cost=lost_without.sum(),
             beats_baseline=all(self._beats(lost, rival) for rival in rivals),
             auc=_mean_auc(parts),
-            log_loss=np.average(-np.log(of_label.clip(LEAST_CHANCE)), weights=weights),
+            log_loss=np.average(whole.surprises, weights=weights),
             confusion=confusion.tolist(),
         )
 
-    def _interval(self, accuracy: float, is_right: NDArray[np.bool_]) -> tuple[float, float]:
-        low, high = wilson(accuracy, self.worth / self._inflation(is_right[:, None].astype(float)))
-        # Few mistakes cannot show how they cluster. The next subject or day may be wholly wrong.
-        unseen = wilson(0, self.labels_worth)[1]
-        return min(low, 1 - unseen), max(high, unseen)
-
-    def _beats(self, lost: Floats, lost_by_rival: Floats) -> bool:
-        saved, rows = lost_by_rival - lost, self.rows
-        units = (
-            self.originals
-            if rows.groups is None
-            else np.unique(rows.groups, return_inverse=True)[1]
-        )
-        variance = (np.bincount(units, saved) ** 2).sum()
-        if rows.times is not None:  # given the labels, luck lies in how the mistakes come in spells
-            variance = max(variance, lost @ lost * self._inflation(lost[:, None]))
-        return bool(saved.sum() > ONE_SIDED * math.sqrt(variance))
-
-    def _inflation(self, signals: Floats) -> float:
-        rows = self.rows
-        return Correlation(signals, rows.groups, rows.times).inflation(self.shares)
+    def _costs_of(self, labels: NDArray[np.int64]) -> Floats:
+        return np.where(labels >= 0, self.costs[labels], self.costs.mean())
 
 
 def wilson(share: float, rows: float) -> tuple[float, float]:

@@ -1,53 +1,166 @@
 """Say in sentences how a fit did on rows that it had not seen."""
 
-from xcsgp.plain_text import percent, quoted_argument
-from xcsgp.rules.models import ClassModel
-from xcsgp.rundir.fit_record import FitRecord, HeldOut, PopulationHeldOut
+from collections.abc import Mapping
+
+from xcsgp.plain_text import amount, percent, quoted_argument
+from xcsgp.rules.models import ClassModel, Model
+from xcsgp.rules.models.numbers import LEVEL
+from xcsgp.rundir.fit_record import FitRecord, HeldOut, NumberHeldOut, PopulationHeldOut
 
 RANKS_WELL = 0.7  # the AUC from which it is worth a mention
 FEW = 0.05  # of the rows, that a population may leave unmatched without advice
-GIVEN_AWAY = 0.02  # of the mistakes without any rule, that one column may leave
+GIVEN_AWAY = 0.02  # of the mistakes or the variance without any rule, that one column may leave
+EXACT = 1e-9  # of the variance, that rounding may leave
+TOO_NARROW = 0.05  # by which intervals must miss their level, for a warning
 
 
-def verdict(model: ClassModel, record: FitRecord) -> list[str]:
+def verdict(model: Model, record: FitRecord) -> list[str]:
     """The first line is the finding: the estimate, or that there is no rule."""
+    ending = [*_directions(model, record.directions), *([] if record.rules_file else _leaks(model))]
     if (figures := record.held_out) is None:
-        return ["The table has too few rows to hold any out, so nothing is known of new rows."]
-    first, whose = (
-        record.population or figures,
-        f" of {model.population_name}" * bool(model.learner),
-    )
-    low, high = map(percent, first.interval)
-    lines = [
-        f"Accuracy{whose} on held-out rows: {percent(first.accuracy)} "
-        f"(95% interval {low} to {high}; {record.tested_on})."
-        + f" It speaks for {figures.speaks_for}."
-        * bool(figures.speaks_for),
-        *figures.remarks,
-        *(_beside_the_rules(model, record.population, figures) if record.population else ()),
-    ]
-    if model.class_weights is None:
-        lines.append(f"Always answering the majority class gives {percent(figures.baseline)}.")
-    else:
-        mistakes = "rules' mistakes" if model.learner else "mistakes"
+        nothing = "The table has too few rows to hold any out, so nothing is known of new rows."
+        if record.rules_file:
+            nothing = (
+                f"These rules come from {record.rules_file}. Their figures are on this table, and "
+                "hold for new rows only if the rules were made without it."
+            )
+        return [nothing, *ending]
+    lines = figure_lines(model, figures, record.tested_on or "", record.population)
+    if model.first_choice and figures.split != "test":
         lines.append(
-            f"By the class weights, the {mistakes} cost {figures.cost:.3g} a row. "
-            f"The best single answer costs {figures.baseline_cost:.3g}."
+            "The folds preferred a smaller model to the search's choice. So that this does not "
+            "flatter these figures, each fold tested the model that the other folds preferred."
         )
-    rival = "the majority class" if model.class_weights is None else "the best single answer"
-    if len(model.rules) == 1 and not model.learner:
+    loses = "The formulas do not beat the mean"
+    if isinstance(model, ClassModel):
+        rival = "the majority class" if model.class_weights is None else "the best single answer"
+        loses = f"The rules do not beat {rival}"
+    is_searched = not (model.learner or record.rules_file)
+    if not model.used_columns and (is_searched or model.first_choice):
         finding = (
-            "Within its limits, the search found no rule that explains more than chance would. "
-            f"So the rules do not beat {rival}."
+            "Within its limits, the search found no rule that explains more than chance would."
         )
-        return [finding, *lines]
+        if model.first_choice:
+            finding = "The rules that were found did worse in the folds than no rule at all."
+        return [f"{finding} So t{loses[1:]}.", *lines, *ending]
     if not figures.beats_baseline:
-        lines.append(f"The rules do not beat {rival} by more than chance.")
-        if (figures.auc or 0) >= RANKS_WELL and _misses_a_class(model, figures):
+        lines.append(f"{loses} by more than chance.")
+        if isinstance(figures, HeldOut) and _only_ranks(model, figures):
             lines.append(
                 "Their probabilities do rank the rows. To catch a rare class, give it a weight."
             )
-    return lines + _leaks(model)
+    return lines + ending
+
+
+def figure_lines(
+    model: Model,
+    figures: HeldOut | NumberHeldOut,
+    tested_on: str,
+    population: PopulationHeldOut | None = None,
+    rows: str = "held-out rows",
+) -> list[str]:
+    """Tell the lead figure, which rows it speaks for, and how its rivals did."""
+    if isinstance(figures, NumberHeldOut):
+        ends = [r2_text(end) for end in figures.interval or ()]
+        lead, rest = f"R² on {rows}: {r2_text(figures.r2)}", _of_numbers(figures, rows)
+    else:
+        assert isinstance(model, ClassModel)
+        first, whose = population or figures, f" of {model.population_name}" * bool(population)
+        ends, lead = [*map(percent, first.interval)], f"Accuracy{whose} on {rows}: "
+        lead, rest = lead + percent(first.accuracy), _of_classes(model, figures, population)
+    interval = f"95% interval {' to '.join(ends)}; " * bool(ends)
+    scope = f" It speaks for {figures.speaks_for}." * bool(figures.speaks_for)
+    return [f"{lead} ({interval}{tested_on}).{scope}", *figures.remarks, *rest]
+
+
+def r2_text(r2: float | None) -> str:
+    """Print R² with the digits that it takes to tell it from 1.
+
+    >>> r2_text(0.87149), r2_text(0.99996), r2_text(1 - 1e-15), r2_text(-0.0001), r2_text(-12345.6)
+    ('0.871', '0.99996', '1.000', '0.000', '-12,346')
+    """
+    if r2 is None or r2 < -10:
+        return "-" if r2 is None else amount(r2)
+    places = next((k for k in range(3, 10) if round(r2, k) != 1), 3)
+    return f"{r2:z.{places}f}"
+
+
+def why_chosen(model: Model) -> str | None:
+    """Explain the choice, if it is not the search's or a smaller model seems as good."""
+    rows = model.front_rows()
+    place = [row["chosen"] for row in rows].index(True)
+    if isinstance(model, ClassModel):
+        figure, loss = "accuracy", "test_log_loss"
+        both = f"{'cost' if model.class_weights else 'accuracy'} and log loss"
+        reason = "its probabilities fit the training rows better, even after it pays for its size."
+        reason += " If only the answers matter, take the smaller."
+    else:
+        figure, loss, both = "r2", "test_mean_error", "R² and mean error"
+        reason = "it fits the training rows better, even after it pays for its size."
+    if model.first_choice:
+        return (
+            f"The training rows alone gave model {model.first_choice}. The marked one is smaller, "
+            f"and did better in the folds, in both {both}."
+        )
+    if model.learner:
+        return (
+            f"The marked model is the list that was drawn from the {model.learner.upper()} "
+            "population. The others have only its first rules."
+        )
+    own = rows[place]
+    key = f"test_{figure}" if (is_tested := own[loss] is not None) else f"train_{figure}"
+    if not (rivals := [row for row in rows[:place] if row[key] >= own[key]]):
+        return None
+
+    def is_better(row: Mapping[str, float]) -> bool:
+        is_cheaper = row.get("test_cost", -row[key]) < own.get("test_cost", -own[key])
+        return bool(is_cheaper and row[loss] < own[loss])
+
+    # Had the folds shown this, the smaller would be the marked one. So these are a test file's.
+    if is_tested and (better := list(filter(is_better, rivals))):
+        return (
+            f"Model {better[0]['model']} is smaller, and did better on the test rows in both "
+            f"{both}. The training table did not show that, and the test rows have no say in the "
+            "choice, so that their figure stays honest."
+        )
+    return (
+        f"Model {rivals[0]['model']} is smaller, and no less accurate"
+        f"{' on held-out rows' * is_tested}. The marked one was chosen because {reason}"
+    )
+
+
+def _of_numbers(figures: NumberHeldOut, rows: str) -> list[str]:
+    def beside(r2: float | None, error: float | None) -> str:
+        return f"R² {r2_text(r2)} and a mean error of {amount(error or 0)}"
+
+    lines = [
+        f"The mean error is {amount(figures.mean_error)}. Always answering the mean gives "
+        f"{beside(figures.baseline_r2, figures.baseline_mean_error)}."
+    ]
+    if figures.line_r2 is not None:
+        lines.append(
+            "A straight line on all the columns gives "
+            + beside(figures.line_r2, figures.line_mean_error)
+            + ", which is the better R² by more than chance" * figures.loses_to_line
+            + "."
+        )
+    is_narrow = figures.coverage_interval[1] < LEVEL and figures.coverage < LEVEL - TOO_NARROW
+    held = f"The {LEVEL:.0%} intervals held {percent(figures.coverage)} of the {rows}"
+    return [*lines, held + ", so they are too narrow for such rows" * is_narrow + "."]
+
+
+def _of_classes(
+    model: ClassModel, figures: HeldOut, population: PopulationHeldOut | None
+) -> list[str]:
+    lines = _beside_the_rules(model, population, figures) if population else []
+    if model.class_weights is None:
+        return [*lines, f"Always answering the majority class gives {percent(figures.baseline)}."]
+    mistakes = "rules' mistakes" if model.learner else "mistakes"
+    return [
+        *lines,
+        f"By the class weights, the {mistakes} cost {figures.cost:.3g} a row. "
+        f"The best single answer costs {figures.baseline_cost:.3g}.",
+    ]
 
 
 def _beside_the_rules(
@@ -73,41 +186,39 @@ def _beside_the_rules(
     ]
 
 
-def why_chosen(model: ClassModel) -> str | None:
-    """Explain the choice, if a smaller model of the front is as accurate."""
-    if model.learner:
-        return (
-            f"The marked model is the list that was drawn from {model.population_name}. "
-            "The others have only its first rules."
-        )
-    rows = model.front_rows()
-    place = [row["chosen"] for row in rows].index(True)
-    key = "test_accuracy" if rows[place]["test_accuracy"] is not None else "train_accuracy"
-    if not (rivals := [row for row in rows[:place] if row[key] >= rows[place][key]]):
-        return None
-    return (
-        f"Model {rivals[0]['model']} is smaller, and no less accurate"
-        f"{' on held-out rows' * (key == 'test_accuracy')}. The marked one was chosen because its "
-        "probabilities fit the training rows better, even after it pays for its size. "
-        "If only the answers matter, take the smaller."
-    )
+def _only_ranks(model: Model, figures: HeldOut) -> bool:
+    recalls = map(figures.recall, range(len(figures.confusion)))
+    misses_a_class = any(recall is not None and recall < 0.5 for recall in recalls)
+    is_weighted = getattr(model, "class_weights", None) is not None
+    return (figures.auc or 0) >= RANKS_WELL and misses_a_class and not is_weighted
 
 
-def _misses_a_class(model: ClassModel, figures: HeldOut) -> bool:
-    recalls = (figures.recall(label) for label in range(len(model.classes)))
-    return model.class_weights is None and any(r is not None and r < 0.5 for r in recalls)
+def _directions(model: Model, directions: Mapping[str, int]) -> list[str]:
+    subject = f"the predicted {model.label}"
+    if isinstance(model, ClassModel):
+        subject = f"the chance that {model.label} is {model.classes[-1]}"
+    claims = [
+        f"never {never} as {' or '.join(names)} rises"
+        for sign, never in ((1, "falls"), (-1, "rises"))
+        if (names := [name for name in directions if directions[name] == sign])
+    ]
+    return [f"As was asked, {subject} {', and '.join(claims)}."] * bool(claims)
 
 
-def _leaks(model: ClassModel) -> list[str]:
+def _leaks(model: Model) -> list[str]:
     """A column that settles the label alone was often filled in after the label was known."""
-    mistakes = 1 - model.choose(1).train_accuracy
-    for number in range(2, len(model.front) + 1) if len(model.columns) > 1 else ():
-        each = model.choose(number)
-        if len(each.used_columns) == 1 and 1 - each.train_accuracy <= GIVEN_AWAY * mistakes:
-            name = each.used_columns[0].name
+    figure = "train_accuracy" if isinstance(model, ClassModel) else "train_r2"
+    left = [1 - (each.figures[figure] or 0) for each in model.lists]
+    for each, own in zip(model.lists[1:], left[1:], strict=True) if len(model.columns) > 1 else ():
+        if len(used := each.rule_list.used(model.columns)) == 1 and own <= GIVEN_AWAY * left[0]:
+            name = used[0].name
             return [
                 f"One column, {name}, gives the label away. If it is known only once the label "
                 f"is, leave it out with --ignore {quoted_argument(name)}. If it names subjects, "
                 "give it to --group."
-            ] * (each.used_columns[0] in model.used_columns)
-    return []
+            ] * (used[0] in model.used_columns)
+    is_exact = 1 - (model.chosen.figures.get("train_r2") or 0) <= EXACT
+    return [
+        "On the training rows the label follows exactly from the columns. If it was calculated "
+        "from some of them, leave those out with --ignore."
+    ] * (is_exact and len(model.used_columns) > 1)

@@ -21,11 +21,18 @@ class Scope(BaseModel):
     """Sentences on how the rows were held out, and why."""
 
 
-class HeldOut(Scope):
-    """How the rules did on rows that they were not fitted to. Rows count by their weights."""
+class Tested(Scope):
+    """How a model did on rows that it was not fitted to. Rows count by their weights."""
 
     rows: int
     is_weighted: bool
+    beats_baseline: bool
+    """Whether it loses less than the best single answer, by more than chance."""
+
+
+class HeldOut(Tested):
+    """The figures of classes."""
+
     accuracy: float
     baseline: float
     """The accuracy of always giving the best single answer."""
@@ -37,12 +44,18 @@ class HeldOut(Scope):
     cost: float
     """The class weights of the rows that were missed, as a mean over all rows."""
     baseline_cost: float
-    beats_baseline: bool
-    """Whether the cost is lower by more than chance."""
     auc: float | None
     log_loss: float
     confusion: list[list[float]]
     """`[class, answer]`"""
+
+    @property
+    def of_the_front(self) -> dict[str, float]:
+        return {
+            "test_accuracy": self.accuracy,
+            "test_cost": self.cost,
+            "test_log_loss": self.log_loss,
+        }
 
     def recall(self, label: int) -> float | None:
         total = sum(self.confusion[label])
@@ -60,20 +73,52 @@ class PopulationHeldOut(HeldOut):
     """The rows that no classifier matched."""
 
 
+class NumberHeldOut(Tested):
+    """The figures of numbers. The baseline is the mean of the training labels."""
+
+    r2: float
+    r2s: list[float]
+    """On the test file, or on each fold."""
+    interval: tuple[float, float] | None
+    """Of R², at 95%, unless the rows are too few."""
+    mean_error: float
+    baseline_r2: float
+    baseline_mean_error: float
+    line_r2: float | None
+    line_mean_error: float | None
+    """Both of a linear model on all the columns, if there were rows to fit one to."""
+    loses_to_line: bool
+    """Whether that model's squared error is lower by more than chance."""
+    coverage: float
+    """The share of the labels that lay in their rows' intervals."""
+    coverage_interval: tuple[float, float]
+
+    @property
+    def of_the_front(self) -> dict[str, float]:
+        return {"test_r2": self.r2, "test_mean_error": self.mean_error}
+
+
 class FitRecord(BaseModel):
     format_version: int = FORMAT_VERSION
     file: str | None
     """The name of the table's file."""
+    rules_file: str | None = None
+    """The name of the file of rules, if a person gave them and no search found them."""
     problems: int
     """The length of the run that the held-out figure is for."""
     test_accuracy: float | None = None
+    test_r2: float | None = None
     tested_on: str | None = None
-    held_out: HeldOut | None = None
+    held_out: HeldOut | NumberHeldOut | None = None
     population: PopulationHeldOut | None = None
     """If the rules were drawn from one. Every other figure is of the rules."""
     folds: int = 0
     recurring: dict[str, int] = {}
     """For each comparison of the rules: the folds whose own rules part the rows much as it does."""
+    recurring_terms: dict[str, int] = {}
+    """The same for each term of the formulas or of the scorecard, without its coefficient."""
+    directions: dict[str, int] = {}
+    """1 for each column that the prediction may only rise with, and -1 if it may only fall."""
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / FIT_FILE, self.model_dump_json(indent=2) + "\n")

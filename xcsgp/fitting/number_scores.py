@@ -1,0 +1,115 @@
+"""Score the numbers that formulas give, on rows that they did not see."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from xcsgp.data.table import Table
+from xcsgp.fitting.scores import ONE_SIDED, TWO_SIDED, BaseScorer, Floats
+from xcsgp.rules.models import NumberModel
+from xcsgp.rundir.fit_record import NumberHeldOut, Scope
+
+ROUNDING = 1e-9  # of a label's size, by which floats may miss it
+FARTHEST = 1e100  # a prediction beyond this counts as this, so that its square is a float
+
+
+class Estimates(NamedTuple):
+    """A model's numbers for some rows, with the two ends of each one's interval."""
+
+    given: Floats
+    labels: Floats
+    low: Floats
+    high: Floats
+    weights: Floats
+
+    @classmethod
+    def of(cls, model: NumberModel, table: Table) -> "Estimates":
+        given, ends = (f(table.cells, len(table)) for f in (model.predict, model.intervals))
+        return cls(given, table.labels, ends[:, 0], ends[:, 1], table.row_weights)
+
+    def misses(self, given: Floats) -> Floats:
+        return abs(np.nan_to_num(given, nan=FARTHEST).clip(-FARTHEST, FARTHEST) - self.labels)
+
+    def mean_error(self, given: Floats) -> float:
+        return float(np.average(self.misses(given), weights=self.weights))
+
+    def r2(self, given: Floats) -> float:
+        """Equal labels give 1 if they are hit, and otherwise 0, as in scikit-learn."""
+        shares = self.weights / self.weights.sum()
+        left = shares @ self.misses(given) ** 2
+        if not np.ptp(self.labels):
+            return float(left == 0)
+        return float(1 - left / (shares @ (self.labels - shares @ self.labels) ** 2))
+
+
+class NumberScorer(BaseScorer):
+    def __init__(self, rows: Table, scope: Scope, means: Floats, line: Floats | None) -> None:
+        """`means` and `line` are what the rivals, fitted as the formulas were, give each row."""
+        super().__init__(rows, scope)
+        self.means, self.line = means, line
+
+    def answers(self, model: Any, rows: Table) -> Estimates:
+        return Estimates.of(model, rows)
+
+    def losses(self, part: Estimates) -> tuple[float, float]:
+        misses = part.misses(part.given)
+        return float(part.weights @ misses**2), float(part.weights @ misses)
+
+    def held_out(self, parts: list[Estimates]) -> NumberHeldOut:
+        whole, line = Estimates(*map(np.concatenate, zip(*parts, strict=True))), self.line
+        given, labels, low, high, weights = whole
+        slack = ROUNDING * abs(labels)
+        is_held = (low - slack <= labels) & (labels <= high + slack)
+        coverage = float(np.average(is_held, weights=weights))
+
+        def lost(answers: Any, power: int) -> Floats:
+            return self.shares * whole.misses(answers) ** power
+
+        # Where the level differs between folds, the training rows' mean is too easy a rival.
+        mean, median = self.shares @ labels, _median(labels, weights)
+        squared, constants = lost(given, 2), (self.means, mean)
+        # One huge label can drown the evidence of the squares. So there are two tests, each strict.
+        is_better = all(self._beats(squared, lost(c, 2), TWO_SIDED) for c in constants) or (
+            all(squared.sum() < lost(c, 2).sum() for c in constants)
+            and self._beats(lost(given, 1), lost(median, 1), TWO_SIDED)
+        )
+        return NumberHeldOut(
+            **self.scope.model_dump(),
+            rows=len(labels),
+            is_weighted=bool((weights != 1).any()),
+            r2=whole.r2(given),
+            r2s=[each.r2(each.given) for each in parts],
+            interval=self._r2_interval(whole.r2(given), squared, lost(mean, 2)),
+            mean_error=whole.mean_error(given),
+            baseline_r2=whole.r2(self.means),
+            baseline_mean_error=whole.mean_error(self.means),
+            beats_baseline=is_better,
+            line_r2=None if line is None else whole.r2(line),
+            line_mean_error=None if line is None else whole.mean_error(line),
+            loses_to_line=line is not None and self._beats(lost(line, 2), squared, ONE_SIDED),
+            coverage=coverage,
+            coverage_interval=self._interval(coverage, is_held),
+        )
+
+    def _r2_interval(self, r2: float, left: Floats, total: Floats) -> tuple[float, float] | None:
+        """Apply the delta method to the logarithm of the share that is left unexplained."""
+        subjects = len(np.unique(self.units))
+        if not np.ptp(self.rows.labels) or (worth := min(self.labels_worth, subjects)) < 3:
+            return None
+        if not left.any():
+            return r2, r2
+        pulls = left / left.sum() - total / total.sum()
+        variance = max(
+            (np.bincount(self.units, pulls) ** 2).sum(),
+            pulls @ pulls * self._inflation((pulls / self.shares)[:, None]),
+        )
+        # A variance that a few large misses make up is itself unsure.
+        worth = min(worth, max(3, 2 * (pulls @ pulls) ** 2 / max((pulls**4).sum(), 1e-300)))
+        factor = math.exp(min(stdtrit(worth - 1, 0.975) * math.sqrt(variance), 50))
+        return 1 - (1 - r2) * factor, 1 - (1 - r2) / factor
+
+
+def _median(labels: Floats, weights: Floats) -> float:
+    return float(np.quantile(labels, 0.5, weights=weights, method="inverted_cdf"))
