@@ -1,9 +1,11 @@
 """Tables, figures and commands as plain text."""
 
+import math
 import platform
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 0) -> str:
@@ -56,3 +58,23 @@ def percent(share: float | None, estimated: bool = False) -> str:
         if float((text := f"{share:.{places}%}")[:-1]) not in (0, 100):
             return mark + text
     return mark + (">99.9999%" if share > 0.5 else "<0.0001%")
+
+
+def amount(value: float, digits: int = 3) -> str:
+    """Print a measured number with a few digits, and without an exponent unless it is extreme.
+
+    >>> amount(12345.6), amount(2.0), amount(-0.012345), amount(999.7), amount(3e20)
+    ('12,346', '2', '-0.0123', '1,000', '3e+20')
+    """
+    is_large = 10 ** (digits - 1) <= abs(value) < 1e15
+    return f"{value:,.0f}" if is_large else f"{value + 0:.{digits}g}"
+
+
+def round_numbers(least: float) -> Iterator[float]:
+    """Yield 1, 2 and 5 times the powers of ten, from `least` upward."""
+    for power in count(math.floor(math.log10(least))):
+        yield from (each for digit in (1, 2, 5) if (each := float(f"{digit}e{power}")) >= least)
+
+
+def round_multiples(step: float, low: float, high: float) -> list[float]:
+    return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]

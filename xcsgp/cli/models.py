@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from pydantic_core import to_jsonable_python
 
 from xcsgp.cli import common
 from xcsgp.cli.fitting import Dates, File, Header
@@ -17,6 +18,14 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Choice = Annotated[
     int | None, typer.Option("--model", metavar="N", help="Another of the models that fit listed.")
 ]
+
+_PLURALS = {
+    "prediction": "predictions",
+    "rule": "rules",
+    "note": "notes",
+    "probability": "probabilities",
+    "explanation": "explanations",
+}
 
 
 def rules(
@@ -66,7 +75,7 @@ def predict(
     folder: Folder,
     file: File,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Add the deciding rule, with the row's own values.")
+        bool, typer.Option("--explain", help="Add the deciding rule, or each term's share.")
     ] = False,
     choice: Choice = None,
     header: Header = None,
@@ -86,8 +95,13 @@ def predict(
     for note in frame.attrs["notes"]:
         print(f"note: {one_line(note)}", file=sys.stderr)
     if as_json:
-        keys = {"predictions": "prediction", "rules": "rule"}
-        keys |= {"probabilities": "probability", "explanations": "explanation"} if explain else {}
-        common.print_json({key: frame[name].tolist() for key, name in keys.items()})
+        added = {
+            _PLURALS.get(name, name): frame[name].tolist() for name in frame.loc[:, "prediction":]
+        }
+        common.print_json(to_jsonable_python(added, inf_nan_mode="null"))
     else:
-        common.print_utf8(frame_text(frame))
+        for name in frame.select_dtypes(float):  # the last digits are only those of rounding
+            frame[name] = [float(f"{each:.14g}") for each in frame[name].tolist()]
+        # The explanation spells the shares out. A column of the file comes before `prediction`.
+        has_shares = "shares" in frame.loc[:, "prediction":]
+        common.print_utf8(frame_text(frame.drop(columns=["shares"] * has_shares)))

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from xcsgp.data.column import Mark
@@ -29,7 +30,9 @@ def predict(
 ) -> pd.DataFrame:
     """Return a table's own columns as text, then each row's `prediction` and deciding `rule`.
 
-    `explain` adds the answer's `probability`, and an `explanation`.
+    A number has the `low` and `high` end of its 90% interval, and is marked `outside`, with a
+    `note`, beyond the training range. A scorecard has its `points`, and each class's chance.
+    `explain` adds an `explanation`, a class's `probability`, and the `shares` of a sum's terms.
     The frame's `attrs["notes"]` tells of skipped titles, missing cells and new categories.
     """
     model = model if isinstance(model, Model) else Model.load(model)
@@ -45,4 +48,9 @@ def predict(
         result[name] = column.shown()
     frame = pd.DataFrame(result).join(added)
     frame.attrs["notes"] = grid.notes + remarks_on(cells, wanted.columns)
+    if count := int(np.sum(added.get("outside", 0))):
+        frame.attrs["notes"].append(
+            f"in {count:,} of {len(added):,} rows an input or the prediction lies outside the "
+            "training range, where the interval may not hold; the column `note` says which"
+        )
     return frame

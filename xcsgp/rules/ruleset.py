@@ -13,11 +13,14 @@ from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.language import Condition, count_nodes, to_text
 from xcsgp.language.syntax import Expression
 from xcsgp.language.ternary import ternary_text
-from xcsgp.plain_text import format_table, one_line, percent
+from xcsgp.plain_text import amount, format_table, one_line, percent
 from xcsgp.rules.exports import as_latex, as_python, as_sql
 from xcsgp.rules.exports.operators import exports_in
+from xcsgp.rules.odds import Odds
+from xcsgp.rules.printing import card_lines, formula_lines
+from xcsgp.rules.risks import risks_of
 from xcsgp.rules.rule_list import RuleList
-from xcsgp.rules.scores import SHARED, named_scores, with_scores
+from xcsgp.rules.scores import SHARED, named_scores, printed_size, with_scores
 from xcsgp.rundir.performance import Performance
 from xcsgp.rundir.score import Score
 
@@ -43,6 +46,8 @@ class Figures:
     """The share of further fits, each without some rows, that made the same comparisons."""
     mean_error: float | None = None
     """How far its formula is from the true value, on the points that it answers."""
+    interval: dict[str, Any] | None = None
+    """The `low` and `high` that are added to a prediction or, if `is_relative`, multiply it."""
     extras: dict[str, str] = field(default_factory=dict)
     """The rule's cells in any further columns of the printed table, by their headings."""
 
@@ -51,7 +56,7 @@ class Figures:
         """The coverage, and the accuracy or a formula's error, as they are printed."""
         coverage = percent(self.coverage, self.coverage_is_estimated)
         if self.mean_error is not None:
-            return coverage, f"{'~' * self.coverage_is_estimated}{self.mean_error:.2g}"
+            return coverage, f"{'~' * self.coverage_is_estimated}{amount(self.mean_error, 2)}"
         return coverage, percent(self.accuracy, self.accuracy_is_estimated)
 
 
@@ -115,6 +120,10 @@ class RuleSet(Displayed):
     """The first of those points, each with both answers."""
     notes: list[str] = field(default_factory=list)
     wording: Wording = field(default_factory=Wording)
+    label: str = ""
+    """The column that the rules predict, if they are a table's."""
+    odds: Odds | None = None
+    """If the rules are a scorecard's, its points and their chances."""
 
     @cached_property
     def rules(self) -> list[Listed]:
@@ -139,9 +148,23 @@ class RuleSet(Displayed):
         trees = [*(rule.condition for rule in self.rules), *self.rule_list.formulas]
         return sum(map(count_nodes, trees))
 
+    @property
+    def size(self) -> int:
+        """How many numbers and categories the rules show."""
+        return printed_size(self.rule_list, self.odds)
+
+    @property
+    def statements(self) -> list[str]:
+        """The lines of a table's formulas or of its scorecard. Other rules print as a table."""
+        if self.odds is not None:
+            return card_lines(self.rule_list, self.odds, self.label, self.answers)
+        has_formulas = self.label and self.rule_list.formulas
+        return formula_lines(self.rule_list, self.label) if has_formulas else []
+
     def remarks(self) -> list[str]:
         """Return the sentences that go with the rules in every format."""
-        lines = ["The first rule that matches gives the answer."] * self.ordered
+        is_one_sum = self.odds is not None or bool(self.label and len(self.rule_list.formulas) == 1)
+        lines = ["The first rule that matches gives the answer."] * (self.ordered > is_one_sum)
         lines += self.wording.findings
         lines += ["A figure with ~ is estimated from that sample."] * self.sampled
         lines += [export.remark for export in exports_in(self.rule_list.trees) if export.remark]
@@ -186,6 +209,8 @@ class RuleSet(Displayed):
             row |= {"coverage": rule.coverage, "accuracy": rule.accuracy}
             if self.mean_error is not None:
                 row["mean_error"] = rule.mean_error
+            if rule.interval:
+                row |= {"interval": rule.interval, "recurrence": rule.recurrence}
             if rule.probabilities:
                 shares = {str(label): share for label, share in rule.probabilities.items()}
                 row |= {"probabilities": shares, "recurrence": rule.recurrence}
@@ -202,27 +227,45 @@ class RuleSet(Displayed):
             known["exact"] = not self.sampled
         names = "otherwise nodes checked_on ordered difference_count differences notes"
         fields = {"seed": self.seed, "accuracy": self.accuracy, **known, "rules": rules}
+        if self.label:
+            fields["size"] = self.size
+        if self.odds is not None:
+            fields["scorecard"] = {"classes": self.answers, **self.odds.model_dump()}
         return fields | {name: getattr(self, name) for name in names.split()}
 
     def __str__(self) -> str:
-        rules, wording = self.rules, self.wording
-        scores = named_scores(self.rule_list, self.inputs, SHARED) if wording.names_sums else {}
+        if statements := self.statements:
+            risks = risks_of(self.odds, self.answers, self.inputs).lines() if self.odds else []
+            parts = [statements, risks, self._figure_lines() * (len(self.rules) > 1)]
+        else:
+            parts = self._listing()
+        parts.append([*self.wording.legend, *self.remarks()])
+        return "\n\n".join("\n".join(map(one_line, lines)) for lines in parts if lines)
+
+    def _listing(self) -> list[list[str]]:
+        """Print a rule to a line, and then the sums that have names."""
+        rules, names_sums = self.rules, self.wording.names_sums
+        scores = named_scores(self.rule_list, self.inputs, SHARED) if names_sums else {}
         texts = [to_text(with_scores(r.condition, scores)) if scores else r.text for r in rules]
-        columns: dict[str, list[Any]] = {"rule": list(range(1, len(rules) + 1))}
         if self.rule_list.formulas:
             texts = ["", *(f"IF {t} THEN {r.action}" for t, r in zip(texts, rules, strict=True))]
         else:
-            texts, columns[wording.answer] = ["condition", *texts], [r.action for r in rules]
+            texts = ["condition", *texts]
+        # Conditions come last and unpadded, since one can be far longer than the rest.
+        lines = [f"{a}  {b}".rstrip() for a, b in zip(self._figure_lines(), texts, strict=True)]
+        return [lines, [f"{name} = {to_text(each)}" for each, name in scores.items()]]
+
+    def _figure_lines(self) -> list[str]:
+        rules, has_formulas = self.rules, bool(self.rule_list.formulas)
+        columns: dict[str, list[Any]] = {"rule": list(range(1, len(rules) + 1))}
+        if not has_formulas:
+            columns[self.wording.answer] = [rule.action for rule in rules]
         columns["coverage"] = [rule.shares[0] for rule in rules]
-        if wording.has_accuracy and not self.rule_list.formulas:
+        if self.wording.has_accuracy and not has_formulas:
             columns["accuracy"] = [rule.shares[1] for rule in rules]
         for heading in rules[0].extras if rules else ():
             columns[heading] = [rule.extras[heading] for rule in rules]
-        # Conditions come last and unpadded, since one can be far longer than the rest.
-        figures = format_table(list(columns), zip(*columns.values(), strict=True)).split("\n")
-        lines = [f"{a}  {one_line(b)}".rstrip() for a, b in zip(figures, texts, strict=True)]
-        sums = [one_line(f"{name} = {to_text(each)}") for each, name in scores.items()]
-        return "\n".join([*lines, *[""] * bool(sums), *sums, "", *wording.legend, *self.remarks()])
+        return format_table(list(columns), zip(*columns.values(), strict=True)).split("\n")
 
     def _glance(self) -> Glance:
         table = self.table().assign(coverage=[rule.shares[0] for rule in self.rules])

@@ -4,9 +4,11 @@ from collections import Counter
 
 from xcsgp.data.column import Column
 from xcsgp.language import Condition, count_nodes
-from xcsgp.language.sums import size_of
+from xcsgp.language.sums import addends, size_of
 from xcsgp.language.syntax import Comparison, Expression, Input, operands_of, with_parts
+from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.terms import Terms
 
 LONG = 7  # nodes
 SHARED = 2  # uses, from which the text of a list prints a long sum under a name
@@ -31,8 +33,17 @@ def with_scores(condition: Condition, scores: dict[Expression, str]) -> Conditio
     return with_parts(condition, named)
 
 
-def printed_size(rules: RuleList) -> int:
-    """Count the numbers and categories that a list shows, with each named sum once."""
+def printed_size(rules: RuleList, odds: Odds | None = None) -> int:
+    """Count the numbers and categories that a list shows, with each named sum once.
+
+    A scorecard shows each score once, the points that double the odds, and any shifts.
+    """
+    if odds is not None:
+        points = sum(Terms(addends(each)).size for each in odds.sums)
+        return points + 1 + sum(map(bool, odds.shifts))
+    if rules.formulas:
+        conditions = sum(size_of(rule.condition) for rule in rules)
+        return conditions + sum(Terms.of(formula).size for formula in rules.formulas)
     uses = _uses(rules)
     repeats = sum((uses[each] - 1) * size_of(each) for each in named_scores(rules, [], SHARED))
     return sum(map(size_of, rules.trees)) - repeats

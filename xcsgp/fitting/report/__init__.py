@@ -12,6 +12,7 @@ from xcsgp.fitting.verdict import verdict, why_chosen
 from xcsgp.language import to_text
 from xcsgp.language.syntax import comparisons_in
 from xcsgp.pages import render_page
+from xcsgp.plain_text import amount
 from xcsgp.rules import RuleSet
 from xcsgp.rules.exports.databases import DATABASES
 from xcsgp.rules.models import ClassModel
@@ -45,7 +46,7 @@ def write_report(path: Path, model: ClassModel, record: FitRecord, table: Table)
     exports, refusals = _exports(chosen.rule_set)
     page = render_page(
         __name__,
-        {"text": to_text, "amount": _amount},
+        {"text": to_text, "amount": amount},
         model=model,
         record=record,
         table=table,
@@ -63,10 +64,6 @@ def write_report(path: Path, model: ClassModel, record: FitRecord, table: Table)
         refusals=refusals,
     )
     write_atomically(path, page)
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
 def _exports(rule_set: RuleSet) -> tuple[dict[str, str], dict[str, str]]:

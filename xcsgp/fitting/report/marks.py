@@ -1,10 +1,10 @@
 """Round numbers and round dates for an axis, so that no mark comes from a single cell."""
 
-import math
 from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
+
+from xcsgp.plain_text import round_multiples, round_numbers
 
 MOST_STEPS = 7
 
@@ -14,7 +14,7 @@ Marks = list[tuple[float, str]]
 def number_marks(origin: float, low: float, high: float) -> Iterator[Marks]:
     """Yield ever fewer marks between two distances from `origin`, each with its own distance."""
     for step in round_numbers((high - low) / MOST_STEPS):
-        values = _multiples(step, origin + low, origin + high)
+        values = round_multiples(step, origin + low, origin + high)
         yield [(value - origin, f"{value:.15g}") for value in values]
 
 
@@ -27,18 +27,8 @@ def date_marks(origin: np.datetime64, low: float, high: float) -> Iterator[Marks
             break
     epoch = 1970 if unit == "Y" else 0
     for step in round_numbers(max(1, (last - first) / MOST_STEPS)):
-        counts = np.array(_multiples(step, first + 1 + epoch, last + epoch), np.int64) - epoch
+        counts = np.array(round_multiples(step, first + 1 + epoch, last + epoch), np.int64) - epoch
         dates = counts.astype(f"datetime64[{unit}]")
         # An axis of hours or less shows the clock alone, which is shorter.
         texts = [str(date).rpartition("T")[2] + ":00" * (unit == "h") for date in dates]
         yield list(zip((dates - origin) / np.timedelta64(1, "D"), texts, strict=True))
-
-
-def round_numbers(least: float) -> Iterator[float]:
-    """Yield 1, 2 and 5 times the powers of ten, from `least` upward."""
-    for power in count(math.floor(math.log10(least))):
-        yield from (each for digit in (1, 2, 5) if (each := float(f"{digit}e{power}")) >= least)
-
-
-def _multiples(step: float, low: float, high: float) -> list[float]:
-    return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]

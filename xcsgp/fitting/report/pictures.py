@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.table import ExactColumns, Table
-from xcsgp.fitting.report.marks import Marks, date_marks, number_marks, round_numbers
+from xcsgp.fitting.report.marks import Marks, date_marks, number_marks
 from xcsgp.language import input_names, matches
 from xcsgp.language.evaluator import approximate
 from xcsgp.language.syntax import Comparison, Date, Expression, cell_test, comparisons_in, operate
 from xcsgp.learners.tables.evidence import originals
-from xcsgp.plain_text import percent
+from xcsgp.plain_text import percent, round_numbers
 from xcsgp.rules.models import ClassModel
 
 FEWEST_ROWS = 5  # in a bar that is drawn

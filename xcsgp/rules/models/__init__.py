@@ -3,7 +3,7 @@
 from xcsgp.rules.models.base import Model
 from xcsgp.rules.models.classes import ClassList, ClassModel, ClassRule
 from xcsgp.rules.models.numbers import FormulaList, FormulaRule, NumberModel
-from xcsgp.rules.models.odds import Odds
+from xcsgp.rules.odds import Odds
 
 __all__ = [
     "ClassList",

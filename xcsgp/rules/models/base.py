@@ -86,6 +86,8 @@ class Model(BaseModel, ABC):
     source: Source
     front: Sequence[SavedList] = Field(default_factory=list)
     """The lists that the search found, smallest first. `rules` are those of one of them."""
+    first_choice: int | None = None
+    """The search's own choice on the front, if the folds preferred a smaller list."""
     resamples: NonNegativeInt = 0
     learner: Literal["xcs", "ucs"] | None = None
     """The population that the rules were drawn from, if no search found them."""
@@ -183,6 +185,21 @@ class Model(BaseModel, ABC):
 
     @abstractmethod
     def _rule_set(self) -> RuleSet: ...
+
+    def _recurrence(self, rule: SavedRule) -> float | None:
+        return None if rule.recurrence is None else rule.recurrence / self.resamples
+
+    def _recurred(self, rule: SavedRule) -> dict[str, str]:
+        """Return a rule's cell in the column of recurrences, if the model has been resampled."""
+        text = "-" if rule.recurrence is None else f"{rule.recurrence}/{self.resamples}"
+        return {"recurred": text} if self.resamples else {}
+
+    @property
+    def _on_recurrence(self) -> list[str]:
+        return [
+            f"Recurred: how many of {self.resamples} more fits, each without some of the rows, "
+            "made much the same comparisons."
+        ] * bool(self.resamples and len(self.rules) > 1)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -9,14 +9,16 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from xcsgp.data.format1 import upgraded_column, upgraded_source
 from xcsgp.data.table import Cells, ExactColumns, Label
-from xcsgp.language.sums import size_of
+from xcsgp.language.spelling import name_text
+from xcsgp.language.syntax import calculated_inputs
 from xcsgp.plain_text import percent
 from xcsgp.rules.models.base import Model, SavedList, SavedRule, parsed
-from xcsgp.rules.models.odds import Odds
 from xcsgp.rules.named_values import with_named_values
 from xcsgp.rules.notes import notes_on_cells
+from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import Rule
 from xcsgp.rules.ruleset import Figures, RuleSet, Wording
+from xcsgp.rules.scores import printed_size
 from xcsgp.rundir import FORMAT_VERSION
 
 
@@ -47,10 +49,7 @@ class ClassList(SavedList):
 
     @property
     def size(self) -> int:
-        """A scorecard shows each score once, the points that double the odds, and any shifts."""
-        if self.odds is None:
-            return super().size
-        return sum(map(size_of, self.odds.sums)) + 1 + int(np.count_nonzero(self.odds.shifts))
+        return printed_size(self.rule_list, self.odds)
 
     @property
     def train_accuracy(self) -> float:
@@ -138,12 +137,10 @@ class ClassModel(Model):
         if self.learner:
             findings.append(f"They were drawn from {self.population_name}, and answer without it.")
             chance = "So is P, which is too sure for a narrow rule."
+        if self.odds is not None:
+            chance = "Chances are estimates for a new row."
         legend = [f"Coverage and accuracy are on the training rows. {chance}"]
-        if self.resamples and len(self.rules) > 1:
-            legend.append(
-                f"Recurred: how many of {self.resamples} more fits, each without some of the rows, "
-                "made much the same comparisons."
-            )
+        legend += self._on_recurrence
         shown = with_named_values(self.columns, self.conditions)
         return RuleSet(
             self.rule_list,
@@ -153,22 +150,35 @@ class ClassModel(Model):
             self.seed,
             self.train_accuracy,
             checked_on,
-            notes=notes_on_cells(self.rule_list.used(shown)),
+            notes=self._on_points + notes_on_cells(self.rule_list, shown),
             wording=Wording(findings, legend, names_sums=True),
+            label=self.label,
+            odds=self.odds,
         )
 
+    @property
+    def _on_points(self) -> list[str]:
+        sums = self.odds.sums if self.odds else []
+        names = dict.fromkeys(name_text(name) for s in sums for name in calculated_inputs(s))
+        last = self.classes[self.rules[-1].action]
+        note = f"A row without {' or '.join(names)} has no points, and gets the answer {last}."
+        if self.odds and self.odds.lone is None:
+            note = (
+                "If a class's points calculate with a missing cell, then neither it nor a class "
+                f"above it wins, and the answer is {last} if none is left."
+            )
+        return [note] * bool(names)
+
     def _figures(self, rule: ClassRule, chances: list[float]) -> Figures:
-        risk, count = self.risk_class, rule.recurrence
+        risk = self.risk_class
         heading = f"P({'answer' if risk is None else self.risk_label})"
         extras = {heading: percent(chances[rule.action if risk is None else risk])}
-        if self.resamples:
-            extras["recurred"] = "-" if count is None else f"{count}/{self.resamples}"
         return Figures(
             sum(rule.amounts) / self._amount,
             rule.amounts[rule.action] / sum(rule.amounts) if any(rule.amounts) else None,
             probabilities=dict(zip(self.classes, chances, strict=True)),
-            recurrence=None if count is None else count / self.resamples,
-            extras=extras,
+            recurrence=self._recurrence(rule),
+            extras=({} if self.odds else extras) | self._recurred(rule),
         )
 
     @property

@@ -10,19 +10,21 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from xcsgp.data.table import Cells
 from xcsgp.errors import SettingsError
-from xcsgp.language import parse_function
+from xcsgp.language import parse_formula, to_text
+from xcsgp.plain_text import amount
 from xcsgp.rules.formulas import FormulaCells
 from xcsgp.rules.models.base import Model, SavedList, SavedRule, parsed
 from xcsgp.rules.named_values import with_named_values
 from xcsgp.rules.notes import notes_on_cells
 from xcsgp.rules.rule_list import Rule
 from xcsgp.rules.ruleset import Figures, RuleSet, Wording
+from xcsgp.rules.terms import Terms
 
 Floats = NDArray[np.float64]
 
 LEVEL = 0.9  # of new rows, that an interval is meant to hold
 
-_parsed_formula = lru_cache(maxsize=1024)(parse_function)
+_parsed_formula = lru_cache(maxsize=1024)(parse_formula)
 
 
 class FormulaRule(SavedRule):
@@ -41,6 +43,17 @@ class FormulaRule(SavedRule):
     @property
     def rule(self) -> Rule:
         return Rule(parsed(self.condition), _parsed_formula(self.formula))
+
+    @property
+    def terms(self) -> Terms:
+        return Terms.of(_parsed_formula(self.formula))
+
+    @property
+    def interval_text(self) -> str:
+        """The interval, as what is done to the prediction."""
+        if self.is_relative:
+            return "{:.3g} to {:.3g} times".format(*self.interval)
+        return " to ".join("+" * (end > 0) + amount(end) for end in self.interval)
 
 
 class FormulaList(SavedList):
@@ -80,7 +93,9 @@ class NumberModel(Model):
         places, values = self.deciding_rules(cells, rows), self.predict(cells, rows)[:, None]
         ends = np.array([rule.interval for rule in self.rules])[places]
         is_relative = np.array([rule.is_relative for rule in self.rules])[places, None]
-        return np.where(is_relative, values * ends, values + ends)
+        floors = [float(f.value) if (f := rule.terms.floor) else -np.inf for rule in self.rules]
+        lowest = np.array(floors)[places, None]
+        return np.maximum(np.where(is_relative, values * ends, values + ends), lowest)
 
     def cut_short(self, most: int) -> Self:
         raise SettingsError(
@@ -90,15 +105,41 @@ class NumberModel(Model):
     def _rule_set(self) -> RuleSet:
         error = sum(rule.share * rule.mean_error for rule in self.rules)
         checked_on = f"the {sum(rule.rows for rule in self.rules):,} training rows"
-        finding = f"On {checked_on}, R² is {self.train_r2:.3f} and the mean error {error:.3g}."
+        findings = [
+            f"On {checked_on}, R² is {self.train_r2:.3f} and the mean error {amount(error)}."
+        ]
+        legend = ["Coverage and mean error are on the training rows.", *self._on_recurrence]
+        meant = "is meant to hold nine new rows in ten"
+        if len(self.rules) == 1:
+            rule, legend = self.rules[0], []
+            relation = "the prediction" if rule.is_relative else "around the prediction"
+            findings.append(f"The 90% interval, {rule.interval_text} {relation}, {meant}.")
+        else:
+            legend.insert(1, f"An interval lies around the prediction, and {meant}.")
+        floors = {to_text(rule.terms.floor) for rule in self.rules if rule.terms.floor}
+        findings += [
+            f"Under max(..., {each}) an interval stops at {each}." for each in sorted(floors)
+        ]
         shown = with_named_values(self.columns, self.rule_list.trees)
         return RuleSet(
             self.rule_list,
-            [Figures(rule.share, mean_error=rule.mean_error) for rule in self.rules],
+            list(map(self._figures, self.rules)),
             shown,
             seed=self.seed,
             checked_on=checked_on,
             mean_error=error,
-            notes=notes_on_cells(self.rule_list.used(shown)),
-            wording=Wording([finding], names_sums=True),
+            notes=notes_on_cells(self.rule_list, shown),
+            wording=Wording(findings, legend),
+            label=self.label,
+        )
+
+    def _figures(self, rule: FormulaRule) -> Figures:
+        low, high = rule.interval
+        extras = {"mean error": amount(rule.mean_error), "90% interval": rule.interval_text}
+        return Figures(
+            rule.share,
+            recurrence=self._recurrence(rule),
+            mean_error=rule.mean_error,
+            interval={"low": low, "high": high, "is_relative": rule.is_relative},
+            extras=extras | self._recurred(rule),
         )

@@ -1,0 +1,78 @@
+"""How the points of a scorecard become the chances of its classes."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, PositiveFloat
+
+from xcsgp.language import input_names, parse_formula
+from xcsgp.language.columns import Columns
+from xcsgp.language.evaluator import approximate
+from xcsgp.language.syntax import Comparison, Expression, all_of
+from xcsgp.rules.rule_list import Rule, RuleList
+
+_parsed = lru_cache(maxsize=1024)(parse_formula)
+
+
+class Odds(BaseModel):
+    """A class's chance is in proportion to `2^((score - shift) / doubling)`.
+
+    The rules beside it give the class with the highest score. Of two classes, one has a constant
+    for its score, which is the threshold of the other's.
+    """
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    scores: list[str]
+    """Each class's points, as the rules spell them."""
+    shifts: list[float]
+    """The points that each score holds for the weight of its class, and not for its chance."""
+    doubling: PositiveFloat
+    """The points that double the odds."""
+
+    @property
+    def sums(self) -> list[Expression]:
+        return list(map(_parsed, self.scores))
+
+    @property
+    def lone(self) -> int | None:
+        """Of two classes, the one that has points, if the other has only a threshold."""
+        varying = [place for place, each in enumerate(self.sums) if input_names(each)]
+        return varying[0] if len(self.scores) == 2 and len(varying) == 1 else None
+
+    @property
+    def even(self) -> float:
+        """The lone score at which both classes are as likely."""
+        own = self.lone
+        assert own is not None
+        threshold = float(approximate(self.sums[1 - own], {}, 1)[0])
+        return threshold - self.shifts[1 - own] + self.shifts[own]
+
+    def rule_list(self, order: Iterable[int], operator: str = ">") -> RuleList:
+        """Give the class with the most points. With `>`, a tie goes to the later in the order."""
+        sums, places = self.sums, list(order)
+        return RuleList(
+            Rule(all_of(Comparison(operator, sums[own], sums[k]) for k in places[after:]), own)
+            for after, own in enumerate(places, 1)
+        )
+
+    def listed(self, rules: RuleList) -> list[int]:
+        """List the classes whose points a card shows, in the order of its rules."""
+        heads = (rule.head for rule in rules if isinstance(rule.head, int))
+        every = list(dict.fromkeys([*heads, *range(len(self.scores))]))
+        return every if self.lone is None else [self.lone]
+
+    def lone_chances(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return the chance of the lone class, at some of its points."""
+        return np.asarray(np.exp2(-np.logaddexp2(0, (self.even - points) / self.doubling)))
+
+    def points(self, columns: Columns, rows: int) -> NDArray[np.float64]:
+        """Return `[row, class]`, with NaN where a score calculates with a missing cell."""
+        return np.column_stack([approximate(each, columns, rows) for each in self.sums])
+
+    def chances(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        powers = (points - self.shifts) / self.doubling
+        shares = np.exp2(powers - powers.max(axis=1, keepdims=True))
+        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
