@@ -30,7 +30,7 @@ def _columns(meaning: str) -> Any:
     return typer.Option(metavar="COLUMN", help=meaning)
 
 
-def _levels(text: str) -> tuple[str, list[str]]:
+def levels_of(text: str) -> tuple[str, list[str]]:
     """Read `size=small,large`. A level with a comma in it goes in double quotes."""
     name, sign, levels = text.partition("=")
     if not sign:
@@ -126,7 +126,7 @@ def fit(
         keep=keep or (),
         category=category or (),
         number=number or (),
-        order=dict(map(_levels, order or ())),
+        order=dict(map(levels_of, order or ())),
         missing=missing or (),
         weight=weight,
         counts=counts,

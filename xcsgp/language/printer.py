@@ -55,9 +55,9 @@ class Printer:
             case Power():
                 return self.power(node)
             case Indicator():
-                return f"[{self.text(node.condition)}]", syntax.ATOM
+                return self.indicator(node)
             case Call():
-                return f"{node.name}({self.text(node.operand)})", syntax.ATOM
+                return self.call(node)
             case Category():
                 return self.category(node.text), syntax.ATOM
             case Categories():
@@ -98,6 +98,12 @@ class Printer:
 
     def arithmetic(self, node: Arithmetic) -> Spelt:
         return OPERATORS[node.operator].form(*map(self.spell, node.operands))
+
+    def indicator(self, node: Indicator) -> Spelt:
+        return f"[{self.text(node.condition)}]", syntax.ATOM
+
+    def call(self, node: Call) -> Spelt:
+        return f"{node.name}({self.text(node.operand)})", syntax.ATOM
 
     def missing(self, name: str, missing: bool) -> Spelt:
         return f"{self.name(name)} IS {'' if missing else 'NOT '}MISSING", syntax.COMPARISON

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 KEYWORDS = frozenset({"AND", "OR", "NOT", "TRUE", "FALSE"})
@@ -194,15 +195,17 @@ def input_names(node: Node) -> list[str]:
     return sorted({part.name for part in walk(node) if isinstance(part, Input)}, key=natural_order)
 
 
+def calculation(node: Node) -> Iterator[Node]:
+    """Do as `walk` does, but look into no `[CONDITION]`."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending += () if isinstance(node, Indicator) else children(node)[::-1]
+
+
 def calculated_inputs(node: Node) -> list[str]:
     """List the inputs outside any `[CONDITION]`, which has a value even if a cell is missing."""
-    pending, names = [node], set()
-    while pending:
-        if isinstance(node := pending.pop(), Input):
-            names.add(node.name)
-        elif not isinstance(node, Indicator):
-            pending += children(node)
-    return sorted(names, key=natural_order)
+    return sorted({p.name for p in calculation(node) if isinstance(p, Input)}, key=natural_order)
 
 
 def indicators_in(node: Node) -> list[Indicator]:
@@ -288,6 +291,21 @@ def with_operands(node: Expression, change: Callable[[Expression], Expression]) 
         case Power(base, exponent):
             return Power(change(base), exponent)
     return node
+
+
+def rewritten(node: Node, change: Callable[[Any], Any]) -> Any:
+    """Change every node of a tree, each after those below it."""
+    below = partial(rewritten, change=change)
+    match node:
+        case Comparison(operator, left, right):
+            node = Comparison(operator, below(left), below(right))
+        case Junction(operator, operands):
+            node = Junction(operator, tuple(map(below, operands)))
+        case Not(operand) | Indicator(operand):
+            node = type(node)(below(operand))
+        case _ if not isinstance(node, Truth):
+            node = with_operands(node, below)
+    return change(node)
 
 
 def operands_of(condition: Condition, operator: str) -> tuple[Condition, ...]:

@@ -8,12 +8,12 @@ from xcsgp.language.syntax import KEYWORDS, PLAIN_WORD
 
 NUMBER, NAME, WORD, END, STRAY = "number", "name", "word", "end", "stray"
 
-_NUMBER = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_NAME = rf"{PLAIN_WORD}|`(?:[^`]|``)+`"
-_WORD = '"(?:[^"]|"")*"'
-_TOKEN = re.compile(rf"{_NUMBER}|{_NAME}|{_WORD}|[<>=!]=|<>|\*\*|&&|\|\||\S")
-_IS_NUMBER = re.compile(_NUMBER).fullmatch
-_IS_NAME = re.compile(_NAME).fullmatch
+NUMBER_FORM = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+NAME_FORM = rf"{PLAIN_WORD}|`(?:[^`]|``)+`"
+WORD_FORM = '"(?:[^"]|"")*"'
+_TOKEN = re.compile(rf"{NUMBER_FORM}|{NAME_FORM}|{WORD_FORM}|[<>=!]=|<>|\*\*|&&|\|\||\S")
+_IS_NUMBER = re.compile(NUMBER_FORM).fullmatch
+_IS_NAME = re.compile(NAME_FORM).fullmatch
 
 _OPERATORS = {
     **{spelling: spelling for spelling in [*BINDING, *KEYWORDS, "(", ")", "[", "]", ","]},
@@ -40,12 +40,20 @@ def _kind(spelling: str) -> str:
     return NAME if _IS_NAME(spelling) else STRAY
 
 
-def error_at(text: str, token: int, cause: str) -> ConditionError:
+class ParseError(ConditionError):
+    cause: str
+    place: int  # in the text, in characters
+
+
+def error_at(text: str, token: int, cause: str) -> ParseError:
     """Build an error that shows the text with a caret under one token."""
     starts = [found.start() for found in _TOKEN.finditer(text)] + [len(text.rstrip())]
-    column = starts[token]
+    error = ParseError(pointing(text, starts[token], cause))
+    error.cause, error.place = cause, starts[token]
+    return error
+
+
+def pointing(text: str, column: int, cause: str) -> str:
     first = max(0, column - 60)
     excerpt = "".join(c if c.isprintable() else " " for c in text[first : column + 30])
-    return ConditionError(
-        f"{cause} at column {column + 1}\n  {excerpt}\n  {' ' * (column - first)}^"
-    )
+    return f"{cause} at column {column + 1}\n  {excerpt}\n  {' ' * (column - first)}^"

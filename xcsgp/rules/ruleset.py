@@ -189,6 +189,8 @@ class RuleSet(Displayed):
         common = self.rule_list, self.answers, self.inputs, self.remarks()
         if name == "python":
             return as_python.write(*common, self.wording.python)
+        if name == "latex" and self.statements:
+            return as_latex.write_terms(*common, self.label, self.odds)
         if name == "latex":
             return as_latex.write(*common, [(rule.text, *rule.shares) for rule in self.rules])
         return as_sql.write(*common, dialect) if name == "sql" else str(self)

@@ -3,6 +3,8 @@
 import inspect
 import keyword
 import unicodedata
+from collections.abc import Mapping
+from copy import copy
 from datetime import datetime
 from fractions import Fraction
 from typing import ClassVar
@@ -10,16 +12,29 @@ from typing import ClassVar
 from xcsgp.data import cells
 from xcsgp.data.column import Column
 from xcsgp.data.table import Label
-from xcsgp.language import input_names, syntax
+from xcsgp.language import syntax
 from xcsgp.language.spelling import Spelt, date_text, function, number_text
-from xcsgp.language.syntax import Arithmetic, Comparison, Expression, Node, Power, without_not
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Call,
+    Comparison,
+    Expression,
+    Indicator,
+    Input,
+    Node,
+    Power,
+    calculated_inputs,
+    without_not,
+)
 from xcsgp.plain_text import one_line
 from xcsgp.rules.exports.dialect import Dialect
 from xcsgp.rules.exports.operators import EXPORTS, exports_in
+from xcsgp.rules.formulas import LARGEST_POWER, requirements
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.scores import SHARED, named_scores, with_scores
 
 _TAKEN = {"Fraction", "exact", "divide", "finite", "__debug__"}
-_TAKEN |= {"read_cell", "read_date", "read_word"}
+_TAKEN |= {"read_cell", "read_date", "read_word", "or_usual"}
 
 
 class Python(Dialect):
@@ -36,6 +51,7 @@ class Python(Dialect):
 
     def __init__(self, columns: list[Column]) -> None:
         super().__init__(columns)
+        self.in_a_formula = False
         self.identifiers: dict[str, str] = {}
         for name in sorted(self.columns, key=lambda name: not name.isidentifier()):
             word = "".join(
@@ -45,6 +61,19 @@ class Python(Dialect):
             while keyword.iskeyword(word) or word in _TAKEN or word in self.identifiers.values():
                 word += "_"
             self.identifiers[name] = word
+
+    def spell(self, node: Node) -> Spelt:
+        if isinstance(node, Input) and self.is_filled(node.name):
+            return f"or_usual({self.name(node.name)}, {node.name!r})", syntax.ATOM
+        return super().spell(node)
+
+    def is_filled(self, name: str) -> bool:
+        return self.in_a_formula and self.columns[name].usual is not None
+
+    def within(self, a_formula: bool) -> "Python":
+        other = copy(self)
+        other.in_a_formula = a_formula
+        return other
 
     def name(self, name: str) -> str:
         return self.identifiers[name]
@@ -80,6 +109,13 @@ class Python(Dialect):
             form = function(self.function_name(form), len(node.operands))
         return form(*map(self.spell, node.operands))
 
+    def indicator(self, node: Indicator) -> Spelt:
+        test = self.within(a_formula=False).text(without_not(node.condition))
+        return f"(1 if {test} else 0)", syntax.ATOM
+
+    def call(self, node: Call) -> Spelt:
+        return function(self.function_name(node.name), 1)(self.spell(node.operand))
+
     def function_name(self, name: str) -> str:
         """Give way to an input called `min`, say, so that callers can pass that by its name."""
         return self.function_name(name + "_") if name in self.identifiers.values() else name
@@ -98,17 +134,22 @@ class Python(Dialect):
         return repr(label)
 
     def formula(self, formula: Expression) -> str:
-        value = self.text(formula)
-        if names := self.cells_in(formula):
-            value += f' if {self.finite(names)} else "nan"'
+        value = self.within(a_formula=True).value(formula, otherwise='"nan"')
         return f"{self.function_name('float')}({value})"
+
+    def value(self, node: Expression, otherwise: str) -> str:
+        """Spell some arithmetic, and what stands for it where it has no value."""
+        tests = [self.finite(names)] if (names := self.cells_in(node)) else []
+        tests += (f"{self.text(a)} {sign} 0" for sign, a, _ in requirements(node, self.columns))
+        return self.text(node) + f" if {' and '.join(tests)} else {otherwise}" * bool(tests)
 
     def finite(self, names: list[str]) -> str:
         return f"finite({', '.join(map(self.name, names))})"
 
     def cells_in(self, node: Node) -> list[str]:
-        """List the inputs that are read, and that may be missing."""
-        return [name for name in input_names(node) if not self.columns[name].is_plain]
+        """List the inputs that are calculated with, and that may be missing."""
+        names = (name for name in calculated_inputs(node) if not self.is_filled(name))
+        return [name for name in names if not self.columns[name].is_plain]
 
     def reading(self, column: Column) -> str:
         """Spell the statement that reads an input. A task that has plain words defines its own."""
@@ -126,7 +167,10 @@ def write(
     definitions: list[str],
 ) -> str:
     """`definitions` is any source that the task adds after `predict`."""
-    python, used = Python(inputs), rules.used(inputs)
+    used = rules.used(inputs)
+    recorded = [column for column in used if not column.is_plain]
+    scores = named_scores(rules, inputs, SHARED) if recorded else {}
+    python = Python([*inputs, *(Column(name=name) for name in scores.values())])
     lines = [f"# {line}" for line in remarks]
     lines += [
         f"# {word} is the input {one_line(name)}"
@@ -135,8 +179,9 @@ def write(
     ]
     lines += ["# Inputs that no rule uses may be left out."] * (len(used) < len(inputs))
     body = list(map(python.reading, used))
+    body += (f"{python.name(name)} = {python.value(s, 'None')}" for s, name in scores.items())
     for condition, head in rules[:-1]:
-        body.append(f"if {python.text(without_not(condition))}:")
+        body.append(f"if {python.text(without_not(with_scores(condition, scores)))}:")
         body.append(f"    return {python.head(head, answers)}")
     body.append(f"return {python.head(rules[-1].head, answers)}")
     parameters = ", ".join(f"{python.name(column.name)}=..." for column in inputs)
@@ -145,20 +190,27 @@ def write(
 
     helpers, exports = [*definitions, _EXACT], exports_in(rules.trees)
     functions = {e.python: e.python_source for e in exports if isinstance(e.python, str)}
+    calls = (part for each in rules.formulas for part in syntax.walk(each))
+    functions |= {part.name: _INEXACT[part.name] for part in calls if isinstance(part, Call)}
     for name, source in (functions | {"float": ""} if rules.formulas else functions).items():
         alias = python.function_name(name)
         helpers += filter(None, [source, f"{alias} = {name}" * (alias != name)])
-    if recorded := [column for column in used if not column.is_plain]:
+    if filled := [column for column in used if column.usual is not None and rules.formulas]:
+        usual = {c.name: (c.usual, c.is_logged, c.sentinels) for c in filled}
+        helpers += [_OR_USUAL, _dictionary("USUAL", usual)]
+    if recorded:
         helpers += [_READ_CELL, _records(recorded), _cells_source()]
     return "\n\n\n".join(["\n".join(lines), *helpers])
 
 
 def _records(columns: list[Column]) -> str:
     kinds = ["number" if c.holds_numbers else "word" if c.holds_words else "date" for c in columns]
-    rows = [
-        f"    {c.name!r}: {(kind, c.reading)!a}," for c, kind in zip(columns, kinds, strict=True)
-    ]
-    return "\n".join(["COLUMNS = {", *rows, "}"])
+    records = {c.name: (kind, c.reading) for c, kind in zip(columns, kinds, strict=True)}
+    return _dictionary("COLUMNS", records)
+
+
+def _dictionary(name: str, items: Mapping[str, object]) -> str:
+    return "\n".join([f"{name} = {{", *(f"    {k!r}: {v!a}," for k, v in items.items()), "}"])
 
 
 def _cells_source() -> str:
@@ -171,6 +223,16 @@ _EXACT = """def exact(number):
     if number is ...:
         raise TypeError("an input that the rules use was not given")
     return None if number is None else Fraction(str(number).strip())"""
+_INEXACT = {name: f"from math import {name}" for name in syntax.INEXACT} | {
+    "exp": f"""def exp(power):
+    import math
+
+    return math.exp(max(-{LARGEST_POWER}, min(power, {LARGEST_POWER})))"""
+}
+_OR_USUAL = """def or_usual(number, name):
+    usual, is_logged, sentinels = USUAL[name]
+    is_usable = isinstance(number, Fraction) and float(number) not in sentinels
+    return number if is_usable and (number > 0 or not is_logged) else exact(usual)"""
 _READ_CELL = """def read_cell(cell, name):
     if cell is ...:
         raise TypeError(f"the rules use {name}, which was not given")
@@ -182,4 +244,4 @@ _READ_CELL = """def read_cell(cell, name):
 
 
 def finite(*numbers):
-    return all(isinstance(number, Fraction) for number in numbers)"""
+    return all(isinstance(number, Fraction | int) for number in numbers)"""

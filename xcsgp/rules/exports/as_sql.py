@@ -5,11 +5,21 @@ from collections.abc import Iterable
 
 from xcsgp.data.column import Column
 from xcsgp.data.table import Label
-from xcsgp.language.syntax import cell_test, walk, without_not, words_of
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Call,
+    Expression,
+    cell_test,
+    count_nodes,
+    walk,
+    without_not,
+    words_of,
+)
 from xcsgp.rules.exports.databases import database
 from xcsgp.rules.exports.sql_cells import STAGES, CellReader, cell_reader, quoted
 from xcsgp.rules.exports.sql_conditions import Sql
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.scores import LONG, SHARED, named_scores
 
 Lines = list[str]  # one may hold line breaks of a user's word, which must not be indented
 
@@ -28,14 +38,13 @@ def write(
         for number, column in enumerate(used, 1)
     ]
     values = [f"{r.value} AS {quoted(c.name)}" for r, c in zip(readers, used, strict=True)]
+    sums = _sums(sql, rules, used)
     cases = [
         f"WHEN {sql.text(without_not(condition))} THEN {sql.head(head, answers)}"
         for condition, head in rules[:-1]
     ]
     if checks := [reader.unreadable for reader in readers if reader.unreadable]:
-        flag = "unreadable" + "_" * max(
-            len(c.name) * c.name.lower().startswith("unread") for c in used
-        )
+        flag = _unused("unreadable", used)
         values.append(f"({' OR '.join(checks)}) AS {flag}")
         cases.insert(0, f"WHEN {flag} THEN NULL")
         notes.append("A cell that is no number or date, where one is due, gives an error or NULL.")
@@ -44,6 +53,7 @@ def write(
     answer = ["CASE", *_indented([*cases, f"ELSE {otherwise}"]), "END"] if cases else [otherwise]
     if used:
         cells = _select(values, _stages(readers))
+        cells = _select(["*", *sums], _from(cells, "given")) if sums else cells
         answer = ["(", *_indented(["SELECT", *_indented(answer), *_from(cells, "cells")]), ")"]
     answer[-1] += " AS prediction"
     return "\n".join(
@@ -51,9 +61,33 @@ def write(
     )
 
 
+def _sums(sql: Sql, rules: RuleList, used: list[Column]) -> list[str]:
+    """Work out once each long sum that the rules of a table would otherwise spell many times."""
+    if all(column.is_plain for column in used):
+        return []
+    scores = named_scores(rules, used, SHARED)
+    parts = [part for each, name in scores.items() for part in sql.selected(each, name, False)]
+    word = _unused("sum", used)
+    for number, each in enumerate(dict.fromkeys(map(_enclosed, rules.formulas)), 1):
+        if each not in rules.formulas and count_nodes(each) > LONG:
+            parts += sql.selected(each, f"{word}{number}", True)
+    return parts
+
+
+def _enclosed(formula: Expression) -> Expression:
+    match formula:
+        case Call(_, operand) | Arithmetic("min" | "max", (operand, _)):
+            return _enclosed(operand)
+    return formula
+
+
+def _unused(word: str, columns: list[Column]) -> str:
+    return word + "_" * max(len(c.name) * c.name.lower().startswith(word) for c in columns)
+
+
 def _named_words(rules: RuleList) -> dict[str, set[str]]:
     named = defaultdict[str, set[str]](set)
-    for name, cell in filter(None, (cell_test(n) for rule in rules for n in walk(rule.condition))):
+    for name, cell in filter(None, (cell_test(n) for tree in rules.trees for n in walk(tree))):
         named[name].update(words_of(cell))
     return named
 

@@ -13,10 +13,12 @@ from xcsgp.language.printer import Printer
 from xcsgp.language.spelling import Spelt
 from xcsgp.language.syntax import (
     Arithmetic,
+    Call,
     Category,
     Comparison,
     Date,
     Expression,
+    Indicator,
     Input,
     Junction,
     Minus,
@@ -49,6 +51,12 @@ class Dialect(Printer, ABC):
 
     @abstractmethod
     def arithmetic(self, node: Arithmetic) -> Spelt: ...
+
+    @abstractmethod
+    def indicator(self, node: Indicator) -> Spelt: ...
+
+    @abstractmethod
+    def call(self, node: Call) -> Spelt: ...
 
     @abstractmethod
     def missing(self, name: str, missing: bool) -> Spelt: ...

@@ -92,7 +92,7 @@ EXPORTS = {
         latex=Form(r"\frac{{{0}}}{{{1}}}", SIGN, (OR, OR)),
         sympy=lambda sympy, a, b: sympy.Piecewise((1, sympy.Eq(b, 0)), (a / b, True)),
         sql=Calculator.over,
-        python_source="def divide(a, b):\n    return Fraction(a, b) if b else 1",
+        python_source="def divide(a, b):\n    return Fraction(a) / b if b else 1",
         remark="Division is exact, and x/0 is 1.",
     ),
     "%": Export(
