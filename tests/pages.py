@@ -46,6 +46,7 @@ MEMBERS = {  # that are public, beside the fields
     "Model": "load save choose rule_set",
     "Problem": "classify payoffs payoff_levels draw_points after",
     "XCSGPClassifier": "fit predict predict_proba explain choose to_text to_sympy save load",
+    "XCSGPRegressor": "fit predict predict_interval",
     "Analysis": "report blocks building_blocks frequencies recurrence parts lineage displacements "
     "coverage mistakes kept_whole recurring_figure learning_figure map_figure",
     "RunAnalysis": "containment input_frequencies inputs missed trends_figure inputs_figure "
@@ -110,7 +111,11 @@ def member(kind, name):
 
 def entry(name, thing):
     parts = [f"### {name}\n"]
-    if inspect.isfunction(thing) or thing in (xcsgp.XCSGPClassifier, xcsgp.Problem):
+    if inspect.isfunction(thing) or thing in (
+        xcsgp.XCSGPClassifier,
+        xcsgp.XCSGPRegressor,
+        xcsgp.Problem,
+    ):
         parts.append(f"    {call(name, thing)}\n")
     parts.append(f"{prose(thing)}\n")
     if dataclasses.is_dataclass(thing) and thing is not xcsgp.RuleSet:

@@ -2,20 +2,22 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from sklearn.model_selection import GridSearchCV
+from sklearn.metrics import r2_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from xcsgp import XCSGPClassifier
+from xcsgp import InputError, XCSGPClassifier, XCSGPRegressor
 
 
 def quick(**changes):
     return XCSGPClassifier(search_effort=0.05, **changes)
 
 
-def test_scikit_learns_checks():
-    outcomes = check_estimator(quick(), on_skip=None)
+@pytest.mark.parametrize("kind", [XCSGPClassifier, XCSGPRegressor])
+def test_scikit_learns_checks(kind):
+    outcomes = check_estimator(kind(search_effort=0.05), on_skip=None)
     assert sum(outcome["status"] == "passed" for outcome in outcomes) > 45
 
 
@@ -62,3 +64,61 @@ def test_a_saved_model_predicts_identically(frame, tmp_path):
     assert (loaded.predict_proba(x) == model.predict_proba(x)).all()
     assert loaded.predict(x).tolist() == model.predict(x).tolist()
     assert loaded.get_params() == model.get_params()
+
+
+def sloped(rows, seed):
+    rng = np.random.default_rng(seed)
+    x = pd.DataFrame({"a": rng.uniform(0, 10, rows).round(1), "b": rng.choice(["u", "v"], rows)})
+    return x, 5 + 3 * x["a"] + 10 * (x["b"] == "u") + rng.normal(size=rows)
+
+
+def test_a_regressor_gives_intervals_and_is_saved(tmp_path):
+    (x, y), (new, truth) = sloped(400, 0), sloped(2000, 1)
+    model = XCSGPRegressor(search_effort=0.1, monotonic_cst=np.array([1, 0])).fit(x, y)
+    low, high = model.predict_interval(new).T
+    assert model.score(new, truth) > 0.98 and 0.85 < np.mean((low < truth) & (truth < high)) < 0.95
+    assert model.size_ == 4 == model.front_.query("chosen")["size"].item()
+    assert model.explain(new[:5])["prediction"].tolist() == model.predict(new[:5]).tolist()
+    model.save(tmp_path / "model.json")
+    loaded = XCSGPRegressor.load(tmp_path / "model.json")
+    assert (loaded.predict_interval(new) == model.predict_interval(new)).all()
+    assert loaded.monotonic_cst == [1, 0] and loaded.choose(1).size_ == 1
+    with pytest.raises(InputError, match="predicts a number"):
+        XCSGPClassifier.load(tmp_path / "model.json")
+
+
+def test_a_regressors_figures_are_those_of_its_splitter():
+    (x, y), groups = sloped(200, 0), np.arange(200) // 10
+    model = XCSGPRegressor(search_effort=0.1, folds=GroupKFold(3)).fit(x, y, groups=groups)
+    given = cross_val_predict(
+        XCSGPRegressor(search_effort=0.1), x, y, groups=groups, cv=GroupKFold(3)
+    )
+    assert model.held_out_.split == "groups"
+    assert model.held_out_.r2 == pytest.approx(r2_score(y, given), abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", [XCSGPClassifier, XCSGPRegressor])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_monotonic_cst_holds_against_the_rows(kind, sign):
+    x = np.random.default_rng(0).uniform(-1, 1, (300, 1))
+    y, grid = abs(x[:, 0]), np.linspace(-2, 2, 201)[:, None]
+    model = kind(search_effort=0.1, monotonic_cst=[sign])
+    if kind is XCSGPClassifier:
+        given = model.fit(x, y > 0.5).predict_proba(grid)[:, 1]
+    else:
+        given = model.fit(x, y).predict(grid)
+    assert (sign * np.diff(given) >= -1e-12).all() and sign * (given[-1] - given[0]) > 0.2
+
+
+@pytest.mark.parametrize(
+    ("constraints", "message"),
+    [
+        ([1], "has the shape"),
+        ([2, 0], "-1, 0 or 1"),
+        ({"A": 1}, "which X lacks"),
+        ([0, 1], "no order"),
+    ],
+)
+def test_a_bad_monotonic_cst_is_refused(constraints, message):
+    with pytest.raises(ValueError, match=message):
+        XCSGPRegressor(monotonic_cst=constraints).fit(*sloped(20, 0))

@@ -329,11 +329,11 @@ def test_codes_that_are_mostly_numbers_are_left_out():
     assert "id-like" in xcsgp.read_table(FAULTS / "tickets.csv").left_out["ticket"]
 
 
-def test_a_whole_number_measurement_is_no_label():
+def test_a_whole_number_measurement_is_a_number_to_predict():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"x": rng.random(400), "horsepower": rng.integers(46, 140, 400)})
-    with pytest.raises(TableError, match="continuous"):
-        xcsgp.read_table(frame)
+    table = xcsgp.read_table(frame).table
+    assert table.classes == [] and table.labels.tolist() == frame["horsepower"].tolist()
     assert len(xcsgp.read_table(frame, category=["horsepower"]).table.classes) > 90
     assert len(xcsgp.read_table(frame.assign(letter=np.arange(400) % 26)).table.classes) == 26
 

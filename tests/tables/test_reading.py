@@ -167,7 +167,7 @@ def changed(row, place, cell):
         ("\n,,\n", {}, "is empty"),
         (text(rows=[]), {}, "no rows"),
         (text(rows=[[*row[:4], "A"] for row in ROWS]), {}, "one class only"),
-        (text(), {"label": "weight"}, "continuous"),
+        (text(), {"regress": True}, "line 2, column 'class': 'A' is not a number"),
         (text(rows=[*ROWS[:3], ROWS[3][:4], *ROWS[4:]]), {}, "line 5: a ragged row"),
         (text(rows=[*ROWS[:3], [*ROWS[3], "x"], *ROWS[4:]]), {}, "line 5: a ragged row"),
         (text(header=None, rows=[ROWS[0][:2], *ROWS[1:]]), {}, "line 1: a ragged row"),

@@ -69,7 +69,7 @@ def read_labels(
         counts[key] += raw.counts[text]
     numbers = {key: float(digits_of(key, mark) or "nan") for key in counts}
     if not are_codes and (word := _stray_word(raw, counts, numbers)):
-        remedy = raw.origin.advice("make the column a category with --category")
+        remedy = raw.origin.advice("give it to --missing, or the column to --category")
         raise raw.error(
             spelling[word], f"'{spelling[word]}' is not a number; correct it, or {remedy}"
         )

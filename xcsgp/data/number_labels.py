@@ -26,7 +26,7 @@ def read_number_labels(
     """Return each row's number or NaN, and the record of how the cells were read."""
     raw, where = _as_numbers(raw), f"{raw.origin.name}: the label '{raw.name}'"
     if (described := describe_numbers(raw, mark, codes)) is None:
-        words = [text for text, _ in raw.counts.most_common() if text and not is_number(text)]
+        words = [text for text in raw.counts if text and not is_number(text)]
         word = min(words, key=lambda text: text.lower() in MISSING_MARKS)
         raise raw.error(
             word,

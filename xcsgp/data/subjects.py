@@ -24,6 +24,7 @@ from xcsgp.data.table import Table, missing_in
 
 FEWEST_SUBJECTS = 8
 NAMED_SHARE, OTHER_SHARE, WHOLE_SHARE = 0.05, 0.3, 0.9  # intraclass correlations of the label
+RANKS_SHARE = 0.5  # in place of OTHER_SHARE for a number, which cut in two would give about that
 TRAIT_SHARE, MOST_TRAITS = 0.5, 100
 NEIGHBOURS = 4  # values of a column of numbers
 
@@ -51,6 +52,7 @@ def columns_of_ids(table: Table, columns: list[RawColumn]) -> list[int]:
 def _signs(table: Table, columns: list[RawColumn]) -> Iterator[_Sign]:
     kinds = {column.name: column.kind for column in table.columns}
     labels, doubt = table.signals, CHANCE / max(len(columns), 1)
+    least = OTHER_SHARE if table.classes else RANKS_SHARE
 
     @cache
     def without_copies() -> tuple[NDArray[np.bool_], Table]:
@@ -62,11 +64,11 @@ def _signs(table: Table, columns: list[RawColumn]) -> Iterator[_Sign]:
         if kinds.get(raw.name) in ("date", "yes/no", *["decimal"] * (not is_named)):
             continue
         share = _shared(raw, labels, doubt)
-        if not is_named and share >= OTHER_SHARE:
+        if not is_named and share >= least:
             rows, others = without_copies()  # among copies of rows, any column would pass for ids
             again = _shared(distinct := raw.take(rows), labels[rows], doubt)
-            share *= again >= OTHER_SHARE and _looks_like_ids(distinct, others, again, len(raw))
-        if share >= (NAMED_SHARE if is_named else OTHER_SHARE):
+            share *= again >= least and _looks_like_ids(distinct, others, again, len(raw))
+        if share >= (NAMED_SHARE if is_named else least):
             yield _Sign(place, is_named, share, len(raw.factorized[1]))
 
 

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.special import stdtrit
 
 from xcsgp.data.table import Table
-from xcsgp.fitting.scores import ONE_SIDED, TWO_SIDED, BaseScorer, Floats
+from xcsgp.fitting.scores import TWO_SIDED, BaseScorer, Floats
 from xcsgp.rules.models import NumberModel
 from xcsgp.rundir.fit_record import NumberHeldOut, Scope
 
 ROUNDING = 1e-9  # of a label's size, by which floats may miss it
+CAPS = 1, 0.99, 0.98, 0.95, 0.9  # quantiles of the rows' gains
 FARTHEST = 1e100  # a prediction beyond this counts as this, so that its square is a float
 
 
@@ -64,34 +65,42 @@ class NumberScorer(BaseScorer):
         is_held = (low - slack <= labels) & (labels <= high + slack)
         coverage = float(np.average(is_held, weights=weights))
 
-        def lost(answers: Any, power: int) -> Floats:
+        def lost(answers: Any, power: int = 2) -> Floats:
             return self.shares * whole.misses(answers) ** power
 
+        squared, total = lost(given), lost(self.shares @ labels)
         # Where the level differs between folds, the training rows' mean is too easy a rival.
-        mean, median = self.shares @ labels, _median(labels, weights)
-        squared, constants = lost(given, 2), (self.means, mean)
-        # One huge label can drown the evidence of the squares. So there are two tests, each strict.
-        is_better = all(self._beats(squared, lost(c, 2), TWO_SIDED) for c in constants) or (
-            all(squared.sum() < lost(c, 2).sum() for c in constants)
-            and self._beats(lost(given, 1), lost(median, 1), TWO_SIDED)
-        )
+        rivals = lost(self.means), total
+        median = np.quantile(labels, 0.5, weights=weights, method="inverted_cdf")
+        is_nearer = self._beats(lost(given, 1), lost(median, 1), TWO_SIDED)
         return NumberHeldOut(
             **self.scope.model_dump(),
             rows=len(labels),
             is_weighted=bool((weights != 1).any()),
             r2=whole.r2(given),
             r2s=[each.r2(each.given) for each in parts],
-            interval=self._r2_interval(whole.r2(given), squared, lost(mean, 2)),
+            interval=self._r2_interval(whole.r2(given), squared, total),
             mean_error=whole.mean_error(given),
             baseline_r2=whole.r2(self.means),
             baseline_mean_error=whole.mean_error(self.means),
-            beats_baseline=is_better,
+            beats_baseline=all(
+                self._gains(squared, each) or (is_nearer and squared.sum() < each.sum())
+                for each in rivals
+            ),
             line_r2=None if line is None else whole.r2(line),
             line_mean_error=None if line is None else whole.mean_error(line),
-            loses_to_line=line is not None and self._beats(lost(line, 2), squared, ONE_SIDED),
+            loses_to_line=line is not None and self._gains(lost(line), squared),
             coverage=coverage,
             coverage_interval=self._interval(coverage, is_held),
         )
+
+    def _gains(self, lost: Floats, lost_by_rival: Floats) -> bool:
+        """A huge gain on one row drowns the evidence of the rest. Capping it can only understate.
+
+        That makes several tests, which go closely together, so each is at half the level.
+        """
+        caps = np.quantile(lost_by_rival - lost, CAPS)
+        return any(self._beats(lost, np.minimum(lost_by_rival, lost + c), TWO_SIDED) for c in caps)
 
     def _r2_interval(self, r2: float, left: Floats, total: Floats) -> tuple[float, float] | None:
         """Apply the delta method to the logarithm of the share that is left unexplained."""
@@ -109,7 +118,3 @@ class NumberScorer(BaseScorer):
         worth = min(worth, max(3, 2 * (pulls @ pulls) ** 2 / max((pulls**4).sum(), 1e-300)))
         factor = math.exp(min(stdtrit(worth - 1, 0.975) * math.sqrt(variance), 50))
         return 1 - (1 - r2) * factor, 1 - (1 - r2) / factor
-
-
-def _median(labels: Floats, weights: Floats) -> float:
-    return float(np.quantile(labels, 0.5, weights=weights, method="inverted_cdf"))
