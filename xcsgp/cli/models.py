@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from pydantic_core import to_jsonable_python
@@ -13,6 +15,10 @@ from xcsgp.cli import common
 from xcsgp.cli.fitting import Dates, File, Header
 from xcsgp.errors import InputError
 from xcsgp.plain_text import one_line
+
+if TYPE_CHECKING:
+    from xcsgp.rules import RuleSet
+    from xcsgp.rules.models import Model
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR")]
 Choice = Annotated[
@@ -51,24 +57,42 @@ def rules(
     as_json: common.JsonOption = False,
 ) -> None:
     """Print a small rule set that gives each run's answers."""
-    from xcsgp.rundir import find_runs
-    from xcsgp.tasks import rules_of
-
-    runs = [run for run in find_runs(folder) if seed in (None, run.seed)]
-    if not runs:
+    found = _rules_by_seed(folder, limit, choice)
+    if not (runs := {own: each for own, each in found.items() if seed in (None, own)}):
         raise InputError(f"{folder} has no run with seed {seed}")
     if as_json:
-        common.print_json({"runs": [rules_of(run, limit, choice).as_json() for run in runs]})
+        common.print_json({"runs": [rule_set().as_json() for rule_set in runs.values()]})
     elif form.lower() == "text" and dialect is None:
-        for number, run in enumerate(runs):
-            print(f"{chr(10) * (number > 0)}Seed {run.seed}\n\n{rules_of(run, limit, choice)}")
+        for number, (own, rule_set) in enumerate(runs.items()):
+            print(f"{chr(10) * (number > 0)}Seed {own}\n\n{rule_set()}")
     else:
-        common.print_utf8(rules_of(runs[0], limit, choice).export(form, dialect) + "\n")
+        first = next(iter(runs))
+        common.print_utf8(runs[first]().export(form, dialect) + "\n")
         if len(runs) > 1:
             print(
-                f"These are the rules of seed {runs[0].seed}; --seed picks another.",
+                f"These are the rules of seed {first}; --seed picks another.",
                 file=sys.stderr,
             )
+
+
+def _rules_by_seed(
+    folder: Path, limit: int | None, choice: int | None
+) -> dict[int, Callable[[], RuleSet]]:
+    """Rules are drawn from a population only when they are asked for, since that takes time."""
+    from xcsgp.rundir import find_runs
+    from xcsgp.rundir.schema import MODEL_FILE, RUN_FILE
+    from xcsgp.tasks import rules_of
+
+    if (folder / MODEL_FILE).is_file() and not (folder / RUN_FILE).exists():  # as `score` leaves it
+        model = _model(folder, choice)
+        return {model.seed: partial(model.rule_set, limit)}
+    return {run.seed: partial(rules_of, run, limit, choice) for run in find_runs(folder)}
+
+
+def _model(folder: Path, choice: int | None) -> Model:
+    from xcsgp.rules.models import Model
+
+    return Model.load(folder) if choice is None else Model.load(folder).choose(choice)
 
 
 def predict(
@@ -87,10 +111,9 @@ def predict(
     """Print a table as CSV, with a fit's prediction for each row."""
     from xcsgp.data.csv_writer import frame_text
     from xcsgp.fitting import prediction
-    from xcsgp.rules.models import Model
 
     options: Any = {"decimal": decimal, "dates": dates}
-    model = Model.load(folder) if choice is None else Model.load(folder).choose(choice)
+    model = _model(folder, choice)
     frame = prediction.predict(model, file, explain=explain, header=header, sheet=sheet, **options)
     for note in frame.attrs["notes"]:
         print(f"note: {one_line(note)}", file=sys.stderr)

@@ -43,12 +43,16 @@ class Odds(BaseModel):
         return varying[0] if len(self.scores) == 2 and len(varying) == 1 else None
 
     @property
+    def threshold(self) -> float:
+        """The lone score at which the answer changes."""
+        assert self.lone is not None
+        return float(approximate(self.sums[1 - self.lone], {}, 1)[0])
+
+    @property
     def even(self) -> float:
         """The lone score at which both classes are as likely."""
-        own = self.lone
-        assert own is not None
-        threshold = float(approximate(self.sums[1 - own], {}, 1)[0])
-        return threshold - self.shifts[1 - own] + self.shifts[own]
+        own = self.lone or 0
+        return self.threshold - self.shifts[1 - own] + self.shifts[own]
 
     def rule_list(self, order: Iterable[int], operator: str = ">") -> RuleList:
         """Give the class with the most points. With `>`, a tie goes to the later in the order."""

@@ -1,22 +1,31 @@
 """One offline page about a fit. It holds no value of a cell that the rules on it do not name."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from xcsgp.data.table import Table
 from xcsgp.errors import InputError
+from xcsgp.fitting.report.curves import effect_svgs, key_of, miss_svgs, risk_svg
+from xcsgp.fitting.report.dots import FEWEST_TO_DRAW, Floats, distinct_rows
 from xcsgp.fitting.report.drawing import comparison_svgs, front_svg
+from xcsgp.fitting.report.effects import MOST_COLUMNS, Sums, effects_of
+from xcsgp.fitting.report.misses import estimates_of, misses_of, seen_shares
 from xcsgp.fitting.report.pictures import FEWEST_ROWS, pictures_of
-from xcsgp.fitting.report.words import Scores, clause
-from xcsgp.fitting.verdict import verdict, why_chosen
+from xcsgp.fitting.report.words import Line, Scores, clauses, line_of
+from xcsgp.fitting.verdict import r2_text, verdict, why_chosen
 from xcsgp.language import to_text
-from xcsgp.language.syntax import comparisons_in
+from xcsgp.language.sums import addends
 from xcsgp.pages import render_page
 from xcsgp.plain_text import amount
 from xcsgp.rules import RuleSet
 from xcsgp.rules.exports.databases import DATABASES
-from xcsgp.rules.models import ClassModel
+from xcsgp.rules.models import ClassModel, Model, NumberModel
+from xcsgp.rules.printing import first_wins, float_text
+from xcsgp.rules.risks import Risks, risks_of
 from xcsgp.rules.scores import named_scores
+from xcsgp.rules.terms import Terms
 from xcsgp.rundir import write_atomically
 from xcsgp.rundir.fit_record import FitRecord
 
@@ -28,42 +37,80 @@ _DATABASE_NAMES = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgres": "PostgreS
 class Worded(NamedTuple):
     """A model with its rules in plain words."""
 
-    model: ClassModel
+    model: Model
     rule_set: RuleSet
+    kind: Literal["rules", "scorecard", "formulas"]
     scores: Scores
     clauses: list[list[str]]
+    sums: dict[int, list[Line]]
+    """The terms of each rule's formula, or of each class's points."""
+    risks: Risks | None = None
 
     @classmethod
-    def of(cls, model: ClassModel) -> "Worded":
-        scores = named_scores(model.rule_list, model.columns, least_uses=1)
-        clauses = [[clause(part, scores) for part in comparisons_in(c)] for c in model.conditions]
-        return cls(model, model.rule_set(), scores, clauses)
+    def of(cls, model: Model) -> "Worded":
+        rule_set, rules = model.rule_set(), model.rule_list
+        if (odds := rule_set.odds) is not None:
+            sums = {k: list(map(line_of, addends(odds.sums[k]))) for k in odds.listed(rules)}
+            risks = risks_of(odds, rule_set.answers, rule_set.inputs)
+            worded = [clauses(c, {odds.sums[k]: "the total" for k in sums}) for c, _ in rules]
+            return cls(model, rule_set, "scorecard", {}, worded, sums, risks)
+        scores = named_scores(rules, model.columns, least_uses=1)
+        worded = [clauses(condition, scores) for condition in model.conditions]
+        sums = {k: list(map(line_of, Terms.of(f).addends)) for k, f in enumerate(rules.formulas)}
+        return cls(model, rule_set, "formulas" if sums else "rules", scores, worded, sums)
 
 
-def write_report(path: Path, model: ClassModel, record: FitRecord, table: Table) -> None:
+def write_report(
+    path: Path, model: Model, record: FitRecord, table: Table, tried: Floats | None = None
+) -> None:
+    """`tried` has each held-out row's predicted number, its label, and its interval's two ends."""
     chosen, front = Worded.of(model), model.front_rows()
-    pictures = pictures_of(model, table, DRAWN_RULES)
     exports, refusals = _exports(chosen.rule_set)
     page = render_page(
         __name__,
-        {"text": to_text, "amount": amount},
+        {"text": to_text, "amount": amount, "r2": r2_text, "exactly": float_text, "colour": key_of},
         model=model,
         record=record,
         table=table,
         chosen=chosen,
         verdict=verdict(model, record),
         why_chosen=why_chosen(model),
+        first_wins=first_wins,
         front=front,
         front_svg=front_svg(front) if len(front) > 1 else None,
         others={r["model"]: Worded.of(model.choose(r["model"])) for r in front if not r["chosen"]},
-        pictures=pictures,
-        svgs=comparison_svgs(pictures),
+        drawn=_drawn(model, table, tried),
         fewest_rows=FEWEST_ROWS,
         weightless=int((table.row_weights == 0).sum()),
         exports=exports,
         refusals=refusals,
     )
     write_atomically(path, page)
+
+
+def _drawn(model: Model, table: Table, tried: Floats | None) -> dict[str, Any]:
+    """Return the pictures that this kind of model has, and what their captions need."""
+    if isinstance(model, ClassModel) and model.odds is None:
+        pictures = pictures_of(model, table, DRAWN_RULES)
+        return {"pictures": pictures, "svgs": comparison_svgs(pictures)}
+    if len(rows := distinct_rows(table)) < FEWEST_TO_DRAW:
+        return {}
+    sums = Sums.of(model, rows)
+    effects = effects_of(model, sums, rows)[:MOST_COLUMNS]
+    drawn = {"sums": sums, "effects": effects, "svgs": effect_svgs(effects, sums, model.label)}
+    if isinstance(model, ClassModel) and model.odds:
+        name = str(model.classes[model.odds.lone or 0])
+        return drawn | {"risk": risk_svg(model.odds, seen_shares(model, rows), name)}
+    assert isinstance(model, NumberModel)
+    if tried is not None and len(rows) < np.count_nonzero(table.row_weights):
+        tried = np.unique(tried, axis=0)  # the table has copies
+    is_held_out = tried is not None and len(tried) >= FEWEST_TO_DRAW
+    estimates = tried if tried is not None and is_held_out else estimates_of(model, rows)
+    if len(estimates := estimates[np.isfinite(estimates).all(axis=1)]) < FEWEST_TO_DRAW:
+        return drawn
+    misses = misses_of(estimates, all(rule.is_relative for rule in model.rules))
+    svgs = miss_svgs(misses, model.label)
+    return drawn | {"misses": misses, "miss_svgs": svgs, "is_held_out": is_held_out}
 
 
 def _exports(rule_set: RuleSet) -> tuple[dict[str, str], dict[str, str]]:

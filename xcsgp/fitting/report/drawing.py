@@ -23,7 +23,7 @@ HEIGHT = 1.45  # of each half of a picture, in tallest bars; the rest is room fo
 @figure_style()
 def comparison_svgs(pictures: list[list[Picture]]) -> list[list[str]]:
     """Draw them all on one pair of axes, since making axes takes longer than drawing on them."""
-    figure, axes = _axes((2.9, 1.5), (0.04, 0.13, 0.92, 0.87))
+    figure, axes = placed_axes((2.9, 1.5), (0.04, 0.13, 0.92, 0.87))
     axes.yaxis.set_visible(False)
     axes.spines[["left", "bottom"]].set_visible(False)
     axes.set_ylim(-HEIGHT, HEIGHT)
@@ -79,15 +79,16 @@ def _half(axes: Axes, picture: Picture, half: int) -> list[Artist]:
 
 @figure_style()
 def front_svg(rows: list[dict[str, Any]]) -> str:
-    """Draw each model's accuracy against its size, on a scale that spreads the small sizes."""
+    """Draw each model's accuracy or R² against its size, on a scale that spreads small sizes."""
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-    figure, axes = _axes((4.1, 2.7), (0.155, 0.15, 0.83, 0.74))
+    figure, axes = placed_axes((4.1, 2.7), (0.155, 0.15, 0.83, 0.74))
     places = np.sqrt([row["size"] for row in rows])
     chosen = [row["chosen"] for row in rows].index(True)
+    name = "r2" if "train_r2" in rows[0] else "accuracy"
     for key, label, colour, dashes in (
-        ("train_accuracy", "training", GREY, "--"),
-        ("test_accuracy", "held out", DOWN, "-"),
+        (f"train_{name}", "training", GREY, "--"),
+        (f"test_{name}", "held out", DOWN, "-"),
     ):
         if None not in (shares := [row[key] for row in rows]):
             axes.plot(places, shares, dashes, marker="o", markersize=3.5, color=colour, label=label)
@@ -98,18 +99,21 @@ def front_svg(rows: list[dict[str, Any]]) -> str:
             marked.append(k)
     axes.set_xticks(places[marked], [str(rows[k]["size"]) for k in marked])
     low, high = axes.dataLim.intervaly
+    low = max(low, min(high - 1, -0.5))  # R² has no lower end
     margin = max(0.06 * (high - low), 0.015)  # else a trifling difference would fill the chart
     ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low - margin, high + margin))
-    axes.set_yticks(ticks[abs(ticks - 0.5) < 0.501])
+    axes.set_yticks(ticks[(ticks < 1.001) & ((ticks > -0.001) | (name == "r2"))])
     axes.set_ylim(low - margin, high + margin)
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=int(ticks[1] - ticks[0] < 0.009)))
+    if name == "accuracy":
+        decimals = int(ticks[1] - ticks[0] < 0.009)
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=decimals))
     axes.grid(axis="y", color=FAINT, linewidth=0.6)
-    axes.set(xlabel="size", ylabel="accuracy")
+    axes.set(xlabel="size", ylabel="R²" if name == "r2" else name)
     axes.legend(loc="lower left", bbox_to_anchor=(-0.05, 1), ncols=3, borderaxespad=0.3)
     return inline_svg(figure, "front")
 
 
-def _axes(
+def placed_axes(
     inches: tuple[float, float], place: tuple[float, float, float, float]
 ) -> tuple[Figure, Axes]:
     from matplotlib.figure import Figure

@@ -12,7 +12,17 @@ from xcsgp.data.table import ExactColumns, Table
 from xcsgp.fitting.report.marks import Marks, date_marks, number_marks
 from xcsgp.language import input_names, matches
 from xcsgp.language.evaluator import approximate
-from xcsgp.language.syntax import Comparison, Date, Expression, cell_test, comparisons_in, operate
+from xcsgp.language.syntax import (
+    Comparison,
+    Condition,
+    Date,
+    Expression,
+    Indicator,
+    Number,
+    cell_test,
+    operands_of,
+    operate,
+)
 from xcsgp.learners.tables.evidence import originals
 from xcsgp.plain_text import percent, round_numbers
 from xcsgp.rules.models import ClassModel
@@ -89,12 +99,12 @@ def pictures_of(model: ClassModel, table: Table, most_rules: int) -> list[list[P
     shares, is_original = weights / weights.sum(), originals(table) == np.arange(len(table))
     pictures: list[list[Picture]] = []
     for rule, condition in zip(model.rules[:-1][:most_rules], model.conditions, strict=False):
-        parts = comparisons_in(condition)
+        parts = operands_of(condition, "AND")
         holding = [matches(part, columns, len(table)) for part in parts]
         upward = rule.action if model.risk_class is None else model.risk_class
         rows = _Rows(table.labels != upward, shares, is_original)
         pictures.append([])
-        for k, part in enumerate(parts):
+        for k, part in enumerate(map(_compared, parts)):
             shown = np.logical_and.reduce([reaching, *holding[:k], *holding[k + 1 :]])
             distances = _distances(part, plain, len(table))[shown]
             pictures[-1].append(
@@ -104,6 +114,11 @@ def pictures_of(model: ClassModel, table: Table, most_rules: int) -> list[list[P
             )
         reaching = reaching & ~np.logical_and.reduce(holding)
     return pictures
+
+
+def _compared(part: Condition) -> Comparison:
+    """A person's rule may have an OR or a NOT, which gets the two bars of an equality."""
+    return part if isinstance(part, Comparison) else Comparison("=", Indicator(part), Number(1))
 
 
 def _distances(part: Comparison, columns: ExactColumns, rows: int) -> Floats:

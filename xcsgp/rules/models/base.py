@@ -96,7 +96,9 @@ class Model(BaseModel, ABC):
     def load(cls, path: Path | str) -> Self:
         """Read a model from its file, or from the folder of the fit that made it."""
         path = Path(path)
-        if not path.is_file() and path.suffix != ".json":
+        if (path / MODEL_FILE).is_file():
+            path = path / MODEL_FILE
+        elif not path.is_file() and path.suffix != ".json":
             run = find_runs(path)[0]
             if run.info.table is None:
                 raise RunFolderError(f"{path} was not fitted to a table, so it holds no model")
@@ -179,6 +181,8 @@ class Model(BaseModel, ABC):
         """Return the rules with their figures, to print or to export."""
         if limit is None or limit >= len(self.rules):
             return self._rule_set()
+        if limit < 1:
+            raise SettingsError(f"a model keeps at least 1 rule, not {limit}")
         note = f"These are cut from the model's {len(self.rules)} rules, which `predict` uses."
         short = self.cut_short(limit).rule_set()
         return replace(short, notes=[*short.notes, note])

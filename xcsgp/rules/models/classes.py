@@ -132,7 +132,8 @@ class ClassModel(Model):
     def _rule_set(self) -> RuleSet:
         checked_on = f"the {self._totals.sum():,} training rows"
         checked_on += ", by their weights" * bool(self.rules[-1].weights)
-        findings = [f"Accuracy of the rules alone: {percent(self.train_accuracy)} on {checked_on}."]
+        whose = "the scorecard" if self.odds else "the rules alone"
+        findings = [f"Accuracy of {whose}: {percent(self.train_accuracy)} on {checked_on}."]
         chance = "P is the estimate for a new row."
         if self.learner:
             findings.append(f"They were drawn from {self.population_name}, and answer without it.")

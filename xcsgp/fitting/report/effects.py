@@ -1,0 +1,263 @@
+"""Work out what each column's terms give, over the range of the column and beside the rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.data.column import Column
+from xcsgp.data.table import DATES, Cells, Table, missing_in
+from xcsgp.fitting.report.dots import Dots, Floats, bins_of, dots_of, round_ends
+from xcsgp.fitting.report.marks import Marks, date_marks
+from xcsgp.fitting.report.pictures import FEWEST_ROWS
+from xcsgp.language import input_names, to_text
+from xcsgp.language.sums import added, addends
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Comparison,
+    Date,
+    Input,
+    Node,
+    cell_test,
+    operate,
+    walk,
+)
+from xcsgp.plain_text import round_multiples, round_numbers
+from xcsgp.rules.formulas import FormulaCells
+from xcsgp.rules.models import ClassModel, Model, NumberModel
+from xcsgp.rules.named_values import with_named_values
+from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.terms import term_of
+
+MOST_COLUMNS = 24
+TRIED_ROWS = 200  # that are given each value of a column in turn
+STEPS = 40  # along an axis, at least
+MOST_DOTS = 10
+MOST_LEVELS = 12  # that get a place each on an axis
+OUTER = 0.1  # of the rows, that lie beyond each edge of a band
+
+_DAY, _EPOCH = np.timedelta64(1, "D"), np.datetime64(0, "s")
+
+
+class Effect(NamedTuple):
+    """A column's picture. Categories, and the missing cell, are levels beside the axis."""
+
+    name: str
+    terms: list[str]
+    x: Floats
+    """The places along the axis, and then those of the levels."""
+    levels: Marks
+    marks: Marks | None
+    """Along an axis of dates."""
+    curves: dict[str, Floats]
+    """For each score, or for the one prediction: `[mean or low or high, place]` over the rows."""
+    dots: Dots | None
+    spread: float
+    """How much the column moves the prediction, from one row of the table to another."""
+
+
+class Sums(NamedTuple):
+    """What a model adds up: the points of some classes, or the one sum of its formulas."""
+
+    lists: dict[str, RuleList]
+    misses: Floats | None
+    """By how much the sum should have been higher, for each row."""
+    weights: Floats
+    is_points: bool = False
+    is_exponent: bool = False
+
+    @classmethod
+    def of(cls, model: Model, table: Table) -> "Sums":
+        return _points(model, table) if isinstance(model, ClassModel) else _formulas(model, table)
+
+
+class _Axis(NamedTuple):
+    cells: NDArray[Any]
+    """The values that are tried."""
+    x: Floats
+    levels: Marks
+    of_rows: Floats
+    """Each row's place."""
+    cuts: Floats
+    marks: Marks | None = None
+
+
+def effects_of(model: Model, sums: Sums, table: Table) -> list[Effect]:
+    """Return the pictures of the columns, the strongest first."""
+    shown = with_named_values(model.used_columns, model.rule_list.trees)
+    shares = table.row_weights.cumsum() / table.row_weights.sum()
+    tried = shares.searchsorted(np.random.default_rng(0).random(TRIED_ROWS)).clip(0, len(table) - 1)
+    sample = {column.name: table.cells[column.name][tried] for column in shown}
+    effects = (_effect(column, model, sums, table, sample) for column in shown)
+    return sorted(filter(None, effects), key=lambda effect: -effect.spread)
+
+
+def _formulas(model: Model, table: Table) -> Sums:
+    assert isinstance(model, NumberModel)
+    terms, values = [rule.terms for rule in model.rules], model.predict(table.cells, len(table))
+    is_exponent = all(each.is_exponent for each in terms) and bool((table.labels > 0).all())
+    rules = RuleList(
+        rule if each.is_exponent > is_exponent else rule._replace(head=added(each.addends))
+        for rule, each in zip(model.rule_list, terms, strict=True)
+    )
+    misses = np.log(table.labels / values) if is_exponent else table.labels - values
+    misses -= np.average(misses[known := np.isfinite(misses)], weights=table.row_weights[known])
+    return Sums({"": rules}, misses, table.row_weights, is_exponent=is_exponent)
+
+
+def _points(model: ClassModel, table: Table) -> Sums:
+    odds, last = model.odds, model.rule_list[-1]
+    assert odds is not None
+    lists = {
+        str(model.classes[place]): RuleList([last._replace(head=odds.sums[place])])
+        for place in odds.listed(model.rule_list)
+    }
+    if odds.lone is None:
+        return Sums(lists, None, table.row_weights, is_points=True)
+    # One step of Newton's method turns a class that was seen into the points that it calls for.
+    chances = model.probabilities(table.cells, len(table))[:, odds.lone].clip(1e-6, 1 - 1e-6)
+    variances = chances * (1 - chances)
+    misses = ((table.labels == odds.lone) - chances) / variances * odds.doubling / np.log(2)
+    return Sums(lists, misses, table.row_weights * variances, is_points=True)
+
+
+def _effect(column: Column, model: Model, sums: Sums, table: Table, sample: Cells) -> Effect | None:
+    name = column.name
+    axis = (_of_words if column.holds_words else _of_numbers)(column, model.rule_list, table)
+    on_axis, size = np.isfinite(axis.of_rows), len(axis.x)
+    if not size or not on_axis.any():
+        return None
+    cells = {other: np.repeat(values, size) for other, values in sample.items()}
+    reader = FormulaCells(
+        cells | {name: np.tile(axis.cells, TRIED_ROWS)}, model.columns, TRIED_ROWS * size
+    )
+    counts = np.bincount(
+        axis.x.searchsorted(axis.of_rows[on_axis]).clip(0, size - 1), minlength=size
+    )
+    curves, terms, spread, dots = {}, [], 0.0, None
+    for score, rules in sums.lists.items():
+        own = [t for f in rules.formulas for t in addends(f) if name in input_names(term_of(t))]
+        terms += [f"{score}: " * (len(sums.lists) > 1) + to_text(term_of(each)) for each in own]
+        if sums.is_points and not own:
+            continue
+        values = reader.values(added(own)) if len(rules) == 1 else reader.answers(rules)
+        values = values.reshape(TRIED_ROWS, size)
+        if not len(values := values[np.isfinite(values[:, counts > 0]).all(axis=1)]):
+            continue
+        centred = values - np.average(values[:, counts > 0], 1, counts[counts > 0])[:, None]
+        spread = max(
+            spread, float(np.sqrt(np.nansum((centred**2).mean(axis=0) * counts) / counts.sum()))
+        )
+        values = values if sums.is_points else centred
+        curves[score] = np.vstack([values.mean(axis=0), np.quantile(values, [OUTER, 1 - OUTER], 0)])
+        if sums.misses is not None:
+            x = np.where(np.isfinite(sums.misses), axis.of_rows, np.nan)
+            given = np.interp(x, axis.x, curves[score][0])
+            dots = dots_of(_bins(axis, x), x, given, sums.misses, sums.weights)
+    terms = list(dict.fromkeys(terms))
+    return (
+        Effect(name, terms, axis.x, axis.levels, axis.marks, curves, dots, spread)
+        if curves
+        else None
+    )
+
+
+def _bins(axis: _Axis, x: Floats) -> list[NDArray[np.intp]]:
+    places = [place for place, _ in axis.levels]
+    bins = bins_of(np.where(np.isin(x, places), np.nan, x), axis.cuts, MOST_DOTS)
+    return bins + [rows for p in places if len(rows := np.flatnonzero(x == p)) >= FEWEST_ROWS]
+
+
+def _of_words(column: Column, rules: RuleList, table: Table) -> _Axis:
+    """Show the categories that the rules name. All the others are one level."""
+    cells, named = table.cells[column.name], column.categories
+    is_missing = missing_in(cells)
+    is_other = ~is_missing & ~np.isin(np.where(is_missing, "", cells).astype(str), named)
+    levels: list[tuple[Any, str, NDArray[np.bool_]]] = [(w, w, cells == w) for w in named]
+    if len(levels) > MOST_LEVELS:
+        levels = _merged(levels, column, rules)
+    if is_other.any():
+        levels.append((cells[is_other][0], "other", is_other))
+    if is_missing.sum() >= FEWEST_ROWS:
+        levels.append((None, "missing", is_missing))
+    x = np.arange(len(levels), dtype=float)
+    of_rows = np.select([rows for _, _, rows in levels], list(x), np.nan) if levels else x
+    marks = [(float(place), text) for place, (_, text, _) in enumerate(levels)]
+    return _Axis(np.array([word for word, _, _ in levels], object), x, marks, of_rows, x[:0])
+
+
+def _merged(levels: list[Any], column: Column, rules: RuleList) -> list[Any]:
+    """Make one level of the categories that every test treats alike."""
+    words = np.array(column.categories, object)
+    holds = FormulaCells({column.name: words}, [column], len(words)).holds
+    tests = [holds(part) for part in _parts(rules, column.name) if isinstance(part, Comparison)]
+    alike: dict[tuple[bool, ...], list[Any]] = {}
+    for place, level in enumerate(levels):
+        alike.setdefault(tuple(test[place] for test in tests), []).append(level)
+    return [
+        (word, text + f" +{len(more)}" * bool(more), np.any([rows, *(m[2] for m in more)], axis=0))
+        for (word, text, rows), *more in alike.values()
+    ]
+
+
+def _of_numbers(column: Column, rules: RuleList, table: Table) -> _Axis:
+    """Lay numbers along an axis, and dates as days. Each bend and step gets a place of its own."""
+    cells, is_date = table.for_arithmetic().cells[column.name], column.kind == "date"
+    of_rows = (cells - _EPOCH) / _DAY if is_date else cells.astype(float)
+    low, high = round_ends(of_rows)
+    cuts = np.unique([cut for part in _parts(rules, column.name) for cut in _cuts(part)])
+    cuts = cuts[abs(cuts - (low + high) / 2) < 2 * (high - low)]  # a sentinel is far off the axis
+    margin = 1 if column.kind == "integer" and high - low < 20 else (high - low) / 20
+    low, high = min([low, *cuts[cuts < low] - margin]), max([high, *cuts[cuts >= high] + margin])
+    step = next(round_numbers((high - low) / STEPS / 2.5))
+    x = np.concatenate(
+        [round_multiples(step, low, high), cuts - step / 100, cuts, cuts + step / 100]
+    )
+    levels: Marks = []
+    if column.kind == "integer":
+        x = np.concatenate([np.floor(x), np.ceil(x)])
+    x = np.unique([float(f"{each:.14g}") for each in x.tolist()])
+    if column.kind == "integer" and high - low < MOST_LEVELS:
+        levels = [(place, f"{place:.14g}") for place in x.tolist()]
+    of_rows = np.where((x[0] <= of_rows) & (of_rows <= x[-1]), of_rows, np.nan)
+    tried = x
+    if (is_missing := missing_in(table.cells[column.name])).sum() >= FEWEST_ROWS:
+        of_rows[is_missing] = place = x[-1] + max((high - low) / 5, bool(levels))
+        tried, x, levels = np.append(x, np.nan), np.append(x, place), [*levels, (place, "missing")]
+    if not is_date:
+        return _Axis(tried, x, levels, of_rows, cuts)
+    choices = date_marks(_EPOCH, low, high)
+    marks = next(each for each in choices if sum(len(text) + 2 for _, text in each) <= 36)
+    return _Axis(
+        (tried * 86400).round().astype("datetime64[s]").astype(DATES),
+        x,
+        levels,
+        of_rows,
+        cuts,
+        marks,
+    )
+
+
+def _parts(rules: RuleList, name: str) -> list[Node]:
+    """List the tests and the bends that read one column alone."""
+    return [
+        part
+        for tree in rules.trees
+        for part in walk(tree)
+        if isinstance(part, Comparison)
+        or (isinstance(part, Arithmetic) and part.operator.isalpha())
+        if input_names(part) == [name]
+    ]
+
+
+def _cuts(part: Node) -> list[float]:
+    """Return where a test steps, or where `min(x, c)` or `max(x - c, 0)` bends."""
+    match part:
+        case Comparison(_, _, Date(moment)):
+            return [float((np.datetime64(moment) - _EPOCH) / _DAY)]
+        case Comparison(_, left, right) | Arithmetic(_, (left, right)) if not cell_test(part):
+            terms = addends(operate("-", left, right))
+            slopes = [c for c, factors in terms if list(map(type, factors)) == [Input]]
+            if sum(slopes) and len(slopes) == sum(bool(factors) for _, factors in terms):
+                return [float(-sum(c for c, factors in terms if not factors) / sum(slopes))]
+    return []
