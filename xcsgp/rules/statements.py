@@ -25,6 +25,7 @@ _NO_STATEMENT = re.compile(r"Seed [0-9]+|#.*").fullmatch
 _IS_OPEN = re.compile(r"([-+*/%^=<>(,\[]|\b(AND|OR|NOT|THEN|ELSE))$", re.IGNORECASE).search
 _GOES_ON = re.compile(r"[-+\N{MINUS SIGN}*/),\]]|(AND|OR|THEN)\b", re.IGNORECASE).match
 _POINTS = re.compile(r"[-+\N{MINUS SIGN}]?\s*[0-9.]").match
+_NOT_READ = "A comment starts with #, and a sentence ends in a full stop."
 
 T = TypeVar("T")
 
@@ -78,7 +79,8 @@ def statements_in(text: str, file: str) -> tuple[list[Statement], list[Statement
     sentences: list[Statement] = []
     heading, is_in_card = "", False
     last: Statement | None = None  # if it may go on
-    for number, whole in enumerate(re.split("\r\n?|\n", text), 1):
+    lines = re.split("\r\n?|\n", text.replace("\N{NO-BREAK SPACE}", " "))  # as a page has them
+    for number, whole in enumerate(lines, 1):
         is_a_row = heading.endswith("condition") and re.match(r"\s*[0-9]", whole)
         line = whole if is_a_row else _COMMENT.sub(r"\1", whole)  # a class may be called #1
         here, bare = Statement(file, number, line), line.strip()
@@ -102,7 +104,7 @@ def statements_in(text: str, file: str) -> tuple[list[Statement], list[Statement
         elif not heading or heading.endswith("condition"):
             hint = "; a further term starts with + or -" * bool(last and not is_in_card)
             hint += "; a line of points is like +3 if age > 50" * is_in_card
-            raise here.error(f"'{one_line(bare):.60}' is no rule{hint}. A comment starts with #")
+            raise here.error(f"'{one_line(bare):.60}' is no rule{hint}. {_NOT_READ}")
     return statements, sentences
 
 
@@ -114,4 +116,4 @@ def _is_a_sentence(line: str) -> bool:
     """A rule with a stray full stop must not pass for one."""
     is_a_rule = _ASSIGNMENT(line) or re.match(_KEYWORDS, line) or line[:4].lower() == "else"
     is_a_rule = is_a_rule or (_STARTS(line) and _HAS_THEN(line))
-    return bool(re.fullmatch(rf"{NAME}[,:]? .*\.", line)) and not is_a_rule
+    return bool(re.fullmatch(rf"({NAME}[,:]?|[0-9,]+ of) .*\.", line)) and not is_a_rule

@@ -92,7 +92,7 @@ class Sql(Dialect):
     arithmetic = indicator = call = power
 
     def comparison(self, node: Comparison) -> Spelt:
-        whole = set(input_names(node)) <= self.integers or _is_a_count(node)
+        whole = set(input_names(node)) <= self.integers or _is_a_count(node.left, node.right)
         self.calculator, self.in_a_formula = (
             Calculator(INTEGER if whole else self.number_type),
             False,
@@ -232,12 +232,11 @@ def _is_forgetful(node: Node) -> bool:
     )
 
 
-def _is_a_count(node: Node) -> bool:
+def _is_a_count(*sides: Expression) -> bool:
     """Tell whether some arithmetic only adds up tests, with small whole points."""
-    sides = node[1:] if isinstance(node, Comparison) else (node,)
     return all(
         points.denominator == 1
-        and abs(points) <= _LARGEST_CLEARED
+        and -_LARGEST_CLEARED <= points <= _LARGEST_CLEARED
         and all(isinstance(factor, Indicator) for factor in factors)
         for side in sides
         for points, factors in addends(side)
