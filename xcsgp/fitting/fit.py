@@ -238,6 +238,6 @@ def concluded(folder: Path, plan: Plan, table: Table, test: Table | None, worker
         directions=dict(options.directions),
     )
     if options.report:
-        write_report(folder / REPORT_FILE, model, record, table)
+        write_report(folder / REPORT_FILE, model, record, table, found.estimates)
     record.save(folder)
     return Fit(folder, model, record, folder / REPORT_FILE if options.report else None)
