@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from xcsgp.cli import comparing, fitting, models, reference, running, theory
+from xcsgp.cli import comparing, fitting, models, reference, running, scoring, theory
 from xcsgp.cli.common import TAKES_A_CONDITION, make_app, reports_errors
 
 app = make_app("xcsgp", "XCS with symbolic and ternary conditions.")
@@ -13,6 +13,7 @@ _OTHERS: list[Callable[..., None]] = [
     models.rules,
     fitting.fit,
     models.predict,
+    scoring.score,
     comparing.compare,
     comparing.baselines,
     theory.advise,
