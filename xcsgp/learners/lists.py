@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xcsgp.language import Condition, to_text
 from xcsgp.language.columns import Columns
 from xcsgp.language.evaluator import remembering
+from xcsgp.language.syntax import Expression
 from xcsgp.learners.protocols import Snapshot
 from xcsgp.rules.rule_list import Rule, RuleList
 from xcsgp.rundir.lineage import BIRTH, NOBODY, SEARCH, Births, join_texts
@@ -24,10 +25,20 @@ class Evidence(NamedTuple):
 
     matched: Callable[[Condition], NDArray[np.bool_]]
     payoffs: NDArray[np.float64]  # [row, action]
+    values: Callable[[Expression], NDArray[np.float64]] | None = None
+    """What a formula gives on each row, if the rules end in formulas. They have one action."""
 
     @classmethod
     def of(cls, columns: Columns, payoffs: NDArray[np.float64]) -> "Evidence":
         return cls(remembering(columns, len(payoffs)), payoffs)
+
+    def figures(self, rule: Rule, rows: NDArray[np.bool_]) -> tuple[float, float]:
+        """Return a rule's mean prediction on some rows, and its mean error."""
+        earned, count = self.payoffs[rows, _action(rule.head)], max(np.count_nonzero(rows), 1)
+        predicted = np.full(len(earned), earned.sum() / count)
+        if self.values and isinstance(rule.head, Expression):
+            predicted = self.values(rule.head)[rows]
+        return float(predicted.sum() / count), float(abs(earned - predicted).sum() / count)
 
 
 class Family:
@@ -35,17 +46,27 @@ class Family:
 
     def __init__(self) -> None:
         self.step = 0
-        self.records: dict[tuple[str, int], tuple[int, int, int, int]] = {}
+        self.records: dict[tuple[str, int | str], tuple[int, int, int, int]] = {}
         """By a rule's text and head: its id, its step, its parent's id, and what made it."""
+        self._fitted = RuleList()
 
     def bear(self, rule: Rule, parent: Rule | None, made_by: int) -> None:
         parent_id = self.records.get(_key(parent), [NOBODY])[0] if parent else NOBODY
         self.records.setdefault(_key(rule), (len(self.records), self.step, parent_id, made_by))
 
-    def take(self, lists: Iterable[tuple[Draft, RuleList]]) -> list[RuleList]:
-        """Record the rules that a search has made, given each draft and how it is spelt."""
+    def take(self, lists: Iterable[tuple[Draft | None, RuleList]]) -> list[RuleList]:
+        """Record the rules that a search has made, given each draft and how it is spelt.
+
+        A list of sums has no draft, and comes from the list of sums before it.
+        """
         taken = []
         for draft, rules in lists:
+            taken.append(rules)
+            if draft is None:
+                for place, rule in enumerate(rules):
+                    self.bear(rule, (self._fitted[: place + 1] or [None])[-1], SEARCH)
+                self._fitted = rules
+                continue
             # A table's list may have one more rule in front, which the search did not make.
             made = zip(draft.rules, rules[len(rules) - len(draft.rules) - 1 :], strict=False)
             for conjunction, rule in made:
@@ -53,14 +74,13 @@ class Family:
                 conjunction.descent.rule = rule
             for rule in (rules[0], rules[-1]):
                 self.bear(rule, None, SEARCH)
-            taken.append(rules)
         return list(dict.fromkeys(taken))
 
     def births(self) -> Births:
         records = np.zeros(len(self.records), BIRTH)
         columns = np.array(list(self.records.values()), np.int64).reshape(-1, 4).T
         records["id"], records["step"], records["parent"], records["made_by"] = columns
-        records["mate"], records["action"] = NOBODY, [head for _, head in self.records]
+        records["mate"], records["action"] = NOBODY, [_action(head) for _, head in self.records]
         text = join_texts([text for text, _ in self.records])
         return Births(records, text, np.zeros(0, np.int64), len(records), self.step)
 
@@ -112,16 +132,20 @@ class ListLearner(ABC):
             deciding = rules.deciding_by(evidence.matched)
             for place, rule in enumerate(rules):
                 if rule not in rows:
-                    earned = evidence.payoffs[deciding == place, _key(rule)[1]]
-                    prediction = earned.sum() / max(len(earned), 1)
-                    error = abs(earned - prediction).sum() / max(len(earned), 1)
-                    figures = float(prediction), float(error), holders[rule] / len(kept)
-                    sizes = holders[rule], len(earned), float(len(kept))
-                    rows[rule] = *_key(rule), *figures, *sizes, self.family.records[_key(rule)][1]
+                    text, head = key = _key(rule)
+                    figures = *evidence.figures(rule, deciding == place), holders[rule] / len(kept)
+                    sizes = holders[rule], int(np.sum(deciding == place)), float(len(kept))
+                    born = self.family.records[key][1]
+                    rows[rule] = text, _action(head), *figures, *sizes, born, head
         ranked = [rows[rule] for rule, _ in holders.most_common()]
-        return dict(zip(SNAPSHOT_COLUMNS, map(list, zip(*ranked, strict=True)), strict=True))
+        names = [*SNAPSHOT_COLUMNS, *["formula"] * bool(evidence.values)]
+        return dict(zip(names, map(list, zip(*ranked, strict=True)), strict=False))
 
 
-def _key(rule: Rule) -> tuple[str, int]:
-    assert isinstance(rule.head, int)
-    return to_text(rule.condition), rule.head
+def _key(rule: Rule) -> tuple[str, int | str]:
+    condition, head = rule
+    return to_text(condition), to_text(head) if isinstance(head, Expression) else head
+
+
+def _action(head: int | str | Expression) -> int:
+    return head if isinstance(head, int) else 0

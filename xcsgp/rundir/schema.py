@@ -107,6 +107,8 @@ class TableInfo(BaseModel):
     label: str
     rows: int
     columns: list[Column]
+    is_numeric: bool = False
+    """Whether the label is a number, and the rules end in formulas."""
 
 
 class EnvironmentInfo(BaseModel):
@@ -178,9 +180,13 @@ class RunInfo(BaseModel):
         return "table" if self.table else "single-step"
 
     @property
+    def fits_numbers(self) -> bool:
+        return bool(self.table and self.table.is_numeric)
+
+    @property
     def computes(self) -> bool:
         """Whether each classifier predicts its `formula`, so that `prediction` is only a mean."""
-        return self.settings.get("prediction", "constant") != "constant"
+        return self.fits_numbers or self.settings.get("prediction", "constant") != "constant"
 
     @property
     def is_supervised(self) -> bool:
@@ -217,7 +223,8 @@ class RunInfo(BaseModel):
     @property
     def metric_columns(self) -> dict[str, type]:
         if self.environment is None:
-            return METRIC_COLUMNS if self.function is None else FUNCTION_METRICS
+            is_approximate = self.function is not None or self.fits_numbers
+            return FUNCTION_METRICS if is_approximate else METRIC_COLUMNS
         return MAZE_METRICS if self.environment.maze else ENVIRONMENT_METRICS
 
     @property

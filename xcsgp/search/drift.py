@@ -15,6 +15,7 @@ from xcsgp.language.operators import OPERATORS, Units
 from xcsgp.language.syntax import (
     Arithmetic,
     Comparison,
+    Indicator,
     Input,
     Minus,
     Node,
@@ -62,6 +63,8 @@ def off_the_grid(condition: Comparison, table: Table, columns: ExactColumns) -> 
 
 
 def _places(node: Node, of_inputs: dict[str, int]) -> int:
+    if isinstance(node, Indicator):
+        return 0
     if isinstance(node, Input):
         return of_inputs[node.name]
     parts = [_places(child, of_inputs) for child in children(node)]

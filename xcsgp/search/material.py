@@ -1,7 +1,7 @@
 """What a search builds its rules from: the columns, the allowed functions, and given blocks."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -41,8 +41,12 @@ class Material:
         arithmetic: bool = True,
         earlier: Iterable[Condition] = (),
         more: Iterable[Quantity] = (),
+        barred: Collection[str] = (),
     ) -> None:
-        """The arithmetic of `earlier` conditions is offered again, at its usual price."""
+        """The arithmetic of `earlier` conditions is offered again, at its usual price.
+
+        No rule may read the `barred` columns, though a sum of terms may.
+        """
         self.table, self.objective = table, objective
         self.columns = table.exact
         blocks = read_blocks(settings)
@@ -50,7 +54,8 @@ class Material:
         # The user chose these, and not the search, so they pay only to be told apart.
         quantities = [self._given(part, math.log2(len(parts))) for part in parts]
         quantities += [*plain_quantities(table, arithmetic), *more]
-        clock, plain = Clock(), table.for_arithmetic()
+        open_columns = [column for column in table.columns if column.name not in barred]
+        clock, plain = Clock(), table.with_inputs(open_columns).for_arithmetic()
         fitter = SumFitter(plain, clock, objective) if arithmetic else None
         if fitter and fitter.terms:
             formulas = Formulas(plain, fitter, settings.arithmetic)
@@ -58,7 +63,8 @@ class Material:
             quantities += formulas.read(known) + self._found(formulas, settings, rng)
         else:
             fitter = None
-        quantities = [each for each in dict.fromkeys(quantities) if each.cuts]
+        self.quantities = [each for each in dict.fromkeys(quantities) if each.cuts]
+        quantities = [each for each in self.quantities if each.columns.isdisjoint(barred)]
         self.proposer = Proposer(objective, quantities, fitter, clock, rng)
         clauses = (clause for block in blocks for clause in operands_of(block, "OR"))
         self.blocks = list(filter(None, map(self._conjunction, clauses)))

@@ -19,3 +19,12 @@ POWER_OF_TEN = 0.25
 CONTRARY = 6.0  # for a term of a risk score whose column does not point that way by itself
 NODE = 2.0  # of any other arithmetic
 TIE = 1e-6  # at most, drawn at random to choose between cuts that are equally good
+
+# A sum of terms: the formula that a rule ends in, or the score of a scorecard.
+COEFFICIENT = 2.5
+TERM_NAMING = 0.5  # of what a list pays to name a column
+KNOT = 0.6  # of what a list pays for a constant or a category
+LOGARITHM = 1.0
+PAIRING = 2.0  # for each further factor, beside the bits that pick its column
+CROSSING = 0.5  # numbers, that each further factor is as hard to read as
+FORMULA_READING, SCORE_READING = 0.003, 0.0005  # for each number that is shown, and each row

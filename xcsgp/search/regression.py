@@ -10,7 +10,6 @@ MOST_STEPS = 60
 CONVERGED = 0.05  # twice the gain in log likelihood at which a step is the last
 FAINT = 0.01  # a ridge that only keeps a coefficient finite
 FARTHEST = 8.0  # a fit sees an outlier as if it lay this many spreads from the mean
-SUREST = 1e-4
 
 
 class Regression(NamedTuple):
@@ -54,28 +53,6 @@ def regression(
     if abs(step).max() < 1:  # a short last step needs no check
         beta += step
     return Regression(beta, np.asarray(np.linalg.inv(hessian), float), residuals, steps, loss)
-
-
-def chances_on(columns: list[Floats], signed: Floats, ridge: float = FAINT) -> Floats:
-    """Return each row's chance of the class, by a regression on some columns."""
-    terms = design(columns)
-    logits = terms @ regression(terms, signed, ridge).beta
-    return np.asarray(np.exp(-np.logaddexp(0, -logits)).clip(SUREST, 1 - SUREST))
-
-
-def bits_at(chances: Floats, signed: Floats) -> float:
-    """Return the bits that the labels take to send, given each row's chance of the class."""
-    return float(-abs(signed) @ np.log2(np.where(signed > 0, chances, 1 - chances)))
-
-
-def centred(signed: Floats) -> Floats:
-    """Return each row's weighted distance from the share of the class."""
-    return np.asarray(signed - abs(signed) * signed.sum() / abs(signed).sum())
-
-
-def design(columns: list[Floats]) -> Floats:
-    """Arrange columns as the terms of a regression: standardized, and then the intercept's."""
-    return np.column_stack([*(standardized(each)[0] for each in columns), np.ones(len(columns[0]))])
 
 
 def standardized(values: Floats) -> tuple[Floats, float]:

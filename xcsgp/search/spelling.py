@@ -40,7 +40,7 @@ class Speller:
         self.exact = table.exact
         self.integers = {column.name for column in table.columns if column.kind == "integer"}
         self._places = {name: place for place, name in enumerate(self.columns)}
-        self._ladder = cache(self._new_ladder)
+        self.ladder = cache(self._new_ladder)
         self._spellings: Spellings = {}
 
     def rule_list(self, draft: Draft) -> RuleList:
@@ -103,7 +103,7 @@ class Speller:
         if quantity.is_test:
             assert isinstance(quantity.subject, Comparison)
             return cut, quantity.subject if cut.above else self._opposite(quantity.subject)
-        ladder = self._ladder(quantity)
+        ladder = self.ladder(quantity)
         ranks = ladder.ranks[decided]
         low = int(ranks[ranks <= cut.place].max(initial=-1))
         high = int(ranks[ranks > cut.place].min(initial=ladder.rungs + 1))

@@ -15,8 +15,8 @@ from xcsgp.search.clock import Clock
 from xcsgp.search.drafts import Draft
 from xcsgp.search.kernels.logistic import eliminate, round_off
 from xcsgp.search.objectives.base import Objective
-from xcsgp.search.quantities import Flags, Floats, Quantity, Term
-from xcsgp.search.regression import centred, regression, standardized
+from xcsgp.search.quantities import Floats, Quantity, Term
+from xcsgp.search.regression import regression, standardized
 
 MOST_TERMS, MOST_TRIED = 24, 32
 MOST_MULTIPLIED = 10  # columns in a table whose every pair is tried as a product
@@ -32,7 +32,6 @@ class Request(NamedTuple):
     nodes: int  # the most that the comparison may have
     strictness: float  # the multiple of its bits that a term must save
     ridge: float  # on columns of unit spread
-    contrary_bits: float = 0.0
 
 
 class SumFitter:
@@ -40,7 +39,7 @@ class SumFitter:
         """The objective sets the terms' prices: less with many classes, more on dependent rows."""
         self.spend, self.share = clock.spend, objective.share**2
         self.cells = {c.name: table.cells[c.name] for c in table.columns if c.holds_numbers}
-        self.cells = {name: x for name, x in self.cells.items() if _suits_arithmetic(x)}
+        self.cells = {name: x for name, x in self.cells.items() if suits_arithmetic(x)}
         self.yes_no = {n for n, x in self.cells.items() if np.isin(x[x == x], (0, 1)).all()}
         measured = [name for name in self.cells if name not in self.yes_no]
         self.terms: list[Term] = [(name,) for name in self.cells]
@@ -59,7 +58,7 @@ class SumFitter:
 
     def fit(self, request: Request, offered: Places, start: Quantity | None) -> Quantity | None:
         """Fit a logistic regression, drop the terms that do not pay, and round the others."""
-        rows, signed, beside, nodes, strictness, ridge, contrary_bits = request
+        rows, signed, beside, nodes, strictness, ridge = request
         strictness *= self.share
         if len(chosen := offered) < 2:
             return None
@@ -72,8 +71,6 @@ class SumFitter:
             bits += beside.objective.naming[len(beside.columns.union(*new))] * np.array(
                 [*map(len, new)]
             )
-            if contrary_bits:
-                bits += contrary_bits * self._are_contrary(rows, signed, chosen, beta[:-1])
             bits *= self.inflations[chosen]
             eliminate(beta, covariance, share * bits, min(MOST_TERMS, (nodes - 1) // 2))
             kept = beta[:-1] != 0
@@ -131,13 +128,6 @@ class SumFitter:
             offered[np.argsort(np.where(is_known, -np.inf, -pull), kind="stable")[:MOST_TRIED]]
         )
 
-    def _are_contrary(self, rows: Places, signed: Floats, chosen: Places, beta: Floats) -> Flags:
-        """Tell which terms, alone, do not point their coefficient's way by a standard error."""
-        terms = self.standard[np.ix_(rows, chosen)]
-        terms = terms - np.average(terms, 0, abs(signed))
-        labels = centred(signed)
-        return np.asarray(labels @ terms * np.sign(beta) < np.sqrt(labels**2 @ terms**2))
-
     def _regression(
         self, rows: Places, signed: Floats, chosen: Places, beta: Floats | None, ridge: float
     ) -> tuple[Floats, Floats, Floats]:
@@ -191,7 +181,7 @@ def snapped(values: Floats, sizes: Floats) -> Floats:
     return np.where(np.isfinite(values), np.round(values * scales) / scales, np.nan)
 
 
-def _suits_arithmetic(cells: Floats) -> bool:
+def suits_arithmetic(cells: Floats) -> bool:
     if cells.dtype == object or not len(given := cells[~np.isnan(cells)]):
         return False
     size = abs(given).max()

@@ -19,7 +19,7 @@ from xcsgp.settings.changes import parse_changes
 from xcsgp.settings.defaults import OWN_FUNCTION
 from xcsgp.streams import stream
 from xcsgp.tasks.base import Row
-from xcsgp.tasks.results import FunctionResult
+from xcsgp.tasks.results import FunctionResult, function_result_of
 from xcsgp.tasks.single_step import TESTING, SingleStepTask
 from xcsgp.tasks.summaries import FunctionSummary
 
@@ -100,20 +100,15 @@ class FunctionTask(SingleStepTask):
             writer.amend(self._targets(self.learner.step))
 
     def result(self, run: Run, learn_seconds: float) -> FunctionResult:
-        last = {name: column[-1].item() for name, column in run.metric_arrays().items()}
-        self._examine(last["step"])
-        return FunctionResult(
-            seed=run.seed,
-            path=run.path,
-            problems=last["step"],
-            mean_error=last["mean_error"],
-            macroclassifiers=last["macroclassifiers"],
-            learn_seconds=learn_seconds,
-            test_inputs=len(self.known.values),
+        self._examine(step := int(run.metric_arrays()["step"][-1]))
+        return function_result_of(
+            run,
+            len(self.known.values),
+            learn_seconds,
             exact=formula_rules.has_exact_rules(run),
             basis="sample" if self.problem.all_points is None else "enumeration",
             changed_at=run.info.last_change or None,
-            warning=self._unreached(last["step"]),
+            warning=self._unreached(step),
         )
 
     @classmethod

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xcsgp.learners.protocols import AnyLearner
 from xcsgp.rundir import Run
@@ -115,6 +115,21 @@ def result_of(
         exact=score.exact,
         changed_at=run.info.last_change or None,
         **score.model_dump(include={"accuracy", "balanced_accuracy", "basis", "counterexample"}),
+    )
+
+
+def function_result_of(run: Run, points: int, learn_seconds: float, **more: Any) -> FunctionResult:
+    """Report on a run by its last measurement, which was on `points`."""
+    last = {name: column[-1].item() for name, column in run.metric_arrays().items()}
+    return FunctionResult(
+        seed=run.seed,
+        path=run.path,
+        problems=last["step"],
+        mean_error=last["mean_error"],
+        macroclassifiers=last["macroclassifiers"],
+        learn_seconds=learn_seconds,
+        test_inputs=points,
+        **more,
     )
 
 

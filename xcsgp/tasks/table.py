@@ -1,4 +1,4 @@
-"""A table: its rows are the inputs, and their classes the right answers."""
+"""A table: its rows are the inputs, and their labels the right answers."""
 
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,8 +19,8 @@ from xcsgp.rundir.score import Score
 from xcsgp.settings import Settings
 from xcsgp.settings.components import with_code
 from xcsgp.settings.model import REWARD, refuse_unread
-from xcsgp.tasks.base import Task
-from xcsgp.tasks.results import Measurement, RunResult, result_of
+from xcsgp.tasks.base import Row, Task
+from xcsgp.tasks.results import Measurement, RunResult, function_result_of, result_of
 from xcsgp.tasks.summaries import TableSummary
 
 if TYPE_CHECKING:
@@ -98,8 +98,18 @@ class TableTask(Task):
     def teach(self, until: int) -> None:
         (self.population or self.learner).learn_until(until)
 
-    def measure(self) -> Measurement:
+    def measure(self) -> Row:
         """Try the population, or else the best list so far, on the training rows."""
+        if self.table.classes:
+            return self._measured()
+        learner = self.learner
+        rules, evidence = learner.kept[0], learner.evidence
+        deciding = rules.deciding_by(evidence.matched)
+        errors = [evidence.figures(rule, deciding == k)[1] for k, rule in enumerate(rules)]
+        error = float(np.array(errors)[deciding].mean())
+        return learner.problems, error, learner.macroclassifiers, learner.specificity
+
+    def _measured(self) -> Measurement:
         if self.population:
             return _measured(self.population)
         rules, evidence = self.learner.kept[0], self.learner.evidence
@@ -112,20 +122,25 @@ class TableTask(Task):
 
     @property
     def description(self) -> Mapping[str, Any]:
-        table = self.table
+        table, is_numeric = self.table, not self.table.classes
         return {
-            "table": TableInfo(label=table.label_name, rows=len(table), columns=table.columns),
+            "table": TableInfo(
+                label=table.label_name,
+                rows=len(table),
+                columns=table.columns,
+                is_numeric=is_numeric,
+            ),
             "inputs": (),
             "target": None,
-            "actions": len(table.classes),
+            "actions": len(table.classes) or 1,
             "action_names": tuple(map(str, table.classes)),
-            "payoffs": (0.0, REWARD),
+            "payoffs": () if is_numeric else (0.0, REWARD),
         }
 
     def conclude(self, writer: RunWriter) -> None:
-        figures = self.measure()._asdict()
-        rows = len(self.population.shown if self.population else self.table)
-        writer.write_score(Score(**figures, points=rows, basis="rows"))
+        if self.table.classes:
+            rows = len(self.population.shown if self.population else self.table)
+            writer.write_score(Score(**self._measured()._asdict(), points=rows, basis="rows"))
         if self.population:
             from xcsgp.extraction.from_rows import Voters
 
@@ -134,7 +149,9 @@ class TableTask(Task):
             self.learner.model.save(writer.path / MODEL_FILE)
 
     def result(self, run: Run, learn_seconds: float) -> RunResult:
-        return result_of(run, run.score(), len(self.table), learn_seconds, "rows")
+        if self.table.classes:
+            return result_of(run, run.score(), len(self.table), learn_seconds, "rows")
+        return function_result_of(run, len(self.table), learn_seconds, basis="rows")
 
     @classmethod
     def rules(cls, run: Run, limit: int | None) -> RuleSet:

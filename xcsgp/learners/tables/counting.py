@@ -7,7 +7,7 @@ from xcsgp.data.table import Table
 from xcsgp.language import Condition, to_text
 from xcsgp.language.evaluator import remembering
 from xcsgp.rules import RuleList
-from xcsgp.rules.models import ClassList, ClassRule
+from xcsgp.rules.models import ClassList, ClassModel, ClassRule, Odds
 from xcsgp.search.classes.chances import chances
 
 Floats = NDArray[np.float64]
@@ -48,6 +48,29 @@ class RuleCounter:
             for k, condition in enumerate(conditions)
         ]
         return ClassList(rules=rules)
+
+    def as_given(self, rules: RuleList, odds: Odds | None) -> ClassList:
+        """Count the rows of rules whose answers are settled, as a scorecard's are."""
+        borrowed = np.zeros((len(rules), len(self.costs)))
+        counted = self.saved([rule.condition for rule in rules], borrowed, 1.0).rules
+        pairs = zip(counted, rules, strict=True)
+        return ClassList(
+            rules=[c.model_copy(update={"action": r.head}) for c, r in pairs], odds=odds
+        )
+
+    def model(self, chosen: ClassList, front: list[ClassList], seed: int = 0) -> ClassModel:
+        table = self.given.table
+        return ClassModel(
+            seed=seed,
+            label=table.label_name,
+            classes=table.classes,
+            class_weights=None if (self.costs == 1).all() else self.costs.tolist(),
+            columns=table.columns,
+            rules=chosen.rules,
+            odds=chosen.odds,
+            front=front,
+            source=table.source,
+        )
 
 
 class _Rows:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from xcsgp.data.correlation import agreement, indicators
+from xcsgp.data.correlation import agreement
 from xcsgp.data.table import Table, missing_in
 
 BEYOND_CHANCE = 3  # times as many equal rows as independent columns would give
@@ -48,7 +48,7 @@ def _find_originals(table: Table) -> NDArray[np.intp]:
     usual = sizes[kinds] <= most
     if np.mean(sizes > 1) <= BEYOND_CHANCE * len(sizes) * _chance_of_equality(table, len(sizes)):
         return own
-    if agreement(indicators(table.labels[rows[usual]]), kinds[usual]).share < SHARED_LABELS:
+    if agreement(table.signals[rows[usual]], kinds[usual]).share < SHARED_LABELS:
         return own
     batches = pd.Series(rows).groupby(kinds).cumcount() // most
     own[rows] = pd.Series(rows).groupby([kinds, batches]).transform("first")
@@ -66,8 +66,8 @@ def shared_rows(test: Table, training: Table) -> tuple[NDArray[np.bool_], bool]:
     spread = np.sqrt(rate * (1 - rate) * (1 / len(test) + 2 / len(training)))
     is_chance = shared.mean() <= rate + BEYOND_CHANCE * spread + 1 / len(test)
     is_same_table = np.array_equal(
-        np.sort(ours ^ test.labels.astype(np.uint64)),
-        np.sort(theirs ^ training.labels.astype(np.uint64)),
+        np.sort(ours ^ pd.util.hash_array(test.labels)),
+        np.sort(theirs ^ pd.util.hash_array(training.labels)),
     )
     return shared, bool(is_chance) and not is_same_table
 
@@ -90,7 +90,7 @@ def weighed(table: Table) -> Table:
     firsts = originals(table)
     weights = table.row_weights / table.row_weights.max() / np.bincount(firsts)[firsts]
     totals = np.bincount(firsts, weights)
-    cases = firsts * len(table.classes) + table.labels
+    cases = firsts * len(table) + np.unique(table.labels, return_inverse=True)[1]
     _, rows, cases = np.unique(cases, return_index=True, return_inverse=True)
     table = table if len(rows) == len(table) else table.take(rows)
     return replace(table, weights=np.bincount(cases, weights) * totals.sum() / (totals @ totals))

@@ -1,76 +1,63 @@
 """Fit a model to a table, and show how the lists that the search kept arose."""
 
 import math
-from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
-from operator import itemgetter
+from typing import TypeVar
 
 import numpy as np
 
 from xcsgp.data.table import Table
-from xcsgp.language import Condition, input_names
+from xcsgp.language import input_names
+from xcsgp.language.syntax import Truth
 from xcsgp.learners.lists import Evidence, ListLearner
 from xcsgp.learners.tables.counting import RuleCounter
 from xcsgp.learners.tables.empty_rows import rule_for_empty_rows
 from xcsgp.learners.tables.evidence import empty_rows, sampled, weighed
+from xcsgp.learners.tables.intervals import calculating_columns, number_model
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.learners.tables.screening import screened
-from xcsgp.learners.tables.searching import likelihood_of, search
-from xcsgp.rules.models import ClassList, ClassModel
+from xcsgp.learners.tables.searching import likelihood_of, search_classes, search_numbers
+from xcsgp.rules.formulas import FormulaCells
+from xcsgp.rules.models import ClassList, Model
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.scores import printed_size
 from xcsgp.search.classes.chances import borderline_rows
+from xcsgp.search.classes.front import Answer
 from xcsgp.search.drafts import Draft
+from xcsgp.search.history import History
 from xcsgp.search.material import read_blocks
-from xcsgp.search.spelling import Speller
+from xcsgp.search.numbers.regimes import Regimes
+from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.settings import Settings
 from xcsgp.settings.model import REWARD
 
 MOST_ROWS = 16_384  # that the search sees
+T = TypeVar("T")
 
 
 class TableLearner(ListLearner):
     """The search is made in one go. A step then shows it after one more share of its work."""
 
+    history: History[Answer] | History[Regimes]
+
     def __init__(self, table: Table, settings: Settings, options: FitOptions) -> None:
         super().__init__()
         self.whole, self.settings, self.options = table, settings, options
-        self.weighed, self.costs = weighed(table), options.costs(table)
-        filled = np.flatnonzero(~empty_rows(self.weighed))
-        rows = filled[sampled(self.weighed.labels[filled], MOST_ROWS, settings.seed)]
+        self.weighed = weighed(table)
+        filled = np.flatnonzero(~empty_rows(self.weighed) | (not table.classes))
+        rows = filled[sampled(self.weighed.strata[filled], MOST_ROWS, settings.seed)]
         named = {name for block in read_blocks(settings) for name in input_names(block)}
         self.table = screened(self.weighed.take(rows), named)
         """The rows and columns that the search sees."""
-        self.speller, self._kept = Speller(self.table), list[RuleList]()
+        self._kept = list[RuleList]()
+        self._front: dict[Answer | Regimes, RuleList] = {}
+        """The chosen list comes first."""
 
     @cached_property
-    def model(self) -> ClassModel:
-        table, costs, columns = self.whole, self.costs, len(self.whole.columns)
-        self.search, found = search(self.table, costs, columns, self.settings, self.options)
-        counter, likelihood = RuleCounter(table, self.weighed, costs), self.search.likelihood
-        # The chosen list comes first, since a rule keeps its first spelling in the population.
-        spelt = {d: self.speller.conditions(d) for d in dict.fromkeys([found.chosen, *found.front])}
-        everything = likelihood_of(self.weighed, costs, columns)
-        first = rule_for_empty_rows(self.weighed, everything, spelt[found.chosen])
-
-        def saved(draft: Draft, first: Condition | None) -> ClassList:
-            conditions, borrowed = spelt[draft], borderline_rows(draft, likelihood)
-            if first is not None and len(conditions) < (self.options.max_rules or math.inf):
-                conditions, borrowed = [first, *conditions], np.pad(borrowed, ((1, 0), (0, 0)))
-            inflation = max(map(likelihood.inflation, draft.quantities), default=1.0)
-            return counter.saved(conditions, borrowed, inflation)
-
-        self.front = {each: saved(each, first) for each in spelt}
-        lists = [saved(found.front[0], None), *map(self.front.__getitem__, found.front)]
-        return ClassModel(
-            seed=self.settings.seed,
-            label=table.label_name,
-            classes=table.classes,
-            class_weights=None if (costs == 1).all() else costs.tolist(),
-            columns=table.columns,
-            rules=self.front[found.chosen].rules,
-            front=_rising(lists, self.front[found.chosen]),
-            source=table.source,
-        ).without_other_values()
+    def model(self) -> Model:
+        model = self._of_classes() if self.whole.classes else self._of_numbers()
+        return model.without_other_values()
 
     @property
     def kept(self) -> list[RuleList]:
@@ -78,40 +65,85 @@ class TableLearner(ListLearner):
 
     @cached_property
     def evidence(self) -> Evidence:
-        columns = self.whole.exact
-        return Evidence.of(columns, REWARD * np.eye(len(self.whole.classes))[self.whole.labels])
+        table = self.whole
+        if table.classes:
+            return Evidence.of(table.exact, REWARD * np.eye(len(table.classes))[table.labels])
+        held = [each for _, entry in self.history.entries for each in entry]
+        lists = [*self._front.values(), *map(self._spelt, held)]
+        cells = FormulaCells(table.cells, calculating_columns(lists, table, self.table), len(table))
+        return Evidence(cells.holds, table.labels[:, None], cells.values)
 
     def learn_until(self, step: int) -> None:
         assert self.model
-        history, shown = self.search.history, -1
+        shown: Sequence[Answer | Regimes] = ()
         while self.family.step < step:
             self.family.step += 1
-            work = self.search.clock.work * self.family.step / self.settings.problems
-            if self.family.step == self.settings.problems:
-                lists = [(draft, each.rule_list) for draft, each in self.front.items()]
-                drafts = self.search.kept
-            elif (latest := bisect_right(history, work, key=itemgetter(0)) - 1) != shown:
-                lists, drafts, shown = [], history[latest][1], latest
-            else:
-                continue
-            lists += [(each, self.speller.rule_list(each)) for each in drafts]
-            self._kept = self.family.take(lists)
+            held: Sequence[Answer | Regimes] = self.history.at(
+                self.family.step / self.settings.problems
+            )
+            is_last = self.family.step == self.settings.problems
+            if is_last or held is not shown:
+                lists = dict(self._front) if is_last else {}
+                lists |= {each: self._spelt(each) for each in held if each not in lists}
+                drafts = (
+                    (each if isinstance(each, Draft) else None, lists[each]) for each in lists
+                )
+                self._kept, shown = self.family.take(drafts), held
+
+    def _spelt(self, held: Answer | Regimes) -> RuleList:
+        return self._speller.rule_list(held) if isinstance(held, Draft) else held.rule_list
+
+    def _of_numbers(self) -> Model:
+        table, settings = self.whole, self.settings
+        (chosen, front), self.history, *_ = search_numbers(
+            self.table, len(table.columns), settings, self.options
+        )
+        front = _rising({each: printed_size(each.rule_list) for each in front}, chosen)
+        self._front = {each: each.rule_list for each in (chosen, *front)}
+        lists = [each.rule_list for each in front]
+        return number_model(lists, front.index(chosen), table, self.table, settings.seed)
+
+    def _of_classes(self) -> Model:
+        costs, columns = self.options.costs(self.whole), len(self.whole.columns)
+        (chosen, front), self.history, stock, *_ = search_classes(
+            self.table, costs, columns, self.settings, self.options
+        )
+        counter, likelihood = RuleCounter(self.whole, self.weighed, costs), stock.objective
+        assert isinstance(likelihood, Likelihood)
+        self._speller, first = stock.speller, None
+        # The chosen list comes first, since a rule keeps its first spelling in the population.
+        if isinstance(chosen, Draft):
+            everything = likelihood_of(self.weighed, costs, columns)
+            first = rule_for_empty_rows(self.weighed, everything, stock.speller.conditions(chosen))
+
+        def saved(answer: Answer) -> ClassList:
+            if not isinstance(answer, Draft):
+                return counter.as_given(answer.rule_list, answer.odds)
+            conditions = stock.speller.conditions(answer)
+            borrowed = borderline_rows(answer, likelihood)
+            if first is not None and len(conditions) < (self.options.max_rules or math.inf):
+                conditions, borrowed = [first, *conditions], np.pad(borrowed, ((1, 0), (0, 0)))
+            inflation = max(map(likelihood.inflation, answer.quantities), default=1.0)
+            return counter.saved(conditions, borrowed, inflation)
+
+        lists = {each: saved(each) for each in dict.fromkeys([chosen, *front])}
+        self._front = {each: lists[each].rule_list for each in lists}
+        front = _rising({each: lists[each].size for each in front}, chosen)
+        alone = [counter.saved([Truth.TRUE], np.zeros((1, len(costs))), 1.0)]
+        sized = alone * bool(lists[front[0]].size) + [lists[each] for each in front]
+        return counter.model(lists[chosen], sized, self.settings.seed)
 
 
-def fit_model(table: Table, settings: Settings, options: FitOptions) -> ClassModel:
+def fit_model(table: Table, settings: Settings, options: FitOptions) -> Model:
     """Fit in memory, and record nothing."""
     return TableLearner(table, settings, options).model
 
 
-def _rising(lists: list[ClassList], chosen: ClassList) -> list[ClassList]:
+def _rising(sizes: dict[T, int], chosen: T) -> list[T]:
     """Keep the front in order of size, which spelling a list may have changed."""
-
-    def is_smaller(one: ClassList, other: ClassList) -> bool:
-        return one.size < other.size
-
-    front: list[ClassList] = []
-    for each in lists:
-        kept = [other for other in front if is_smaller(other, each)]
+    front: list[T] = []
+    for each in sizes:
+        kept = [other for other in front if sizes[other] < sizes[each]]
         if chosen in kept or chosen not in front:
             front = [*kept, each]
     return front

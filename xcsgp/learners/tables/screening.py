@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from xcsgp.data.column import Column
-from xcsgp.data.correlation import agreement, indicators
+from xcsgp.data.correlation import agreement
 from xcsgp.data.table import Table
 
 MOST_COLUMNS, MOST_WIDTH = 2000, 4000  # where each category counts as a column of its own
@@ -19,7 +19,7 @@ def screened(table: Table, wanted: Container[str] = ()) -> Table:
     """Keep the `wanted` columns, and those that say most alone, if there are too many."""
     if not is_too_wide(table):
         return table
-    labels, widths = indicators(table.labels), _widths(table)
+    labels, widths = table.signals, _widths(table)
     chances = [agreement(labels, _slices(column, table)).chance for column in table.columns]
     order = np.argsort(chances, kind="stable")
     kept = set(order[widths[order].cumsum() <= KEPT_WIDTH].tolist())

@@ -1,67 +1,86 @@
-"""Choose between a searched list, steps on a score, a copy of fitted odds, and TRUE alone."""
+"""Choose between a searched list, a scorecard, and TRUE alone."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from xcsgp.search.classes.front import MISTAKE_BITS, Found, front_of
+from xcsgp.search import prices
+from xcsgp.search.classes.front import MISTAKE_BITS, Answer, front_of
+from xcsgp.search.classes.scorecards import Scorecard
 from xcsgp.search.classes.search import ClassSearch
-from xcsgp.search.classes.smoothing import Smoothed, smoothed
-from xcsgp.search.classes.staircase import staircases
 from xcsgp.search.drafts import Conjunction, Draft
+from xcsgp.search.history import Found
 from xcsgp.search.ordering import peeled
 from xcsgp.search.revising import Reviser
 from xcsgp.search.search import SIZES
+from xcsgp.search.terms.pricing import Pricing
+from xcsgp.search.terms.stock import Stock
 
-SMOOTH_SIZE, SMOOTH_LENIENCY = 12, 0.1
-SMOOTH_MARGIN = 10.0  # bits, since a list is only a rough copy of the odds
-STRICTER = 3, 10  # times the price of a term, for the shorter sums of the front
+ROUNDS = 8  # of a scorecard, at an effort of 1
+STRICTER = 2, 5, 15  # times the prices, for the smaller scorecards of the front
 SMALL_SIZE, SMALL_LENIENCY, LARGE_LENIENCY = 12, 0.6, 0.5
+DEBUG = {}
 
 
-def find_lists(search: ClassSearch, given: list[Conjunction], arithmetic: bool) -> Found:
+def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> Found[Answer]:
     proposer, judge, nothing = search.proposer, search.judge, search.nothing
-    if not (proposer.quantities and judge.rules and judge.nodes >= 3):
+    if not (stock.quantities and judge.rules and judge.nodes >= 3):
         return Found(nothing, [nothing])
-    chosen, others = search.best_list(given), []
+    cards = _scorecards(search, stock)
+    rival = _length(cards[0]) if cards else math.inf
+    best = search.best_list(given, rival) if proposer.quantities else nothing
+    DEBUG.update(
+        card=cards and cards[0], rival=rival, best=best, bits=judge.bits(best), null=nothing.cost
+    )
     # The discount for many classes is only for tables in which something has been found.
     lengths = [judge.undiscounted(each, each.cost) for each in search.seen.values() if each.rules]
-    # A curve's slope and height are paid for, as a rule's chances are.
-    curve_bits = math.log2(search.likelihood.weights.sum())
-    if steps := min(staircases(proposer, judge), key=lambda each: each.bits(judge), default=None):
-        lengths.append(judge.undiscounted(steps.lists[0], steps.cost + curve_bits))
-    least = min(judge.bits(chosen), steps.bits(judge) if steps else math.inf)
-    smooth, copy = smoothed(proposer, search.likelihood), None
-    if smooth and smooth.bits + SMOOTH_MARGIN < least:
-        copy = _copy_of(smooth, max(SMOOTH_SIZE, chosen.size), search)
-        lengths.append(smooth.bits + curve_bits)
-    # Luck explains at most half of a searched list's price. So the copy is given up if it fits the
-    # rows worse than that, as it does where no short list can follow the odds.
-    if copy and 2 * copy.cost < chosen.cost + judge.bits(chosen):
-        chosen = copy
-    elif steps and steps.bits(judge) == least and not _is_one_clean_cut(chosen, search):
-        shorter = [each for times in STRICTER for each in staircases(proposer, judge, times)]
-        chosen, others = steps.lists[-1], [each.lists[0] for each in (steps, *shorter)]
-    else:
-        chosen = _polished(_settled(chosen, Reviser(proposer, judge)), search)
-    if min(lengths, default=math.inf) >= nothing.cost or not (chosen := peeled(chosen)).rules:
+    lengths += map(_undiscounted, cards)
+    if min(lengths, default=math.inf) >= nothing.cost:
         return Found(nothing, [nothing])
+    chosen: Answer
+    if rival < judge.bits(best) and not _is_one_clean_cut(best, search):
+        chosen = cards[0]
+    else:
+        chosen = best = peeled(_polished(_settled(best, Reviser(proposer, judge)), search))
+        if not best.rules:
+            return Found(nothing, [nothing])
     search.chosen = chosen
-    return front_of(chosen, others + _other_sizes(chosen, search, arithmetic), search.likelihood)
+    lists = _other_sizes(chosen, search, stock.arithmetic) if proposer.quantities else []
+    return front_of(chosen, [*cards, *lists], search.likelihood)
+
+
+def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
+    """Return the best scorecard, and then some smaller ones."""
+    likelihood, judge = search.likelihood, search.judge
+    if judge.rules < likelihood.kinds - 1 or not (stock.arithmetic or stock.directions):
+        return []
+    reading = prices.SCORE_READING * likelihood.weights.sum() / (likelihood.kinds - 1)
+    card = Scorecard.blank(Pricing(stock, reading, judge.nodes), likelihood)
+    for card in card.improved(max(round(ROUNDS * search.effort), 2)):  # noqa: B020
+        search.history.note([card if card.quantities else search.nothing])
+    cards = [card]
+    for times in STRICTER[: 1 if likelihood.kinds > 4 else None]:
+        cards.append(cards[-1].smaller(times))
+    search.rival = card if card.quantities else None
+    return [each for each in cards if each.quantities]
+
+
+def _length(card: Scorecard) -> float:
+    """Put a scorecard on the price of a list, which pays for its chances and not to be read."""
+    slopes = len(card.sums) * math.log2(card.likelihood.weights.sum())
+    return card.cost + slopes + card.price - card.pricing.reading * card.size
+
+
+def _undiscounted(card: Scorecard) -> float:
+    constants = len(card.sums) * math.log2(card.likelihood.weights.sum()) / 2
+    terms = sum(card.pricing.full_bits(each.terms) for each in card.sums.values())
+    return card.cost + constants + terms
 
 
 def _is_one_clean_cut(draft: Draft, search: ClassSearch) -> bool:
     """Steep odds can be cheaper to write than such a cut, but no row speaks for them."""
     return len(draft.cuts) == 1 and not search.likelihood.mistakes(draft.totals)
-
-
-def _copy_of(smooth: Smoothed, size: int, search: ClassSearch) -> Draft:
-    judge = replace(search.judge, size=size, leniency=SMOOTH_LENIENCY, mistake_bits=1.0)
-    judge = replace(judge, likelihood=smooth.likelihood)
-    copier = ClassSearch(smooth.proposer, judge, search.effort)
-    search.allow(0.5)
-    return smooth.on_the_rows(copier.restarted(copier.nothing, judge), search.likelihood)
 
 
 def _settled(draft: Draft, reviser: Reviser) -> Draft:
@@ -85,7 +104,7 @@ def _polished(draft: Draft, search: ClassSearch) -> Draft:
     return draft
 
 
-def _other_sizes(chosen: Draft, search: ClassSearch, arithmetic: bool) -> list[Draft]:
+def _other_sizes(chosen: Answer, search: ClassSearch, arithmetic: bool) -> list[Draft]:
     """Return small plain lists, a larger one at a lower price, and all that were seen."""
     lists, proposer = [search.nothing], search.proposer
     proposer.is_plain = True
@@ -95,6 +114,7 @@ def _other_sizes(chosen: Draft, search: ClassSearch, arithmetic: bool) -> list[D
         search.allow(0.03 if arithmetic else 0.5)
         lists.append(search.restarted(judge.best(lists[-1], *search.seen.values()), judge))
     proposer.is_plain = False
-    search.allow(0.1)
-    lists.append(search.improved(chosen, replace(search.judge, leniency=LARGE_LENIENCY), 1))
+    if isinstance(chosen, Draft):
+        search.allow(0.1)
+        lists.append(search.improved(chosen, replace(search.judge, leniency=LARGE_LENIENCY), 1))
     return [*lists, *search.seen.values()]

@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from xcsgp.search.classes.front import Answer
 from xcsgp.search.classes.interactions import with_interaction
 from xcsgp.search.classes.judge import ClassJudge
+from xcsgp.search.classes.scorecards import Scorecard
 from xcsgp.search.drafts import Conjunction, Draft
 from xcsgp.search.growing import narrowed
+from xcsgp.search.history import History
 from xcsgp.search.judge import Judge
 from xcsgp.search.proposals import Proposer
 from xcsgp.search.search import ListSearch
@@ -16,9 +19,11 @@ from xcsgp.search.search import ListSearch
 WORK, USUAL_ROWS, FEWEST_ROWS = 5e8, 3000, 1200  # it grows with the root of rows times classes
 LEAST_EFFORT = 0.1
 PLAIN_SHARE = 0.15  # of the work, for each start without arithmetic
+DEBUG = {}
+SUMS_SHARE, RESTARTS_SHARE = 0.4, 0.6
+HOPELESS = 10
 INTERACTIONS = 3
 P_COVERING, COVERING_LENIENCY, PURITY = 0.5, 0.1, 3.0
-GROWTH = 1.05  # of the work so far, from one entry of the history to the next
 
 
 class ClassSearch(ListSearch):
@@ -30,17 +35,21 @@ class ClassSearch(ListSearch):
         self.likelihood, self.effort = judge.likelihood, effort
         size = max(len(self.likelihood.labels), FEWEST_ROWS) * (self.likelihood.kinds - 1)
         self.work = WORK * max(effort, LEAST_EFFORT) * math.sqrt(size / USUAL_ROWS)
-        self.chosen: Draft | None = None
-        """The list to deliver, once that is known. It need not be the shortest that was seen."""
-        self.history = [(0.0, [self.nothing])]
-        """Now and then, the work so far and the lists that were kept."""
+        self.chosen: Answer | None = None
+        """What to deliver, once that is known. It need not be the shortest that was seen."""
+        self.rival: Scorecard | None = None
+        self.history = History[Answer](self.clock)
+        self.history.note([self.nothing])
 
     def allow(self, share: float) -> None:
         """Give the next step a share of the work."""
         self.clock.allow(share * self.work)
 
-    def best_list(self, given: list[Conjunction]) -> Draft:
-        """Plain comparisons come first, since a sum that nearly fits is hard to undo."""
+    def best_list(self, given: list[Conjunction], rival: float) -> Draft:
+        """Plain comparisons come first, since a sum that nearly fits is hard to undo.
+
+        A list that stays far longer than a scorecard of `rival` bits is not worth restarts.
+        """
         judge, proposer = self.judge, self.proposer
         best = first = self.seeded(self.nothing, given)
         proposer.is_plain = True
@@ -54,9 +63,13 @@ class ClassSearch(ListSearch):
             if not seeded or (best := judge.best(best, self.improved(seeded, judge))) is before:
                 break
         proposer.is_plain = False
-        self.allow(1.0)
+        self.allow(SUMS_SHARE)
         if proposer.fitter:
             best = judge.best(best, self.improved(self.nothing, judge))
+        DEBUG["early"] = judge.bits(best)
+        if judge.bits(best) > HOPELESS * rival:
+            return best
+        self.allow(RESTARTS_SHARE)
         return self.restarted(best, judge)
 
     def ruined(self, draft: Draft, judge: Judge) -> Draft:
@@ -65,8 +78,9 @@ class ClassSearch(ListSearch):
 
     def noted(self, draft: Draft) -> Draft:
         super().noted(draft)
-        if self.clock.work > GROWTH * self.history[-1][0]:
-            self.history.append((self.clock.work, [*filter(None, [self.chosen]), *self.kept]))
+        if self.history.is_due:
+            held = self.chosen, *self.kept, self.rival
+            self.history.note([each for each in held if each])
         return draft
 
     def _covered(self, draft: Draft, judge: Judge) -> Draft:

@@ -7,10 +7,12 @@ From its totals alone follow what the rule ends in, and what its rows then cost,
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.data.correlation import Correlation
 from xcsgp.jit import entry_point, kernel, operation
 from xcsgp.search import prices
 from xcsgp.search.quantities import Flags, Floats, Quantity
@@ -79,9 +81,15 @@ class Objective(ABC):
     rule_price, share = prices.RULE, 1.0
     """What a rule costs beside its comparisons, and the share of both that is charged."""
 
-    def __init__(self, statistics: Totals, columns: int) -> None:
-        """`statistics` is `[row, statistic]`, and `columns` is how many a rule may choose from."""
-        self.statistics = statistics
+    def __init__(
+        self, statistics: Totals, columns: int, correlation: Correlation | None = None
+    ) -> None:
+        """`statistics` is `[row, statistic]`, and `columns` is how many a rule may choose from.
+
+        `correlation` is of the labels, if the rows hang together.
+        """
+        self.statistics, self.correlation = statistics, correlation
+        self._inflations: WeakKeyDictionary[Quantity, float] = WeakKeyDictionary()
         self.weights = np.ones(len(statistics))
         """What each row counts for as evidence."""
         self.everything = np.ones(len(statistics), np.bool_)
@@ -113,12 +121,19 @@ class Objective(ABC):
         return 0.0
 
     def inflation(self, quantity: Quantity) -> float:
-        """Return how many times more a cut of a quantity gains by luck than on independent rows."""
-        return 1.0
+        """Return how many times more a cut of a quantity gains by luck than on independent rows.
+
+        So 40 patients with ten visits each count as 40 rows for their height, and not 400.
+        """
+        if self.correlation is None:
+            return 1.0
+        if quantity not in self._inflations:
+            self._inflations[quantity] = self.inflation_of(quantity.ranks)
+        return self._inflations[quantity]
 
     def inflation_of(self, centred: Floats) -> float:
         """Return the same for some values whose mean is 0."""
-        return 1.0
+        return self.correlation.inflation(centred * self.weights) if self.correlation else 1.0
 
     def gains(self, totals: Totals, deciding: Places, row: int, rng: np.random.Generator) -> Floats:
         """Return what each row would save under the head that suits one row best."""

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from xcsgp.data.correlation import Correlation
 from xcsgp.jit import implements, kernel
 from xcsgp.search.objectives import base
 from xcsgp.search.objectives.base import Objective, Places, Stakes, Totals
-from xcsgp.search.quantities import Flags, Floats, Quantity
+from xcsgp.search.quantities import Flags, Floats
 
 PRIOR_ROWS = 1.0  # that a rule is taken to have seen already, shared between the classes
 LEAST_SHARE = 0.4
@@ -39,24 +38,18 @@ class Likelihood(Objective):
         columns: int,
         correlation: Correlation | None = None,
     ) -> None:
-        """`costs` are those of missing a row of each class. `correlation` is of the labels."""
+        """`costs` are those of missing a row of each class."""
         self.unit = 1 if (weights == 1).all() else FINE
         self.counts = np.maximum(np.rint(weights * self.unit), 1).astype(np.int32)
-        super().__init__(self.counts[:, None], columns)
+        super().__init__(self.counts[:, None], columns, correlation)
         self.labels, self.kinds = labels.astype(np.int32), len(costs)
-        self.weights, self.correlation = self.counts / self.unit, correlation
-        self._inflations: WeakKeyDictionary[Quantity, float] = WeakKeyDictionary()
+        self.weights = self.counts / self.unit
         rows = np.arange(self.counts.sum() + 1) / self.unit
         self.terms = LabelBits(_rising(rows, PRIOR_ROWS / self.kinds), _rising(rows, PRIOR_ROWS))
         of_rows = costs[labels]
         self.costs = costs * (of_rows @ weights) / (of_rows**2 @ weights) / self.unit
         # A rule's chances already cost more with each further class, so its words cost less.
         self.share = LEAST_SHARE + (1 - LEAST_SHARE) / (self.kinds - 1)
-
-    @property
-    def signed(self) -> Floats:
-        """Each row's weight, negative for the first of two classes."""
-        return np.asarray((2.0 * self.labels - 1) * self.weights)
 
     def heads(self, totals: Totals) -> NDArray[np.intp]:
         return np.asarray((totals * self.costs).argmax(axis=1))
@@ -76,17 +69,6 @@ class Likelihood(Objective):
         """Return what the wrong answers of all the rules cost, by the class weights."""
         costs = totals * self.costs
         return float(costs.sum() - costs.max(axis=1).sum())
-
-    def inflation(self, quantity: Quantity) -> float:
-        """So 40 patients with ten visits each count as 40 rows for their height, and not 400."""
-        if self.correlation is None:
-            return 1.0
-        if quantity not in self._inflations:
-            self._inflations[quantity] = self.inflation_of(quantity.ranks)
-        return self._inflations[quantity]
-
-    def inflation_of(self, centred: Floats) -> float:
-        return self.correlation.inflation(centred * self.counts) if self.correlation else 1.0
 
     def gains(self, totals: Totals, deciding: Places, row: int, rng: np.random.Generator) -> Floats:
         return np.where(self.labels == self.labels[row], 1.0, -1.0)

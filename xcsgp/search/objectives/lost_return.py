@@ -1,11 +1,10 @@
 """Rules that end in actions, and are judged by the return that those lose beside the best."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from xcsgp.language.schema import Schema
 from xcsgp.rules.policy import RULE_SIZE
-from xcsgp.search.objectives.base import Objective, Places, Totals
+from xcsgp.search.objectives.least_loss import LeastLoss
 from xcsgp.search.quantities import Floats, Quantity
 
 FORBIDDEN = 1000.0  # a loss that is worth any rule
@@ -13,7 +12,7 @@ FORBIDDEN = 1000.0  # a loss that is worth any rule
 COMPARISON_BITS = 64
 
 
-class LostReturn(Objective):
+class LostReturn(LeastLoss):
     """The losses already allow for luck, so a policy pays only for what there is to read."""
 
     rule_price = RULE_SIZE * COMPARISON_BITS
@@ -23,16 +22,10 @@ class LostReturn(Objective):
         regrets = np.minimum(losses - losses.min(axis=1, keepdims=True), FORBIDDEN)
         # Whole numbers add up alike on every machine.
         super().__init__(np.round(COMPARISON_BITS * regrets), len(schema))
-        self._rows, self._has_words = np.arange(len(losses)), any(each.words for each in schema)
+        self._has_words = any(each.words for each in schema)
 
     def use_price(self, quantity: Quantity) -> float:
         """Beside words, a number is a last resort."""
         if quantity.is_given or quantity.reads_a_cell:
             return COMPARISON_BITS
         return COMPARISON_BITS * (quantity.nodes // 2 + RULE_SIZE * self._has_words)
-
-    def heads(self, totals: Totals) -> NDArray[np.intp]:
-        return np.asarray(totals.argmin(axis=1))
-
-    def losses(self, totals: Totals, deciding: Places) -> Floats:
-        return np.asarray(self.statistics[self._rows, self.heads(totals)[deciding]])

@@ -1,0 +1,181 @@
+"""A scorecard gives each class points, and the points are the logarithm of its odds."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from scipy.special import softmax
+
+from xcsgp.language import to_text
+from xcsgp.language.sums import added
+from xcsgp.rules.odds import Odds
+from xcsgp.rules.rule_list import RuleList
+from xcsgp.search.objectives.likelihood import Likelihood
+from xcsgp.search.quantities import Floats, Quantity
+from xcsgp.search.terms.pricing import Pricing
+from xcsgp.search.terms.responses import Chances
+from xcsgp.search.terms.rounding import Rounded, round_within
+from xcsgp.search.terms.search import WORTH, Sum, TermSearch
+
+RIDGE = 0.3
+DOUBLINGS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # times a power of ten
+MOST_POINTS = 30  # for the strongest test, or each unit of the strongest column
+DIGIT = 1.0  # bits
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    pricing: Pricing
+    likelihood: Likelihood
+    sums: Mapping[int, Sum]
+    """By class. Of two classes only one has a score."""
+
+    @classmethod
+    def blank(cls, pricing: Pricing, likelihood: Likelihood) -> "Scorecard":
+        totals = np.bincount(likelihood.labels, likelihood.weights, likelihood.kinds) + 0.5
+        scored, base = list(range(likelihood.kinds)), totals.mean()
+        if len(scored) == 2:
+            scored = [int(2 * totals[0] > totals[1])]
+            base = totals[1 - scored[0]]
+        rows, logits = np.ones(len(likelihood.labels)), np.log(totals / base)
+        sums = {
+            k: Sum((), logits[k : k + 1], 1 / totals[k, None, None], logits[k] * rows, 0, rows[:0])
+            for k in scored
+        }
+        return cls(pricing, likelihood, sums)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """`[class, row]`."""
+        scores = np.zeros((self.likelihood.kinds, len(self.likelihood.labels)))
+        scores[list(self.sums)] = [each.scores for each in self.sums.values()]
+        return scores
+
+    @cached_property
+    def chances(self) -> Floats:
+        return np.asarray(softmax(self.scores, axis=0).T)
+
+    @cached_property
+    def cost(self) -> float:
+        own = self.chances[np.arange(len(self.chances)), self.likelihood.labels]
+        return float(-self.likelihood.weights @ np.log2(own + 1e-300))
+
+    @property
+    def mistakes(self) -> float:
+        likelihood = self.likelihood
+        is_wrong = (self.chances * likelihood.costs).argmax(axis=1) != likelihood.labels
+        return float((likelihood.counts * likelihood.costs[likelihood.labels]) @ is_wrong)
+
+    @property
+    def price(self) -> float:
+        return sum(self.pricing.bits(each.terms) for each in self.sums.values())
+
+    @property
+    def bits(self) -> float:
+        return self.cost + self.price
+
+    @property
+    def size(self) -> int:
+        return sum(1 + each.size for each in self.sums.values())
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        return [f.quantity for each in self.sums.values() for term in each.terms for f in term]
+
+    def improved(self, rounds: int) -> Iterator["Scorecard"]:
+        """Give each class a round against the others as they stand, and yield after each pass."""
+        card, open_classes = self, set(self.sums)
+        for _ in range(rounds):
+            sums, before = dict(card.sums), card
+            for label, search in card._searches(sums):
+                start = sums[label] = search.fitted(sums[label].terms, sums[label].scores)
+                if label in open_classes:
+                    sums[label] = search.round(start)
+                    gain = search.bits(start) - search.bits(sums[label])
+                    open_classes -= (
+                        {label} if gain <= WORTH * self.pricing.bits(start.terms) else set()
+                    )
+            yield (card := replace(before, sums=sums))
+            if not open_classes:
+                return
+
+    def smaller(self, times: float) -> "Scorecard":
+        sums = dict(self.sums)
+        for label, search in self._searches(sums):
+            sums[label] = search.smaller(
+                search.fitted(sums[label].terms, sums[label].scores), times
+            )
+        return replace(self, sums=sums)
+
+    @cached_property
+    def odds(self) -> Odds:
+        """Choose the points that double the odds, so that the others are few and whole."""
+        stock, costs = self.pricing.stock, self.likelihood.costs
+        # A class's weight multiplies its odds, before the best class is taken.
+        lone = next(iter(self.sums)) if len(self.sums) == 1 else None
+        lifts = np.log2(costs / (costs.min() if lone is None else costs[1 - lone]))
+        doubling, points = min(map(self._points, self._doublings()), key=self._bits_of_points)
+        shifts = [round_within(doubling * each, doubling / 50) for each in lifts.tolist()]
+        scores = [""] * len(costs)
+        for label, values in points.items():
+            constant, terms = (
+                values.values[-1] + shifts[label],
+                self.sums[label].addends(stock, values),
+            )
+            if lone is None:
+                terms.append((constant, ()))
+            else:
+                scores[1 - lone] = to_text(added([(-constant, ())]))
+            scores[label] = to_text(added(terms))
+        return Odds(scores=scores, shifts=list(map(float, shifts)), doubling=doubling)
+
+    @cached_property
+    def rule_list(self) -> RuleList:
+        """The commonest class comes last, and so takes the rows that have no points."""
+        totals = np.bincount(self.likelihood.labels, self.likelihood.weights, self.likelihood.kinds)
+        order = sorted(range(len(totals)), key=lambda k: (k not in self.sums, totals[k]))
+        return self.odds.rule_list(order)
+
+    def _searches(self, sums: Mapping[int, Sum]) -> Iterator[tuple[int, TermSearch]]:
+        """Yield a search for each class, against the scores that `sums` has by then."""
+        likelihood, top = self.likelihood, self.scores.max(axis=0)
+        odds, rows = np.exp(self.scores - top), np.arange(len(top))
+        for label in sums:
+            odds[label] = 0
+            rivals = top + np.log(odds.sum(axis=0) + 1e-300)
+            response = Chances(likelihood.labels == label, likelihood.weights, rivals, RIDGE)
+            yield label, TermSearch(self.pricing, response, rows, direction=1 if label else -1)
+            odds[label] = np.exp(np.minimum(sums[label].scores - top, 600))
+
+    def _doublings(self) -> list[float]:
+        sums = self.sums.values()
+        tests = [abs(b) for each in sums for b in each.beta[:-1][each.are_tests]]
+        strengths = [pair for each in sums for pair in zip(each.spreads, each.beta, strict=False)]
+        anchor = max(tests) if tests else abs(max(strengths, default=(0, 1.0))[1])
+        least = math.log(2) / (anchor or 1)
+        powers = range(power := math.floor(math.log10(least)) - 1, power + 4)
+        every = (float(f"{digits}e{each}") for each, digits in product(powers, DOUBLINGS))
+        return [each for each in every if 0.85 * least <= each <= MOST_POINTS * least]
+
+    def _points(self, doubling: float) -> tuple[float, dict[int, Rounded]]:
+        stock, slack, unit = self.pricing.stock, self.pricing.slack, math.log(2) / doubling
+        return doubling, {
+            label: each.rounded(stock, slack, 1 if label else -1, unit)
+            for label, each in self.sums.items()
+        }
+
+    def _bits_of_points(self, choice: tuple[float, dict[int, Rounded]]) -> float:
+        bits, price = 0.0, DIGIT * math.sqrt(1 + self.pricing.reading)
+        for label, (values, lost) in choice[1].items():
+            pairs = zip(values, self.sums[label].are_tests, strict=False)
+            bits += lost + price * sum(_digits(*pair) for pair in pairs)
+        return bits
+
+
+def _digits(points: Fraction, is_test: bool) -> float:
+    digits = str(abs(points.numerator * 10**20 // points.denominator)).strip("0")
+    return math.log10(1 + abs(points)) if is_test else math.log10(1 + int(digits or 0))

@@ -1,0 +1,120 @@
+"""Choose between one formula, a list of regimes, and a constant; on labels or their logarithms."""
+
+import math
+
+import numpy as np
+
+from xcsgp.data.correlation import Correlation
+from xcsgp.search import prices
+from xcsgp.search.history import Found, History
+from xcsgp.search.judge import Judge
+from xcsgp.search.numbers.regimes import Regimes, Scale, constant, realigned, with_new_regime
+from xcsgp.search.objectives.least_loss import LeastLoss
+from xcsgp.search.proposals import Proposer
+from xcsgp.search.quantities import Floats
+from xcsgp.search.terms.pricing import Pricing
+from xcsgp.search.terms.responses import Numbers
+from xcsgp.search.terms.stock import Stock
+
+FIRST_ROUNDS, ROUNDS = 2, 8  # before the scale is chosen, and after it at an effort of 1
+MOST_REGIMES, MOST_CONSTANTS = 6, 16
+PILE = 0.05  # of the labels, from which their least value is a floor
+STRICTER = 2, 4, 10, 30, 100  # times the prices, for the smaller formulas of the front
+CATCHING_UP = 0.3  # of the way to one formula's length, that a split must go for another to follow
+
+
+def high_or_low(
+    labels: Floats, weights: Floats, columns: int, correlation: Correlation | None
+) -> LeastLoss:
+    """Return the objective of rules that end in a high or a low constant, to start from."""
+    response = Numbers.of(labels, weights)
+    errors = response.tamed(labels - np.median(labels))
+    errors = (errors - errors.mean()) / math.sqrt(errors.var() + response.least_variance)
+    bits = weights[:, None] * (errors[:, None] - [-0.5, 0.5]) ** 2 / (2 * math.log(2))
+    objective = LeastLoss(bits, columns, correlation)
+    objective.weights = weights
+    return objective
+
+
+class NumberSearch:
+    def __init__(
+        self, stock: Stock, labels: Floats, proposer: Proposer, judge: Judge, effort: float
+    ) -> None:
+        self.proposer, self.judge, self.history = proposer, judge, History[Regimes](stock.clock)
+        weights, self.rounds = stock.objective.weights, max(round(ROUNDS * effort), 1)
+        self.pricing = Pricing(stock, prices.FORMULA_READING * weights.sum(), judge.nodes)
+        low = labels.min()
+        is_floor = PILE <= np.mean(labels == low) and len(np.unique(labels)) > 1 / PILE
+        response = Numbers.of(labels, weights, low if is_floor else -math.inf)
+        self.scales = [Scale(labels, response, False, self.pricing)]
+        is_skewed = low > 0 and labels.mean() > np.median(labels) and labels.max() > 2 * low
+        if is_skewed and stock.arithmetic:
+            pricing = Pricing(stock, self.pricing.reading, judge.nodes)
+            self.scales.append(Scale(labels, Numbers.of(np.log(labels), weights), True, pricing))
+
+    def found(self) -> Found[Regimes]:
+        nothing = constant(self.scales[0])
+        self.history.note([nothing])
+        if not (self.pricing.stock.screened.factors and np.ptp(nothing.scale.labels)):
+            return Found(nothing, [nothing])
+        one, others = nothing, list[Regimes]()
+        if self.pricing.stock.arithmetic:
+            starts = [[c := constant(s), *c.improved(FIRST_ROUNDS)] for s in self.scales]
+            for one in min(starts, key=lambda each: self._plain_bits(each[-1])):
+                self.history.note([one])
+            one = self._improved(one)
+        several = self._regimes(one)
+        chosen = min([one, *several], key=lambda each: each.bits)
+        others = [one, *several]
+        for start in dict.fromkeys([one, chosen]):
+            for times in STRICTER:
+                others.append(start := start.smaller(times))
+        if not any(map(_is_beyond_luck, others)):
+            return Found(nothing, [nothing])
+        front = [nothing]
+        for each in sorted(others, key=lambda each: (each.size, each is not chosen, each.cost)):
+            is_better = each.size > front[-1].size and self._plain_cost(each) < self._plain_cost(
+                front[-1]
+            )
+            front += [each] * (is_better or each is chosen)
+        return Found(chosen, list(dict.fromkeys(front)))
+
+    def _improved(self, best: Regimes) -> Regimes:
+        for best in best.improved(self.rounds):  # noqa: B020
+            self.history.note([best])
+        return best
+
+    def _regimes(self, one: Regimes) -> list[Regimes]:
+        """Split plain formulas, since a formula that may hold tests would hide the regimes."""
+        arithmetic, found = self.pricing.stock.arithmetic, list[Regimes]()
+        has_tests = any(f.is_test and len(t) > 1 for t in one.sums[0].terms for f in t)
+        if not self.proposer.quantities or (arithmetic and not has_tests):
+            return []
+        best = constant(one.scale)
+        best = [best, *best.improved(FIRST_ROUNDS * arithmetic, is_smooth=True)][-1]
+        for _ in range(min(self.judge.rules, MOST_REGIMES if arithmetic else MOST_CONSTANTS)):
+            trial = with_new_regime(best, self.proposer, self.judge)
+            if trial is None or (gain := best.bits - trial.bits) <= 0:
+                break
+            found.append(best := trial)
+            self.history.note(sorted([one, best], key=lambda each: each.bits))
+            if gain < CATCHING_UP * (gain + best.bits - one.bits):
+                break
+        if not arithmetic or not found or best.bits > one.bits + one.price:
+            return [each for each in found if each.bits < one.bits]
+        best = [best, *best.improved(self.rounds)][-1]
+        return [realigned(best, self.proposer, self.judge, is_smooth=False)]
+
+    def _plain_cost(self, regimes: Regimes) -> float:
+        return self.scales[0].response.bits(regimes.predictions)
+
+    def _plain_bits(self, regimes: Regimes) -> float:
+        """Judge a list by its errors in the labels' own units."""
+        return self._plain_cost(regimes) + regimes.price
+
+
+def _is_beyond_luck(regimes: Regimes) -> bool:
+    pricing, rows = regimes.scale.pricing, regimes.scale.response.freedom
+    price = regimes.price_of_rules + len(regimes.draft.rules) * math.log2(rows) / 2
+    price += sum(pricing.full_bits(each.terms) for each in regimes.sums)
+    return regimes.size > 1 and regimes.cost + price < constant(regimes.scale).cost
