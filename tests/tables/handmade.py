@@ -1,11 +1,16 @@
 """Regressions and scorecards that are written by hand, so that tests need no search."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 import xcsgp
+from xcsgp.fitting.report import write_report
+from xcsgp.fitting.trials import figures_of
 from xcsgp.language import to_text
 from xcsgp.rules.models import ClassModel, ClassRule, FormulaRule, NumberModel, Odds
+from xcsgp.rundir.fit_record import FitRecord, Scope
 
 
 def people(rows=400, seed=0):
@@ -59,3 +64,16 @@ def scorecard(scores, shifts=None, operator=">", table=None):
         for k, (condition, head) in enumerate(rules)
     ]
     return ClassModel(classes=table.classes, rules=saved, odds=odds, **about(table))
+
+
+def numbers_and_words(lines):
+    """Count what a reader sees in some printed lines, without the product's parser."""
+    text = re.sub(r"`[^`]*`", "name", "\n".join(lines))
+    return len(re.findall(r'"[^"]*"|(?<![\w.])\d+(?:\.\d+)?', text))
+
+
+def report_of(model, table, folder, tried=None):
+    figures = figures_of([model], table, [], Scope(split="test"))
+    record = FitRecord(file="t.csv", problems=1, tested_on="some rows", held_out=figures)
+    write_report(folder / "report.html", model, record, table, tried)
+    return folder / "report.html"

@@ -48,8 +48,7 @@ def handmade(table, *lists):
         saved = counter.saved(conditions, np.zeros((len(conditions), len(costs))), 1.0)
         model = ClassModel(seed=0, columns=table.columns, rules=saved.rules, **about)
         figures = scorer.held_out([Predictions.of(model, table)])
-        tested = {"test_accuracy": figures.accuracy, "test_log_loss": figures.log_loss}
-        front.append(saved.model_copy(update=tested))
+        front.append(saved.model_copy(update=figures.of_the_front))
     record = FitRecord(file="t.csv", problems=1, tested_on="some rows", held_out=figures)
     return model.model_copy(update={"front": front}), record
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xcsgp.figures import COLOURS, figure_style, inline_svg, line_style
+from xcsgp.figures import COLOURS, figure_style, inline_svg, line_style, printed_length
 from xcsgp.fitting.report.dots import Dots, Floats
 from xcsgp.fitting.report.drawing import DOWN, FAINT, GREY, INK, UP, placed_axes
 from xcsgp.fitting.report.effects import Effect, Sums
@@ -18,9 +18,11 @@ from xcsgp.rules.odds import Odds
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
 
 LEAST_HEIGHT = 0.2  # of the highest curve's range, so that a trifling term does not fill a picture
 AXIS_LETTERS, LONGEST = 36, 14  # that fit along an axis, and in the name of a level
+WIDTH = 2.9  # inches
 BAND = 0.16  # its opacity
 
 
@@ -28,16 +30,13 @@ BAND = 0.16  # its opacity
 def effect_svgs(effects: list[Effect], sums: Sums, label: str) -> list[str]:
     ends = [_ends(effect) for effect in effects]
     least = LEAST_HEIGHT * max((high - low for low, high in ends), default=0) or 1
-    unit = "points" if sums.is_points else f"{'factor on' if sums.is_exponent else 'added to'} "
-    unit += _short(label, 16) * (not sums.is_points)
-    svgs = []
+    name = label if printed_length(label) <= LONGEST else "the value"
+    unit = f"{'factor on' if sums.is_exponent else 'added to'} {one_line(name)}"
+    unit, svgs = "points" if sums.is_points else unit, []
     for number, (effect, (low, high)) in enumerate(zip(effects, ends, strict=True), 1):
-        is_slanted = (
-            len(effect.levels) * max((len(_short(t)) + 1 for _, t in effect.levels), default=0)
-            > AXIS_LETTERS
-        )
-        bottom = 0.3 if is_slanted else 0.11
-        figure, axes = placed_axes((2.9, 2.0), (0.2, bottom, 0.77, 0.97 - bottom))
+        longest = max((printed_length(_short(text)) for _, text in effect.levels), default=0)
+        is_slanted = len(effect.levels) * (longest + 1) > AXIS_LETTERS
+        figure, axes = _panel(1.75, 0.22 + is_slanted * 0.048 * longest)
         margin = max(0.06 * (high - low), (least - (high - low)) / 2)
         axes.set(ylim=(low - margin, high + margin), ylabel=unit)
         _mark(axes.yaxis, low - margin, high + margin, sums.is_exponent)
@@ -47,7 +46,7 @@ def effect_svgs(effects: list[Effect], sums: Sums, label: str) -> list[str]:
         if effect.dots:
             _dots(axes, effect.dots)
         _mark_column(axes, effect, is_slanted)
-        svgs.append(inline_svg(figure, f"term-{number}"))
+        svgs.append(_svg(figure, axes, f"term-{number}"))
     return svgs
 
 
@@ -56,7 +55,7 @@ def miss_svgs(misses: Misses, label: str) -> list[str]:
     """Draw true values and residuals against the predictions, and how the residuals spread."""
     from matplotlib.ticker import PercentFormatter
 
-    (predicted, true), (along, *ends), name = misses.dots, misses.band, _short(label, 20)
+    (predicted, true), (along, *ends), name = misses.dots, misses.band, _short(label, 22)
     residual = "true ÷ predicted" if misses.is_logged else "true \N{MINUS SIGN} predicted"
     is_flat = np.ptp(along) <= 1e-9 * abs(along).max()
     if is_flat:  # a band at one prediction would have no width
@@ -64,7 +63,7 @@ def miss_svgs(misses: Misses, label: str) -> list[str]:
         along, ends = along[0] + np.array([-half, half]), [np.repeat(end[0], 2) for end in ends]
     svgs = []
     for y_label, slope in ((f"true {name}", 1), (residual, 0)):
-        figure, axes = placed_axes((2.9, 2.6), (0.21, 0.15, 0.76, 0.82))
+        figure, axes = _panel(2.15, 0.4)
         base = (1 - slope) * (predicted[0] if is_flat else along)
         axes.fill_between(
             along, ends[0] - base, ends[1] - base, color=DOWN, alpha=BAND, linewidth=0
@@ -83,15 +82,15 @@ def miss_svgs(misses: Misses, label: str) -> list[str]:
         axes.set(xlabel=f"predicted {name}", ylabel=y_label)
         _mark(axes.xaxis, *axes.get_xlim(), misses.is_logged)
         _mark(axes.yaxis, *axes.get_ylim(), misses.is_logged)
-        svgs.append(inline_svg(figure, f"misses-{slope}"))
-    figure, axes = placed_axes((2.9, 2.6), (0.21, 0.15, 0.76, 0.82))
+        svgs.append(_svg(figure, axes, f"misses-{slope}"))
+    figure, axes = _panel(2.15, 0.4)
     axes.stairs(misses.shares, misses.edges, fill=True, color=GREY)
     axes.axvline(0, color=DOWN)
     axes.set(xlabel=residual, ylabel="share of the rows")
     axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     _mark(axes.xaxis, *axes.get_xlim(), misses.is_logged)
-    return [*svgs, inline_svg(figure, "residuals")]
+    return [*svgs, _svg(figure, axes, "residuals")]
 
 
 @figure_style()
@@ -168,8 +167,8 @@ def _mark(axis: Axis, low: float, high: float, is_logged: bool = False, most: in
 def _marks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     """Mark round numbers, as many as there is room for."""
     for step in round_numbers((high - low or 1) / most):
-        marks = [(x, _number(x)) for x in round_multiples(step, low, high)]
-        if len(marks) <= 2 or sum(len(text) + 2 for _, text in marks) <= 7 * most:
+        marks = [(x, _number(x, step)) for x in round_multiples(step, low, high)]
+        if len(marks) <= 2 or len(marks) * max(len(t) + 2 for _, t in marks) <= 6 * most:
             break
     return marks
 
@@ -178,21 +177,34 @@ def _log_marks(low: float, high: float) -> list[tuple[float, str]]:
     """Mark round numbers at their logarithms."""
     low, high = max(low, -700), min(high, 700)
     if high - low < math.log(6):
-        values = [x for x, _ in _marks(math.exp(low), math.exp(high), 6) if x > 0]
-    else:
-        powers = range(math.floor(low / math.log(10)), math.ceil(high / math.log(10)))
-        digits = (1, 2, 5) if high - low < 5 else (1, 3) if high - low < 7 else (1,)
-        values = [digit * 10.0**power for power in powers for digit in digits]
-    marks = [(math.log(x), _number(x)) for x in values if low <= math.log(x) <= high]
+        return [(math.log(x), text) for x, text in _marks(math.exp(low), math.exp(high), 6)]
+    powers = range(math.floor(low / math.log(10)), math.ceil(high / math.log(10)))
+    digits = (1, 2, 5) if high - low < 4 else (1, 3) if high - low < 7 else (1,)
+    values = [digit * 10.0**power for power in powers for digit in digits]
+    marks = [(math.log(x), _number(x, x)) for x in values if low <= math.log(x) <= high]
     return marks[:: 1 + len(marks) // 8]
 
 
-def _number(value: float) -> str:
-    """Spell a mark in a few letters, with k, M or G for the thousands of a large one."""
+def _number(value: float, step: float) -> str:
+    """Spell a mark in a few letters. Where marks lie far apart, k, M and G stand for zeros."""
     for unit, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
-        if size <= abs(value) < 1e12 and abs(value) >= 1e4 and round(value) % (size / 10) == 0:
-            return _number(value / size) + unit
+        if value and max(size, 5e3) <= step < 1e12:
+            return _number(value / size, 0) + unit
     return f"{value + 0:.12g}".replace("-", "\N{MINUS SIGN}")
+
+
+def _panel(height: float, below: float) -> tuple[Figure, Axes]:
+    """Make a third of a page's width, with so many inches for the axes and for the text below."""
+    whole = height + below + 0.06
+    return placed_axes((WIDTH, whole), (0.2, below / whole, 0.76, height / whole))
+
+
+def _svg(figure: Figure, axes: Axes, name: str) -> str:
+    """Leave the marks on the left the room that they take."""
+    letters = max((len(each.get_text()) for each in axes.get_yticklabels()), default=0)
+    left, box = min(0.5, (0.3 + 0.072 * max(letters, 4)) / WIDTH), axes.get_position()
+    axes.set_position((left, box.y0, 0.95 - left, box.height))
+    return inline_svg(figure, name)
 
 
 def _short(text: str, most: int = LONGEST) -> str:

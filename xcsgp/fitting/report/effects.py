@@ -208,7 +208,9 @@ def _of_numbers(column: Column, rules: RuleList, table: Table) -> _Axis:
     cuts = np.unique([cut for part in _parts(rules, column.name) for cut in _cuts(part)])
     cuts = cuts[abs(cuts - (low + high) / 2) < 2 * (high - low)]  # a sentinel is far off the axis
     margin = 1 if column.kind == "integer" and high - low < 20 else (high - low) / 20
-    low, high = min([low, *cuts[cuts < low] - margin]), max([high, *cuts[cuts >= high] + margin])
+    for cut in cuts.tolist():  # the axis shows both sides of a step, if both have rows
+        low = min(low, cut - margin * (cut <= low and (of_rows < cut).any()))
+        high = max(high, cut + margin * (cut >= high and (of_rows > cut).any()))
     step = next(round_numbers((high - low) / STEPS / 2.5))
     x = np.concatenate(
         [round_multiples(step, low, high), cuts - step / 100, cuts, cuts + step / 100]
