@@ -12,6 +12,7 @@ from xcsgp.errors import InputError
 from xcsgp.fitting.matching import matched
 from xcsgp.language import to_text
 from xcsgp.language.sums import addends
+from xcsgp.rules.notes import USUAL
 from xcsgp.rules.written import read_rules
 
 PEOPLE = people()
@@ -192,6 +193,8 @@ def test_the_folder_serves_as_that_of_a_fit(text, score, table, xcsgp_cli, workd
     ("text", "options", "cause"),
     [
         ("charges = log(age - 30)", [], "line 1: the formula has no value on"),
+        (f"charges = log(age)\n{USUAL}age = 0.", [], "line 1: a missing age counts as 0, which"),
+        (CARD.replace("+1  if age > 50", "1e399 times age"), [], "line 3: a number is beyond"),
         (CARD.replace("ODDS", "# ODDS"), [], "line 1: points need a line like ODDS DOUBLE"),
         (CARD, ["--folds", "3"], "without --refit nothing is fitted"),
     ],

@@ -22,10 +22,12 @@ from xcsgp.language.syntax import (
     Comparison,
     Input,
     Node,
+    Number,
     calculated_inputs,
     cell_test,
     comparisons_in,
     rewritten,
+    walk,
     words_of,
 )
 from xcsgp.plain_text import one_line
@@ -94,6 +96,8 @@ class _Finder:
     def check(self, at: Statement, tree: Node) -> None:
         """Refuse a tree that reads a column as what it is not."""
         tree = self.found(at, tree)
+        if any(type(part) is Number and not -1e300 <= part.value <= 1e300 for part in walk(tree)):
+            raise at.error("a number is beyond the limit of 1e300")
         sums = (Comparison("=", Input(name), Input(name)) for name in calculated_inputs(tree))
         none = self.table.take(np.arange(0)).exact
         for part in [*comparisons_in(tree), *(() if isinstance(tree, Condition) else sums)]:

@@ -48,7 +48,7 @@ class Scored:
         if self.record.held_out is not None:
             return verdict(self.model, self.record)
         figures = self.on_the_table
-        rows = "the training rows" if self.is_refitted else "this table"
+        rows = "training rows" if self.is_refitted else "scored rows"
         return figure_lines(
             self.model, figures, _rows(figures, f"in {self.record.file}"), rows=rows
         )
@@ -131,6 +131,11 @@ def _check_values(rules: RuleList, table: Table, written: Written) -> None:
     cells = FormulaCells(table.cells, columns, len(table))
     places = rules.deciding_by(cells.holds)
     for place, formula in enumerate(rules.formulas):
+        for name in calculated_inputs(formula):
+            if (c := cells.records[name]).is_logged and c.usual is not None and c.usual <= 0:
+                raise written.rules[place].at.error(
+                    f"a missing {name} counts as {c.usual:g}, which has no logarithm"
+                )
         is_empty = (places == place) & ~np.isfinite(cells.values(formula))
         for name in calculated_inputs(formula):
             is_empty &= ~cells.gaps(name)
