@@ -23,7 +23,7 @@ from xcsgp.language import to_text
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.rundir.fit_record import Scope
 
-QUICK = "--set", "search_effort=0.1", "--jobs", 1, "--folds", 3, "--no-report"
+QUICK = "--set", "search_effort=0.1", "--jobs", 1, "--no-report"
 
 
 def bills(rows=300, seed=0):
@@ -189,7 +189,7 @@ def test_one_better_figure_is_not_enough():
 
 def test_a_number_by_command(workdir, xcsgp_cli):
     bills().to_csv("bills.csv", index=False)
-    printed = xcsgp_cli("fit", "bills.csv", *QUICK, "--rising", "AGE")
+    printed = xcsgp_cli("fit", "bills.csv", *QUICK, "--folds", 3, "--rising", "AGE")
     for text in ["label: charges, a number", "R² on held-out rows: 0.9", "A straight line"]:
         assert text in printed
     assert "90% intervals held" in printed and "Size: 4," in printed

@@ -146,5 +146,5 @@ def _no_larger(model: Model, whole: Model, number: int) -> Model:
     than = whole.lists[number - 1]
     if model.learner:  # its models are the first so many rules of one list
         return model.choose(sum(len(each.rules) <= len(than.rules) for each in model.lists))
-    size = than.size
+    size = than.size * (number > 1)  # `5*x` is no larger than a constant, but cannot stand for one
     return model.choose(max(1, sum(each.size <= size for each in model.lists)))

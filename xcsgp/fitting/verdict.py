@@ -208,9 +208,10 @@ def _directions(model: Model, directions: Mapping[str, int]) -> list[str]:
 def _leaks(model: Model) -> list[str]:
     """A column that settles the label alone was often filled in after the label was known."""
     figure = "train_accuracy" if isinstance(model, ClassModel) else "train_r2"
-    left = [1 - (each.figures[figure] or 0) for each in model.lists]
-    for each, own in zip(model.lists[1:], left[1:], strict=True) if len(model.columns) > 1 else ():
-        if len(used := each.rule_list.used(model.columns)) == 1 and own <= GIVEN_AWAY * left[0]:
+    without = 1 - (model.lists[0].figures.get("train_accuracy") or 0)
+    for each in model.lists if len(model.columns) > 1 else ():
+        used, left = each.rule_list.used(model.columns), 1 - (each.figures[figure] or 0)
+        if len(used) == 1 and left <= GIVEN_AWAY * without:
             name = used[0].name
             return [
                 f"One column, {name}, gives the label away. If it is known only once the label "
