@@ -15,7 +15,7 @@ from tests.tables.handmade import numbers_and_words, people, regression, report_
 from tests.tables.test_fit_report import A4, CUT_OFF, HOSTILE, LONG, PHONE
 from xcsgp.cli.main import app
 from xcsgp.fitting.report.dots import bins_of, distinct_rows, neighbours
-from xcsgp.fitting.report.effects import Sums, effects_of
+from xcsgp.fitting.report.effects import effects_of, sums_of_rule
 from xcsgp.fitting.report.misses import estimates_of, misses_of
 from xcsgp.language import to_text
 from xcsgp.rules.written import read_rules
@@ -46,8 +46,8 @@ def table_for(model, frame=None, noise=0.01):
     return xcsgp.read_table(frame.assign(**{model.label: labels}), regress=True).table
 
 
-def effects(model, table):
-    return {each.name: each for each in effects_of(model, Sums.of(model, table), table)}
+def effects(model, table, rule=0):
+    return {each.name: each for each in effects_of(sums_of_rule(model, rule, table), model.columns)}
 
 
 def test_rules_end_in_formulas_with_a_term_to_a_line():
@@ -172,8 +172,14 @@ def test_a_column_is_drawn_as_its_terms_and_the_dots_lie_on_a_right_curve():
     assert mean - mean[0] == pytest.approx(2 * np.maximum(age.x - 33, 0) - 9 * (age.x > 50))
     assert {33, 50, 51} <= set(age.x) and low == pytest.approx(high)
     assert age.dots.y == pytest.approx(np.interp(age.dots.x, age.x, mean), abs=0.1)
-    assert [text for _, text in region.levels] == ["east", "other"]
-    assert -np.diff(region.dots.y) == pytest.approx([5], abs=0.1)
+    assert [text for _, text in region.levels] == ["the rest", "east"]
+    assert np.diff(region.dots.y[region.dots.x.argsort()]) == pytest.approx([5], abs=0.1)
+
+
+def test_a_logarithm_is_not_drawn_where_it_has_no_value():
+    frame = people().assign(**{"body mass": np.resize([1, 2, 50, 300], 400)})
+    mass = effects(product(), table_for(product(), frame))["body mass"]
+    assert mass.x[0] == 1 and (np.diff(mass.curves[""][0]) > 0).all()
 
 
 def test_the_dots_show_a_bend_that_the_formula_misses():
@@ -183,11 +189,15 @@ def test_the_dots_show_a_bend_that_the_formula_misses():
 
 
 def test_a_column_that_acts_through_others_has_a_band():
-    found = effects(pieces(), table_for(pieces()))
-    _, low, high = found["age"].curves[""]
-    assert max(high[-1] - high[-2], low[-1] - low[-2]) == pytest.approx(2.5)
-    assert min(high[-1] - high[-2], low[-1] - low[-2]) == pytest.approx(0, abs=1e-9)
-    assert found["smoker"].terms == []
+    mass = effects(pieces(), table_for(pieces()))["body mass"]
+    slopes = np.diff(mass.curves[""][1:, -2:]).ravel() / np.diff(mass.x[-2:])
+    assert slopes == pytest.approx([-4, 0])
+
+
+def test_a_formula_is_drawn_only_over_the_rows_of_its_rule():
+    model = regression(("age <= 30", "90 + 9*age"), ("TRUE", "300 + age"))
+    young, old = (effects(model, table_for(model), rule)["age"] for rule in (0, 1))
+    assert young.x.max() == 30 < old.x.min()
 
 
 @pytest.mark.parametrize("rows", [20, 53, 999])
@@ -245,7 +255,7 @@ def test_odd_columns_are_drawn_and_their_text_stays_text(visit, tmp_path):
     assert page.inner_text("h1") == f"A formula for {HOSTILE}" and not page.locator("#x").count()
     assert page.locator(".effects figure").count() == 4 and "unnamed-place" not in page.content()
     marks = page.locator(".effects svg text").all_text_contents()
-    assert marks.count("missing") == 2 and {"other", "2022"} <= set(marks)
+    assert marks.count("missing") == 2 and {"the rest", "2022"} <= set(marks)
     for width, media in ((A4, "print"), (PHONE, "screen")):
         page.set_viewport_size({"width": width, "height": 900})
         page.emulate_media(media=media)

@@ -8,7 +8,7 @@ import pytest
 
 import xcsgp
 from tests.tables.handmade import numbers_and_words, people, report_of, scorecard
-from xcsgp.fitting.report.effects import Sums, effects_of
+from xcsgp.fitting.report.effects import effects_of, sums_of_card
 from xcsgp.fitting.report.misses import seen_shares
 from xcsgp.language.sums import addends
 from xcsgp.rules.risks import risks_of
@@ -44,7 +44,10 @@ def test_a_card_has_a_term_and_its_points_to_a_line_and_a_table_of_risks():
         ["points", "0", "2", "4", "6", "8", "10"],
         ["P(high)", "11.1%", "20.0%", "33.3%", "50.0%", "66.7%", "80.0%"],
     ]
-    assert "on the 400 training rows" in remarks and "without age has no points" in remarks
+    assert (
+        "on the 400 training rows" in remarks
+        and "lacks a cell to multiply has no points" in remarks
+    )
 
 
 @pytest.mark.parametrize(
@@ -53,6 +56,7 @@ def test_a_card_has_a_term_and_its_points_to_a_line_and_a_table_of_risks():
 def test_the_card_reads_back_and_size_counts_its_numbers(scores, shifts):
     model = scorecard(scores, shifts)
     lines = [re.sub(r'risk = "\w+"', "", line) for line in model.rule_set().statements]
+    lines = [line for line in lines if not line.startswith(("ODDS", "CHANCES"))]
     assert model.size == numbers_and_words(lines) == model.rule_set().as_json()["size"]
     written = read_rules(str(model.rule_set()), "card.txt")
     for score in written.scores:
@@ -63,6 +67,8 @@ def test_the_card_reads_back_and_size_counts_its_numbers(scores, shifts):
 @pytest.mark.parametrize(("operator", "word", "step"), [(">", "LAST", -1), (">=", "FIRST", 1)])
 def test_the_most_points_win_and_ties_go_as_the_card_says(operator, word, step):
     model = scorecard(THREE, operator=operator)
+    assert model.odds.rules_spelt([(rule.condition, rule.action) for rule in model.rules])
+    assert list(model.rule_list) == [rule.rule for rule in model.rules]
     assert f"MOST POINTS WIN, THE {word} ON A TIE" in str(model.rule_set())
     found = xcsgp.predict(model, people())
     points = found[[f"points({name})" for name in THREE]].set_axis(list(THREE), axis=1)
@@ -106,7 +112,9 @@ def test_the_dots_follow_a_true_card_and_leave_a_wrong_one():
     table = drawn_from_the_card(6000)
     for points, is_true in (("3", True), ("1", False)):
         model = scorecard(TWO | {"high": points + TWO["high"][1:]}, table=table)
-        effects = {each.name: each for each in effects_of(model, Sums.of(model, table), table)}
+        effects = {
+            each.name: each for each in effects_of(sums_of_card(model, table), model.columns)
+        }
         smoker, dots = effects["smoker"], seen_shares(model, table)
         assert smoker.curves["high"][0].tolist() == [0, int(points)]
         assert smoker.dots.y == pytest.approx([0, 3], abs=0.35)

@@ -11,6 +11,8 @@ import pandas as pd
 import pytest
 
 import xcsgp
+from xcsgp.fitting.report import write_report
+from xcsgp.rundir.rows import load_table
 
 FORMATS = Path(__file__).parents[1] / "formats"
 QUICK = {"search_effort": 0.1}
@@ -57,7 +59,7 @@ def planted(seed, rows=300):
 
 
 def leaked(text, secrets, rules):
-    named = " ".join(rule.condition for rule in rules).lower()
+    named = " ".join(rule.condition + getattr(rule, "formula", "") for rule in rules).lower()
     text = re.sub(r'\s(d|x|y|transform|points)="[^"]*"', "", html.unescape(text)).lower()
     # Within a longer number, such as a probability, a few digits are a coincidence.
     found = (s for s in secrets if re.search(rf"(?<![0-9.])0?{re.escape(s)}(?![0-9])", text))
@@ -84,6 +86,23 @@ def test_no_planted_value_leaves_unless_a_rule_names_it(seed, workdir):
     model.save("model.json")
     for text in (Path("model.json").read_text(), pickle.dumps(model).decode("latin-1")):
         assert not leaked(text, secrets, all_rules(model.model_))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_planted_value_leaves_with_a_formula(seed, workdir):
+    frame, secrets = planted(seed)
+    dose, noise = (
+        frame["dose"].astype(float).clip(20, 80),
+        np.random.default_rng(0).normal(size=300),
+    )
+    frame["y"] = (3 * dose + 20 * (frame["site"] == "north") + noise).round(3)
+    frame.loc[:1, "y"] = 246.813, 13.579
+    fit = xcsgp.fit(frame, weight="w", folds=2, report=False, jobs=1, **QUICK)
+    assert "dose" in fit.model.rules[-1].formula
+    write_report(workdir / "report.html", fit.model, fit.record, load_table(fit.out / "rows.npz"))
+    for path in (fit.out / "seed-000/model.json", workdir / "report.html"):
+        text = path.read_text("utf-8")
+        assert not leaked(text, {*secrets, "246.813", "13.579"}, all_rules(fit.model)), path
 
 
 def test_an_old_model_is_saved_and_exported_without_its_other_values(tmp_path):

@@ -11,6 +11,11 @@ from xcsgp.language.syntax import Comparison, Node, comparisons_in, words_of
 _UPWARD = Context(prec=1, rounding=ROUND_UP)  # to one digit, so that an extreme is no cell's value
 
 
+def used_by(trees: Iterable[Node], columns: list[Column]) -> list[Column]:
+    names = {name for tree in trees for name in input_names(tree)}
+    return [column for column in columns if column.name in names]
+
+
 def with_named_values(columns: list[Column], trees: Iterable[Node]) -> list[Column]:
     """Return the columns without any value of a cell that no condition or formula names."""
     trees = set(trees)

@@ -1,19 +1,24 @@
 """What a reader must know of a table's cells, to apply its rules by hand."""
 
+from collections.abc import Sequence
+
 from xcsgp.data.column import Column
 from xcsgp.language import input_names, to_text
 from xcsgp.language.spelling import name_text
-from xcsgp.language.syntax import Category, calculated_inputs, comparisons_in
+from xcsgp.language.syntax import Category, Node, calculated_inputs, comparisons_in
+from xcsgp.rules.named_values import used_by
 from xcsgp.rules.printing import float_text
-from xcsgp.rules.rule_list import RuleList
 
 USUAL = "In a formula, a missing cell counts as: "
 
 
-def notes_on_cells(rules: RuleList, inputs: list[Column]) -> list[str]:
-    columns, parts = rules.used(inputs), (p for tree in rules.trees for p in comparisons_in(tree))
+def notes_on_cells(
+    tests: Sequence[Node], formulas: Sequence[Node], inputs: list[Column]
+) -> list[str]:
+    trees = [*tests, *formulas]
+    columns, parts = used_by(trees, inputs), (p for tree in trees for p in comparisons_in(tree))
     compared = {name for part in parts for name in input_names(part)}
-    calculated = {name for formula in rules.formulas for name in calculated_inputs(formula)}
+    calculated = {name for formula in formulas for name in calculated_inputs(formula)}
     medians = [
         f"{name_text(column.name)} = {float_text(column.missing)}"
         for column in columns
@@ -32,7 +37,7 @@ def notes_on_cells(rules: RuleList, inputs: list[Column]) -> list[str]:
         if column.missing_codes:
             notes.append(f"In {name}, {' or '.join(column.missing_codes)} is a missing cell.")
         if column.infinite:
-            fate = "is missing to a formula" if rules.formulas else "fails any calculation"
+            fate = "is missing to a formula" if formulas else "fails any calculation"
             notes.append(f"An infinite {name} is beyond every threshold, and {fate}.")
         if column.ordered:
             order = " < ".join(to_text(Category(word)) for word in column.categories)

@@ -62,6 +62,21 @@ class Odds(BaseModel):
             for after, own in enumerate(places, 1)
         )
 
+    def rules_spelt(self, pairs: list[tuple[str, int]]) -> RuleList | None:
+        """Return the rules that `rule_list` gives, if these conditions and classes spell them."""
+        order = [place for _, place in pairs]
+        if sorted(order) != list(range(len(self.scores))):
+            return None
+        scores = [self.scores[place] for place in order]
+        for operator in (">", ">="):
+            texts = (
+                " AND ".join(f"{own} {operator} {other}" for other in scores[after:]) or "TRUE"
+                for after, own in enumerate(scores, 1)
+            )
+            if list(texts) == [text for text, _ in pairs]:
+                return self.rule_list(order, operator)
+        return None
+
     def listed(self, rules: RuleList) -> list[int]:
         """List the classes whose points a card shows, in the order of its rules."""
         heads = (rule.head for rule in rules if isinstance(rule.head, int))

@@ -36,11 +36,10 @@ def with_scores(condition: Condition, scores: dict[Expression, str]) -> Conditio
 def printed_size(rules: RuleList, odds: Odds | None = None) -> int:
     """Count the numbers and categories that a list shows, with each named sum once.
 
-    A scorecard shows each score once, the points that double the odds, and any shifts.
+    A scorecard shows each score once. What only turns points into chances is not counted.
     """
     if odds is not None:
-        points = sum(Terms(addends(each)).size for each in odds.sums)
-        return points + 1 + sum(map(bool, odds.shifts))
+        return sum(Terms(addends(each)).size for each in odds.sums)
     if rules.formulas:
         conditions = sum(size_of(rule.condition) for rule in rules)
         return conditions + sum(Terms.of(formula).size for formula in rules.formulas)

@@ -10,7 +10,7 @@ from xcsgp.errors import InputError
 from xcsgp.fitting.report.curves import effect_svgs, key_of, miss_svgs, risk_svg
 from xcsgp.fitting.report.dots import FEWEST_TO_DRAW, Floats, distinct_rows
 from xcsgp.fitting.report.drawing import comparison_svgs, front_svg
-from xcsgp.fitting.report.effects import MOST_COLUMNS, Sums, effects_of
+from xcsgp.fitting.report.effects import Effect, Sums, effects_of, sums_of_card, sums_of_rule
 from xcsgp.fitting.report.misses import estimates_of, misses_of, seen_shares
 from xcsgp.fitting.report.pictures import FEWEST_ROWS, pictures_of
 from xcsgp.fitting.report.words import Line, Scores, clauses, line_of
@@ -29,7 +29,7 @@ from xcsgp.rules.terms import Terms
 from xcsgp.rundir import write_atomically
 from xcsgp.rundir.fit_record import FitRecord
 
-DRAWN_RULES = 10
+DRAWN_RULES, DRAWN_COLUMNS = 10, 24
 _FORMS = {"python": "Python", "sql": "SQL", "latex": "LaTeX", "text": "Text"}
 _DATABASE_NAMES = {"sqlite": "SQLite", "duckdb": "DuckDB", "postgres": "PostgreSQL"}
 
@@ -52,12 +52,23 @@ class Worded(NamedTuple):
         if (odds := rule_set.odds) is not None:
             sums = {k: list(map(line_of, addends(odds.sums[k]))) for k in odds.listed(rules)}
             risks = risks_of(odds, rule_set.answers, rule_set.inputs)
-            worded = [clauses(c, {odds.sums[k]: "the total" for k in sums}) for c, _ in rules]
+            names = {odds.sums[k]: "the total" for k in sums}
+            worded = [clauses(c, names) for c, _ in rules if odds.lone is not None]
             return cls(model, rule_set, "scorecard", {}, worded, sums, risks)
         scores = named_scores(rules, model.columns, least_uses=1)
         worded = [clauses(condition, scores) for condition in model.conditions]
         sums = {k: list(map(line_of, Terms.of(f).addends)) for k, f in enumerate(rules.formulas)}
         return cls(model, rule_set, "formulas" if sums else "rules", scores, worded, sums)
+
+
+class Sheet(NamedTuple):
+    """The pictures of one rule's formula, or of a scorecard."""
+
+    number: int
+    sums: Sums
+    effects: list[Effect]
+    svgs: list[str]
+    left_out: int
 
 
 def write_report(
@@ -95,13 +106,13 @@ def _drawn(model: Model, table: Table, tried: Floats | None) -> dict[str, Any]:
         return {"pictures": pictures, "svgs": comparison_svgs(pictures)}
     if len(rows := distinct_rows(table)) < FEWEST_TO_DRAW:
         return {}
-    sums = Sums.of(model, rows)
-    effects = effects_of(model, sums, rows)[:MOST_COLUMNS]
-    drawn = {"sums": sums, "effects": effects, "svgs": effect_svgs(effects, sums, model.label)}
     if isinstance(model, ClassModel) and model.odds:
         name = str(model.classes[model.odds.lone or 0])
-        return drawn | {"risk": risk_svg(model.odds, seen_shares(model, rows), name)}
+        risk = risk_svg(model.odds, seen_shares(model, rows), name)
+        return {"risk": risk, "sheets": _sheets(model, [sums_of_card(model, rows)])}
     assert isinstance(model, NumberModel)
+    places = range(len(model.rules))[:DRAWN_RULES]
+    drawn = {"sheets": _sheets(model, [sums_of_rule(model, place, rows) for place in places])}
     if tried is not None and len(rows) < np.count_nonzero(table.row_weights):
         tried = np.unique(tried, axis=0)  # the table has copies
     is_held_out = tried is not None and len(tried) >= FEWEST_TO_DRAW
@@ -111,6 +122,16 @@ def _drawn(model: Model, table: Table, tried: Floats | None) -> dict[str, Any]:
     misses = misses_of(estimates, all(rule.is_relative for rule in model.rules))
     svgs = miss_svgs(misses, model.label)
     return drawn | {"misses": misses, "miss_svgs": svgs, "is_held_out": is_held_out}
+
+
+def _sheets(model: Model, every: list[Sums]) -> list[Sheet]:
+    sheets = []
+    for number, sums in enumerate(every, 1):
+        effects = effects_of(sums, model.columns) if len(sums.rows) >= FEWEST_TO_DRAW else []
+        if shown := effects[: max(3, DRAWN_COLUMNS // len(every))]:
+            svgs = effect_svgs(shown, sums, model.label, number)
+            sheets.append(Sheet(number, sums, shown, svgs, len(effects) - len(shown)))
+    return sheets
 
 
 def _exports(rule_set: RuleSet) -> tuple[dict[str, str], dict[str, str]]:

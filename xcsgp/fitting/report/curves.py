@@ -27,7 +27,7 @@ BAND = 0.16  # its opacity
 
 
 @figure_style()
-def effect_svgs(effects: list[Effect], sums: Sums, label: str) -> list[str]:
+def effect_svgs(effects: list[Effect], sums: Sums, label: str, key: int) -> list[str]:
     ends = [_ends(effect) for effect in effects]
     least = LEAST_HEIGHT * max((high - low for low, high in ends), default=0) or 1
     name = label if printed_length(label) <= LONGEST else "the value"
@@ -42,11 +42,11 @@ def effect_svgs(effects: list[Effect], sums: Sums, label: str) -> list[str]:
         _mark(axes.yaxis, low - margin, high + margin, sums.is_exponent)
         axes.axhline(0, color=GREY, linewidth=0.6, zorder=0)
         for score, curve in effect.curves.items():
-            _curve(axes, effect, curve, list(sums.lists).index(score))
+            _curve(axes, effect, curve, list(sums.terms).index(score))
         if effect.dots:
             _dots(axes, effect.dots)
         _mark_column(axes, effect, is_slanted)
-        svgs.append(_svg(figure, axes, f"term-{number}"))
+        svgs.append(_svg(figure, axes, f"term-{key}-{number}"))
     return svgs
 
 

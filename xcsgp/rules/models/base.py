@@ -16,8 +16,8 @@ from xcsgp.data.column import Column, Source
 from xcsgp.data.table import Cells, ExactColumns, no_cells
 from xcsgp.errors import RunFolderError, SettingsError
 from xcsgp.language import Condition, parse
-from xcsgp.language.syntax import comparisons_in
-from xcsgp.rules.named_values import with_named_values
+from xcsgp.language.syntax import Node, comparisons_in
+from xcsgp.rules.named_values import used_by, with_named_values
 from xcsgp.rules.rule_list import Rule, RuleList
 from xcsgp.rules.ruleset import RuleSet
 from xcsgp.rules.scores import printed_size
@@ -51,6 +51,15 @@ class SavedList(BaseModel, ABC):
     @property
     def rule_list(self) -> RuleList:
         return RuleList(each.rule for each in self.rules)
+
+    @property
+    def trees(self) -> Sequence[Node]:
+        """Each condition and formula that is printed."""
+        return self.rule_list.trees
+
+    @property
+    def comparisons(self) -> int:
+        return sum(len(comparisons_in(rule.condition)) for rule in self.rule_list)
 
     @property
     def size(self) -> int:
@@ -114,7 +123,7 @@ class Model(BaseModel, ABC):
         write_atomically(Path(path), self.without_other_values().model_dump_json(indent=2) + "\n")
 
     def without_other_values(self) -> Self:
-        trees = (tree for each in (self.chosen, *self.front) for tree in each.rule_list.trees)
+        trees = (tree for each in (self.chosen, *self.front) for tree in each.trees)
         columns = with_named_values(self.columns, trees)
         return self.model_copy(update={"columns": columns, "format_version": FORMAT_VERSION})
 
@@ -131,9 +140,9 @@ class Model(BaseModel, ABC):
             {
                 "model": number,
                 "rules": len(each.rules),
-                "comparisons": sum(len(comparisons_in(rule.condition)) for rule in each.rule_list),
+                "comparisons": each.comparisons,
                 "size": each.size,
-                "columns": len(each.rule_list.used(self.columns)),
+                "columns": len(used_by(each.trees, self.columns)),
                 **each.figures,
                 "chosen": each.answering == self.chosen.answering,
             }
@@ -157,7 +166,7 @@ class Model(BaseModel, ABC):
 
     @property
     def rule_list(self) -> RuleList:
-        return RuleList(each.rule for each in self.rules)
+        return self.chosen.rule_list
 
     @property
     def conditions(self) -> list[Condition]:
@@ -165,7 +174,7 @@ class Model(BaseModel, ABC):
 
     @property
     def used_columns(self) -> list[Column]:
-        return self.rule_list.used(self.columns)
+        return used_by(self.chosen.trees, self.columns)
 
     def deciding_rules(self, cells: Cells, rows: int) -> NDArray[np.intp]:
         return self.rule_list.deciding(ExactColumns(cells, self.columns), rows)

@@ -9,14 +9,13 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from xcsgp.data.format1 import upgraded_column, upgraded_source
 from xcsgp.data.table import Cells, ExactColumns, Label
-from xcsgp.language.spelling import name_text
-from xcsgp.language.syntax import calculated_inputs
+from xcsgp.language.syntax import Node, calculated_inputs, comparisons_in
 from xcsgp.plain_text import percent
 from xcsgp.rules.models.base import Model, SavedList, SavedRule, parsed
 from xcsgp.rules.named_values import with_named_values
 from xcsgp.rules.notes import notes_on_cells
 from xcsgp.rules.odds import Odds
-from xcsgp.rules.rule_list import Rule
+from xcsgp.rules.rule_list import Rule, RuleList
 from xcsgp.rules.ruleset import Figures, RuleSet, Wording
 from xcsgp.rules.scores import printed_size
 from xcsgp.rundir import FORMAT_VERSION
@@ -46,6 +45,22 @@ class ClassList(SavedList):
     test_accuracy: float | None = None
     test_cost: float | None = None
     test_log_loss: float | None = None
+
+    @property
+    def rule_list(self) -> RuleList:
+        """The rules of many classes repeat their scores many times, and are slow to parse."""
+        pairs = [(rule.condition, rule.action) for rule in self.rules]
+        return (self.odds and self.odds.rules_spelt(pairs)) or super().rule_list
+
+    @property
+    def trees(self) -> Sequence[Node]:
+        return super().trees if self.odds is None else self.odds.sums
+
+    @property
+    def comparisons(self) -> int:
+        if self.odds is None:
+            return super().comparisons
+        return sum(len(comparisons_in(each)) for each in self.trees) + len(self.rules) - 1
 
     @property
     def size(self) -> int:
@@ -141,8 +156,8 @@ class ClassModel(Model):
         if self.odds is not None:
             chance = "Chances are estimates for a new row."
         legend = [f"Coverage and accuracy are on the training rows. {chance}"]
-        legend += self._on_recurrence
-        shown = with_named_values(self.columns, self.conditions)
+        legend += [] if self.odds else self._on_recurrence
+        shown = with_named_values(self.columns, trees := self.chosen.trees)
         return RuleSet(
             self.rule_list,
             list(map(self._figures, self.rules, self.rule_probabilities.tolist())),
@@ -151,7 +166,7 @@ class ClassModel(Model):
             self.seed,
             self.train_accuracy,
             checked_on,
-            notes=self._on_points + notes_on_cells(self.rule_list, shown),
+            notes=self._on_points + notes_on_cells(trees, [], shown),
             wording=Wording(findings, legend, names_sums=True),
             label=self.label,
             odds=self.odds,
@@ -160,15 +175,14 @@ class ClassModel(Model):
     @property
     def _on_points(self) -> list[str]:
         sums = self.odds.sums if self.odds else []
-        names = dict.fromkeys(name_text(name) for s in sums for name in calculated_inputs(s))
         last = self.classes[self.rules[-1].action]
-        note = f"A row without {' or '.join(names)} has no points, and gets the answer {last}."
+        note = f"A row that lacks a cell to multiply has no points, and gets the answer {last}."
         if self.odds and self.odds.lone is None:
             note = (
                 "If a class's points calculate with a missing cell, then neither it nor a class "
                 f"above it wins, and the answer is {last} if none is left."
             )
-        return [note] * bool(names)
+        return [note] * any(map(calculated_inputs, sums))
 
     def _figures(self, rule: ClassRule, chances: list[float]) -> Figures:
         risk = self.risk_class
@@ -179,7 +193,7 @@ class ClassModel(Model):
             rule.amounts[rule.action] / sum(rule.amounts) if any(rule.amounts) else None,
             probabilities=dict(zip(self.classes, chances, strict=True)),
             recurrence=self._recurrence(rule),
-            extras=({} if self.odds else extras) | self._recurred(rule),
+            extras={} if self.odds else extras | self._recurred(rule),
         )
 
     @property

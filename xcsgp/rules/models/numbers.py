@@ -128,7 +128,7 @@ class NumberModel(Model):
             seed=self.seed,
             checked_on=checked_on,
             mean_error=error,
-            notes=notes_on_cells(self.rule_list, shown),
+            notes=notes_on_cells(self.conditions, self.rule_list.formulas, shown),
             wording=Wording(findings, legend),
             label=self.label,
         )
