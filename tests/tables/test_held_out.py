@@ -121,17 +121,18 @@ def test_a_scorecard_is_scored_by_each_rows_own_chances():
     assert figures.auc == pytest.approx(metrics.roc_auc_score(is_high, chances))
 
 
-def test_a_term_recurs_in_another_spelling_of_the_same_columns():
+def test_a_term_recurs_in_another_spelling():
     model, *others = (
         handmade.regression(("TRUE", formula))
         for formula in [
             'exp(1 + 0.1*`body mass` + [region = "east"] + 0.1*age)',
-            '2*log(`body mass`) - [region != "east"] + age*`body mass`',
+            '2*log(`body mass`) - [region != "east"] + [age > 62]',
             'max(`body mass` + [region = "north"], 0)',
         ]
     )
+    others.append(handmade.regression(('region = "east"', "1"), ("TRUE", "2")))
     counts = Recurrence(table_of(bills())).terms(model, others)
-    expected = {"`body mass`": 2, '[region = "east"]': 1, "age": 0}
+    expected = {"`body mass`": 2, '[region = "east"]': 2, "age": 0}
     assert {to_text(term): count for term, count in counts.items()} == expected
 
 
@@ -262,3 +263,11 @@ def test_the_class_that_rises_is_named(fit):
     frame = bills(150)
     frame["charges"] = np.where(frame["charges"] > 150, "high", "low")
     assert "the chance that charges is low never rises as age rises" in fit(frame, falling="age")[1]
+
+
+def test_figures_that_the_rows_cannot_give_are_not_claimed():
+    labels = np.arange(20.0)
+    assert scored(labels, labels).interval is None is scored(labels[:4], labels[1:5]).interval
+    assert "all the same" in scored(labels * 0, labels).remarks[0]
+    wild = scored(labels, np.where(labels > 18, np.inf, labels))
+    assert -np.inf < wild.r2 < 0 and not wild.beats_baseline

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.column import Column
-from xcsgp.data.labels import MAX_CLASSES
 from xcsgp.data.marks import is_number
 from xcsgp.data.reader import Reading
 from xcsgp.data.table import Table, missing_in
@@ -23,6 +22,7 @@ from xcsgp.rules.models import ClassModel, Model
 from xcsgp.rundir.fit_record import FitRecord, HeldOut
 
 MOST_LISTED, MOST_COLUMNS_LISTED = 6, 100
+MOST_CODES = 50  # whole numbers in a label, that may well be codes
 FEWEST_GRADES = 5  # classes that are all numbers, from which they may well be a scale
 
 _FRONT: dict[str, tuple[str, Callable[[float], str]]] = {
@@ -121,19 +121,21 @@ def _front(model: Model) -> str:
 
 def _terms(record: FitRecord) -> list[str]:
     """Tell which terms other fits did without, since other terms would do as well as those."""
-    counts, folds = record.recurring_terms, record.folds
-    rare = sorted((term for term in counts if counts[term] < folds), key=counts.__getitem__)
-    fits = f"all {folds} more fits, each without some of the rows"
-    if not rare:
-        return [f"Every term recurred, or much the same one, in {fits}."] * bool(counts)
-    listed = "; ".join(f"{term} in {counts[term]}" for term in rare)
-    return [f"These terms did not recur in {fits}: {listed}."]
+    if not (counts := record.recurring_terms):
+        return []
+    rare = sorted((t for t in counts if 2 * counts[t] <= record.folds), key=counts.__getitem__)
+    fits = f"{record.folds} more fits, each without some of the rows"
+    if rare:
+        listed = "; ".join(f"{term} in {counts[term]}" for term in rare)
+        return [f"These terms recurred in few of {fits}: {listed}."]
+    many = "all" if (least := min(counts.values())) == record.folds else f"at least {least} of"
+    return [f"Every term recurred in {many} {fits}."]
 
 
 def _label(table: Table) -> str:
     if not table.classes:
         column = table.label_column or Column(name=table.label_name)
-        are_few = len(np.unique(table.labels)) <= MAX_CLASSES and column.kind == "integer"
+        are_few = len(np.unique(table.labels)) <= MOST_CODES and column.kind == "integer"
         remedy = "; if its values are codes, give it to --category" * are_few
         return f"a number from {_values(column, table.labels)}{remedy}"
     counts = np.bincount(table.labels, None, len(table.classes))

@@ -229,7 +229,9 @@ def concluded(folder: Path, plan: Plan, table: Table, test: Table | None, worker
         problems=settings.problems,
         test_accuracy=getattr(figures, "accuracy", None),
         test_r2=getattr(figures, "r2", None),
-        tested_on=f"{figures.rows:,} rows {where}{weighted}" if figures else None,
+        tested_on=f"{figures.rows:,} row{'s' * (figures.rows > 1)} {where}{weighted}"
+        if figures
+        else None,
         held_out=figures,
         population=found.population,
         folds=model.resamples,

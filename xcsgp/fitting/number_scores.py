@@ -11,9 +11,11 @@ from xcsgp.fitting.scores import TWO_SIDED, BaseScorer, Floats
 from xcsgp.rules.models import NumberModel
 from xcsgp.rundir.fit_record import NumberHeldOut, Scope
 
-ROUNDING = 1e-9  # of a label's size, by which floats may miss it
+ROUNDING = 1e-13  # of a label's size, by which floats may miss it
 CAPS = 1, 0.99, 0.98, 0.95, 0.9  # quantiles of the rows' gains
-FARTHEST = 1e100  # a prediction beyond this counts as this, so that its square is a float
+FARTHEST = 1e60  # a prediction beyond this counts as this, so that its fourth power is a float
+FEWEST_ROWS = 10  # that R² has an interval on
+_ALL_EQUAL = "The labels of these rows are all the same, so R² says little."
 
 
 class Estimates(NamedTuple):
@@ -74,7 +76,8 @@ class NumberScorer(BaseScorer):
         median = np.quantile(labels, 0.5, weights=weights, method="inverted_cdf")
         is_nearer = self._beats(lost(given, 1), lost(median, 1), TWO_SIDED)
         return NumberHeldOut(
-            **self.scope.model_dump(),
+            **self.scope.model_dump(exclude={"remarks"}),
+            remarks=self.scope.remarks + [_ALL_EQUAL] * (not np.ptp(labels)),
             rows=len(labels),
             is_weighted=bool((weights != 1).any()),
             r2=whole.r2(given),
@@ -104,11 +107,10 @@ class NumberScorer(BaseScorer):
 
     def _r2_interval(self, r2: float, left: Floats, total: Floats) -> tuple[float, float] | None:
         """Apply the delta method to the logarithm of the share that is left unexplained."""
-        subjects = len(np.unique(self.units))
-        if not np.ptp(self.rows.labels) or (worth := min(self.labels_worth, subjects)) < 3:
+        worth = min(self.labels_worth, len(np.unique(self.units)))
+        # Without any miss, nothing tells how large the next may be.
+        if len(left) < FEWEST_ROWS or worth < 3 or not (np.ptp(self.rows.labels) and left.any()):
             return None
-        if not left.any():
-            return r2, r2
         pulls = left / left.sum() - total / total.sum()
         variance = max(
             (np.bincount(self.units, pulls) ** 2).sum(),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xcsgp.data.table import Table
 from xcsgp.language import Condition, input_names, matches
 from xcsgp.language.sums import added
-from xcsgp.language.syntax import Expression, Not, Truth, operands_of
+from xcsgp.language.syntax import Expression, Indicator, Not, Truth, comparisons_in, operands_of
 from xcsgp.rules.formulas import FormulaCells
 from xcsgp.rules.models import Model
 from xcsgp.rules.terms import Terms
@@ -34,32 +34,32 @@ class Recurrence:
         )
 
     def terms(self, model: Model, others: Sequence[Model]) -> dict[Expression, int]:
-        """Count for each term the models that have one of the same columns, which goes with it."""
-        theirs = list(map(self._term_values, others))
+        """Count for each term the models that have one like it, or a comparison in its place."""
+        if not (terms := _terms_of(model)):
+            return {}
+        theirs = [self._values(each, [*_terms_of(each), *_tests_of(each)]) for each in others]
         return {
             term: sum(
                 any(
-                    set(input_names(term)) == set(input_names(other)) and abs(x @ y) >= ALIKE
+                    abs(x @ y) >= ALIKE
+                    and not set(input_names(term)).isdisjoint(input_names(other))
                     for other, y in each.items()
                 )
                 for each in theirs
             )
-            for term, x in self._term_values(model).items()
+            for term, x in self._values(model, terms).items()
         }
 
-    def _term_values(self, model: Model) -> dict[Expression, NDArray[np.float64]]:
+    def _values(
+        self, model: Model, terms: list[Expression]
+    ) -> dict[Expression, NDArray[np.float64]]:
         """Centre and scale each term, so that the product of two is their correlation."""
-        odds, cells = (
-            getattr(model, "odds", None),
-            FormulaCells(self._cells, model.columns, self._rows),
-        )
-        found = {}
-        for whole in odds.sums if odds else model.rule_list.formulas:
-            for term in (added([(1, each)]) for _, each in Terms.of(whole).addends if each):
-                values = np.nan_to_num(cells.values(term), posinf=0, neginf=0)
-                values = values / (abs(values).max() or 1)
-                values -= values.mean()
-                found[term] = values / (np.linalg.norm(values) or 1)
+        cells, found = FormulaCells(self._cells, model.columns, self._rows), {}
+        for term in dict.fromkeys(terms):
+            values = np.nan_to_num(cells.values(term), posinf=0, neginf=0)
+            values = values / (abs(values).max() or 1)
+            values -= values.mean()
+            found[term] = values / (np.linalg.norm(values) or 1)
         return found
 
     def _parts_by_column(self, model: Model) -> dict[str, dict[Condition, None]]:
@@ -84,3 +84,14 @@ class Recurrence:
         """Mark each row 1 where a comparison holds, 0 where its opposite does, and otherwise 2."""
         holds, fails = (matches(each, self._columns, self._rows) for each in (part, Not(part)))
         return np.select([holds, fails], [1, 0], 2).astype(np.uint8)
+
+
+def _terms_of(model: Model) -> list[Expression]:
+    """List the terms of a model's formulas or of its scorecard, without their coefficients."""
+    sums = odds.sums if (odds := getattr(model, "odds", None)) else model.rule_list.formulas
+    return [added([(1, each)]) for whole in sums for _, each in Terms.of(whole).addends if each]
+
+
+def _tests_of(model: Model) -> list[Expression]:
+    conditions = [] if getattr(model, "odds", None) else model.conditions
+    return [Indicator(part) for each in conditions for part in comparisons_in(each)]

@@ -97,7 +97,8 @@ def with_resamples(
         [[scorer.losses(answers(n, fold)) for n in numbers] for fold in range(len(folds))],
         (len(folds), len(numbers), 2),
     )
-    chosen = preferred(losses.sum(axis=0), first)
+    # A population's own list is what was asked for, however it does.
+    chosen = first if model.learner else preferred(losses.sum(axis=0), first)
     parts = trial(chosen)
     if chosen != first and not new:
         # Rows that picked a list flatter it. So each fold tests the one that the others would pick.

@@ -35,8 +35,7 @@ def verdict(model: Model, record: FitRecord) -> list[str]:
     if isinstance(model, ClassModel):
         rival = "the majority class" if model.class_weights is None else "the best single answer"
         loses = f"The rules do not beat {rival}"
-    is_searched = not (model.learner or record.rules_file)
-    if not model.used_columns and (is_searched or model.first_choice):
+    if not model.used_columns and not (model.learner or record.rules_file):
         finding = (
             "Within its limits, the search found no rule that explains more than chance would."
         )

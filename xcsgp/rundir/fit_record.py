@@ -80,7 +80,7 @@ class NumberHeldOut(Tested):
     r2s: list[float]
     """On the test file, or on each fold."""
     interval: tuple[float, float] | None
-    """Of R², at 95%, unless the rows are too few."""
+    """Of R², at 95%, unless the rows are too few or none is missed."""
     mean_error: float
     baseline_r2: float
     baseline_mean_error: float
