@@ -53,6 +53,7 @@ def scorecard(scores, shifts=None, operator=">", table=None):
         table = xcsgp.read_table(people().assign(risk=np.resize(list(scores), 400))).table
     texts = [scores[name] for name in table.classes]
     odds = Odds(scores=texts, shifts=shifts or [0] * len(texts), doubling=2)
+    odds = odds.spanning(table.exact, len(table))
     rules = odds.rule_list(map(table.classes.index, scores), operator)
     places = rules.deciding(table.exact, len(table))
     saved = [

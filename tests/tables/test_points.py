@@ -8,6 +8,7 @@ import pytest
 
 import xcsgp
 from tests.tables.handmade import numbers_and_words, people, report_of, scorecard
+from xcsgp.errors import InputError
 from xcsgp.fitting.report.effects import effects_of, sums_of_card
 from xcsgp.fitting.report.misses import seen_shares
 from xcsgp.language.sums import addends
@@ -41,8 +42,8 @@ def test_a_card_has_a_term_and_its_points_to_a_line_and_a_table_of_risks():
         "ODDS DOUBLE EVERY 2 POINTS",
     ]
     assert [line.split() for line in risks.splitlines()] == [
-        ["points", "0", "2", "4", "6", "8", "10"],
-        ["P(high)", "11.1%", "20.0%", "33.3%", "50.0%", "66.7%", "80.0%"],
+        ["points", *"123456789"],
+        ["P(high)", *(f"{1 / (1 + 2 ** (3 - points / 2)):.1%}" for points in range(1, 10))],
     ]
     assert (
         "on the 400 training rows" in remarks
@@ -83,7 +84,7 @@ def test_predict_and_the_table_of_risks_give_the_same_chances(shifts):
     model, frame = scorecard(TWO, shifts), people()
     found = xcsgp.predict(model, frame, explain=True)
     assert found["points"].tolist() == points_of(frame).tolist()
-    risks = risks_of(model.odds, model.classes, model.columns)
+    risks = risks_of(model.odds, model.classes)
     listed = found["points"].map(dict(zip(risks.points, risks.chances, strict=True))).dropna()
     assert listed.nunique() > 2
     assert found["P(high)"][listed.index].tolist() == pytest.approx(listed.tolist(), abs=1e-6)
@@ -91,6 +92,14 @@ def test_predict_and_the_table_of_risks_give_the_same_chances(shifts):
     assert found["probability"].tolist() == own.tolist()
     totals = [sum(each["high"].values()) for each in found["shares"]]
     assert totals == pytest.approx(found["points"].tolist())
+
+
+def test_rules_that_differ_from_their_card_are_refused(tmp_path):
+    model = scorecard(THREE)
+    first = model.rules[0].model_copy(update={"condition": "age > 30"})
+    model.model_copy(update={"rules": [first, *model.rules[1:]]}).save(tmp_path / "model.json")
+    with pytest.raises(InputError, match="the class with the most points"):
+        xcsgp.Model.load(tmp_path)
 
 
 def test_explain_lists_the_points_that_a_row_earns():
@@ -105,7 +114,7 @@ def test_explain_lists_the_points_that_a_row_earns():
 
 def test_a_card_of_tests_lists_only_whole_points_that_it_can_reach():
     model = scorecard({"high": '2*[smoker = "yes"] - [age > 30]', "low": "0.5"})
-    assert risks_of(model.odds, model.classes, model.columns).points == [-1, 0, 1, 2]
+    assert risks_of(model.odds, model.classes).points == [-1, 0, 1, 2]
 
 
 def test_the_dots_follow_a_true_card_and_leave_a_wrong_one():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from xcsgp.language import input_names, parse_formula
 from xcsgp.language.columns import Columns
 from xcsgp.language.evaluator import approximate
 from xcsgp.language.syntax import Comparison, Expression, all_of
+from xcsgp.plain_text import round_numbers
 from xcsgp.rules.rule_list import Rule, RuleList
 
 _parsed = lru_cache(maxsize=1024)(parse_formula)
@@ -31,6 +33,8 @@ class Odds(BaseModel):
     """The points that each score holds for the weight of its class, and not for its chance."""
     doubling: PositiveFloat
     """The points that double the odds."""
+    span: tuple[float, float] | None = None
+    """Round bounds on the training rows' points, if one class alone has points."""
 
     @property
     def sums(self) -> list[Expression]:
@@ -53,6 +57,17 @@ class Odds(BaseModel):
         """The lone score at which both classes are as likely."""
         own = self.lone or 0
         return self.threshold - self.shifts[1 - own] + self.shifts[own]
+
+    def spanning(self, columns: Columns, rows: int) -> Self:
+        """Record the points that some rows reach, so that the table of risks keeps to those."""
+        if self.lone is None:
+            return self
+        points = approximate(self.sums[self.lone], columns, rows)
+        if not len(points := points[np.isfinite(points)]):
+            return self
+        step = next(round_numbers(np.ptp(points) / 50 or 1))
+        ends = np.floor(points.min() / step) * step, np.ceil(points.max() / step) * step
+        return self.model_copy(update={"span": tuple(float(f"{end:.12g}") for end in ends)})
 
     def rule_list(self, order: Iterable[int], operator: str = ">") -> RuleList:
         """Give the class with the most points. With `>`, a tie goes to the later in the order."""

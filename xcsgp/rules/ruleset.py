@@ -237,7 +237,7 @@ class RuleSet(Displayed):
 
     def __str__(self) -> str:
         if statements := self.statements:
-            risks = risks_of(self.odds, self.answers, self.inputs).lines() if self.odds else []
+            risks = risks_of(self.odds, self.answers).lines() if self.odds else []
             parts = [statements, risks, self._figure_lines() * (len(self.rules) > 1)]
         else:
             parts = self._listing()

@@ -51,7 +51,7 @@ class Worded(NamedTuple):
         rule_set, rules = model.rule_set(), model.rule_list
         if (odds := rule_set.odds) is not None:
             sums = {k: list(map(line_of, addends(odds.sums[k]))) for k in odds.listed(rules)}
-            risks = risks_of(odds, rule_set.answers, rule_set.inputs)
+            risks = risks_of(odds, rule_set.answers)
             names = {odds.sums[k]: "the total" for k in sums}
             worded = [clauses(c, names) for c, _ in rules if odds.lone is not None]
             return cls(model, rule_set, "scorecard", {}, worded, sums, risks)

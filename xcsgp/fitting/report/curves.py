@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xcsgp.figures import COLOURS, figure_style, inline_svg, line_style, printed_length
+from xcsgp.figures import COLOURS, DASHES, figure_style, inline_svg, printed_length
 from xcsgp.fitting.report.dots import Dots, Floats
 from xcsgp.fitting.report.drawing import DOWN, FAINT, GREY, INK, UP, placed_axes
 from xcsgp.fitting.report.effects import Effect, Sums
@@ -134,7 +134,8 @@ def _ends(effect: Effect) -> tuple[float, float]:
 
 
 def _curve(axes: Axes, effect: Effect, curve: Floats, place: int) -> None:
-    style, along = line_style(place), len(effect.x) - len(effect.levels)
+    style: Any = {"color": key_of(place), "linestyle": DASHES[place // len(COLOURS) % len(DASHES)]}
+    along = len(effect.x) - len(effect.levels)
     half = 0.35 if not along else np.ptp(effect.x) / 25
     # A level is a short line of its own. NaN parts it from the one before.
     x = np.append(effect.x[:along], effect.x[along:, None] + [np.nan, -half, half])

@@ -54,6 +54,7 @@ class RuleCounter:
         borrowed = np.zeros((len(rules), len(self.costs)))
         counted = self.saved([rule.condition for rule in rules], borrowed, 1.0).rules
         pairs = zip(counted, rules, strict=True)
+        odds = odds and odds.spanning(self.given.table.exact, len(self.given.table))
         return ClassList(
             rules=[c.model_copy(update={"action": r.head}) for c, r in pairs], odds=odds
         )

@@ -149,7 +149,7 @@ def write_terms(
         for answer, shift in zip(answers, odds.shifts, strict=True)
         if shift
     ]
-    (unit, *points), (meaning, *chances) = risks_of(odds, answers, inputs).cells
+    (unit, *points), (meaning, *chances) = risks_of(odds, answers).cells
     risks = [rf"${a}$ & {escape(b)} \\" for a, b in zip(points, chances, strict=True)]
     parts += [list(map(_across, lines)), [rf"{unit} & {escape(meaning)} \\"], risks]
     return _tabular(remarks, _TERM_COLUMNS, parts)

@@ -226,6 +226,12 @@ class ClassModel(Model):
                 )
                 if rule.action >= len(self.classes) or sizes != {len(self.classes)}:
                     raise ValueError("a rule does not fit the classes")
+            # Such a card prints no rules, so they must say nothing else.
+            if each.odds and each.odds.lone is None:
+                order = [rule.action for rule in each.rules]
+                meant = (each.odds.rule_list(order, operator) for operator in (">", ">="))
+                if sorted(order) != list(range(len(self.classes))) or each.rule_list not in meant:
+                    raise ValueError("the rules do not give the class with the most points")
         return self
 
 
