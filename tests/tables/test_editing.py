@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import xcsgp
 from tests.tables.handmade import people, regression, scorecard
@@ -12,6 +13,8 @@ from xcsgp.errors import InputError
 from xcsgp.fitting.matching import matched
 from xcsgp.language import to_text
 from xcsgp.language.sums import addends
+from xcsgp.learners.tables.given import model_of
+from xcsgp.learners.tables.options import FitOptions
 from xcsgp.rules.notes import USUAL
 from xcsgp.rules.written import read_rules
 
@@ -77,7 +80,9 @@ def test_what_is_printed_parses_back_however_it_is_indented(model, table):
     flat = "\r\n".join(line.strip() for line in text.split("\n"))
     for each in (text, flat, text.replace(" ", "\N{NO-BREAK SPACE}")):
         rules, odds, _ = read(each, table)
-        assert (rules, odds) == (model.rule_list, getattr(model, "odds", None))
+        assert rules == model.rule_list
+        for name in ("scores", "shifts", "doubling") if model in CARDS else ():
+            assert getattr(odds, name) == getattr(model.odds, name)
 
 
 def test_the_sentences_say_what_a_gap_counts_as(table):
@@ -169,9 +174,85 @@ def test_refitting_keeps_the_form_and_is_tested_in_folds(score):
     terms = addends(rule.formula)
     found = {"".join(map(to_text, factors)): float(number) for number, factors in terms}
     assert found == pytest.approx({"": 100, "age": 3, '[smoker = "yes"]': 50}, rel=0.02)
-    given, refitted = (score(CARD, "--json", *more) for more in ([], ["--refit"]))
-    assert refitted["figures"]["log_loss"] < given["figures"]["log_loss"] - 0.1
-    assert refitted["held_out"]["split"] == "rows"
+    given, fitted = (score(CARD, "--json", *more) for more in ([], ["--refit"]))
+    assert fitted["figures"]["log_loss"] < given["figures"]["log_loss"] - 0.1
+    assert fitted["held_out"]["split"] == "rows"
+
+
+def refitted(text, labels, path, **options):
+    PEOPLE.iloc[:, :4].assign(y=labels).to_csv(path, index=False)
+    rules, odds, reading = read(text, path)
+    return model_of(rules, reading.table, FitOptions(**options), True, odds), reading.table
+
+
+AGE, MASS = PEOPLE["age"], PEOPLE["body mass"]
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "right"),
+    [
+        ("y = age + `body mass`", 2 * AGE - 0.5 * MASS, ["TRUE", "2*age - 0.5*`body mass`"]),
+        (
+            "y = 1 + age + 7*[age > 0] + 5*[age > 99]",
+            3.5 * AGE + 9,
+            ["TRUE", "2 + 3.5*age + 7*[age > 0] + 5*[age > 99]"],
+        ),
+        (
+            "y = exp(1 + log(`body mass`))",
+            np.exp(2) * MASS**1.5,
+            ["TRUE", "exp(2 + 1.5*log(`body mass`))"],
+        ),
+        (
+            "y = max(1 + `body mass`, 0)",
+            (2 * MASS - 50).clip(0),
+            ["TRUE", "max(-50 + 2*`body mass`, 0)"],
+        ),
+        (
+            "IF 30 < age THEN y = 1 + `body mass`\nIF age < 0 THEN y = 4\nELSE y = 1 + age",
+            np.where(AGE > 40, 200 + 3 * MASS, 5 - AGE),
+            ["age > 40", "age < 0", "TRUE", "200 + 3*`body mass`", "4", "5 - age"],
+        ),
+        (
+            'IF age > 30 AND smoker = "yes" THEN "a"\nIF `body mass` <= 35 THEN "b"\nELSE "c"',
+            np.select([(AGE > 50) & IS_SMOKER, MASS <= 25], ["a", "b"], "c"),
+            ['age > 50 AND smoker = "yes"', "`body mass` <= 25", "TRUE"],
+        ),
+    ],
+)
+def test_refitting_finds_planted_numbers(text, labels, right, table):
+    assert list(map(to_text, refitted(text, labels, table)[0].rule_list.trees)) == right
+
+
+def test_refitting_weighs_a_sum_that_rules_share(table):
+    labels = np.array(["c", "b", "a"])[np.digitize(AGE - 3 * MASS, [-70, -40])]
+    text = 'IF s > 80 THEN "a"\nIF s > 60 THEN "b"\nELSE "c"\ns = age + `body mass`'
+    model, _ = refitted(text, labels, table)
+    first, second, _ = model.conditions
+    (a, _), (b, _) = addends(first.left)
+    assert first.left == second.left and float(b / a) == pytest.approx(-3, rel=0.15)
+    assert model.train_accuracy > 0.93
+
+
+def test_terms_that_say_the_same_can_be_refitted(table):
+    text = 'y = 1 + age + age + [smoker = "yes"] + [smoker = "no"]'
+    assert refitted(text, PEOPLE["charges"], table)[0].train_r2 > 0.999
+
+
+@pytest.mark.parametrize("weights", [None, {"a": 4}])
+@pytest.mark.parametrize("classes", ["ab", "abc"])
+def test_refitted_points_give_the_chances_of_a_logistic_regression(classes, weights, table):
+    inputs = np.column_stack([IS_SMOKER, AGE])
+    logits = inputs @ np.array([[2, -1, 0], [-0.04, 0.03, 0]]) + [0.5, -1, 0]
+    luck = np.random.default_rng(0).gumbel(size=logits.shape)
+    labels = np.array(list(classes))[(logits + luck)[:, : len(classes)].argmax(axis=1)]
+    terms = '1 if smoker = "yes"\n0 times age\n3 always\n'
+    ending = f'POINTS FOR "b"\n{terms}POINTS FOR "c"\n2 always' if "c" in classes else ""
+    text = f'POINTS FOR "a"\n{terms}' + (ending or 'IF POINTS > 0 THEN "a"\nELSE "b"')
+    model, rows = refitted(text, labels, table, class_weight=weights)
+    right = LogisticRegression(C=1e6, max_iter=500).fit(inputs, labels).predict_proba(inputs)
+    assert abs(model.probabilities(rows.cells, len(rows)) - right).max() < 0.05
+    best = (right * [4 if weights else 1, 1, 1][: len(classes)]).argmax(axis=1)
+    assert np.mean(model.predict(rows.cells, len(rows)) == best) > 0.93
 
 
 @pytest.mark.parametrize("text", [CARD, LIST, "charges = 90 + 3*log(age + 1)"])

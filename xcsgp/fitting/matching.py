@@ -36,6 +36,8 @@ from xcsgp.rules.odds import Odds
 from xcsgp.rules.statements import Statement
 from xcsgp.rules.written import Written, total
 
+DOUBLING = 10  # points, for a scorecard that is to be refitted and does not say
+
 
 class Matched(NamedTuple):
     rules: RuleList
@@ -137,7 +139,7 @@ class _Finder:
         odds = Odds(
             scores=[scores[place] for place in sorted(scores)],
             shifts=[shifts.get(place, 0) for place in sorted(scores)],
-            doubling=written.doubling or 1,
+            doubling=written.doubling or DOUBLING,
         )
         return odds.rule_list(scores, ">=" if written.first_wins else ">"), odds
 

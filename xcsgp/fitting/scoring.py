@@ -15,8 +15,9 @@ from xcsgp.fitting.report import write_report
 from xcsgp.fitting.scope import scope_of_folds
 from xcsgp.fitting.trials import figures_of, settings_for
 from xcsgp.fitting.verdict import figure_lines, verdict
+from xcsgp.language import to_text
 from xcsgp.language.syntax import Call, Input, calculated_inputs, walk
-from xcsgp.learners.tables.given import model_of
+from xcsgp.learners.tables.given import model_of, never_refitted
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.rules import RuleList
 from xcsgp.rules.formulas import FormulaCells
@@ -90,7 +91,7 @@ def score(
     written = read_rules(read_text(rules_file), rules_file.name)
     if written.scores and written.doubling is None and not refit:
         raise written.scores[0].at.error(
-            "points need a line like ODDS DOUBLE EVERY 2 POINTS, unless --refit is to find it"
+            "points need a line like ODDS DOUBLE EVERY 2 POINTS, unless they are refitted"
         )
     rules, odds, reading = matched(written, file, reading_options)
     table = reading.table
@@ -102,9 +103,11 @@ def score(
         return model_of(rules, rows, options, refit, odds).model_copy(update={"seed": seed})
 
     model, held_out = model_on(table), None
+    others = "".join(f", and so was {to_text(p)}" for p in never_refitted(rules) if not odds)
+    kept = f"Any number inside a test's brackets or a term's function was kept as written{others}."
     if folds:
         scope = scope_of_folds(table, split_of(table, options.folds, folds), True)
-        scope.remarks.append(_FORM_WAS_GIVEN)
+        scope.remarks += [_FORM_WAS_GIVEN, kept]
         held_out = figures_of(
             [model_on(table.take(f.training)) for f in folds], table, folds, scope
         )
@@ -117,7 +120,7 @@ def score(
         test_accuracy=getattr(held_out, "accuracy", None),
         test_r2=getattr(held_out, "r2", None),
     )
-    scope = Scope(remarks=[_caveat(table, refit, odds is not None)])
+    scope = Scope(remarks=[_caveat(table, refit, odds is not None), *[kept] * refit])
     return Scored(model, table, record, figures_of([model], table, [], scope), refit, reading.notes)
 
 

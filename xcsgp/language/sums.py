@@ -42,7 +42,7 @@ def addends(expression: Expression) -> list[Addend]:
     return [(1, (expression,))]
 
 
-def added(terms: Iterable[Addend]) -> Expression:
+def added(terms: Iterable[Addend], with_zeros: bool = False) -> Expression:
     """Write some terms as a sum, in their order.
 
     >>> from xcsgp.language import parse_function, to_text
@@ -50,12 +50,12 @@ def added(terms: Iterable[Addend]) -> Expression:
     '-a - 2 + 3*[c > 1]*a'
     """
     total: Expression | None = None
-    for coefficient, factors in (term for term in terms if term[0]):
+    for coefficient, factors in (term for term in terms if term[0] or with_zeros):
         size = coefficient if total is None else max(coefficient, -coefficient)
         shown = [number(size), *factors] if size not in (1, -1) or not factors else list(factors)
         shown[0] = Minus(shown[0]) if size == -1 and factors else shown[0]
         term = reduce(lambda a, b: operate("*", a, b), shown)
-        total = term if total is None else operate("+" if coefficient > 0 else "-", total, term)
+        total = term if total is None else operate("+" if coefficient >= 0 else "-", total, term)
     return Number(0) if total is None else total
 
 

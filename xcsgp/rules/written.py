@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from xcsgp.errors import ConditionError
 from xcsgp.language import Condition, input_names, parse, parse_formula
-from xcsgp.language.sums import Addend, addends
+from xcsgp.language.sums import Addend, added, addends
 from xcsgp.language.syntax import (
     MIRRORED,
     Comparison,
@@ -128,11 +128,7 @@ def read_rules(text: str, file: str) -> Written:
 
 def total(score: Score) -> Expression:
     """Add up a class's points. Those of 0 stay, since they may be there to be refitted."""
-    (_, first), *others = score.terms
-    whole = term_of(first)
-    for _, (points, factors) in others:
-        whole = operate("-" if points < 0 else "+", whole, term_of((max(points, -points), factors)))
-    return whole
+    return added((term for _, term in score.terms), with_zeros=True)
 
 
 def _rule(at: Statement, found: re.Match[str], written: Written) -> WrittenRule:
