@@ -133,6 +133,14 @@ def test_predict_gives_intervals_and_tells_what_is_outside_the_training_range(wo
     assert "in 2 of 4 rows" in result.stderr and set(frame["low_in_file"]) == {"mine"}
 
 
+def test_zero_is_replaced_only_by_a_model_that_takes_its_logarithm():
+    model, row = product(), people(1).assign(**{"body mass": 0})
+    line = regression(("TRUE", "5 + `body mass`")).chosen
+    smaller = model.model_copy(update={"front": [line, model.chosen]}).choose(1)
+    assert xcsgp.predict(smaller, row)["prediction"][0] == 5
+    assert "logarithm" not in str(smaller.rule_set()) and smaller.choose(2).columns == model.columns
+
+
 def test_an_interval_stops_at_the_floor():
     frame = xcsgp.predict(regression(("TRUE", "max(41 - age, 0)")), pd.DataFrame({"age": [40, 30]}))
     assert frame[["low", "high"]].to_numpy().tolist() == [[0, 4], [9, 14]]

@@ -39,7 +39,7 @@ def number_model(
         front=front,
         span=_span(table.labels),
         source=table.source,
-    )
+    ).choose(chosen + 1)
 
 
 def calculating_columns(lists: Sequence[RuleList], table: Table, seen: Table) -> list[Column]:

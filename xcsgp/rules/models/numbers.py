@@ -11,6 +11,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 from xcsgp.data.table import Cells
 from xcsgp.errors import SettingsError
 from xcsgp.language import parse_formula, to_text
+from xcsgp.language.syntax import Call, Input, walk
 from xcsgp.plain_text import amount
 from xcsgp.rules.formulas import FormulaCells
 from xcsgp.rules.models.base import Model, SavedList, SavedRule, parsed
@@ -96,6 +97,18 @@ class NumberModel(Model):
         floors = [float(f.value) if (f := rule.terms.floor) else -np.inf for rule in self.rules]
         lowest = np.array(floors)[places, None]
         return np.maximum(np.where(is_relative, values * ends, values + ends), lowest)
+
+    def choose(self, number: int) -> Self:
+        model = super().choose(number)
+        if len(self.lists) == 1:
+            return model
+        # A cell of 0 or less is replaced only if the list in use takes its logarithm.
+        parts = {part for formula in model.rule_list.formulas for part in walk(formula)}
+        columns = [
+            each.model_copy(update={"is_logged": Call("log", Input(each.name)) in parts})
+            for each in self.columns
+        ]
+        return model.model_copy(update={"columns": columns})
 
     def cut_short(self, most: int) -> Self:
         raise SettingsError(
