@@ -1,6 +1,7 @@
 """Random tables whose true values are known, written as users' files have them."""
 
 import csv
+import math
 import unicodedata
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
@@ -149,7 +150,7 @@ class RandomTable:
     """Training rows with labels, and then new rows, which have gaps in every column."""
 
     def __init__(self, seed):
-        self.rng = rng = Random(seed)
+        self.seed, self.rng = seed, (rng := Random(seed))
         self.shape = list(SHAPES)[seed % len(SHAPES)]
         kinds, most, gaps = SHAPES[self.shape]
         self.names = rng.sample(NAMES, rng.randint(1, most))
@@ -183,6 +184,20 @@ class RandomTable:
             for row in self.training
         ]
         return [*classes[:2], *labels[2:]]
+
+    def amounts(self):
+        """Give each row a number, from random tests, a straight line or a logarithm, and noise."""
+        rng, tests = self.rng, [self._test(), self._test()]
+        sums = [3 * tests[0](row) - 2 * tests[1](row) + rng.gauss(0, 0.2) for row in self.training]
+        for column in zip(*self.training, strict=True):
+            if known := sorted(cell.value for cell in column if isinstance(cell.value, Fraction)):
+                low, high = known[len(known) // 10], known[len(known) * 9 // 10]
+                bend = rng.choice([float, lambda share: math.log(share + 0.05)])
+                for row, cell in enumerate(column):
+                    if cell.value is not None and high > low:
+                        sums[row] += 2 * bend(min(max((cell.value - low) / (high - low), 0), 1))
+        shape = rng.choice([float, float, lambda x: math.exp(x / 2), lambda x: max(x, 0)])
+        return [f"{shape(each):.4f}".replace(".", ".,"[self.commas]) for each in sums]
 
     def _test(self):
         rng, pivot = self.rng, self.rng.choice(self.training)

@@ -5,8 +5,10 @@ XCSGP_TABLES sets how many are drawn, and XCSGP_FIRST_TABLE the first seed.
 
 import csv
 import io
+import math
 import os
 import re
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -16,9 +18,18 @@ import pytest
 import xcsgp
 from tests import naive
 from tests.databases import in_duckdb, in_postgres, in_sqlite
+from tests.tables.drawn import drawn_rules
 from tests.tables.shapes import RandomTable, drifted, floats, nanoseconds, outliers, p_values, zoned
 from xcsgp.data.cells import folded
+from xcsgp.fitting.matching import matched
 from xcsgp.language import parse
+from xcsgp.language.syntax import Indicator, Number, calculation
+from xcsgp.learners.tables.given import model_of
+from xcsgp.learners.tables.learner import fit_model
+from xcsgp.learners.tables.options import FitOptions
+from xcsgp.rules.terms import Terms
+from xcsgp.rules.written import read_rules
+from xcsgp.tasks.table import table_settings
 
 FIRST = int(os.environ.get("XCSGP_FIRST_TABLE", 0))
 NEAR_TIES = [669, 775, 1235]  # new rows of these lie a hair from a round bound
@@ -44,9 +55,8 @@ def reading(table, path):
     return options
 
 
-def by_hand(rules, table, rows, model):
-    """Apply the printed rules to the values that the table was made from."""
-    conditions = [(parse(rule["condition"]), rule["action"]) for rule in rules]
+def points_of(table, rows, model):
+    """Return the values that the table was made from, with words as the model spells them."""
     words = {c.name: {folded(w): w for w in c.categories} for c in model.columns if c.holds_words}
     stand_ins = {column.name: column.missing for column in model.columns}
 
@@ -65,13 +75,31 @@ def by_hand(rules, table, rows, model):
             else cell.value
         )
 
-    points = [
+    return [
         {name: value(name, cell) for name, cell in zip(table.names, row, strict=True)}
         for row in rows
     ]
+
+
+def by_hand(rules, table, rows, model):
+    """Apply the printed rules to those values."""
+    conditions = [(parse(rule["condition"]), rule["action"]) for rule in rules]
+    points = points_of(table, rows, model)
     return [
         next(action for rule, action in conditions if naive.value(rule, point)) for point in points
     ]
+
+
+def engines(postgres):
+    found = {"sqlite": in_sqlite, "duckdb": in_duckdb}
+    return found | ({"postgres": lambda *given: in_postgres(*given, postgres)} if postgres else {})
+
+
+def assert_agreement(answers, expected, rows, rule_set):
+    for way, given in answers.items():
+        assert len(given) == len(rows), way
+        wrong = [(row, a, b) for row, a, b in zip(rows, given, expected, strict=True) if a != b]
+        assert not wrong, f"{way}: {wrong[:2]}\n{rule_set}"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -122,9 +150,7 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
         answers[f"Python on {name}"] = [namespace["predict"](*row) for row in cells]
     answers["estimator on polars"] = estimator.predict(pl.from_pandas(typed)).tolist()
 
-    engines = {"sqlite": in_sqlite, "duckdb": in_duckdb}
-    engines |= {"postgres": lambda *given: in_postgres(*given, postgres)} if postgres else {}
-    for database, run in engines.items():
+    for database, run in engines(postgres).items():
         for dialect in [["--dialect", database], []][: 1 if zoned in table.kinds else 2]:
             query = xcsgp_cli("rules", out, "--format", "sql", *dialect).strip()
             if database == "postgres" and "LOWER(TYPEOF(" in query:
@@ -135,10 +161,84 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
                 imported = run(query, path, sep=table.separator, quotechar='"', comment="")
                 answers[f"{database} {dialect} on the file"] = imported
 
-    for way, given in answers.items():
-        assert len(given) == len(rows), way
-        wrong = [(row, a, b) for row, a, b in zip(rows, given, expected, strict=True) if a != b]
-        assert not wrong, f"{way}: {table.names} {wrong[:2]}\n{model.rule_set()}"
+    assert_agreement(answers, expected, rows, model.rule_set())
+
+
+def formula_by_hand(formula, point, columns):
+    """Return a formula's value, and how far rounding may move it."""
+    filled = dict(point)
+    for column in columns:
+        if column.usual is not None:
+            cell = point[column.name]
+            is_gap = (
+                cell is None or float(cell) in column.sentinels or (column.is_logged and cell <= 0)
+            )
+            filled[column.name] = Fraction(repr(column.usual)) if is_gap else cell
+    terms = Terms.of(formula)
+    parts = [
+        coefficient
+        * math.prod(naive.value(f, point if isinstance(f, Indicator) else filled) for f in factors)
+        for coefficient, factors in terms.addends
+    ]
+    # The cell of a hinge may nearly cancel against its knot.
+    knots = (
+        abs(c * part.value) * math.prod(1 + abs(naive.value(g, filled)) for g in fs if g is not f)
+        for c, fs in terms.addends
+        for f in fs
+        for part in calculation(f)
+        if isinstance(part, Number)
+    )
+    total, slack = sum(parts), 1e-12 * float(sum(map(abs, parts)) + sum(knots))
+    if terms.is_exponent:
+        value = math.exp(max(-700, min(total, 700)))
+        return value, value * (1e-12 + slack)
+    return float(max(total, terms.floor.value) if terms.floor else total), slack
+
+
+def with_terms(table, training):
+    """Return a model of formulas or of points, which is fitted or else drawn at random."""
+    if table.seed % 7 < 2:
+        return fit_model(training, table_settings(changes(table.seed), FitOptions()), FitOptions())
+    rules, odds = drawn_rules(table.rng, training)
+    # Under `exp` a refit takes the labels' logarithms.
+    has_exp = any(Terms.of(each).is_exponent for each in rules.formulas)
+    refit = table.seed % 7 < 4 and not (has_exp and training.labels.min() <= 0)
+    return model_of(rules, training, FitOptions(), refit, odds)
+
+
+@pytest.mark.parametrize("seed", range(FIRST, FIRST + int(os.environ.get("XCSGP_TABLES", 16))))
+def test_formulas_and_points_give_one_answer(seed, xcsgp_cli, workdir, postgres):
+    table = RandomTable(seed)
+    regress = table.rng.random() < 0.6
+    labels = table.amounts() if regress else table.labels
+    path = table.write(workdir / "train.csv", table.training, labels)
+    options = reading(table, path) | {"regress": regress}
+    model = with_terms(table, xcsgp.read_table(path, **options).table)
+    model.save(workdir / "model.json")
+    rule_set, rows = xcsgp.Model.load("model.json").rule_set(), table.training[:30] + table.new
+
+    rules, odds, again = matched(read_rules(str(rule_set), "printed"), path, options)
+    assert odds is None or (odds.shifts, odds.doubling) == (model.odds.shifts, model.odds.doubling)
+    expected = []
+    for point in points_of(table, rows, model):
+        head = next(head for condition, head in rules if naive.value(condition, point))
+        value, allowed = (
+            formula_by_hand(head, point, again.table.columns)
+            if regress
+            else (again.table.classes[head], None)
+        )
+        expected.append(value if allowed is None else pytest.approx(value, rel=0, abs=allowed))
+
+    path = table.write(workdir / "rows.csv", rows, encoding="utf-8")
+    answers = {"predict": xcsgp_cli("predict", "model.json", path, "--json")["predictions"]}
+    frame, namespace = table.frame(rows, table.rng.choice(["text", "typed"])), {}
+    exec(rule_set.export("python"), namespace)
+    cells = frame[[column.name for column in model.columns]].astype(object)
+    answers["Python"] = [namespace["predict"](*row) for row in cells.itertuples(index=False)]
+    for database, run in engines(postgres).items():
+        is_named = zoned in table.kinds or table.commas or table.rng.random() < 0.5
+        answers[database] = run(rule_set.export("sql", database if is_named else None), frame)
+    assert_agreement(answers, expected, rows, rule_set)
 
 
 def test_arithmetic_on_drifted_numbers_has_a_bound_between_the_round_values():

@@ -169,7 +169,7 @@ def test_the_figures_are_those_of_the_rules_as_written(score):
 
 def test_refitting_keeps_the_form_and_is_tested_in_folds(score):
     text = score('charges = 1 + age + 0*[smoker = "yes"]', "--refit")
-    assert text.startswith("R² on held-out rows: 0.999") and "not the form of the rules" in text
+    assert text.startswith("R² on held-out rows: 0.999") and "the figure is too good" in text
     (rule,) = read_rules(text, "printed").rules
     terms = addends(rule.formula)
     found = {"".join(map(to_text, factors)): float(number) for number, factors in terms}
@@ -231,6 +231,15 @@ def test_refitting_weighs_a_sum_that_rules_share(table):
     (a, _), (b, _) = addends(first.left)
     assert first.left == second.left and float(b / a) == pytest.approx(-3, rel=0.15)
     assert model.train_accuracy > 0.93
+
+
+def test_a_rule_may_come_before_the_points(score):
+    text = CARD.replace("IF POINTS", 'IF age < 25 THEN risk = "low"\nIF POINTS')
+    right = ((AGE >= 25) & (IS_SMOKER | (AGE > 50))) == (PEOPLE["risk"] == "high")
+    assert score(text, "--json")["figures"]["accuracy"] == pytest.approx(right.mean())
+    printed = score(text, "--refit")
+    assert "kept as written, and so was age < 25." in printed
+    assert score(printed, "--json")["rules"][0]["condition"] == "age < 25"
 
 
 def test_terms_that_say_the_same_can_be_refitted(table):

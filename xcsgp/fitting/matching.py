@@ -62,7 +62,7 @@ def _read(written: Written, file: Path, given: dict[str, Any]) -> Reading:
     tests = filter(None, (cell_test(part) for _, tree in trees for part in comparisons_in(tree)))
     records = {name: record for name, record in written.records.items() if name in names}
     codes = [f"{name}={code}" for name in records for code in records[name].get("codes", ())]
-    options = given | {
+    options: dict[str, Any] = given | {
         "label": given.get("label") or written.label,
         "regress": given.get("regress") or written.is_of_numbers,
         "keep": list(names),
@@ -132,6 +132,7 @@ class _Finder:
             if (place := self._class(score.at, score.answer)) in scores:
                 raise score.at.error(f"the class '{score.answer}' comes twice")
             scores[place] = to_text(self.found(score.at, total(score)))
+        first = self.rule_list()
         shifts = {self._class(at, answer): shift for at, answer, shift in written.shifts}
         for place, name in enumerate(self.table.classes):
             if place not in scores:
@@ -141,7 +142,7 @@ class _Finder:
             shifts=[shifts.get(place, 0) for place in sorted(scores)],
             doubling=written.doubling or DOUBLING,
         )
-        return odds.rule_list(scores, ">=" if written.first_wins else ">"), odds
+        return RuleList(first + odds.rule_list(scores, ">=" if written.first_wins else ">")), odds
 
     def _respelt(self, at: Statement, node: Node) -> Node:
         if isinstance(node, Input):
@@ -204,8 +205,8 @@ class _Finder:
                 f"in {column.name} the rules count 100% as {percent}, "
                 f"but this table counts it as {column.percent}"
             )
-        fields = {key: record[key] for key in ("usual", "is_logged", "sentinels") if key in record}
-        fields = fields if column.holds_numbers else {}
+        keys = ["usual", "is_logged", "sentinels"] * column.holds_numbers
+        fields = {key: record[key] for key in keys if key in record}
         stand_in, cells = record.get("missing"), self.table.cells[column.name]
         if isinstance(stand_in, float if column.holds_numbers else str) and column.kind != "date":
             fields["missing"], cells = stand_in, np.where(missing_in(cells), stand_in, cells)

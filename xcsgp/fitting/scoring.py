@@ -28,8 +28,8 @@ from xcsgp.rundir.schema import MODEL_FILE, REPORT_FILE
 from xcsgp.rundir.writer import claim_folder
 
 _FORM_WAS_GIVEN = (
-    "Each fold fitted the numbers again, but not the form of the rules. If that was chosen on "
-    "this table, the figure is too good."
+    "Each fold started from the rules as written, and fitted only their numbers again. If the "
+    "rules were made on this table, the figure is too good."
 )
 
 
@@ -103,7 +103,7 @@ def score(
         return model_of(rules, rows, options, refit, odds).model_copy(update={"seed": seed})
 
     model, held_out = model_on(table), None
-    others = "".join(f", and so was {to_text(p)}" for p in never_refitted(rules) if not odds)
+    others = "".join(f", and so was {to_text(p)}" for p in never_refitted(rules, odds))
     kept = f"Any number inside a test's brackets or a term's function was kept as written{others}."
     if folds:
         scope = scope_of_folds(table, split_of(table, options.folds, folds), True)

@@ -63,6 +63,7 @@ class Written:
     file: str
     label: str | None = None
     rules: list[WrittenRule] = field(default_factory=list)
+    """Of a scorecard, only those that come before its points decide."""
     sums: dict[str, tuple[Statement, Expression]] = field(default_factory=dict)
     """The sums that the rules call by name."""
     scores: list[Score] = field(default_factory=list)
@@ -79,7 +80,7 @@ class Written:
         for score in self.scores:
             yield from ((at, term_of(term)) for at, term in score.terms)
         yield from self.sums.values()
-        for rule in () if self.scores else self.rules:
+        for rule in self.rules:
             yield rule.at, rule.condition
             if self.is_of_numbers and rule.formula is not None:
                 yield rule.at, rule.formula
@@ -196,7 +197,7 @@ def _number(at: Statement, found: re.Match[str], group: str) -> int | Fraction:
 
 
 def _float(at: Statement, found: re.Match[str], group: str) -> float:
-    if abs(number := _number(at, found, group)) > 1e300:
+    if not -1e300 <= (number := _number(at, found, group)) <= 1e300:
         raise at.error("a number is beyond the limit of 1e300")
     return float(number)
 
@@ -276,8 +277,12 @@ def _check_card(written: Written) -> None:
             )
         return
     form = "one set of points is followed by IF POINTS > 4 THEN its class, and ELSE the other"
-    if len(rules) != 2 or rules[1].condition is not Truth.TRUE:
+    if len(rules) < 2 or rules[-1].condition is not Truth.TRUE:
         raise (rules[-1].at if rules else first.at).error(form)
+    written.rules, rules = rules[:-2], rules[-2:]
+    for rule in written.rules:
+        if "POINTS" in input_names(rule.condition):
+            raise rule.at.error("only the last IF reads the POINTS, and earlier ones read columns")
     match rules[0].condition:
         case Comparison(sign, Input(name), Number() as bound):
             pass

@@ -93,9 +93,11 @@ def refitted_formula(
 
 def refitted_odds(odds: Odds, table: Table, costs: Floats) -> Odds:
     """Fit each class's points against the others in turn. The points that double the odds stay."""
-    table = table.take(np.flatnonzero(~np.isnan(odds.points(table.exact, len(table))).any(axis=1)))
+    table = table.take(
+        np.flatnonzero(np.isfinite(odds.points(table.exact, len(table))).all(axis=1))
+    )
     if not len(table):
-        raise TableError("no row has every cell that the points calculate with")
+        raise TableError("no row gets any points, so they cannot be refitted")
     columns, rows, unit = table.exact, len(table), math.log(2) / odds.doubling
     sums = [GivenSum(addends(s), lambda term: approximate(term, columns, rows)) for s in odds.sums]
     # A class without terms is what the others are measured against.

@@ -42,32 +42,42 @@ def model_of(
         seen = replace(seen, weights=effective(seen.row_weights))
         with threadpool_limits(1):  # since threads could change the rounding
             if odds is not None:
-                odds, sign = refitted_odds(odds, seen, costs), ">=" if first_wins(rules) else ">"
-                rules = odds.rule_list(rules.heads_at(np.arange(len(rules))).tolist(), sign)
+                rules, odds = _of_points(rules, odds, seen, costs)
+            elif table.classes:
+                rules = _of_classes(rules, seen, costs)
             else:
-                rules = (
-                    _of_classes(rules, seen, costs) if table.classes else _of_numbers(rules, seen)
-                )
+                rules = _of_numbers(rules, seen)
     if not table.classes:
         return number_model([rules], 0, table, table).without_other_values()
     counter = RuleCounter(table, evidence, costs)
     return counter.model(counter.as_given(rules, odds), []).without_other_values()
 
 
-def never_refitted(rules: RuleList) -> list[Condition]:
-    """List the parts of conditions that have numbers, but are no threshold."""
-    parts = dict.fromkeys(part for rule in rules for part in operands_of(rule.condition, "AND"))
-    return [p for p in parts if not as_threshold(p) and Number in map(type, walk(p))]
+def never_refitted(rules: RuleList, odds: Odds | None) -> list[Condition]:
+    """List the parts of conditions whose numbers stay as they are written."""
+    given = rules[: -len(odds.scores)] if odds else rules
+    parts = dict.fromkeys(part for rule in given for part in operands_of(rule.condition, "AND"))
+    return [p for p in parts if (odds or not as_threshold(p)) and Number in map(type, walk(p))]
+
+
+def _of_points(rules: RuleList, odds: Odds, table: Table, costs: Floats) -> tuple[RuleList, Odds]:
+    """Any rules that come before the points stay, and their rows are not fitted."""
+    start = len(rules) - len(odds.scores)
+    rows = np.flatnonzero(rules.deciding(table.exact, len(table)) >= start)
+    odds, own = refitted_odds(odds, table.take(rows), costs), RuleList(rules[start:])
+    order = own.heads_at(np.arange(len(own))).tolist()
+    return RuleList(rules[:start] + odds.rule_list(order, ">=" if first_wins(own) else ">")), odds
 
 
 def _of_classes(rules: RuleList, table: Table, costs: Floats) -> RuleList:
     """Fit the likelihood, as the search does, but never at the price of more mistakes."""
     likelihood = Likelihood(table.labels, table.row_weights, costs, len(table.columns))
+    answers = rules.heads_at(np.arange(len(rules)))
     stakes = likelihood.weights * costs[table.labels]
 
     def loss(deciding: Places) -> Loss:
         _, bits = likelihood.tally(likelihood.cells(deciding), len(rules))
-        return Loss(float(bits.sum()), float(stakes @ (rules.heads_at(deciding) != table.labels)))
+        return Loss(float(bits.sum()), float(stakes @ (answers[deciding] != table.labels)))
 
     tuner = Tuner(table, likelihood, loss)
     return tuner.with_refitted_sums(tuner.tuned(rules))

@@ -124,7 +124,7 @@ class Tuner:
         ranks = np.sort(ladder.ranks[known])
         for place, spot, test in uses:  # each keeps as many rows below it
             below = np.count_nonzero(self.holds(test)[known] == (test.operator[0] == "<"))
-            cut = min(int(ranks[max(below - 1, 0)]), ladder.rungs - 1)
+            cut = min(int(ranks[max(int(below) - 1, 0)]), ladder.rungs - 1)
             rules = _with_part(rules, place, spot, _at(test._replace(left=new), ladder, cut))
         return rules
 
