@@ -145,8 +145,7 @@ def _of_terms(terms: Terms, reader: FormulaCells) -> tuple[list[str], list[Any]]
             start, values[text] = start + usual, values[text] - usual
     shares = _shares({START: np.full(reader.rows, start)} | values)
     if not terms.is_exponent:
-        floor = "" if terms.floor is None else f", but no less than {to_text(terms.floor)}"
-        return [_listed(each, "+.6g") + floor for each in shares], shares
+        return [_listed(each, "+.6g") + terms.bound_text for each in shares], shares
     texts = []
     for each in shares:
         order = sorted(values, key=lambda text: -abs(each[text]))

@@ -1,4 +1,4 @@
-"""A formula as a reader takes it: a sum of terms, perhaps inside `exp(...)` or `max(..., 0)`."""
+"""A formula as a reader takes it: a sum of terms, perhaps inside `exp(...)` or a bound."""
 
 from typing import NamedTuple, Self
 
@@ -14,15 +14,30 @@ class Terms(NamedTuple):
     addends: list[Addend]
     is_exponent: bool = False
     floor: Number | None = None
+    ceiling: Number | None = None
 
     @classmethod
     def of(cls, formula: Expression) -> Self:
         match formula:
             case Call("exp", operand):
                 return cls(addends(operand), is_exponent=True)
+            case Arithmetic("min", (Call("exp", operand), Number() as ceiling)):
+                return cls(addends(operand), is_exponent=True, ceiling=ceiling)
             case Arithmetic("max", (operand, Number() as floor)) if len(addends(operand)) > 1:
                 return cls(addends(operand), floor=floor)
         return cls(addends(formula))
+
+    def around(self, total: Expression) -> Expression:
+        """Put another sum in the place of this one."""
+        total = Call("exp", total) if self.is_exponent else total
+        total = operate("max", total, self.floor) if self.floor else total
+        return operate("min", total, self.ceiling) if self.ceiling else total
+
+    @property
+    def bound_text(self) -> str:
+        if self.floor:
+            return f", but no less than {to_text(self.floor)}"
+        return f", but no more than {to_text(self.ceiling)}" if self.ceiling else ""
 
     @property
     def constant(self) -> float:
@@ -40,7 +55,9 @@ class Terms(NamedTuple):
     def size(self) -> int:
         factors = (factors for _, factors in self.addends)
         # Under a coefficient, no factor is taken for a function around a whole sum.
-        return sum(size_of(term_of((2, each))) for each in factors) + (self.floor is not None)
+        return sum(size_of(term_of((2, each))) for each in factors) + bool(
+            self.floor or self.ceiling
+        )
 
     def lines(self) -> list[str]:
         """Print a term to a line. The first line goes after the `=`, and may be empty.
@@ -54,6 +71,8 @@ class Terms(NamedTuple):
         texts += [f"{'-' if c < 0 else '+'} {_text((max(c, -c), f))}" for c, f in others]
         if self.floor is not None:
             start, texts = "max(", [*texts[:-1], f"{texts[-1]},", f"{to_text(self.floor)})"]
+        elif self.ceiling is not None:
+            start, texts = "min(exp(", [*texts, f"), {to_text(self.ceiling)})"]
         elif not others:
             return [f"exp({texts[0]})" if self.is_exponent else texts[0]]
         else:

@@ -16,7 +16,6 @@ DIGITS = {10: 0.25, 20: 0.75, 30: 1.0, 50: 1.0, 40: 1.25, 60: 1.5, 70: 1.5, 80: 
 DIGITS |= {15: 1.75, 25: 2.0, 12: 2.25, 35: 2.5}
 """By a coefficient's first two digits."""
 POWER_OF_TEN = 0.25
-CONTRARY = 6.0  # for a term of a risk score whose column does not point that way by itself
 NODE = 2.0  # of any other arithmetic
 TIE = 1e-6  # at most, drawn at random to choose between cuts that are equally good
 
@@ -28,3 +27,6 @@ LOGARITHM = 1.0
 PAIRING = 2.0  # for each further factor, beside the bits that pick its column
 CROSSING = 0.5  # numbers, that each further factor is as hard to read as
 FORMULA_READING, SCORE_READING = 0.003, 0.0005  # for each number that is shown, and each row
+NEGATION = 0.5
+OVERLAP = 0.3  # numbers, for each bit that the terms of a sum share
+CONTRARY = 0.5  # numbers, for a term that points another way than it would alone

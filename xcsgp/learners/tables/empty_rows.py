@@ -4,15 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.table import Table
-from xcsgp.language import Condition, matches
-from xcsgp.language.syntax import Comparison, all_of, is_missing
+from xcsgp.language import Condition, matches, to_text
+from xcsgp.language.sums import added, addends
+from xcsgp.language.syntax import Comparison, Indicator, all_of, is_missing
 from xcsgp.learners.tables.evidence import empty_rows
 from xcsgp.rules import RuleList
+from xcsgp.rules.odds import Odds
 from xcsgp.search import prices
 from xcsgp.search.columns import sentinel_tests
 from xcsgp.search.judge import MOST_CUTS
 from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.search.quantities import Quantity
+from xcsgp.search.terms.rounding import round_within
 
 
 def rule_for_empty_rows(
@@ -32,6 +35,20 @@ def rule_for_empty_rows(
     inflation = likelihood.inflation(Quantity(condition, empty.astype(float), is_test=True))
     price = likelihood.naming[1] + prices.RULE + prices.COMPARISON * len(tests)
     return condition if saved > inflation * price else None
+
+
+def with_points(odds: Odds, condition: Condition, table: Table) -> Odds:
+    """Give a scorecard the points with which the rows of a condition get their own chances."""
+    rows = matches(condition, table.exact, len(table))
+    totals = np.bincount(table.labels[rows], table.row_weights[rows], len(table.classes)) + 0.5
+    present = np.nan_to_num(odds.points(table.exact, len(table))[rows]).mean(axis=0)
+    needed = odds.doubling * np.log2(totals) + odds.shifts - present
+    needed -= needed.min() if odds.lone is None else needed[1 - odds.lone]
+    more = [
+        (round_within(each, odds.doubling / 4), (Indicator(condition),)) for each in needed.tolist()
+    ]
+    scores = [to_text(added([*addends(s), m])) for s, m in zip(odds.sums, more, strict=True)]
+    return odds.model_copy(update={"scores": scores})
 
 
 def _isolating(table: Table, empty: NDArray[np.bool_]) -> list[Comparison]:

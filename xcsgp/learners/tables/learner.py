@@ -12,7 +12,7 @@ from xcsgp.language import input_names
 from xcsgp.language.syntax import Truth
 from xcsgp.learners.lists import Evidence, ListLearner
 from xcsgp.learners.tables.counting import RuleCounter
-from xcsgp.learners.tables.empty_rows import rule_for_empty_rows
+from xcsgp.learners.tables.empty_rows import rule_for_empty_rows, with_points
 from xcsgp.learners.tables.evidence import empty_rows, sampled, weighed
 from xcsgp.learners.tables.intervals import calculating_columns, number_model
 from xcsgp.learners.tables.options import FitOptions
@@ -98,7 +98,7 @@ class TableLearner(ListLearner):
         (chosen, front), self.history, *_ = search_numbers(
             self.table, len(table.columns), settings, self.options
         )
-        front = _rising({each: printed_size(each.rule_list) for each in front}, chosen)
+        front[1:] = _rising({each: printed_size(each.rule_list) for each in front[1:]}, chosen)
         self._front = {each: each.rule_list for each in (chosen, *front)}
         lists = [each.rule_list for each in front]
         return number_model(lists, front.index(chosen), table, self.table, settings.seed)
@@ -110,15 +110,17 @@ class TableLearner(ListLearner):
         )
         counter, likelihood = RuleCounter(self.whole, self.weighed, costs), stock.objective
         assert isinstance(likelihood, Likelihood)
-        self._speller, first = stock.speller, None
         # The chosen list comes first, since a rule keeps its first spelling in the population.
-        if isinstance(chosen, Draft):
-            everything = likelihood_of(self.weighed, costs, columns)
-            first = rule_for_empty_rows(self.weighed, everything, stock.speller.conditions(chosen))
+        self._speller, everything = stock.speller, likelihood_of(self.weighed, costs, columns)
+        rules = [rule.condition for rule in self._spelt(chosen)]
+        first = rule_for_empty_rows(self.weighed, everything, rules)
 
         def saved(answer: Answer) -> ClassList:
             if not isinstance(answer, Draft):
-                return counter.as_given(answer.rule_list, answer.odds)
+                odds = (
+                    answer.odds if first is None else with_points(answer.odds, first, self.weighed)
+                )
+                return counter.as_given(odds.rule_list(answer.order), odds)
             conditions = stock.speller.conditions(answer)
             borrowed = borderline_rows(answer, likelihood)
             if first is not None and len(conditions) < (self.options.max_rules or math.inf):

@@ -130,6 +130,7 @@ def write_terms(
         for rule, terms in zip(rules, map(Terms.of, rules.formulas), strict=True):
             total = f"is {'$e$ to the power of ' * terms.is_exponent}this sum"
             total += f", and at least ${latex.text(terms.floor)}$" if terms.floor else ""
+            total += f", and at most ${latex.text(terms.ceiling)}$" if terms.ceiling else ""
             heading = _across(f"{start(rule.condition) * (len(rules) > 1)}{name} {total}:")
             parts += [[heading], _term_rows(terms.addends, latex)]
         return _tabular(remarks, _TERM_COLUMNS, parts)

@@ -21,6 +21,7 @@ ROUNDS = 8  # of a scorecard, at an effort of 1
 STRICTER = 2, 5, 15  # times the prices, for the smaller scorecards of the front
 SMALL_SIZE, SMALL_LENIENCY, LARGE_LENIENCY = 12, 0.6, 0.5
 DEBUG = {}
+LUCK = 2.0  # bits, that each further number of a scorecard gains by luck
 
 
 def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> Found[Answer]:
@@ -28,7 +29,7 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
     if not (stock.quantities and judge.rules and judge.nodes >= 3):
         return Found(nothing, [nothing])
     cards = _scorecards(search, stock)
-    rival = _length(cards[0]) if cards else math.inf
+    rival = _length(cards[0]) if cards and not cards[0].is_a_list else math.inf
     best = search.best_list(given, rival) if proposer.quantities else nothing
     DEBUG.update(
         card=cards and cards[0], rival=rival, best=best, bits=judge.bits(best), null=nothing.cost
@@ -36,10 +37,11 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
     # The discount for many classes is only for tables in which something has been found.
     lengths = [judge.undiscounted(each, each.cost) for each in search.seen.values() if each.rules]
     lengths += map(_undiscounted, cards)
+    cards = [each for each in cards if not each.is_a_list]
     if min(lengths, default=math.inf) >= nothing.cost:
         return Found(nothing, [nothing])
     chosen: Answer
-    if rival < judge.bits(best) and not _is_one_clean_cut(best, search):
+    if rival < judge.bits(best) and not _says_as_much(best, cards[0]):
         chosen = cards[0]
     else:
         chosen = best = peeled(_polished(_settled(best, Reviser(proposer, judge)), search))
@@ -62,14 +64,17 @@ def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
     cards = [card]
     for times in STRICTER[: 1 if likelihood.kinds > 4 else None]:
         cards.append(cards[-1].smaller(times))
-    search.rival = card if card.quantities else None
+    search.rival = None if card.is_a_list else card
     return [each for each in cards if each.quantities]
 
 
 def _length(card: Scorecard) -> float:
     """Put a scorecard on the price of a list, which pays for its chances and not to be read."""
-    slopes = len(card.sums) * math.log2(card.likelihood.weights.sum())
-    return card.cost + slopes + card.price - card.pricing.reading * card.size
+    return _cost(card) + card.price - card.pricing.reading * card.size
+
+
+def _cost(card: Scorecard) -> float:
+    return card.cost + len(card.sums) * math.log2(card.likelihood.weights.sum())
 
 
 def _undiscounted(card: Scorecard) -> float:
@@ -78,9 +83,11 @@ def _undiscounted(card: Scorecard) -> float:
     return card.cost + constants + terms
 
 
-def _is_one_clean_cut(draft: Draft, search: ClassSearch) -> bool:
-    """Steep odds can be cheaper to write than such a cut, but no row speaks for them."""
-    return len(draft.cuts) == 1 and not search.likelihood.mistakes(draft.totals)
+def _says_as_much(draft: Draft, card: Scorecard) -> bool:
+    """Steep odds can be cheaper to write than a few clean cuts, but no row speaks for them."""
+    spare = card.size - draft.size
+    is_clean = not card.likelihood.mistakes(draft.totals) and spare >= -len(draft.cuts)
+    return is_clean or (spare >= 0 and draft.cost <= _cost(card) + LUCK * spare)
 
 
 def _settled(draft: Draft, reviser: Reviser) -> Draft:

@@ -16,10 +16,12 @@ from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.search.quantities import Floats, Quantity
+from xcsgp.search.terms.factors import columns_of
+from xcsgp.search.terms.fitting import Sum, is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.responses import Chances
 from xcsgp.search.terms.rounding import Rounded, round_within
-from xcsgp.search.terms.search import WORTH, Sum, TermSearch
+from xcsgp.search.terms.search import WORTH, TermSearch
 
 RIDGE = 0.3
 DOUBLINGS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # times a power of ten
@@ -72,7 +74,7 @@ class Scorecard:
 
     @property
     def price(self) -> float:
-        return sum(self.pricing.bits(each.terms) for each in self.sums.values())
+        return sum(self.pricing.bits(each) for each in self.sums.values())
 
     @property
     def bits(self) -> float:
@@ -86,6 +88,16 @@ class Scorecard:
     def quantities(self) -> list[Quantity]:
         return [f.quantity for each in self.sums.values() for term in each.terms for f in term]
 
+    @property
+    def is_a_list(self) -> bool:
+        """Tell whether it only tests one column, which rules say more plainly."""
+        terms = [term for each in self.sums.values() for term in each.terms]
+        is_allowed = all(
+            columns_of(term).isdisjoint(self.pricing.stock.directions) for term in terms
+        )
+        is_narrow = len(frozenset().union(*map(columns_of, terms))) <= 1 or len(terms) == 1
+        return is_allowed and is_narrow and all(map(is_test, terms))
+
     def improved(self, rounds: int) -> Iterator["Scorecard"]:
         """Give each class a round against the others as they stand, and yield after each pass."""
         card, open_classes = self, set(self.sums)
@@ -96,9 +108,7 @@ class Scorecard:
                 if label in open_classes:
                     sums[label] = search.round(start)
                     gain = search.bits(start) - search.bits(sums[label])
-                    open_classes -= (
-                        {label} if gain <= WORTH * self.pricing.bits(start.terms) else set()
-                    )
+                    open_classes -= {label} if gain <= WORTH * self.pricing.bits(start) else set()
             yield (card := replace(before, sums=sums))
             if not open_classes:
                 return
@@ -135,10 +145,13 @@ class Scorecard:
 
     @cached_property
     def rule_list(self) -> RuleList:
+        return self.odds.rule_list(self.order)
+
+    @property
+    def order(self) -> list[int]:
         """The commonest class comes last, and so takes the rows that have no points."""
         totals = np.bincount(self.likelihood.labels, self.likelihood.weights, self.likelihood.kinds)
-        order = sorted(range(len(totals)), key=lambda k: (k not in self.sums, totals[k]))
-        return self.odds.rule_list(order)
+        return sorted(range(len(totals)), key=lambda k: (k not in self.sums, totals[k]))
 
     def _searches(self, sums: Mapping[int, Sum]) -> Iterator[tuple[int, TermSearch]]:
         """Yield a search for each class, against the scores that `sums` has by then."""
@@ -169,7 +182,7 @@ class Scorecard:
         }
 
     def _bits_of_points(self, choice: tuple[float, dict[int, Rounded]]) -> float:
-        bits, price = 0.0, DIGIT * math.sqrt(1 + self.pricing.reading)
+        bits, price = math.log10(choice[0]) / 2, DIGIT * math.sqrt(1 + self.pricing.reading)
         for label, (values, lost) in choice[1].items():
             pairs = zip(values, self.sums[label].are_tests, strict=False)
             bits += lost + price * sum(_digits(*pair) for pair in pairs)

@@ -12,15 +12,17 @@ from xcsgp.search.numbers.regimes import Regimes, Scale, constant, realigned, wi
 from xcsgp.search.objectives.least_loss import LeastLoss
 from xcsgp.search.proposals import Proposer
 from xcsgp.search.quantities import Floats
+from xcsgp.search.terms.factors import SMOOTH
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.responses import Numbers
 from xcsgp.search.terms.stock import Stock
 
 FIRST_ROUNDS, ROUNDS = 2, 8  # before the scale is chosen, and after it at an effort of 1
 MOST_REGIMES, MOST_CONSTANTS = 6, 16
+LAWFUL = 0.1  # of the variance: a formula that leaves less is always given a second split
 PILE = 0.05  # of the labels, from which their least value is a floor
 STRICTER = 2, 4, 10, 30, 100  # times the prices, for the smaller formulas of the front
-CATCHING_UP = 0.3  # of the way to one formula's length, that a split must go for another to follow
+CATCHING_UP = 0.2  # of the way to one formula's errors, that a split must go for another to follow
 
 
 def high_or_low(
@@ -49,8 +51,10 @@ class NumberSearch:
         self.scales = [Scale(labels, response, False, self.pricing)]
         is_skewed = low > 0 and labels.mean() > np.median(labels) and labels.max() > 2 * low
         if is_skewed and stock.arithmetic:
+            # Errors are judged in the labels' own units, where the large ones matter more.
+            logs = Numbers.of(np.log(labels), weights * _near_one(np.sqrt(labels), weights))
             pricing = Pricing(stock, self.pricing.reading, judge.nodes)
-            self.scales.append(Scale(labels, Numbers.of(np.log(labels), weights), True, pricing))
+            self.scales.append(Scale(labels, logs, True, pricing))
 
     def found(self) -> Found[Regimes]:
         nothing = constant(self.scales[0])
@@ -71,11 +75,9 @@ class NumberSearch:
                 others.append(start := start.smaller(times))
         if not any(map(_is_beyond_luck, others)):
             return Found(nothing, [nothing])
-        front = [nothing]
-        for each in sorted(others, key=lambda each: (each.size, each is not chosen, each.cost)):
-            is_better = each.size > front[-1].size and self._plain_cost(each) < self._plain_cost(
-                front[-1]
-            )
+        front, errors = [nothing], {each: each.squared_error for each in (nothing, *others)}
+        for each in sorted(others, key=lambda each: (each.size, each is not chosen, errors[each])):
+            is_better = each.size > front[-1].size and errors[each] < errors[front[-1]]
             front += [each] * (is_better or each is chosen)
         return Found(chosen, list(dict.fromkeys(front)))
 
@@ -87,34 +89,42 @@ class NumberSearch:
     def _regimes(self, one: Regimes) -> list[Regimes]:
         """Split plain formulas, since a formula that may hold tests would hide the regimes."""
         arithmetic, found = self.pricing.stock.arithmetic, list[Regimes]()
-        has_tests = any(f.is_test and len(t) > 1 for t in one.sums[0].terms for f in t)
+        has_tests = any(f.shape not in SMOOTH and len(t) > 1 for t in one.sums[0].terms for f in t)
         if not self.proposer.quantities or (arithmetic and not has_tests):
             return []
         best = constant(one.scale)
         best = [best, *best.improved(FIRST_ROUNDS * arithmetic, is_smooth=True)][-1]
         for _ in range(min(self.judge.rules, MOST_REGIMES if arithmetic else MOST_CONSTANTS)):
             trial = with_new_regime(best, self.proposer, self.judge)
-            if trial is None or (gain := best.bits - trial.bits) <= 0:
+            if trial is None or trial.bits >= best.bits:
                 break
+            before, now, goal = (each.variance for each in (best, trial, one))
             found.append(best := trial)
             self.history.note(sorted([one, best], key=lambda each: each.bits))
-            if gain < CATCHING_UP * (gain + best.bits - one.bits):
+            is_lawful = goal < LAWFUL * constant(one.scale).variance and len(found) == 1
+            if before - now < CATCHING_UP * (before - goal) and not is_lawful:
                 break
         if not arithmetic or not found or best.bits > one.bits + one.price:
             return [each for each in found if each.bits < one.bits]
+        # Each formula was grown while its rows were changing, so a fresh start may do better.
+        blank = constant(best.scale).sums * len(best.sums)
+        best = min(best, best.redrawn(best.draft, blank, True), key=lambda each: each.bits)
         best = [best, *best.improved(self.rounds)][-1]
         return [realigned(best, self.proposer, self.judge, is_smooth=False)]
 
-    def _plain_cost(self, regimes: Regimes) -> float:
-        return self.scales[0].response.bits(regimes.predictions)
-
     def _plain_bits(self, regimes: Regimes) -> float:
         """Judge a list by its errors in the labels' own units."""
-        return self._plain_cost(regimes) + regimes.price
+        return self.scales[0].response.bits(regimes.predictions) + regimes.price
 
 
 def _is_beyond_luck(regimes: Regimes) -> bool:
     pricing, rows = regimes.scale.pricing, regimes.scale.response.freedom
     price = regimes.price_of_rules + len(regimes.draft.rules) * math.log2(rows) / 2
     price += sum(pricing.full_bits(each.terms) for each in regimes.sums)
-    return regimes.size > 1 and regimes.cost + price < constant(regimes.scale).cost
+    saved = constant(regimes.scale).cost - regimes.cost
+    return regimes.size > 1 and saved * (1 - regimes.size / max(rows, regimes.size)) > price
+
+
+def _near_one(factors: Floats, weights: Floats) -> Floats:
+    factors = factors.clip(*np.quantile(factors, [0.02, 0.98]))
+    return np.asarray(factors / np.average(factors, weights=weights))

@@ -19,10 +19,11 @@ from xcsgp.search.objectives.least_loss import LeastLoss
 from xcsgp.search.proposals import Proposer
 from xcsgp.search.quantities import Floats, Quantity
 from xcsgp.search.search import ListSearch
+from xcsgp.search.terms.fitting import Sum
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.responses import Numbers
 from xcsgp.search.terms.rounding import round_within
-from xcsgp.search.terms.search import Sum, TermSearch
+from xcsgp.search.terms.search import TermSearch
 from xcsgp.search.terms.shortlist import Shortlist
 from xcsgp.search.terms.stock import FEWEST_ROWS
 
@@ -60,7 +61,9 @@ class Scale:
         values = found._replace(beta=beta).rounded(stock, self.pricing.slack, 1, None)
         total = added([(values.values[-1], ()), *found.addends(stock, values)])
         if self.is_logged:
-            return Call("exp", total)
+            # One mistyped cell in a new row could otherwise give any number at all.
+            top = float(self.labels.max())
+            return operate("min", Call("exp", total), number(round_within(1.1 * top, 0.1 * top)))
         if found.scores.min() < self.response.low:
             return operate("max", total, number(round_within(self.response.low, 0)))
         return total
@@ -70,7 +73,7 @@ class Scale:
 class Regimes:
     scale: Scale
     draft: Draft
-    sums: Sequence[Sum]
+    sums: tuple[Sum, ...]
     """One for each rule, and last that of the final TRUE."""
 
     @cached_property
@@ -91,6 +94,16 @@ class Regimes:
         scores = np.maximum(self.scores + lifts[self.draft.deciding], self.scale.response.low)
         return np.asarray(np.exp(scores) if self.scale.is_logged else scores)
 
+    @property
+    def squared_error(self) -> float:
+        return float(
+            self.scale.pricing.objective.weights @ (self.scale.labels - self.predictions) ** 2
+        )
+
+    @property
+    def variance(self) -> float:
+        return self.scale.response.variance(self.scores)
+
     @cached_property
     def cost(self) -> float:
         return self.scale.response.bits(self.scores)
@@ -98,7 +111,7 @@ class Regimes:
     @property
     def price(self) -> float:
         pricing, draft = self.scale.pricing, self.draft
-        formulas = sum(pricing.bits(each.terms) for each in self.sums)
+        formulas = sum(pricing.bits(each) for each in self.sums)
         return formulas + self.price_of_rules + pricing.reading * (draft.size + len(draft.rules))
 
     @cached_property
@@ -134,20 +147,22 @@ class Regimes:
 
     def smaller(self, times: float) -> "Regimes":
         pairs = zip(self.rows, self.sums, strict=True)
-        return replace(self, sums=[self.scale.search(r).smaller(each, times) for r, each in pairs])
+        return replace(
+            self, sums=tuple(self.scale.search(r).smaller(each, times) for r, each in pairs)
+        )
 
     def redrawn(self, draft: Draft, starts: Sequence[Sum], is_smooth: bool) -> "Regimes":
         """Give other rules the terms of some sums, and improve those on their new rows."""
         stock, pairs = self.scale.pricing.stock, zip(rows_of(draft), starts, strict=True)
         sums = [self.scale.search(r).fitted(s.terms, s.everywhere(stock)[r]) for r, s in pairs]
-        start = Regimes(self.scale, draft, sums)
+        start = Regimes(self.scale, draft, tuple(sums))
         return [start, *start.improved(2 * stock.arithmetic, is_smooth)][-1]
 
 
 def constant(scale: Scale) -> Regimes:
     rows = np.arange(len(scale.labels))
     start = np.full(len(rows), np.median(scale.response.labels))
-    return Regimes(scale, Draft(scale.pricing.objective), [scale.search(rows).fitted((), start)])
+    return Regimes(scale, Draft(scale.pricing.objective), (scale.search(rows).fitted((), start),))
 
 
 def rows_of(draft: Draft) -> list[NDArray[np.intp]]:
@@ -181,8 +196,9 @@ def realigned(best: Regimes, proposer: Proposer, judge: Judge, is_smooth: bool) 
     for _ in range(REALIGNMENTS):
         scores = [each.everywhere(scale.pricing.stock) for each in best.sums]
         errors = np.column_stack(list(map(response.errors, scores)))
-        bits = np.minimum(errors**2 / (2 * math.log(2) * response.variance(best.scores)), WORST)
+        bits = np.minimum(errors**2 / (2 * math.log(2) * best.variance), WORST)
         objective = FormulaErrors(response.weights[:, None] * bits, first, reading)
+        objective.rule_price += min(map(scale.pricing.bits, best.sums))
         proposer = Proposer(
             objective, proposer.quantities, proposer.fitter, proposer.clock, proposer.rng
         )
@@ -191,7 +207,7 @@ def realigned(best: Regimes, proposer: Proposer, judge: Judge, is_smooth: bool) 
         search.clock.allow(math.inf)
         draft = search.improved(Draft(objective, rules), search.judge)
         is_same = np.array_equal(draft.deciding, best.draft.deciding)
-        if is_same or min(map(len, rows_of(draft))) < FEWEST_ROWS:
+        if is_same or min(map(len, rows_of(draft))) < 2 * FEWEST_ROWS:
             break
         starts = [best.sums[head] for head in objective.heads(draft.totals)]
         if (trial := best.redrawn(draft, starts, is_smooth)).bits >= best.bits:

@@ -17,14 +17,13 @@ class Shape(IntEnum):
     LINE = 2  # x
     LOG = 3  # log(x)
     CAP = 4  # min(x, c)
-    FLOOR = 5  # max(x, c)
-    EXCESS = 6  # max(x - c, 0)
-    SHORTFALL = 7  # max(c - x, 0)
+    EXCESS = 5  # max(x - c, 0)
+    SHORTFALL = 6  # max(c - x, 0)
 
 
 TESTS, SMOOTH = (Shape.ABOVE, Shape.BELOW), (Shape.LINE, Shape.LOG)
 FALLING = Shape.BELOW, Shape.SHORTFALL
-_PAIRS = TESTS, (Shape.CAP, Shape.SHORTFALL), (Shape.FLOOR, Shape.EXCESS)
+_PAIRS = TESTS, (Shape.CAP, Shape.SHORTFALL)
 TWINS = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}
 """Shapes that differ only by a constant and a sign, and so only within a product."""
 

@@ -9,6 +9,7 @@ import numpy as np
 from xcsgp.search import prices
 from xcsgp.search.quantities import Floats
 from xcsgp.search.terms.factors import SMOOTH, Factor, Shape, Term, columns_of, size_of_terms
+from xcsgp.search.terms.fitting import Sum
 from xcsgp.search.terms.stepwise import Offers
 from xcsgp.search.terms.stock import Stock
 
@@ -25,6 +26,9 @@ class Pricing:
         self._pairing = prices.PAIRING + math.log2(len(self.naming))
         self.slack = SLACK * math.sqrt(1 + reading)
         """How many standard errors a coefficient may move, to be rounder."""
+        self.overlap, self.contrary = (
+            each * (1 + reading) for each in (prices.OVERLAP, prices.CONTRARY)
+        )
         self.doubts: dict[Term, float] = {}
         """How many times its usual variance a coefficient has had, since a few rows decide it."""
         self._facts = cache(self._new_facts)
@@ -42,9 +46,11 @@ class Pricing:
             size_of_terms([term]) - 1 + prices.CROSSING * len(term)
         )
 
-    def bits(self, terms: Sequence[Term]) -> float:
-        named = len(frozenset().union(*map(columns_of, terms)))
-        return float(self.naming[named] + sum(map(self._own, terms)))
+    def bits(self, found: Sum) -> float:
+        """Terms that cancel each other are hard to defend, and pay more."""
+        named = len(frozenset().union(*map(columns_of, found.terms)))
+        tangle = self.overlap * found.overlap + self.contrary * found.contrary
+        return float(self.naming[named] + sum(map(self.own, found.terms)) + tangle)
 
     def full_bits(self, terms: Sequence[Term]) -> float:
         """Return the price with no discount, which must be earned before anything is claimed."""
@@ -60,8 +66,11 @@ class Pricing:
             )
         )
 
-    def offers(self, terms: Sequence[Term], direction: int) -> Offers:
-        """`direction` is -1 where the sum is to fall as the prediction rises."""
+    def offers(self, terms: Sequence[Term], direction: int, leanings: Floats) -> Offers:
+        """`direction` is -1 where the sum is to fall as the prediction rises.
+
+        `leanings` are the coefficients that the terms would have alone, or their signs.
+        """
         places: dict[str, int] = {}
         facts = list(map(self._facts, terms))
         cells = [(k, places.setdefault(n, len(places))) for k, f in enumerate(facts) for n in f[3]]
@@ -70,13 +79,15 @@ class Pricing:
         signs = np.zeros(len(terms))
         if self.stock.directions:
             signs = direction * np.array(list(map(self.stock.sign, terms)), float)
-        bits, nodes = np.array(list(map(self._own, terms))), np.array([f[4] for f in facts])
+        bits, nodes = np.array(list(map(self.own, terms))), np.array([f[4] for f in facts])
         naming = np.pad(self.naming, (0, len(places)), "edge")
-        return Offers(bits, columns, naming, signs, FORBIDDEN * abs(signs), nodes, self.nodes - 1)
+        against = np.where(signs, FORBIDDEN, self.contrary)
+        signs = np.where(signs, signs, np.sign(leanings))
+        return Offers(bits, columns, naming, signs, against, nodes, self.nodes - 1, self.overlap)
 
-    def _own(self, term: Term) -> float:
+    def own(self, term: Term) -> float:
         luck, _, reading, *_ = self._facts(term)
-        return luck * self.doubts.get(term, 1.0) + reading
+        return luck * math.sqrt(self.doubts.get(term, 1.0)) + reading
 
     def _new_facts(self, term: Term) -> tuple[float, float, float, list[str], int]:
         """Return the bits against luck, the design effect, the bits to read, columns and nodes."""
@@ -99,9 +110,10 @@ def _full_bits(factor: Factor) -> float:
 
 def _bits(factor: Factor) -> float:
     """Neighbouring constants say nearly the same, so each is less of a fresh chance."""
-    return prices.KNOT * _full_bits(factor)
+    is_negated = factor.shape is Shape.BELOW and factor.quantity.is_test
+    return prices.KNOT * _full_bits(factor) + prices.NEGATION * is_negated
 
 
 def _nodes(factor: Factor) -> int:
-    shapes = {Shape.LINE: 1, Shape.LOG: 2, Shape.CAP: 3, Shape.FLOOR: 3}
+    shapes = {Shape.LINE: 1, Shape.LOG: 2, Shape.CAP: 3}
     return 1 + (1 + factor.quantity.nodes if factor.is_test else shapes.get(factor.shape, 5))

@@ -11,7 +11,8 @@ from scipy.special import expit
 
 from xcsgp.search.quantities import Flags, Floats
 
-WILD_SHARE, WILD_TIMES = 0.01, 1.5  # an error counts as at most so many times that largest share's
+WILD_SHARE, WILD_TIMES = 0.01, 2.0  # an error counts as at most so many times that largest share's
+RIDGE = 4.0  # so a term is expected to move the label by half its spread
 SUREST = 1e-6
 FINEST = 3e-4  # of the labels' range, that an error must reach to count
 
@@ -35,6 +36,9 @@ class Response(Protocol):
     def freedom(self) -> float:
         """How many rows the spread of the errors is learned from. Odds have none to learn."""
 
+    @property
+    def has_spread(self) -> bool: ...
+
     def bits(self, scores: Floats) -> float:
         """Return what the labels take to send, up to a constant."""
 
@@ -51,15 +55,21 @@ class Numbers:
     """Errors under this are not worth a term."""
     low: float = -math.inf
     """Where the labels pile up at their least, a score under it predicts that."""
-    ridge = 0.0
+    has_spread = True
 
     @classmethod
     def of(cls, labels: Floats, weights: Floats, low: float = -math.inf) -> "Numbers":
         spread = np.ptp(np.quantile(labels, [0.05, 0.95])) or labels.std() or abs(labels[0]) or 1
-        return cls(labels, weights, float(FINEST * spread) ** 2, low)
+        # Labels that come in steps are known no better than that.
+        step = min(np.diff(np.unique(labels)), default=0)
+        return cls(labels, weights, float((FINEST * spread) ** 2 + step**2 / 12), low)
 
     def at(self, rows: NDArray[np.intp]) -> "Numbers":
         return replace(self, labels=self.labels[rows], weights=self.weights[rows])
+
+    @cached_property
+    def ridge(self) -> float:
+        return RIDGE / float(self.labels.var() + 100 * self.least_variance)
 
     @cached_property
     def freedom(self) -> float:
@@ -84,7 +94,7 @@ class Numbers:
     def tamed(self, errors: Floats) -> Floats:
         rank = max(len(errors) - 3 - int(WILD_SHARE * len(errors)), len(errors) * 3 // 4)
         bound = WILD_TIMES * np.partition(abs(errors), rank)[rank]
-        bound = max(bound, math.sqrt(self.least_variance))
+        bound = max(bound, 10 * math.sqrt(self.least_variance))
         return np.asarray(errors.clip(-bound, bound))
 
     def _variance(self, errors: Floats) -> float:
@@ -98,7 +108,7 @@ class Chances:
     rivals: Floats
     """The logarithm of the sum of the other classes' odds."""
     ridge: float
-    freedom = 1e9
+    freedom, has_spread = 1e9, False
 
     def bits(self, scores: Floats) -> float:
         margins = np.where(self.wanted, self.rivals - scores, scores - self.rivals)

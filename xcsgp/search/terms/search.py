@@ -4,76 +4,24 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.language.sums import Addend
 from xcsgp.search.quantities import Floats
-from xcsgp.search.terms.factors import Shape, Term, size_of_terms
+from xcsgp.search.terms.factors import Term
+from xcsgp.search.terms.fitting import FAINT, Sum, fit_sum, is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.responses import Response, Slopes
-from xcsgp.search.terms.rounding import Rounded, rounded
 from xcsgp.search.terms.shortlist import Shortlist
 from xcsgp.search.terms.stepwise import Stepwise
-from xcsgp.search.terms.stock import FEWEST_ROWS, Stock
+from xcsgp.search.terms.stock import FEWEST_ROWS
 
-MOST_STEPS, CONVERGED = 20, 0.05  # twice the gain in log likelihood at which a step is the last
-FAINT = 1e-9  # of a term's curvature: a ridge that only keeps the equations solvable
-LENIENCY = 0.4  # of the prices, at which terms that only pay together can enter
+SETTLED = 0.2  # of a sum's price, that a round must save to go without a thorough shake
 WORTH = 0.02  # of a sum's price, that a round must save for another to follow
 ROWS_PER_TERM = 5
 TELLING = 0.1  # the pull and curvature, under which a row of a class is only sampled
 GOLDEN = (math.sqrt(5) - 1) / 2
-
-
-class Sum(NamedTuple):
-    terms: tuple[Term, ...]
-    beta: Floats
-    """In the table's units. The last is the constant."""
-    covariance: Floats
-    scores: Floats
-    """On the rows that it was fitted to."""
-    cost: float
-    spreads: Floats
-    """How far each term moves the score."""
-
-    @property
-    def size(self) -> int:
-        return size_of_terms(self.terms)
-
-    def everywhere(self, stock: Stock) -> Floats:
-        scores = np.full(len(stock.objective.weights), self.beta[-1])
-        return sum(
-            (b * stock.values(t) for t, b in zip(self.terms, self.beta, strict=False)), scores
-        )
-
-    def rounded(self, stock: Stock, slack: float, direction: int, unit: float | None) -> Rounded:
-        """With a `unit`, the coefficients are points of that worth, and a test's are whole."""
-        signs = np.array([direction * (stock.sign(term) or 0) for term in self.terms] + [0])
-        whole = np.append(self.are_tests, False) & (unit is not None)
-        unit = unit or 1.0
-        return rounded(self.beta / unit, self.covariance / unit**2, slack, signs, whole)
-
-    @property
-    def are_tests(self) -> NDArray[np.bool_]:
-        return np.array(list(map(_is_test, self.terms)), np.bool_)
-
-    def addends(self, stock: Stock, values: Rounded) -> list[Addend]:
-        """Spell the terms, without the constant. Those of one column stand together."""
-        keys = [tuple(sorted({n for f in t for n in f.quantity.columns})) for t in self.terms]
-        order = sorted(
-            range(len(keys)),
-            key=lambda k: (
-                len(keys[k]),
-                -max(s for key, s in zip(keys, self.spreads, strict=True) if key == keys[k]),
-                keys[k],
-                [(f.has_constant, f.place) for f in self.terms[k]],
-                -self.beta[k],
-            ),
-        )
-        return [(values.values[k], stock.spelt(self.terms[k])) for k in order if values.values[k]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +35,7 @@ class TermSearch:
     is_smooth: bool = False
 
     def bits(self, found: Sum) -> float:
-        return found.cost + self.pricing.bits(found.terms)
+        return found.cost + self.pricing.bits(found)
 
     def design(self, terms: Iterable[Term], rows: NDArray[np.intp]) -> Floats:
         stock = self.pricing.stock
@@ -100,7 +48,7 @@ class TermSearch:
         design = self.design(terms := list(terms), self.rows)
         varies = np.ptp(design, axis=1) > FAINT * abs(design).max(axis=1, initial=0)
         terms, design = [t for t, keep in zip(terms, varies, strict=True) if keep], design[varies]
-        found = fit_sum(design, self.response, scores, list(map(_is_test, terms)))
+        found = fit_sum(design, self.response, scores, list(map(is_test, terms)))
         found = found._replace(terms=tuple(terms))
         stock = self.pricing.stock
         if stock.directions:
@@ -117,7 +65,7 @@ class TermSearch:
             gain = self.bits(found) - self.bits(trial)
             if gain > 0:
                 yield (found := trial)
-            if gain <= WORTH * self.pricing.bits(found.terms):
+            if gain <= WORTH * self.pricing.bits(found):
                 return
 
     def round(self, found: Sum) -> Sum:
@@ -144,12 +92,10 @@ class TermSearch:
             chosen = [terms[place] for place in stepwise.chosen]
             return found if tuple(chosen) == found.terms else self.fitted(chosen, found.scores)
 
+        bits = stepwise.bits(1.0)
         stepwise.descend(1.0)
-        near, bits = stepwise.is_chosen.copy(), stepwise.bits(1.0)
-        stepwise.descend(LENIENCY)
-        stepwise.descend(1.0)
-        if stepwise.bits(1.0) > bits:
-            stepwise.is_chosen = near
+        gain = bits - stepwise.bits(1.0)
+        stepwise = stepwise.shaken(thoroughly=gain < SETTLED * self.pricing.bits(found))
         if self.bits(trial := self._trusted(outcome())) > self.bits(found):
             # The parabola has misled, and is better near its centre.
             stepwise = self._stepwise(terms, found, places, slopes)
@@ -178,7 +124,7 @@ class TermSearch:
 
     def _telling(self, slopes: Slopes) -> tuple[NDArray[np.intp], Slopes]:
         """Thin out the rows whose class is beyond doubt, and let the rest stand for them."""
-        if not self.response.ridge:
+        if self.response.has_spread:
             return np.arange(len(self.rows)), slopes
         chances = np.minimum((abs(slopes.pulls) + slopes.curvatures) / TELLING, 1)
         chances = np.minimum(chances * max(1, 200 / chances.sum()), 1)
@@ -198,7 +144,7 @@ class TermSearch:
         gram[:-1, :-1] = design @ design.T
         lengths = gram.diagonal()[:-1].copy()
         is_flat = lengths <= (FAINT * sizes) ** 2 * curvatures.sum()
-        variances = np.where(list(map(_is_test, terms)), 0.25, lengths / curvatures.sum())
+        variances = np.where(list(map(is_test, terms)), 0.25, lengths / curvatures.sum())
         # The sum is taken to be at its best already, so its own terms feel no pull.
         gradient = design @ (pulls / np.sqrt(curvatures))
         gram[np.diag_indices(len(terms))] += self.response.ridge * variances
@@ -206,13 +152,13 @@ class TermSearch:
         gram[-1, :-1] = gram[:-1, -1] = gradient + gram[:-1, :count] @ found.beta[:-1]
         gram[-1, -1] = 0
         scales = np.append(np.where(is_flat, 0, (gram.diagonal()[:-1] + 1e-300) ** -0.5), 1)
-        offers = self.pricing.offers(terms, self.direction)
+        offers = self.pricing.offers(terms, self.direction, gram[-1, :-1])
         offers.nodes[count:][is_rare[count:]] += self.pricing.nodes
         offers.nodes[:] = np.maximum(
             offers.nodes, offers.most_nodes * ROWS_PER_TERM / len(self.rows)
         )
         freedom = max(self.response.freedom - 2 * count, 1)
-        freedom = max(freedom, float(pulls @ (pulls / curvatures)) * (not self.response.ridge))
+        freedom = max(freedom, float(pulls @ (pulls / curvatures)) * self.response.has_spread)
         return Stepwise(gram * scales * scales[:, None], count, offers, freedom)
 
     def _trusted(self, found: Sum) -> Sum:
@@ -220,7 +166,7 @@ class TermSearch:
 
         The variances are those of MacKinnon and White (1985), which leave out each row in turn.
         """
-        while found.terms and not self.response.ridge:
+        while found.terms and self.response.has_spread:
             pulls, curvatures = self.response.slopes(found.scores)
             design = np.vstack([self.design(found.terms, self.rows), np.ones(len(self.rows))])
             reach = found.covariance @ design
@@ -230,47 +176,9 @@ class TermSearch:
             self.pricing.doubts.update(zip(found.terms, doubts.clip(1).tolist(), strict=True))
             saved = np.log2(1 + found.beta[:-1] ** 2 / variances / self.response.freedom)
             saved *= self.response.freedom / 2
-            saved -= self.pricing.offers(found.terms, self.direction).bits
+            saved -= np.array(list(map(self.pricing.own, found.terms)))
             if saved.min() >= 0:
                 break
             weakest = found.terms[saved.argmin()]
             found = self.fitted((each for each in found.terms if each != weakest), found.scores)
         return found
-
-
-def fit_sum(design: Floats, response: Response, scores: Floats, are_tests: list[bool]) -> Sum:
-    """Fit `design[term, row]` and a constant by Newton's method, from some scores."""
-    means = design.mean(axis=1)
-    spreads = design.std(axis=1)
-    scales = np.append(np.where(are_tests, 0.5, spreads), 1)
-    design = np.vstack([(design - means[:, None]) / scales[:-1, None], np.ones(len(scores))])
-    penalty = np.append(np.full(len(means), response.ridge), response.ridge * 1e-3)
-
-    def cost(beta: Floats) -> float:
-        return response.bits(beta @ design) + float(penalty @ beta**2) / (2 * math.log(2))
-
-    beta, bits = np.zeros(len(design)), math.inf
-    for _ in range(MOST_STEPS):
-        pulls, curvatures = response.slopes(scores)
-        weighed = design * np.sqrt(curvatures)
-        hessian = weighed @ weighed.T
-        hessian += np.diag(penalty + FAINT * hessian.diagonal())
-        step = np.linalg.solve(hessian, design @ (curvatures * scores + pulls)) - beta
-        is_last = bits < math.inf and step @ hessian @ step < CONVERGED
-        # A full step from afar can overshoot.
-        for _ in range(8 * (response.ridge > 0)):
-            if cost(beta + step) <= min(bits, cost(beta) if bits == math.inf else bits) + 1e-9:
-                break
-            step /= 2
-        beta += step
-        scores, bits = beta @ design, cost(beta)
-        if is_last:
-            break
-    units = np.diag(1 / scales)
-    units[-1, :-1] = -means / scales[:-1]
-    covariance = units @ np.linalg.inv(hessian) @ units.T
-    return Sum((), units @ beta, covariance, scores, bits, abs(beta / scales)[:-1] * spreads)
-
-
-def _is_test(term: Term) -> bool:
-    return all(f.is_test or (f.shape is Shape.LINE and f.quantity.is_test) for f in term)

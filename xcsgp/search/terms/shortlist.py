@@ -19,7 +19,7 @@ MOST_SINGLES, MOST_PRODUCTS = 40, 10
 MOST_PARENTS, MOST_LINES = 24, 64
 PROMISING = 0.4  # of its price, that a term must seem to save
 REACHES = 0.01, 0.04, 0.12  # shares of the rows, within which a constant may move
-SCREENED = Shape.ABOVE, Shape.CAP, Shape.FLOOR
+SCREENED = Shape.ABOVE, Shape.CAP, Shape.EXCESS
 
 
 class Shortlist:
@@ -141,7 +141,7 @@ class Shortlist:
         elif self.stock.bends(quantity):
             ends = self.stock.knots(quantity, 3)
             yield from (Factor(Shape.CAP, quantity, place) for place in ends[1:])
-            yield from (Factor(Shape.FLOOR, quantity, place) for place in ends[:-1])
+            yield from (Factor(Shape.EXCESS, quantity, place) for place in ends[:-1])
 
     def _nearby(self, factor: Factor) -> Iterator[Factor]:
         """Move a constant to the roundest within each of a few reaches, on either side."""

@@ -3,6 +3,8 @@
 The sweep operator (Goodnight, 1979) keeps the outcome of every such move in one matrix.
 """
 
+import math
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 from xcsgp.search.quantities import Floats
 
 LEAST_NEW = 1e-3  # of a term's variance, that the chosen ones must leave unexplained
+LENIENCY = 0.5  # of the prices, in a shake
 MOST_MOVES, WORTH = 60, 0.05  # bits
 
 
@@ -24,13 +27,14 @@ class Offers(NamedTuple):
     against: Floats  # the further bits, if its coefficient goes against its sign
     nodes: Floats
     most_nodes: float
+    overlap: float  # for each halving of what a term adds to the others
 
 
 class Stepwise:
     def __init__(self, gram: Floats, chosen: int, offers: Offers, freedom: float) -> None:
         """`gram` is of terms of unit length and, last, the response. The first few are chosen."""
         self.swept, self.offers, self.freedom = gram.copy(), offers, freedom
-        self.is_chosen = np.zeros(len(gram) - 1, np.bool_)
+        self.is_chosen, self._overlap = np.zeros(len(gram) - 1, np.bool_), 0.0
         for place in range(chosen):
             if self.swept[place, place] > LEAST_NEW**3:
                 self.toggle(place)
@@ -42,6 +46,7 @@ class Stepwise:
 
     def toggle(self, place: int) -> None:
         line, pivot = self.swept[place].copy(), self.swept[place, place]
+        self._overlap -= math.log2(abs(pivot))
         self.swept -= line[:, None] * (line / pivot)
         self.swept[place] = self.swept[:, place] = line / abs(pivot)
         self.swept[place, place], self.is_chosen[place] = -1 / pivot, pivot > 0
@@ -50,7 +55,30 @@ class Stepwise:
         offers, chosen = self.offers, self.chosen
         named = np.count_nonzero(offers.columns[chosen].any(axis=0))
         price = self._prices(self.swept[-1, :-1])[chosen].sum() + offers.naming[named]
+        price += offers.overlap * self._overlap
         return float(self._cost(self.swept[-1, -1]) + times * price)
+
+    def copy(self) -> "Stepwise":
+        twin = copy(self)
+        twin.swept, twin.is_chosen = self.swept.copy(), self.is_chosen.copy()
+        return twin
+
+    def shaken(self, thoroughly: bool) -> "Stepwise":
+        """Leave a local best, by letting in terms that only pay together.
+
+        A thorough shake also drops all the terms of each column that has several, and starts again.
+        """
+        best, reads = self, self.offers.columns
+        is_shared = reads[self.chosen].sum(axis=0) > 1
+        for column in [None, *np.flatnonzero(is_shared & thoroughly).tolist()]:
+            trial = best.copy()
+            if column is None:
+                trial.descend(LENIENCY)
+            for place in () if column is None else trial.chosen[reads[trial.chosen, column] > 0]:
+                trial.toggle(place)
+            trial.descend(1.0)
+            best = trial if trial.bits(1.0) < best.bits(1.0) - WORTH else best
+        return best
 
     def descend(self, times: float, moves: int = MOST_MOVES) -> None:
         """Make the best move, again and again, at some multiple of the prices."""
@@ -82,14 +110,16 @@ class Stepwise:
         reads = np.vstack([offers.columns[chosen], 0 * offers.columns[0]])
         unnamed = reads.sum(axis=0) - reads < 0.5
         named = unnamed.shape[1] - unnamed.sum(axis=1)
-        saved = np.append(self._prices(pulls)[chosen], 0)
+        saved = np.append(self._prices(pulls)[chosen], 0) + offers.overlap * np.log2(variances)
         drops = self._cost(left) + times * (offers.naming[named] - saved)
 
         naming = offers.naming[named[:, None] + (unnamed @ offers.columns.T).astype(np.intp)]
-        swaps = self._cost(left[:, None] - new_pulls**2 / np.maximum(new_sizes, LEAST_NEW))
+        is_known, new_sizes = new_sizes < LEAST_NEW, np.maximum(new_sizes, LEAST_NEW)
+        swaps = self._cost(left[:, None] - new_pulls**2 / new_sizes)
+        swaps -= times * offers.overlap * np.log2(new_sizes)
         swaps += times * (self._prices(new_pulls) + naming - saved[:, None])
         room = offers.most_nodes - offers.nodes[chosen].sum() + np.append(offers.nodes[chosen], 0)
-        is_closed = (new_sizes < LEAST_NEW) | (offers.nodes > room[:, None])
+        is_closed = is_known | (offers.nodes > room[:, None])
         swaps[is_closed | self.is_chosen | is_barred] = np.inf
 
         out, new = divmod(int(swaps.argmin()), swaps.shape[1])

@@ -43,7 +43,8 @@ from xcsgp.search.terms.rounding import usual_of
 
 KNOTS = 8  # of a column, that are screened
 MOST_CELLS = 1.2e7  # of the screened matrix, beyond which columns get fewer knots
-FEWEST_ROWS = 5  # on each side of a knot
+FEWEST_ROWS = 8  # on each side of a knot
+THINNEST = 0.04  # of the rows, on each side of a bend
 LOG_RANGE = 2.0  # the ratio of a column's ends, under which its logarithm is nearly a line
 
 
@@ -89,7 +90,7 @@ class Stock:
         most = int(np.clip(MOST_CELLS / (3 * rows * cut + 1), 1, KNOTS))
         factors = [Factor(shape, each) for each in self.numbers for shape in self.smooth(each)]
         for each in self.quantities:
-            shapes = [Shape.ABOVE, *[Shape.CAP, Shape.FLOOR] * self.bends(each)]
+            shapes = [Shape.ABOVE, *[Shape.CAP, Shape.EXCESS] * self.bends(each)]
             if not (each.is_test and each in self.numbers):
                 factors += [Factor(s, each, k) for k in self.knots(each, most) for s in shapes]
         factors = [each for each in factors if self.allows((each,))]
@@ -126,6 +127,8 @@ class Stock:
         """A column comes once in a product, or as a square. One with a direction must keep it."""
         if len(term) > (MOST_FACTORS if self.arithmetic else 1):
             return False
+        if any(map(_is_thin, term)):
+            return False
         if len(term) > 1 and len(columns_of(term)) < sum(len(f.quantity.columns) for f in term):
             is_square = len(term) == 2 and term[0] == term[1] and term[0].shape is Shape.LINE
             if not (is_square and self.bends(term[0].quantity)):
@@ -161,7 +164,11 @@ class Stock:
             words = self.speller.columns[min(quantity.columns)].categories
             is_second = quantity.is_test and len(words) == 2
             return (factor._replace(shape=Shape.BELOW if is_second else Shape.ABOVE),)
-        return (factor.twin,) if shape in (Shape.EXCESS, Shape.SHORTFALL) else term
+        if shape in (Shape.CAP, Shape.SHORTFALL):
+            is_low = 3 * quantity.stops[factor.place] < len(quantity.order)
+            is_far = is_low and self.numbers[quantity][quantity.order[0]] != 0
+            return (factor._replace(shape=Shape.SHORTFALL if is_far else Shape.CAP),)
+        return term
 
     def spelt(self, term: Term) -> tuple[Expression, ...]:
         if len(term) == 2 and term[0] == term[1]:
@@ -202,7 +209,7 @@ class Stock:
         below = quantity.order[quantity.stops[place] - 1]
         knot = x[below] if roughly else float(self._knot(quantity, place))
         bent = np.minimum(x, knot) if shape in (Shape.CAP, Shape.SHORTFALL) else np.maximum(x, knot)
-        return bent if shape in (Shape.CAP, Shape.FLOOR) else abs(bent - knot)
+        return bent if shape is Shape.CAP else abs(bent - knot)
 
     def _spell(self, factor: Factor) -> Expression:
         shape, quantity, place = factor
@@ -221,3 +228,11 @@ class Stock:
             excess = operate("-" if knot > 0 else "+", x, number(max(knot, -knot)))
             return operate("max", excess, Number(0))
         return operate("min" if shape is Shape.CAP else "max", x, number(knot))
+
+
+def _is_thin(factor: Factor) -> bool:
+    """A slope that a few rows at the end of a column decide would be far off just beyond them."""
+    if factor.is_test or factor.shape in SMOOTH:
+        return False
+    below, rows = factor.quantity.stops[factor.place], len(factor.quantity.order)
+    return bool(min(below, rows - below) < max(FEWEST_ROWS, THINNEST * rows))
