@@ -53,7 +53,8 @@ def a_formula(rng, table):
             size *= own
         terms.append((rounded(rng.gauss(0, 1) / size), tuple(factors)))
     total = added(terms)
-    return rng.choice([total, total, Call("exp", total), operate("max", total, Number(0))])
+    power = rng.choice([Call("exp", total), operate("min", Call("exp", total), Number(50))])
+    return rng.choice([total, total, power, operate("max", total, Number(0))])
 
 
 def a_factor(rng, table, column, with_logs):

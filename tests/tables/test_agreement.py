@@ -9,6 +9,8 @@ import math
 import os
 import re
 from fractions import Fraction
+from itertools import combinations
+from unittest.mock import ANY
 
 import numpy as np
 import pandas as pd
@@ -23,7 +25,16 @@ from tests.tables.shapes import RandomTable, drifted, floats, nanoseconds, outli
 from xcsgp.data.cells import folded
 from xcsgp.fitting.matching import matched
 from xcsgp.language import parse
-from xcsgp.language.syntax import Indicator, Number, calculation
+from xcsgp.language.syntax import (
+    Arithmetic,
+    Call,
+    Indicator,
+    Input,
+    Number,
+    Power,
+    children,
+    with_operands,
+)
 from xcsgp.learners.tables.given import model_of
 from xcsgp.learners.tables.learner import fit_model
 from xcsgp.learners.tables.options import FitOptions
@@ -165,7 +176,7 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
 
 
 def formula_by_hand(formula, point, columns):
-    """Return a formula's value, and how far rounding may move it."""
+    """Return a formula's value, to 1e-12 of the size of its terms."""
     filled = dict(point)
     for column in columns:
         if column.usual is not None:
@@ -174,25 +185,37 @@ def formula_by_hand(formula, point, columns):
                 cell is None or float(cell) in column.sentinels or (column.is_logged and cell <= 0)
             )
             filled[column.name] = Fraction(repr(column.usual)) if is_gap else cell
-    terms = Terms.of(formula)
-    parts = [
-        coefficient
-        * math.prod(naive.value(f, point if isinstance(f, Indicator) else filled) for f in factors)
-        for coefficient, factors in terms.addends
-    ]
-    # The cell of a hinge may nearly cancel against its knot.
-    knots = (
-        abs(c * part.value) * math.prod(1 + abs(naive.value(g, filled)) for g in fs if g is not f)
-        for c, fs in terms.addends
-        for f in fs
-        for part in calculation(f)
-        if isinstance(part, Number)
-    )
-    total, slack = sum(parts), 1e-12 * float(sum(map(abs, parts)) + sum(knots))
-    if terms.is_exponent:
-        value = math.exp(max(-700, min(total, 700)))
-        return value, value * (1e-12 + slack)
-    return float(max(total, terms.floor.value) if terms.floor else total), slack
+    value, size = with_size(formula, point, filled)
+    return pytest.approx(float(value), rel=0, abs=float(min(size / 10**12, 10**300)))
+
+
+def with_size(node, point, filled):
+    """Return a value in fractions, and the size of what was added up to give it."""
+    if isinstance(node, Indicator | Input | Number):
+        value = naive.value(node, point if isinstance(node, Indicator) else filled)
+        return value, abs(value)
+    values, sizes = zip(*(with_size(each, point, filled) for each in children(node)), strict=True)
+    if isinstance(node, Call) and node.name == "exp":
+        value = Fraction(math.exp(max(-700, min(values[0], 700))))
+        return value, value * (1 + sizes[0] * (abs(values[0]) < 701))
+    numbers = map(Number, values)
+    value = naive.value(with_operands(node, lambda _: next(numbers)), {})
+    match node:
+        case Call():
+            return value, 1 + abs(value)
+        case Power(_, exponent):
+            return value, sizes[0] ** exponent
+        case Arithmetic("*"):
+            return value, math.prod(sizes)
+        case Arithmetic("min" | "max") if abs(values[0] - values[1]) > sum(sizes) / 10**12:
+            return value, sizes[values.index(value)]
+    return value, sum(sizes)
+
+
+def is_a_near_tie(odds, point):
+    """Tell whether two scores differ, but by less than the floats of a database can show."""
+    scores = [score for each in odds.sums if (score := naive.value(each, point)) is not None]
+    return any(0 < abs(a - b) < 1e-14 for a, b in combinations(scores, 2))
 
 
 def with_terms(table, training):
@@ -219,15 +242,11 @@ def test_formulas_and_points_give_one_answer(seed, xcsgp_cli, workdir, postgres)
 
     rules, odds, again = matched(read_rules(str(rule_set), "printed"), path, options)
     assert odds is None or (odds.shifts, odds.doubling) == (model.odds.shifts, model.odds.doubling)
-    expected = []
-    for point in points_of(table, rows, model):
-        head = next(head for condition, head in rules if naive.value(condition, point))
-        value, allowed = (
-            formula_by_hand(head, point, again.table.columns)
-            if regress
-            else (again.table.classes[head], None)
-        )
-        expected.append(value if allowed is None else pytest.approx(value, rel=0, abs=allowed))
+    points = points_of(table, rows, model)
+    columns, classes = again.table.columns, again.table.classes
+    heads = [next(head for test, head in rules if naive.value(test, point)) for point in points]
+    pairs = zip(heads, points, strict=True)
+    expected = [formula_by_hand(h, point, columns) if regress else classes[h] for h, point in pairs]
 
     path = table.write(workdir / "rows.csv", rows, encoding="utf-8")
     answers = {"predict": xcsgp_cli("predict", "model.json", path, "--json")["predictions"]}
@@ -235,6 +254,9 @@ def test_formulas_and_points_give_one_answer(seed, xcsgp_cli, workdir, postgres)
     exec(rule_set.export("python"), namespace)
     cells = frame[[column.name for column in model.columns]].astype(object)
     answers["Python"] = [namespace["predict"](*row) for row in cells.itertuples(index=False)]
+    assert_agreement(answers, expected, rows, rule_set)
+    pairs, answers = zip(expected, points, strict=True), {}
+    expected = [ANY if odds and is_a_near_tie(odds, point) else each for each, point in pairs]
     for database, run in engines(postgres).items():
         is_named = zoned in table.kinds or table.commas or table.rng.random() < 0.5
         answers[database] = run(rule_set.export("sql", database if is_named else None), frame)

@@ -233,6 +233,15 @@ def test_refitting_weighs_a_sum_that_rules_share(table):
     assert model.train_accuracy > 0.93
 
 
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_refitting_takes_cells_of_any_size(size, table):
+    PEOPLE.assign(age=AGE * size, y=3 + 2 * AGE).to_csv(table, index=False)
+    rules, _, reading = read("y = 1 + 0*age", table)
+    model = model_of(rules, reading.table, FitOptions(), True)
+    numbers = [float(number) for number, _ in addends(model.rule_list[0].head)]
+    assert numbers == pytest.approx([3, 2 / size], rel=1e-9, abs=0)
+
+
 def test_a_rule_may_come_before_the_points(score):
     text = CARD.replace("IF POINTS", 'IF age < 25 THEN risk = "low"\nIF POINTS')
     right = ((AGE >= 25) & (IS_SMOKER | (AGE > 50))) == (PEOPLE["risk"] == "high")

@@ -143,7 +143,7 @@ def _rule(at: Statement, found: re.Match[str], written: Written) -> WrittenRule:
 
 def _formula(text: str) -> Expression:
     """A sum starts with + if a person has taken its first term away."""
-    return parse_formula(re.sub(r"^(\s*(?:\w+\(\s*)?)\+", r"\1 ", text))
+    return parse_formula(re.sub(r"^(\s*(?:\w+\(\s*)*)\+", r"\1 ", text))
 
 
 def _row(at: Statement) -> WrittenRule:

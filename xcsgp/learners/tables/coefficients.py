@@ -13,7 +13,7 @@ from xcsgp.language import to_text
 from xcsgp.language.evaluator import approximate
 from xcsgp.language.functions import Floats
 from xcsgp.language.sums import Addend, added, addends
-from xcsgp.language.syntax import Call, Expression, Indicator, operate
+from xcsgp.language.syntax import Expression, Indicator
 from xcsgp.rules.odds import Odds
 from xcsgp.rules.terms import Terms
 from xcsgp.search.classes.scorecards import RIDGE
@@ -33,7 +33,11 @@ class GivenSum:
         self.terms = terms
         every = np.array([values(added([(1, factors)])) for _, factors in terms])
         varies = np.ptp(every, axis=1) > FAINT * abs(every).max(axis=1)
-        self.free, self.design = np.flatnonzero(varies).tolist(), every[varies]
+        self.free = np.flatnonzero(varies).tolist()
+        # A term is fitted in units of a power of ten, since the squares of 1e200 would overflow.
+        powers = np.floor(np.log10(abs(every[varies]).max(axis=1))).clip(-300, 300)
+        self.units = [Fraction(10) ** int(power) for power in powers]
+        self.design = every[varies] / 10 ** powers[:, None]
         self.constant = next((k for k, (_, factors) in enumerate(terms) if not factors), None)
         kept = (k for k in np.flatnonzero(~varies) if k != self.constant)
         self.offset = sum(terms[k][0] * Fraction(repr(float(every[k, 0]))) for k in kept)
@@ -47,7 +51,7 @@ class GivenSum:
         whole = np.array([*self.are_tests, False]) & (unit is not None)
         beta, covariance = found.beta / (unit or 1), found.covariance / (unit or 1) ** 2
         *values, constant = rounded(beta, covariance, SLACK, 0 * beta, whole).values
-        new = dict(zip(self.free, values, strict=True))
+        new = {k: v / u for k, v, u in zip(self.free, values, self.units, strict=True)}
         terms = [(new.get(k, old), factors) for k, (old, factors) in enumerate(self.terms)]
         return [term for k, term in enumerate(terms) if k != self.constant], constant - self.offset
 
@@ -69,10 +73,8 @@ def refitted_formula(
         raise TableError(
             "exp(...) is refitted to the logarithm of the label, and some labels are 0 or less"
         )
-    given, low = (
-        GivenSum(form.addends, values),
-        float(form.floor.value) if form.floor else -math.inf,
-    )
+    given = GivenSum(form.addends, values)
+    low = float(form.floor.value) if form.floor else -math.inf
     response = Numbers.of(np.log(labels) if form.is_exponent else labels, weights, low)
     found = given.fitted(response, np.full(len(labels), np.median(response.labels)))
     if form.is_exponent:  # a fit of logarithms would predict too little on average
@@ -86,9 +88,7 @@ def refitted_formula(
         found = found._replace(beta=beta, covariance=covariance)
     terms, constant = given.rounded(found)
     total = given.with_constant(terms, 0 if given.constant is None else constant)
-    if form.is_exponent:
-        return Call("exp", total)
-    return operate("max", total, form.floor) if form.floor else total
+    return form.around(total)
 
 
 def refitted_odds(odds: Odds, table: Table, costs: Floats) -> Odds:

@@ -116,7 +116,8 @@ class Tuner:
             return rules
         # The strongest term keeps the size of its weight, so that the sum stays in its units.
         strongest = int(found.spreads.argmax())
-        unit = abs(found.beta[strongest] / (float(given.terms[given.free[strongest]][0]) or 1))
+        weight = (given.terms[given.free[strongest]][0] or 1) * given.units[strongest]
+        unit = abs(found.beta[strongest] / float(weight))
         scaled = found._replace(beta=found.beta / unit, covariance=found.covariance / unit**2)
         new = given.with_constant(given.rounded(scaled)[0], Fraction(0))
         if (ladder := self._ladder(new)).rungs < 1:
