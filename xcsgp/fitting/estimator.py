@@ -350,8 +350,8 @@ class XCSGPRegressor(RegressorMixin, TableEstimator):
     monotonic_cst : for each column, in order or by name, 1 if the prediction may never fall as it
         rises, -1 if it may never rise, and otherwise 0.
     folds : fit so many times more, for `held_out_`. It may be any splitter of scikit-learn.
-    shuffle, settings, max_nodes, division, functions, search_effort, random_state : as in
-        `XCSGPClassifier`, which also takes the same X.
+
+    X and the other parameters are those of `XCSGPClassifier`.
     """
 
     model_: NumberModel
