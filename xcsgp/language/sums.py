@@ -62,11 +62,13 @@ def added(terms: Iterable[Addend], with_zeros: bool = False) -> Expression:
 def size_of(node: Node) -> int:
     """Count the numbers and categories of a condition or a formula. A coefficient of 1 counts.
 
+    A hinge such as `max(a - 2, 0)` has one threshold, and its 0 is only spelling.
+
     >>> from xcsgp.language import parse, parse_function
     >>> size_of(parse('age > 50 AND site IN ("a", "b")')), size_of(parse("a - b > 2*c + 1"))
     (3, 4)
     >>> size_of(parse_function("exp(4 + a + 3*[b > 1]*max(a - 2, 0))"))
-    6
+    5
     """
     if isinstance(node, Comparison):
         sides = node.left, node.right
@@ -95,4 +97,7 @@ def _encloses_a_sum(expression: Expression) -> bool:
 def _within(factor: Node) -> int:
     if isinstance(factor, Number | Comparison):
         return size_of(factor)
+    match factor:
+        case Arithmetic("max", (Arithmetic("+" | "-") as excess, Number(0))):
+            return _within(excess)
     return sum(map(_within, children(factor)))

@@ -3,6 +3,7 @@
 Arithmetic on them ends a hair from a round constant, on a side that a database cannot tell.
 """
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -45,19 +46,21 @@ def round_grid(cells: NDArray[Any]) -> RoundGrid | None:
     return None
 
 
-def off_the_grid(condition: Comparison, table: Table, columns: ExactColumns) -> Comparison:
+def off_the_grid(
+    condition: Comparison, columns: ExactColumns, grid_of: Callable[[str], RoundGrid | None]
+) -> Comparison:
     """Move a constant that drifted arithmetic could tie with, if no row's answer changes."""
-    grids = {name: round_grid(table.cells[name]) for name in input_names(condition)}
+    grids = {name: grid_of(name) for name in input_names(condition)}
     places = {name: grid.places for name, grid in grids.items() if grid}
     if len(places) < len(grids) or not any(grid and grid.drifted for grid in grids.values()):
         return condition
     spacing = Fraction(1, 10 ** _places(condition, places))
     if any(node.value % spacing for node in walk(condition) if isinstance(node, Number)):
         return condition
-    before, step = matches(condition, columns, len(table)), spacing / 2
+    before, step = matches(condition, columns), spacing / 2
     for shift in (step, -step):
         moved = condition._replace(right=operate("+", condition.right, Number(shift)))
-        if (matches(moved, columns, len(table)) == before).all():
+        if (matches(moved, columns) == before).all():
             return moved
     return condition
 

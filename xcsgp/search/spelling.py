@@ -41,6 +41,7 @@ class Speller:
         self.integers = {column.name for column in table.columns if column.kind == "integer"}
         self._places = {name: place for place, name in enumerate(self.columns)}
         self.ladder = cache(self._new_ladder)
+        self._grid = cache(lambda name: round_grid(table.cells[name]))
         self._spellings: Spellings = {}
 
     def rule_list(self, draft: Draft) -> RuleList:
@@ -115,7 +116,7 @@ class Speller:
         plain = Comparison(operator, cast(Expression, quantity.subject), test.right)
         condition: Condition = plain
         if quantity.is_arithmetic:
-            condition = off_the_grid(plain, self.table, self.exact)
+            condition = off_the_grid(plain, self.exact, self._grid)
             if len(quantity.terms) <= FEW_TERMS and uses <= FEW_USES:
                 forms = [condition, tidy(condition, self.integers)]
                 # Of two as short, `k % 3 = 0` is better than `k % 3 <= 0`.
@@ -127,7 +128,7 @@ class Speller:
             name = quantity.subject.name
             return ladder_of(self.columns[name], self.table.cells[name])
         # Unless the columns are exact and short, no constant may lie on one of the values.
-        grids = (round_grid(self.table.cells[name]) for name in quantity.columns)
+        grids = map(self._grid, quantity.columns)
         blurred = any(self.columns[name].single for name in quantity.columns)
         blurred |= any(grid is None or grid.drifted for grid in grids)
         whole = quantity.columns <= self.integers and not (np.nan_to_num(quantity.values) % 1).any()

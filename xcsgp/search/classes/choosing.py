@@ -11,9 +11,11 @@ from xcsgp.search.classes.scorecards import Scorecard
 from xcsgp.search.classes.search import ClassSearch
 from xcsgp.search.drafts import Conjunction, Draft
 from xcsgp.search.history import Found
+from xcsgp.search.judge import Judge
 from xcsgp.search.ordering import peeled
 from xcsgp.search.revising import Reviser
 from xcsgp.search.search import SIZES
+from xcsgp.search.terms.fitting import is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.stock import Stock
 
@@ -21,7 +23,9 @@ ROUNDS = 8  # of a scorecard, at an effort of 1
 STRICTER = 2, 5, 15  # times the prices, for the smaller scorecards of the front
 SMALL_SIZE, SMALL_LENIENCY, LARGE_LENIENCY = 12, 0.6, 0.5
 DEBUG = {}
-LUCK = 2.0  # bits, that each further number of a scorecard gains by luck
+IMITATING = 0.25  # of a scorecard's terms
+SURE = 0.2  # of the labels' bits
+LUCK, MOST_SPARE = 2.0, 5  # bits, that each of a few more numbers of a scorecard gains by luck
 
 
 def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> Found[Answer]:
@@ -30,7 +34,8 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
         return Found(nothing, [nothing])
     cards = _scorecards(search, stock)
     rival = _length(cards[0]) if cards and not cards[0].is_a_list else math.inf
-    best = search.best_list(given, rival) if proposer.quantities else nothing
+    stages = _stages(cards[0], nothing.cost) if cards else 1
+    best = search.best_list(given, rival, stages) if proposer.quantities else nothing
     DEBUG.update(
         card=cards and cards[0], rival=rival, best=best, bits=judge.bits(best), null=nothing.cost
     )
@@ -41,7 +46,7 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
     if min(lengths, default=math.inf) >= nothing.cost:
         return Found(nothing, [nothing])
     chosen: Answer
-    if rival < judge.bits(best) and not _says_as_much(best, cards[0]):
+    if rival < math.inf and _wins(cards[0], best, judge):
         chosen = cards[0]
     else:
         chosen = best = peeled(_polished(_settled(best, Reviser(proposer, judge)), search))
@@ -58,7 +63,7 @@ def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
     if judge.rules < likelihood.kinds - 1 or not (stock.arithmetic or stock.directions):
         return []
     reading = prices.SCORE_READING * likelihood.weights.sum() / (likelihood.kinds - 1)
-    card = Scorecard.blank(Pricing(stock, reading, judge.nodes), likelihood)
+    card = Scorecard.blank(Pricing(stock, reading, judge.nodes, likelihood.share), likelihood)
     for card in card.improved(max(round(ROUNDS * search.effort), 2)):  # noqa: B020
         search.history.note([card if card.quantities else search.nothing])
     cards = [card]
@@ -66,6 +71,26 @@ def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
         cards.append(cards[-1].smaller(times))
     search.rival = None if card.is_a_list else card
     return [each for each in cards if each.quantities]
+
+
+def _stages(card: Scorecard, null: float) -> int:
+    """A list deserves a longer search where the scorecard seems to be imitating rules.
+
+    Its terms then multiply tests, or else its tests leave hardly any doubt.
+    """
+    terms = [term for each in card.sums.values() for term in each.terms]
+    products, many = [t for t in terms if len(t) > 1 and t[0].is_test], IMITATING * len(terms)
+    is_sure = card.cost < SURE * null and 2 * sum(map(is_test, terms)) > len(terms)
+    return 3 if is_sure or sum(map(is_test, products)) > many else 1 + (len(products) > many)
+
+
+def _wins(card: Scorecard, draft: Draft, judge: Judge) -> bool:
+    """Steep odds can be cheaper to write than a few clean cuts, but no row speaks for them."""
+    spare = card.size - draft.size
+    is_clean = not card.likelihood.mistakes(draft.totals) and spare >= -len(draft.cuts)
+    if is_clean or (spare >= 0 and draft.cost <= _cost(card) + LUCK * min(spare, MOST_SPARE)):
+        return False
+    return _length(card) + card.pricing.reading * spare < judge.bits(draft)
 
 
 def _length(card: Scorecard) -> float:
@@ -81,13 +106,6 @@ def _undiscounted(card: Scorecard) -> float:
     constants = len(card.sums) * math.log2(card.likelihood.weights.sum()) / 2
     terms = sum(card.pricing.full_bits(each.terms) for each in card.sums.values())
     return card.cost + constants + terms
-
-
-def _says_as_much(draft: Draft, card: Scorecard) -> bool:
-    """Steep odds can be cheaper to write than a few clean cuts, but no row speaks for them."""
-    spare = card.size - draft.size
-    is_clean = not card.likelihood.mistakes(draft.totals) and spare >= -len(draft.cuts)
-    return is_clean or (spare >= 0 and draft.cost <= _cost(card) + LUCK * spare)
 
 
 def _settled(draft: Draft, reviser: Reviser) -> Draft:
@@ -118,7 +136,7 @@ def _other_sizes(chosen: Answer, search: ClassSearch, arithmetic: bool) -> list[
     for size in (size for size in SIZES if size <= SMALL_SIZE and size < chosen.size):
         judge = replace(search.judge, size=size, mistake_bits=MISTAKE_BITS, leniency=SMALL_LENIENCY)
         # Without arithmetic the main search is quick, and these are what was asked for.
-        search.allow(0.03 if arithmetic else 0.5)
+        search.allow(0.01 if arithmetic else 0.5)
         lists.append(search.restarted(judge.best(lists[-1], *search.seen.values()), judge))
     proposer.is_plain = False
     if isinstance(chosen, Draft):

@@ -44,7 +44,7 @@ def _best_count(tests: dict[Comparison, Flags], likelihood: Likelihood) -> list[
         if (cost := bits(count)) < least:
             least, best = cost, (list(tests), count)
         count = count - tests.pop(min(tests, key=lambda test: bits(count - tests[test])))
-    if best is None:
+    if best is None or _is_monotone(best[1], likelihood):
         return []
     total = added((1, (Indicator(test),)) for test in best[0])
     price = prices.SUM + prices.EQUALITY + math.log2(MOST_VALUES * len(best[0]))
@@ -52,3 +52,10 @@ def _best_count(tests: dict[Comparison, Flags], likelihood: Likelihood) -> list[
         as_quantity(Comparison("=", total, Number(k)), best[1] == k, best[1] < 0, price)
         for k in range(1, len(best[0]))
     ]
+
+
+def _is_monotone(count: np.ndarray, likelihood: Likelihood) -> bool:
+    """Tell whether each class is the answer in one stretch of the counts."""
+    totals, _ = likelihood.tally(likelihood.cells(count.astype(np.int32)), MOST_TESTS + 1)
+    answers = likelihood.heads(totals)[totals.any(axis=1)]
+    return np.count_nonzero(np.diff(answers)) < len(set(answers.tolist()))

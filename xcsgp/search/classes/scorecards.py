@@ -23,7 +23,7 @@ from xcsgp.search.terms.responses import Chances
 from xcsgp.search.terms.rounding import Rounded, round_within
 from xcsgp.search.terms.search import WORTH, TermSearch
 
-RIDGE = 0.3
+RIDGE = 0.4  # for two classes. More are fitted against each other, and each needs less.
 DOUBLINGS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # times a power of ten
 MOST_POINTS = 30  # for the strongest test, or each unit of the strongest column
 DIGIT = 1.0  # bits
@@ -157,10 +157,11 @@ class Scorecard:
         """Yield a search for each class, against the scores that `sums` has by then."""
         likelihood, top = self.likelihood, self.scores.max(axis=0)
         odds, rows = np.exp(self.scores - top), np.arange(len(top))
+        ridge = RIDGE / len(sums)
         for label in sums:
             odds[label] = 0
             rivals = top + np.log(odds.sum(axis=0) + 1e-300)
-            response = Chances(likelihood.labels == label, likelihood.weights, rivals, RIDGE)
+            response = Chances(likelihood.labels == label, likelihood.weights, rivals, ridge)
             yield label, TermSearch(self.pricing, response, rows, direction=1 if label else -1)
             odds[label] = np.exp(np.minimum(sums[label].scores - top, 600))
 
@@ -172,7 +173,9 @@ class Scorecard:
         least = math.log(2) / (anchor or 1)
         powers = range(power := math.floor(math.log10(least)) - 1, power + 4)
         every = (float(f"{digits}e{each}") for each, digits in product(powers, DOUBLINGS))
-        return [each for each in every if 0.85 * least <= each <= MOST_POINTS * least]
+        # These give the strongest columns a coefficient of 1.
+        ones = (float(f"{math.log(2) / abs(b):.2g}") for _, b in sorted(strengths)[-3:] if b)
+        return [each for each in (*every, *ones) if 0.85 * least <= each <= MOST_POINTS * least]
 
     def _points(self, doubling: float) -> tuple[float, dict[int, Rounded]]:
         stock, slack, unit = self.pricing.stock, self.pricing.slack, math.log(2) / doubling

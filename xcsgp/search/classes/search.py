@@ -18,10 +18,11 @@ from xcsgp.search.search import ListSearch
 
 WORK, USUAL_ROWS, FEWEST_ROWS = 5e8, 3000, 1200  # it grows with the root of rows times classes
 LEAST_EFFORT = 0.1
-PLAIN_SHARE = 0.15  # of the work, for each start without arithmetic
 DEBUG = {}
-SUMS_SHARE, RESTARTS_SHARE = 0.4, 0.6
-HOPELESS = 1.05
+# Each start's share of the work, and how far behind a scorecard a list may then be, and go on.
+STAGES = (0.03, 0.4), (0.12, 0.05)
+CLOSE, GAIN_TO_BITS = 10.0, 0.4  # bits that always count as close; a scorecard's gain, to its bits
+RESTARTS_SHARE = 0.6
 INTERACTIONS = 3
 P_COVERING, COVERING_LENIENCY, PURITY = 0.5, 0.1, 3.0
 
@@ -45,32 +46,39 @@ class ClassSearch(ListSearch):
         """Give the next step a share of the work."""
         self.clock.allow(share * self.work)
 
-    def best_list(self, given: list[Conjunction], rival: float) -> Draft:
-        """Plain comparisons come first, since a sum that nearly fits is hard to undo.
+    def best_list(self, given: list[Conjunction], rival: float, stages: int) -> Draft:
+        """Search in ever longer stages, while a list may catch up with a scorecard of some bits.
 
-        A list that stays far longer than a scorecard of `rival` bits is not worth restarts.
+        So many `stages` are made in any case.
         """
+        judge, best = self.judge, self.seeded(self.nothing, given)
+        for stage, (share, hope) in enumerate(STAGES, 1):
+            best = self._from_each_start(best, share)
+            DEBUG[share] = round(judge.bits(best))
+            behind = judge.bits(best) - rival - CLOSE
+            if stage >= stages and behind > hope * min(
+                rival, GAIN_TO_BITS * (self.nothing.cost - rival)
+            ):
+                return best
+        self.allow(RESTARTS_SHARE)
+        return self.restarted(best, judge)
+
+    def _from_each_start(self, best: Draft, share: float) -> Draft:
+        """Plain comparisons come first, since a sum that nearly fits is hard to undo."""
         judge, proposer = self.judge, self.proposer
-        best = first = self.seeded(self.nothing, given)
         proposer.is_plain = True
         for is_covering in (False, True):
-            self.allow(PLAIN_SHARE)
-            start = self._covered(self.nothing, judge) if is_covering else first
+            self.allow(share)
+            start = self._covered(self.nothing, judge) if is_covering else best
             best = judge.best(best, self.improved(start, judge))
         for _ in range(INTERACTIONS):
             seeded, before = with_interaction(best, self.likelihood, proposer), best
-            self.allow(PLAIN_SHARE)
+            self.allow(share)
             if not seeded or (best := judge.best(best, self.improved(seeded, judge))) is before:
                 break
         proposer.is_plain = False
-        self.allow(SUMS_SHARE)
-        if proposer.fitter:
-            best = judge.best(best, self.improved(self.nothing, judge))
-        DEBUG["early"] = judge.bits(best)
-        if judge.bits(best) > HOPELESS * rival:
-            return best
-        self.allow(RESTARTS_SHARE)
-        return self.restarted(best, judge)
+        self.allow(2 * share)
+        return judge.best(best, self.improved(self.nothing, judge)) if proposer.fitter else best
 
     def ruined(self, draft: Draft, judge: Judge) -> Draft:
         start = super().ruined(draft, judge)

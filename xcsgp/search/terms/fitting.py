@@ -56,11 +56,12 @@ class Sum(NamedTuple):
     def addends(self, stock: Stock, values: Rounded) -> list[Addend]:
         """Spell the terms, without the constant. Those of one column stand together."""
         keys = [tuple(sorted({n for f in t for n in f.quantity.columns})) for t in self.terms]
+        spreads = np.round(8 * self.spreads / (self.spreads.max(initial=0) or 1))
         order = sorted(
             range(len(keys)),
             key=lambda k: (
                 len(keys[k]),
-                -max(s for key, s in zip(keys, self.spreads, strict=True) if key == keys[k]),
+                -max(s for key, s in zip(keys, spreads, strict=True) if key == keys[k]),
                 keys[k],
                 [(f.has_constant, f.place) for f in self.terms[k]],
                 -self.beta[k],
