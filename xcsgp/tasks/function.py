@@ -1,8 +1,7 @@
 """A function to approximate. It is taught as a single-step problem with one action."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Mapping
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,16 +19,11 @@ from xcsgp.settings.defaults import OWN_FUNCTION
 from xcsgp.streams import stream
 from xcsgp.tasks.base import Row
 from xcsgp.tasks.results import FunctionResult
-from xcsgp.tasks.single_step import TESTING, SingleStepTask
+from xcsgp.tasks.single_step import TESTING, OwnProblem, SingleStepTask
 from xcsgp.tasks.summaries import FunctionSummary
 
 ACCURATE = 0.01  # of the function's range, as 10 is of the usual rewards
 PLAIN_RANGE = 0.01, 0.99  # the quantiles between which it is taken, since a pole would swamp it
-
-
-class OwnValues(NamedTuple):
-    problem: Approximation | None = None
-    values: Values | None = None
 
 
 class FunctionTask(SingleStepTask):
@@ -54,9 +48,9 @@ class FunctionTask(SingleStepTask):
         return settings.model_copy(update={"epsilon_0": float(f"{ACCURATE * spread:.2g}")})
 
     @classmethod
-    def origin(cls, settings: Settings, own: Any, begun: Run | None) -> Any:
+    def origin(cls, settings: Settings, own: Any, begun: Run | None) -> OwnProblem:
         if (problem := _own(own, settings)) is None:
-            return OwnValues()
+            return OwnProblem()
         if begun:
             saved = Values.load(begun.path / VALUES_FILE, begun.info)
             if begun.info.domain != problem.domain or not _still_hold(saved, problem):
@@ -68,14 +62,7 @@ class FunctionTask(SingleStepTask):
                 "the function gives another value when a point is asked again; "
                 "return its true value, and add noise with noise_sigma"
             )
-        return OwnValues(problem, values)
-
-    @classmethod
-    @contextmanager
-    def opened(cls, settings: Settings, origin: Any) -> Iterator[Self]:
-        task = cls(settings, origin.problem)
-        task.oracle = origin.values
-        yield task
+        return OwnProblem(problem, values)
 
     @classmethod
     def trial(cls, choices: Mapping[str, Any]) -> Self:

@@ -29,6 +29,7 @@ from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.schema import ANSWERS_FILE
 from xcsgp.rundir.score import Score
+from xcsgp.rundir.values import Values
 from xcsgp.settings import Settings
 from xcsgp.settings.model import REWARD
 from xcsgp.streams import LEARNING, stream
@@ -45,8 +46,10 @@ TESTING, _FILLING = 2, 3
 
 
 class OwnProblem(NamedTuple):
+    """The user's own problem or function, if there is one, and what it gives at some points."""
+
     problem: Problem | None = None
-    answers: Answers | None = None
+    oracle: Answers | Values | None = None
 
 
 class SingleStepTask(Task):
@@ -83,7 +86,7 @@ class SingleStepTask(Task):
     @contextmanager
     def opened(cls, settings: Settings, origin: OwnProblem) -> Iterator[Self]:
         task = cls(settings, origin.problem)
-        task.oracle = origin.answers
+        task.oracle = origin.oracle
         yield task
 
     def check(self) -> None:
