@@ -25,7 +25,7 @@ from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.jit import attribute_of
 from xcsgp.jit.variants import Freezer, Kernel, variant
 from xcsgp.own_code.places import place_of, placed
-from xcsgp.own_code.reach import Reach
+from xcsgp.own_code.reach import Reach, unwrapped
 from xcsgp.settings import Settings
 from xcsgp.settings.components import Component, Values
 
@@ -118,9 +118,7 @@ def _functions(setting: str, component: Component) -> dict[Kernel, Kernel]:
     """Find the user's function for each operation that a component implements."""
     code, declared = component.code, {each.__name__: each for each in OPERATIONS[setting]}
     if inspect.isclass(code):
-        members = (
-            (name, getattr(each, "py_func", each)) for name, each in inspect.getmembers(code)
-        )
+        members = ((name, unwrapped(each)) for name, each in inspect.getmembers(code))
         found = {
             name: each
             for name, each in members

@@ -11,7 +11,7 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from xcsgp.jit import checked_kernel
-from xcsgp.own_code.reach import Reach, names_in
+from xcsgp.own_code.reach import Reach, names_in, unwrapped
 
 T = TypeVar("T", bound=tuple[Any, ...])
 Kernel = Callable[..., Any]
@@ -68,7 +68,7 @@ class Freezer:
 
     def frozen(self, value: Any, names: tuple[str, ...] = ()) -> Any:
         """`names` are those that may be looked up in a module or a class."""
-        value = getattr(value, "py_func", value)  # of a function that numba.njit has wrapped
+        value = unwrapped(value)
         is_known = isinstance(value, type) and issubclass(value, tuple | Enum | Exception)
         if is_known or not self.reach.owns(value):
             return value

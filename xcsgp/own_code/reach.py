@@ -102,6 +102,11 @@ class Reach:
         return [self._meaning(each, names) for each in (value.__code__, defaults, *used)]
 
 
+def unwrapped(value: Any) -> Any:
+    """Return the plain function within one that `numba.njit` has wrapped, or else the value."""
+    return getattr(value, "py_func", value)
+
+
 def names_in(code: CodeType) -> Iterator[str]:
     """Yield the globals and attributes that a function, or one within it, mentions."""
     yield from code.co_names

@@ -13,7 +13,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from xcsgp.errors import SettingsError, did_you_mean
 from xcsgp.own_code.importing import import_module
-from xcsgp.own_code.reach import Reach
+from xcsgp.own_code.reach import Reach, unwrapped
 from xcsgp.plain_text import quoted_argument
 from xcsgp.settings.values import lower_case, split_list
 
@@ -50,7 +50,7 @@ class Component(str):
             return value
         if isinstance(value, functools.partial) and not value.args:
             return cls.of(value.func).given(value.keywords)
-        value = getattr(value, "py_func", value)  # of a function that numba.njit has wrapped
+        value = unwrapped(value)
         if inspect.isfunction(value) or inspect.isclass(value):
             return cls(f"{value.__module__}:{value.__name__}", {}, value)
         if not isinstance(value, str):
