@@ -28,7 +28,7 @@ COVERS, LARGEST_SHARE = 60, 0.15  # the second is of the domain, in one covering
 NARROW = 0.6  # the most of an input's range that an interval spans, if guidance is to count it
 _FIELDS = ["low", "high", "places", "spread", "step", "first_piece", "words"]
 INPUT = np.dtype((np.record, [(name, np.int64) for name in _FIELDS]))
-TRUE, AND, FIRST_INPUT = range(3)  # pieces of text
+TRUE, AND = range(2)  # pieces of text
 FROM, UP_TO, EQUAL = range(3)  # those of one input, unless it has words
 
 Counts = NDArray[np.int64]

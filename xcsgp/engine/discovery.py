@@ -6,6 +6,7 @@ from xcsgp.conditions.rng import Rng, chance, pick
 from xcsgp.engine import operators, prediction
 from xcsgp.engine.births import log_birth, note_crossed, origin_of_offspring
 from xcsgp.engine.deletion import note_time_stamps
+from xcsgp.engine.guidance import guide
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import (
     NO_SLOT,
@@ -78,9 +79,7 @@ def breed(
                 note_crossed(population, conditions, child)
             operators.mutate(parameters, conditions, child, situation, rng)
             reused = interface.vary_by_reuse(conditions, child, situation, rng)
-        if parameters.guided if is_accurate else parameters.guided_narrowing:
-            room = parameters.population_size / len(population.advocates)
-            reused |= interface.follow_guide(conditions, child, situation, is_accurate, room, rng)
+        reused |= guide(population, conditions, child, situation, is_accurate, parameters, rng)
         if chance(rng, parameters.mutation_rate):
             actions = len(population.advocates)
             classifiers[child].action = (

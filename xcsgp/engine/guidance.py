@@ -7,9 +7,13 @@ classifiers that have it err less than those that lack it, which soon ends for a
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.interface import C, Representation
+from xcsgp.conditions import interface
+from xcsgp.conditions.interface import C, Conditions, Representation
 from xcsgp.conditions.parts import Parts
+from xcsgp.conditions.rng import Rng
+from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import Population, Records, living_slots
+from xcsgp.jit import kernel
 
 SHORTEST_WAIT = 500  # steps between counts
 EARLY_COUNTS = 32  # before the wait first doubles
@@ -20,6 +24,23 @@ LEAST_LACKING = 0.25  # so that the evidence for a part that all have fades, unt
 BOOST = 0.5  # what each further one earns, as a multiple of the part's share
 LOSS = 0.25  # of any other part, once one is sure to be gained
 STRAY_PARTS = 2  # that a condition is taken to have beside the frequent ones, so that none dies out
+
+
+@kernel
+def guide(
+    population: Population,
+    conditions: Conditions,
+    child: int,
+    situation: int,
+    is_accurate: bool,
+    parameters: Parameters,
+    rng: Rng,
+) -> bool:
+    """Let a new condition follow the guide, if the settings ask for that. Tell if it changed."""
+    if not (parameters.guided if is_accurate else parameters.guided_narrowing):
+        return False
+    room = parameters.population_size / len(population.advocates)
+    return interface.follow_guide(conditions, child, situation, is_accurate, room, rng)
 
 
 def steps_to_count(population_size: int, step: int) -> int:

@@ -10,6 +10,7 @@ from xcsgp.conditions.rng import Rng
 from xcsgp.engine import operators, prediction
 from xcsgp.engine.births import Origin, log_birth
 from xcsgp.engine.deletion import delete_excess
+from xcsgp.engine.guidance import guide
 from xcsgp.engine.parameters import Parameters
 from xcsgp.engine.population import NO_SLOT, Population, Sets, insert, nursery
 from xcsgp.jit import kernel, operation
@@ -106,10 +107,7 @@ def cover(
     child, reused = nursery(population), True
     if not interface.cover_by_reuse(conditions, child, situation, rng):
         operators.cover(parameters, conditions, child, situation, rng)
-        room = parameters.population_size / len(population.advocates)
-        reused = parameters.guided_narrowing and interface.follow_guide(
-            conditions, child, situation, False, room, rng
-        )
+        reused = guide(population, conditions, child, situation, False, parameters, rng)
     made_by = REUSE if reused else COVERING
     return admit(population, conditions, action, parameters, (made_by, NOBODY, NOBODY, False), step)
 
