@@ -94,6 +94,19 @@ def test_components_that_do_as_the_built_in_ones_learn_the_same(debug):
         assert learned(steps, **ALL_OWN, **change, debug=debug).snapshot() != usual
 
 
+def test_a_vote_that_reads_specificity_follows_a_new_table():
+    own = {"deletion": vote, "deletion.strength": 9, "mode": "classic", "debug": True}
+    learner = learned(30, "X0 + X1 > 400", domain="0..999", population_size=12, **own)
+    deletion.choose_victim(learner.population, learner.conditions, learner.parameters, learner.rng)
+    before = learner.population.vote_bounds.copy()
+    learner.observe(np.array([[0, 0], [999, 999]]))
+    deletion.choose_victim(learner.population, learner.conditions, learner.parameters, learner.rng)
+    slots = living_slots(learner.population)
+    arguments = learner.parameters, learner.population, learner.conditions
+    bounds = [deletion.bound_of(*arguments, slot) for slot in slots]
+    assert learner.population.vote_bounds[slots].tolist() == bounds != before[slots].tolist()
+
+
 def oldest(parameters, classifier, mean_fitness, scale=1.0):
     return scale * classifier.numerosity * (400 - classifier.time_stamp) / (1 + 9 * mean_fitness)
 

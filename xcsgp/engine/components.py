@@ -57,7 +57,7 @@ _ADAPTERS: dict[Kernel, dict[Kernel, Kernel]] = {
 
 def parameters_of(settings: Settings, as_python: bool) -> Parameters:
     """Return the parameters, as a type whose operations are those of the settings' components."""
-    base = Supervised if settings.learner == "ucs" else Parameters
+    base = Supervised if settings.is_supervised else Parameters
     parameters, components = base.of(settings), settings.components
     if not (components or as_python):
         return parameters

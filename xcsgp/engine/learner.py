@@ -53,7 +53,6 @@ class Learner(Generic[C]):
         self.settings, self.representation = settings, representation
         self.predictor: Predictor[Any] = predictor or ConstantPredictor()
         self.parameters = parameters_of(settings, settings.debug)
-        self.is_supervised = isinstance(self.parameters, supervised.Supervised)
         log_size = representation.logged_births + 16 * actions if settings.lineage else 0
         allocate = partial(self.predictor.allocate, parameters=self.parameters)
         self.population, self.sets = new_population(
@@ -75,7 +74,9 @@ class Learner(Generic[C]):
         points = self._checked(points)
         self.conditions, self.population = self._observing(points)
         self.points = points
-        self.population.totals[0].changes = ALL_CHANGED  # a vote may read a tree's specificity
+        if "deletion" in self.settings.components:
+            # A user's vote may read a tree's specificity, which is measured on the table.
+            self.population.totals[0].changes = ALL_CHANGED
 
     def fill(self) -> None:
         """Start from N random classifiers that cover rows of the table."""
@@ -88,7 +89,7 @@ class Learner(Generic[C]):
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
         """Take one explore step per situation, with the reward `payoffs[step, action]`."""
         self._check_no_step_is_open()
-        learn = supervised.learn if self.is_supervised else loop.learn
+        learn = supervised.learn if self.settings.is_supervised else loop.learn
         while len(situations):
             part = slice(self._steps_to_count)
             taken, is_full = learn(*self._arrays, situations[part], payoffs[part], self.step)
@@ -113,7 +114,7 @@ class Learner(Generic[C]):
     def decide(self, situation: int) -> int:
         """Begin an explore step at a row of the table, and return the action to take there."""
         self._check_no_step_is_open()
-        if self.is_supervised:
+        if self.settings.is_supervised:
             raise SettingsError("UCS takes no action; give `learn` the payoffs of every class")
         rows = 0 if self.points is None else len(self.points)
         if not isinstance(situation, Integral) or not 0 <= situation < rows:
@@ -150,7 +151,7 @@ class Learner(Generic[C]):
         points = self._checked(points)
         shape = len(points), len(self.population.advocates)
         votes = np.full(shape, self.parameters.initial_prediction)
-        predict = supervised.predict if self.is_supervised else voting.predict
+        predict = supervised.predict if self.settings.is_supervised else voting.predict
         predict(*self._observing(points), self.sets.match_set, votes)
         return votes
 

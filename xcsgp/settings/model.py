@@ -349,15 +349,10 @@ class Settings(BaseModel):
     @property
     def notation(self) -> Literal["tree", "ternary", "interval"]:
         """How conditions are written in snapshots. A user's own are read as trees are."""
-        if self.task == "table":  # where every condition is printed in the words of the columns
+        # On a table, every condition is printed in the words of the columns.
+        if self.task == "table" or self.kind not in ("ternary", "interval"):
             return "tree"
-        return (
-            "ternary"
-            if self.kind == "ternary"
-            else "interval"
-            if self.kind == "interval"
-            else "tree"
-        )
+        return "ternary" if self.kind == "ternary" else "interval"
 
     @property
     def components(self) -> dict[str, Component]:
@@ -376,6 +371,11 @@ class Settings(BaseModel):
         return self.prediction != "constant"
 
     @property
+    def is_supervised(self) -> bool:
+        """Whether the learner is UCS, which is told each point's class."""
+        return self.learner == "ucs"
+
+    @property
     def keeps_lists(self) -> bool:
         """Whether the learner is the search for a list of rules, and not an XCS."""
         searches = self.kind == "semantic" and self.search_effort > 0
@@ -386,7 +386,7 @@ class Settings(BaseModel):
     @property
     def default_prediction(self) -> float | None:
         """What an action predicts where no classifier advocates it. UCS predicts nothing."""
-        return None if self.learner == "ucs" else self.initial_prediction
+        return None if self.is_supervised else self.initial_prediction
 
     @property
     def guides_the_ga(self) -> bool:
@@ -466,7 +466,7 @@ class Settings(BaseModel):
         return self
 
     def _check_learner(self) -> None:
-        is_ucs = self.learner == "ucs"
+        is_ucs = self.is_supervised
         if is_ucs and readers.MULTI_STEP.reads(self):
             raise ValueError(
                 "UCS must be told the right action at each step, which a maze or an environment "

@@ -262,7 +262,7 @@ class SingleStepTask(Task):
         else:
             self.test = Examination(points, problem.right_at(points))
         self._test_payoffs = problem.payoffs_at(self.test.points, rng)
-        if settings.learner == "ucs":  # its votes are for being right, whatever that pays
+        if settings.is_supervised:  # its votes are for being right, whatever that pays
             self._test_payoffs = np.where(self.test.right, REWARD, 0.0)
         is_asked_again = settings.problem == CUSTOM and problem.answers_by is not None
         self.constancy = Constancy(problem, self.test) if is_asked_again else None

@@ -42,7 +42,7 @@ class Summary(Generic[R]):
     def learner(self, settings: Settings) -> str:
         reward = "" if settings.reward == "plain" else f", {settings.reward} reward"
         parts = [
-            settings.kind + " UCS" * (settings.learner == "ucs") + _xcsf(settings) + reward,
+            settings.kind + " UCS" * settings.is_supervised + _xcsf(settings) + reward,
             *hardships(settings.model_dump()),
         ]
         return f"{', '.join(parts)}, N = {settings.population_size:,}{_own(settings)}"
