@@ -28,7 +28,7 @@ from xcsgp.language.evaluator import approximate
 from xcsgp.language.functions import Floats, Reals, is_exact
 from xcsgp.language.points import MAX_ENUMERATED, SAMPLE_SIZE, PointSet
 from xcsgp.language.polynomials import TooLarge, sum_text
-from xcsgp.language.spelling import name_text, number_text
+from xcsgp.language.spelling import name_text
 from xcsgp.language.syntax import (
     Comparison,
     Expression,
@@ -40,6 +40,7 @@ from xcsgp.language.syntax import (
     operators_in,
 )
 from xcsgp.language.tidy import tidy
+from xcsgp.learners.formulas import weighted_sum_text
 from xcsgp.rules import Figures, Rule, RuleList, RuleSet, Wording
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import VALUES_FILE
@@ -60,8 +61,7 @@ def rules_of(run: Run, limit: int | None = None) -> RuleSet:
 
 def few_rules_of(run: Run) -> RuleSet:
     """Return rules that are few enough to show unasked, however much that costs in error."""
-    extraction = _Extraction(run)
-    return extraction.measured(extraction.rules(FEW_RULES))
+    return rules_of(run, FEW_RULES)
 
 
 def has_exact_rules(run: Run) -> bool:
@@ -228,22 +228,15 @@ class _Extraction:
                 if weights @ abs(cutter.misses(rows, trial)) <= allowed:
                     break
             line = trial
-        terms = [*zip(line[1:], map(name_text, self.domain.names), strict=True), (line[0], "")]
-        terms = [term for term in terms if term[0]] or [(0.0, "")]
-        if terms[0][0] < 0 < terms[-1][0] and not terms[-1][1]:
-            terms.insert(0, terms.pop())
-        text = "".join(_term(value, name) for value, name in terms)
-        return parse_formula("-" * (text[1] == "-") + text[3:])
+        names, order = ["", *map(name_text, self.domain.names)], [*range(1, len(line)), 0]
+        if next(filter(None, line[1:]), 0) < 0 < line[0]:  # `3 - X0` reads better than `-X0 + 3`
+            order.insert(0, order.pop())
+        numbers = [float(f"{line[k]:.15g}") for k in order]
+        return parse_formula(weighted_sum_text(numbers, [names[k] for k in order]))
 
 
 def _roundings(value: float) -> list[float]:
     return [0.0, *(float(f"{value:.{digits}g}") for digits in range(1, 16))]
-
-
-def _term(value: float, name: str) -> str:
-    size = number_text(Fraction(f"{abs(value):.15g}"))
-    product = size if not name else name if size == "1" else f"{size}*{name}"
-    return f" {'-' if value < 0 else '+'} {product}"
 
 
 def _quantity(comparison: Comparison, integers: tuple[str, ...]) -> Expression | None:

@@ -1,5 +1,6 @@
 """Polynomials whose coefficients are arrays, to write all of a population's formulas at once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 from itertools import groupby
@@ -28,16 +29,14 @@ class Polynomial:
         return value if isinstance(value, Polynomial) else cls({(): np.asarray(value, float)})
 
     def texts(self, count: int) -> list[str]:
-        parts = []
+        products, columns = [], []
         for names in sorted(self.terms, key=len):
-            values = np.broadcast_to(self.terms[names], count)
-            if not np.isfinite(values).all():
-                raise NoPolynomialError
+            columns.append(np.broadcast_to(self.terms[names], count))
             powers = [(name, len(list(same))) for name, same in groupby(names)]
-            product = "*".join(name + f"^{power}" * (power > 1) for name, power in powers)
-            parts.append([_term(value, product) for value in values.tolist()])
-        sums = ("".join(terms) or " + 0" for terms in zip(*parts, strict=True))
-        return ["-" * (text[1] == "-") + text[3:] for text in sums]
+            products.append("*".join(name + f"^{power}" * (power > 1) for name, power in powers))
+        if not np.isfinite(columns).all():
+            raise NoPolynomialError
+        return [weighted_sum_text(row, products) for row in np.transpose(columns).tolist()]
 
     def __add__(self, other: Any) -> "Polynomial":
         terms = dict(self.terms)
@@ -80,6 +79,12 @@ class Polynomial:
     def __eq__(self, other: object) -> bool:
         """Without this, a branch on `==` would be taken in silence."""
         raise NoPolynomialError
+
+
+def weighted_sum_text(weights: Iterable[float], products: Iterable[str]) -> str:
+    """Print a sum, in which the constant's product is an empty text."""
+    text = "".join(map(_term, weights, products)) or " + 0"
+    return "-" * (text[1] == "-") + text[3:]
 
 
 def _term(value: float, product: str) -> str:

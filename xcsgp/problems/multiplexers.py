@@ -1,6 +1,6 @@
 """The multiplexers. Addresses have their high bit first."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 
@@ -15,6 +15,9 @@ from xcsgp.problems.sums import bit_is, total_of
 HALF = Fraction(1, 2)
 GROUP = 3  # inputs to a bit of the hierarchical multiplexer
 
+BitTest = Callable[[int, int], Condition]
+"""Gives the condition under which the bit at some place has some value."""
+
 
 class Multiplexer(Problem):
     """The first k bits are the address of the bit that holds the answer."""
@@ -22,10 +25,7 @@ class Multiplexer(Problem):
     def __init__(self, address_bits: int) -> None:
         super().__init__(Domain.binary(address_bits + 2**address_bits))
         self.address_bits = address_bits
-        self.target = any_of(
-            all_of([*_spells(0, address_bits, address), bit_is(address_bits + address, 1)])
-            for address in range(2**address_bits)
-        )
+        self.target = _addressed_bit_is_one(address_bits, bit_is)
         self.optimal_conditions = 2 ** (address_bits + 1)
 
     def is_optimal(self, bits: Mapping[int, int]) -> bool:
@@ -71,15 +71,9 @@ class RealMultiplexer(Problem):
         self.of_bits = Multiplexer(address_bits)
         names = self.of_bits.domain.names
         super().__init__(Domain(tuple(InputRange.between(name, 0.0, 1.0) for name in names)))
-        self.target = any_of(
-            all_of(
-                Comparison(">=" if digit == "1" else "<", Input(names[position]), Number(HALF))
-                for position, digit in [
-                    *enumerate(f"{address:0{address_bits}b}"),
-                    (address_bits + address, "1"),
-                ]
-            )
-            for address in range(2**address_bits)
+        self.target = _addressed_bit_is_one(
+            address_bits,
+            lambda place, bit: Comparison(">=" if bit else "<", Input(names[place]), Number(HALF)),
         )
 
     def classify(self, points: Points) -> NDArray[np.int64]:
@@ -124,15 +118,8 @@ class HierarchicalMultiplexer(Problem):
             operate("%", total_of(range(start, start + GROUP)), Number(2))
             for start in range(0, len(self.domain.inputs), GROUP)
         ]
-        self.target = any_of(
-            all_of(
-                Comparison("=", parities[position], Number(int(digit)))
-                for position, digit in [
-                    *enumerate(f"{address:0{address_bits}b}"),
-                    (address_bits + address, "1"),
-                ]
-            )
-            for address in range(2**address_bits)
+        self.target = _addressed_bit_is_one(
+            address_bits, lambda place, bit: Comparison("=", parities[place], Number(bit))
         )
         self.optimal_conditions = 2 ** (GROUP * (address_bits + 1))
 
@@ -154,5 +141,12 @@ def _read(points: Points, positions: NDArray[np.int64]) -> NDArray[np.int64]:
     return points.ravel().take(np.arange(len(points)) * points.shape[1] + positions)
 
 
-def _spells(start: int, width: int, number: int) -> list[Condition]:
-    return [bit_is(start + i, int(digit)) for i, digit in enumerate(f"{number:0{width}b}")]
+def _addressed_bit_is_one(address_bits: int, test: BitTest) -> Condition:
+    return any_of(
+        all_of([*_spells(0, address_bits, address, test), test(address_bits + address, 1)])
+        for address in range(2**address_bits)
+    )
+
+
+def _spells(start: int, width: int, number: int, test: BitTest = bit_is) -> list[Condition]:
+    return [test(start + i, int(digit)) for i, digit in enumerate(f"{number:0{width}b}")]

@@ -18,7 +18,13 @@ from xcsgp.settings.values import GYM
 DEFAULT_PRESET = "lanzi2007"
 MAX_FILE_BYTES = 1_000_000
 
-_FAMILIES = "mux|biased-mux|hierarchical-mux|parity|majority|count-ones|carry"
+# A problem without a preset of its own takes the settings of its family's.
+_FAMILIES = {
+    r"real-mux\d+": "real-mux11",
+    r"checkerboard[\d-]*": "checkerboard4",
+    r"hidden-parity[\d-]*": "hidden-parity-5-20",
+    r"(mux|biased-mux|hierarchical-mux|parity|majority|count-ones|carry)[\d-]*": "mux20",
+}
 _PRESETS = resources.files("xcsgp") / "presets"
 
 
@@ -122,14 +128,9 @@ def _merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
 
 def _read_preset(name: str, place: str = "") -> dict[str, Any]:
     if name.lower() not in preset_names():
-        if re.fullmatch(r"real-mux\d+", name.lower()):
-            return _read_preset("real-mux11") | {"problem": name}
-        if re.fullmatch(r"checkerboard[\d-]*", name.lower()):
-            return _read_preset("checkerboard4") | {"problem": name}
-        if re.fullmatch(r"hidden-parity[\d-]*", name.lower()):
-            return _read_preset("hidden-parity-5-20") | {"problem": name}
-        if re.fullmatch(rf"({_FAMILIES})[\d-]*", name.lower()):
-            return _read_preset("mux20") | {"problem": name}
+        for family, preset in _FAMILIES.items():
+            if re.fullmatch(family, name.lower()):
+                return _read_preset(preset) | {"problem": name}
         raise SettingsError(
             f"{place}unknown preset '{name}'.{did_you_mean(name, preset_names())} "
             f"The presets are {', '.join(preset_names())}; a file ends in .toml or .maze, "
