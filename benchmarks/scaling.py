@@ -12,7 +12,7 @@ from pathlib import Path
 import xcsgp
 from benchmarks.measuring import SCRIPTS, measure, print_table
 
-TERNARY = {"representation": "ternary", "mode": "classic", "p_hash": 0.9, "test_size": 1000}
+TERNARY = {"representation": "ternary", "p_hash": 0.9, "test_size": 1000}
 LEARNERS = {"classic": {"mode": "classic"}, "semantic": {}, "ternary": TERNARY}
 
 
