@@ -1,19 +1,26 @@
 """Speed and memory, side by side with xcsf. docs/performance.md has the results.
 
-uv run --group benchmark python -m benchmarks.speed [learning] [waiting] [--turns K]
+uv run --group benchmark python -m benchmarks.speed [learning] [waiting] [shares] [--turns K]
 """
 
 import argparse
 import math
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+from unittest.mock import patch
 
 import xcsgp
 from benchmarks.measuring import SCRIPTS, measure, print_table
+from xcsgp.engine import loop
+from xcsgp.engine.register import Register
+from xcsgp.experiments.experiment import Experiment
+from xcsgp.tasks.single_step import SingleStepTask
 
 XCSGP, BBANALYSIS = SCRIPTS / "xcsgp", SCRIPTS / "bbanalysis"
 PEERS, FIRST_SEED, RUNS = Path(__file__).parent / "peers", 1000, 5
@@ -43,6 +50,11 @@ CASES = {
         "xcsf_mux.py --bits 37 --size 5000 --p-hash 0.65 --problems 20000",
         has_solution=False,
     ),
+}
+PARTS = {
+    "the compiled loop": (loop, "learn"),
+    "drawing the problem": (SingleStepTask, "draw"),
+    "printing the births, for lineage": (Register, "make_room"),
 }
 
 
@@ -131,9 +143,39 @@ def waiting(folder: str, turns: int) -> Iterator[list[str]]:
         ]
 
 
+def shares_of(source: str) -> list[float]:
+    """Return the share of the learning time that each of the PARTS takes, and then the rest."""
+    settings, spent = xcsgp.load_settings(source, problems=50_000), dict.fromkeys(PARTS, 0.0)
+    Experiment.warm_up(settings)
+
+    def timed(part: str, function: Callable) -> Callable:
+        def call(*arguments: object) -> object:
+            started = time.thread_time()
+            result = function(*arguments)
+            spent[part] += time.thread_time() - started
+            return result
+
+        return call
+
+    experiments = [Experiment(settings, seed) for seed in range(FIRST_SEED, FIRST_SEED + 10)]
+    with ExitStack() as patches:
+        for part, (owner, name) in PARTS.items():
+            patches.enter_context(patch.object(owner, name, timed(part, getattr(owner, name))))
+        for experiment in experiments:
+            experiment.learn_until(settings.problems)
+    whole = sum(experiment.learn_seconds for experiment in experiments)
+    return [seconds / whole for seconds in (*spent.values(), whole - sum(spent.values()))]
+
+
+def shares() -> Iterator[list[str]]:
+    columns = map(shares_of, ("lanzi2007", "mux20"))
+    for part, *row in zip([*PARTS, "Python between the calls"], *columns, strict=True):
+        yield [part, *(f"{share:.0%}" for share in row)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["learning", "waiting"])
+    parser.add_argument("parts", nargs="*", default=["learning", "waiting", "shares"])
     parser.add_argument("--turns", type=int, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -143,6 +185,8 @@ def main() -> None:
             print_table(
                 ["command", "wall seconds", "beside", "ratio"], waiting(folder, options.turns)
             )
+    if "shares" in options.parts:
+        print_table(["part of a problem's time", "classic trees", "20-multiplexer"], shares())
 
 
 if __name__ == "__main__":
