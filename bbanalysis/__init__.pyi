@@ -1,13 +1,15 @@
 from .canonical.key import canon as canon
 from .canonical.symbolic import from_sympy as from_sympy
-from .canonical.symbolic import to_sympy as to_sympy
 from .choosing import lineage as lineage
 from .choosing import plot as plot
 from .importers.importing import import_populations as import_populations
+from .importers.recorder import Recorder as Recorder
+from .importers.recorder import import_estimator as import_estimator
 from .judging.inspection import inspect_blocks as inspect_blocks
 from .output.analysis import Analysis as Analysis
 from .output.analysis import RunAnalysis as RunAnalysis
 from .output.saved import load as load
 from .pipeline import analyze as analyze
 from .pipeline import study as study
+from .programs.translation import to_sympy as to_sympy
 from .reproduction.runner import reproduce as reproduce

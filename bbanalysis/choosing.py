@@ -95,13 +95,15 @@ def lineage(
     several = list(wanted_in(recorded[0], blocks, parts)[0].several)
     traced = list(Workers(jobs).map(trace, [(run, blocks, parts, generations) for run in recorded]))
     drop_splitter()
-    result = Lineage(named[0], traced, generations, several, is_part=bool(parts))
+    result = Lineage(named[0], traced, generations, several, recorded[0].info, is_part=bool(parts))
     if out is not None and result.shown:
         result.save(out)
     return result
 
 
 def _why_none(run: Run) -> str:
+    if run.info.population == "programs":
+        return "its programs came without their parents"
     if run.info.origin:
         return f"it was imported from {run.info.origin}"
     if "lineage" not in run.info.settings:

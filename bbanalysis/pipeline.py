@@ -90,6 +90,8 @@ def analyze(
         shutil.rmtree(scratch)
         for name in (*_TABLES, "parts", "lineage"):
             write_table(getattr(analysis, name), drafts / f"{name}.csv")
+        if analysis.runs[0].task.holds_programs:
+            write_table(analysis.generations, drafts / "generations.csv")
         saved.save_contents(analysis, drafts)
         page = render_report(analysis, reduce(or_, drawings), catalogues)
         (drafts / analysis.report.name).write_bytes(page.encode())

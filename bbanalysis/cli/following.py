@@ -26,7 +26,9 @@ def plot(
     ] = None,
     parts: Annotated[
         list[str] | None,
-        typer.Option("--part", metavar="EXPRESSION", help="A comparison, or some arithmetic."),
+        typer.Option(
+            "--part", metavar="EXPRESSION", help="A comparison, or some arithmetic; _ is anything."
+        ),
     ] = None,
     action: Annotated[str | None, typer.Option(metavar="A", help="Only this action.")] = None,
     each: Annotated[
@@ -63,7 +65,8 @@ def lineage(
         str | None, typer.Option(metavar="CONDITION", help="A block, however it is spelt.")
     ] = None,
     part: Annotated[
-        str | None, typer.Option(metavar="EXPRESSION", help="A comparison, or some arithmetic.")
+        str | None,
+        typer.Option(metavar="EXPRESSION", help="A comparison, or some arithmetic; _ is anything."),
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Only this run.")] = None,
     generations: Annotated[int, typer.Option(metavar="G", help="Of ancestors to show.")] = 3,

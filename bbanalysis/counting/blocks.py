@@ -14,6 +14,7 @@ from bbanalysis.canonical.form import term_plainness, whole_text
 from bbanalysis.canonical.normalize import BOUND, OTHER, Polynomial
 from bbanalysis.canonical.ranges import EVERY_VALUE, Range, among_integers
 from bbanalysis.options import Identity
+from bbanalysis.spaces.regions import overlap
 from bbanalysis.spaces.space import PROVED, Space
 from xcsgp.language import is_ternary, parse
 from xcsgp.language.algebra import whole_span
@@ -62,6 +63,9 @@ class Splitter:
     >>> [block.text for block in splitter.split("X0*X0 > 20 OR X0 > 4 OR X0*X1 = 11")]
     ['X0 > 4']
     """
+
+    joiner, nothing = " OR ", "FALSE"
+    """What stands between the blocks of a condition, and for none."""
 
     def __init__(self, space: Space, identity: Identity = "meaning") -> None:
         self.space = space
@@ -118,6 +122,10 @@ class Splitter:
         if isinstance(block.key, int):
             return block.key
         return self.space.matched(block.text) if block.term is None else self.term_bits(block.term)
+
+    def nearness(self, block: Block, other: Block) -> float:
+        """Return 1 for blocks that are one, and 0 for those with nothing in common."""
+        return overlap(self.matched(block), self.matched(other))
 
     def matched_by(self, condition: str) -> int:
         """Return the points that a whole condition matches."""

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from bbanalysis.counting.blocks import Block, RuleSplitter, Splitter
 from bbanalysis.counting.equality import equal_blocks
+from bbanalysis.counting.generations import Generations
 from bbanalysis.counting.groups import Groups
+from bbanalysis.counting.programs import ProgramSplitter
 from bbanalysis.counting.spellings import Spelling, plainest
 from bbanalysis.options import Grouping
 from bbanalysis.tasks.choice import task_of
@@ -49,6 +51,8 @@ class Census:
     """The hashes of the trees that the snapshots hold, as this process makes them."""
     since: int = 0
     """The step after which the run's last target holds."""
+    generations: pd.DataFrame | None = None
+    """Of programs, a row for each snapshot. `counts` then has the sums of their weights too."""
 
 
 def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) -> Census:
@@ -74,6 +78,7 @@ def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextI
         large_domain=large_domain,
         seen=np.array(counter.seen),
         steps=np.array(steps),
+        generations=counter.generations and counter.generations.table(),
         since=run.info.last_change,
         population=np.array(population),
         series=counter.series_table(spellings),
@@ -99,6 +104,9 @@ class _Counter:
         self.kept_whole: dict[str, tuple[str, str, int]] = {}
         # Most classifiers were also in the snapshot before; older ones seldom come back.
         self.previous: dict[tuple[str, int], list[int]] = {}
+        self.generations = None
+        if isinstance(splitter, ProgramSplitter):
+            self.generations = Generations(splitter, info.settings["best"])
 
     def count(self, columns: dict[str, NDArray], step: int, holders: TextIO) -> dict[str, NDArray]:
         held = self._series_of_rows(
@@ -121,7 +129,9 @@ class _Counter:
         error = columns.get("error", unknown)
         experienced = (columns.get("experience", np.inf) >= self.theta_sub) & ~np.isnan(error)
         frequency = total(1)
+        weights = self.generations.weigh(columns, step) if self.generations else {}
         return {
+            **{name: np.add.reduceat(each[rows], starts) for name, each in weights.items()},
             "series": pairs[starts],
             "frequency": frequency,
             "niche": total(columns.get("action_set_size", unknown)) / frequency,

@@ -4,8 +4,11 @@ import hashlib
 from pathlib import Path
 
 from bbanalysis.counting.blocks import RuleSplitter, Splitter
+from bbanalysis.counting.programs import ProgramSplitter, TermSplitter
 from bbanalysis.options import Identity
+from bbanalysis.spaces.term_space import TermSpace
 from bbanalysis.tasks.choice import task_of
+from bbanalysis.tasks.task import TaskView
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
 
@@ -32,10 +35,18 @@ def splitter_of(run: Run, identity: Identity = "meaning") -> Splitter:
         key += hashlib.sha256(task.space_file.read_bytes()).hexdigest()
     if key not in _last_splitter:
         drop_splitter()
-        _last_splitter[key] = (RuleSplitter if task.keeps_lists else Splitter)(task.space, identity)
+        _last_splitter[key] = _new_splitter(task, identity)
     _last_splitter[key].make_room(3 / 4)  # better between runs than within one
     _last_splitter[key].joined = {}
     return _last_splitter[key]
+
+
+def _new_splitter(task: TaskView, identity: Identity) -> Splitter:
+    if isinstance(task.space, TermSpace):
+        return TermSplitter(task.space, identity)
+    if task.holds_programs:
+        return ProgramSplitter(task.space, identity)
+    return (RuleSplitter if task.keeps_lists else Splitter)(task.space, identity)
 
 
 def drop_splitter() -> None:

@@ -3,12 +3,28 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from bbanalysis.programs.trees import Reader
 from xcsgp.language import to_text
 from xcsgp.language.algebra import normalize
 from xcsgp.language.polynomials import TooLarge, sum_text
 from xcsgp.language.syntax import Comparison, Condition, cell_test
 
 COMPARISON, ARITHMETIC = "comparison", "arithmetic"
+
+
+def parts_of_term(term: str) -> dict[str, str]:
+    """Return what stands under a division or a function in a term.
+
+    >>> list(parts_of_term("X0^2*sin(X1 - 1)/(X0 + X2)"))
+    ['X0 + X2', 'X1 - 1']
+    """
+    parts = {}
+    with suppress(TooLarge):
+        for node in Reader(rename=str).read(term).walk():
+            under = node.operands[1:] if node.head == "/" else node.operands
+            if node.head not in ("+", "-", "*", "^"):
+                parts |= {each.text: ARITHMETIC for each in under if each.inputs}
+    return parts
 
 
 def parts_of(tests: Iterable[Condition]) -> dict[str, str]:

@@ -7,11 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from xcsgp.errors import InputError, RunFolderError
-from xcsgp.rundir import Run
+from xcsgp.rundir import Run, RunInfo
 from xcsgp.rundir.lineage import CROSSOVER, MAKERS, NOBODY, Births, split_texts
 from xcsgp.rundir.schema import LINEAGE_FILE
 
 Edge = tuple[int, int]
+
+PROGRAM_MAKERS = "initialization", *MAKERS[1:3]
+
+
+def makers_of(info: RunInfo) -> tuple[str, ...]:
+    """Name the operators by their numbers. A program without parents was not made by covering."""
+    return PROGRAM_MAKERS if info.population == "programs" else MAKERS
 
 
 class Discovery(NamedTuple):
@@ -24,6 +31,7 @@ class Discovery(NamedTuple):
 class Pedigree:
     def __init__(self, run: Run, births: Births) -> None:
         self.path, self.births, records = run.path / LINEAGE_FILE, births, births.records
+        self.makers, self._is_partial = makers_of(run.info), run.info.settings.get("ancestors_only")
         try:
             self._texts = split_texts(births.text)
         except UnicodeDecodeError as error:
@@ -40,14 +48,14 @@ class Pedigree:
         return None if births is None else cls(run, births)
 
     def is_complete_until(self, step: int) -> bool:
-        return self.births.is_complete and self.births.until >= step
+        return self.births.is_complete and self.births.until >= step and not self._is_partial
 
     def born_at(self, row: int) -> int:
         return int(self.births.records["step"][row])
 
     def made_by(self, row: int) -> str:
         """Name the operator that changed a condition last."""
-        return MAKERS[self.births.records["made_by"][row]]
+        return self.makers[self.births.records["made_by"][row]]
 
     def parents(self, row: int) -> list[int]:
         return [each for each in dict.fromkeys(self._parents[row]) if each != NOBODY]

@@ -11,6 +11,7 @@ from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.domain_space import DomainSpace
 from bbanalysis.spaces.regions import spell
 from bbanalysis.spaces.space import ALL, PROVED, Group
+from bbanalysis.spaces.term_space import TermSpace
 from xcsgp.language import to_text
 from xcsgp.language.bitsets import first_row
 from xcsgp.language.syntax import Not, any_of
@@ -92,6 +93,8 @@ def _measure(
 ) -> tuple[float, int | None, str, str, str]:
     """Return a row of COLUMNS, from `coverage` on."""
     space = prover.space
+    if (explained := space.explained(blocks)) is not None:
+        return explained, None, "", space.certainty, ""
     wanted = space.everything if group is None else space.expected(group)
     missed, points = wanted & ~prover.union(blocks), wanted.bit_count()
     share, certainty = 1 - missed.bit_count() / max(points, 1), space.certainty
@@ -106,6 +109,14 @@ def _measure(
         text = spell(space.flags(missed), space.domain, MOST_BOXES) if space.exhaustive else None
         if text is None and group is None and len(blocks) <= MOST_BOXES:
             text = to_text(Not(any_of(map(space.condition, blocks))))
+    elif isinstance(space, TermSpace):
+        return (
+            share,
+            missed.bit_count(),
+            " + ".join(space.table(missed)["term"]),
+            certainty,
+            example,
+        )
     known = space.exhaustive or (share, certainty) == (1, PROVED)
     text = "FALSE" if known and not missed else text
     return share, missed.bit_count() if known else None, text or "", certainty, example

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from bbanalysis.counting.census import Census
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.space import Group, Space
+from bbanalysis.spaces.term_space import TermSpace
 from xcsgp.extraction.predictions import default_prediction, has_predictions, prediction_array
 from xcsgp.rundir import Run, RunInfo
 
@@ -15,6 +17,7 @@ MOST_LISTED = 1000
 MOST_LISTED_OF_A_SAMPLE = 100
 
 NEVER, LOST, OUTVOTED = "never appeared", "appeared and was lost", "present but outvoted"
+PRESENT = "present"
 
 COLUMNS = [
     *("input", "right_action", "chosen_action", "blamed_row", "blamed_condition", "blamed_action"),
@@ -75,6 +78,24 @@ def diagnose(
         }
     )
     return Diagnosis(count, space.size, mistakes)
+
+
+def diagnose_terms(census: Census, blocks: pd.DataFrame, space: TermSpace) -> Diagnosis | None:
+    """Tell what became of each of the target's terms, unless some last program solves it."""
+    if not space.target or census.generations is None or census.generations["solutions"].iloc[-1]:
+        return None
+    times = ["first_seen", "peak_step", "peak_frequency", "last_seen", "final_frequency"]
+    correct = blocks[blocks["correct"].fillna(False)].sort_values("last_seen", kind="stable")
+    rows = [census.series["key"][row] for row in correct.index]
+    places = [
+        space.bits.get(k) or space.matched(b) for k, b in zip(rows, correct["block"], strict=True)
+    ]
+    found = correct[times].set_axis(places).groupby(level=0).last()
+    terms = found.reindex(list(space.bits.values())).reset_index(drop=True).astype("Int64")
+    states = [terms["last_seen"].isna(), terms["final_frequency"].fillna(0).to_numpy(int) == 0]
+    terms.insert(0, "history", np.select(states, [NEVER, LOST], PRESENT))
+    terms.insert(0, "term", [term.text for term in space.wanted])
+    return Diagnosis(int((terms["history"] != PRESENT).sum()), space.size, terms)
 
 
 def _replay(

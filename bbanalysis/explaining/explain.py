@@ -7,18 +7,19 @@ import pandas as pd
 
 from bbanalysis.counting.blocks import Splitter
 from bbanalysis.counting.census import Census, take_census
-from bbanalysis.counting.pedigree import Pedigree
 from bbanalysis.counting.trends import curves
 from bbanalysis.explaining.containment import direct_inclusions, displacements, inclusions
 from bbanalysis.explaining.coverage import cover, coverage_map, unknown_coverage
-from bbanalysis.explaining.diagnosis import diagnose
+from bbanalysis.explaining.diagnosis import diagnose, diagnose_terms
 from bbanalysis.explaining.findings import MOST_FREQUENT, Findings
 from bbanalysis.explaining.origins import origins
 from bbanalysis.explaining.population import delivered, population_of
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.status import DISPLACED, MINOR, unconfirmed
 from bbanalysis.options import Grouping
+from bbanalysis.spaces.term_space import TermSpace
 from bbanalysis.tasks.choice import task_of
+from bbanalysis.tasks.task import TaskView
 from xcsgp.rules import RuleSet
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run
@@ -45,7 +46,7 @@ def survey(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) ->
     policy = SavedPolicy.find(run)
     blocks = population_of(run.info).judge(census, splitter, delivered(rules, policy))
     flagged = blocks.index[blocks["building_block"]]
-    born = origins(Pedigree.of(run), flagged, census, splitter)
+    born = origins(run, flagged, census, splitter)
     return Survey(census, blocks, born, rules, policy)
 
 
@@ -65,9 +66,9 @@ def explain(run: Run, surveyed: Survey) -> Findings:
     blocks = surveyed.blocks.assign(block=texts)
     blocks = blocks.sort_values(order, ascending=[True, True, False, True])
     # Every list ends in TRUE, whose curve would dwarf the others.
-    leaders = _leaders(blocks[blocks["block"] != "TRUE"] if task.keeps_lists else blocks)
+    leaders = _leaders(blocks[blocks["block"] != "TRUE"] if task.keeps_lists else blocks, task)
     frequencies = curves(census, leaders.index.to_numpy())
-    inside = inclusions(leaders, prover)
+    inside = inclusions(leaders[:0] if task.has_terms else leaders, prover)
     edges = direct_inclusions(leaders["block"].to_dict(), inside, prover)
     displaced = displacements(blocks, frequencies, inside, prover)
     blocks.loc[displaced.index, "status"] = DISPLACED
@@ -76,37 +77,51 @@ def explain(run: Run, surveyed: Survey) -> Findings:
     blocks.insert(after_counterexample, "displaced_by", by.astype(str))
     blocks["status_in_run"] = blocks["status"]
     blocks.loc[list(surveyed.unconfirmed), "status"] = MINOR
+    blocks["building_block"] &= ~(
+        blocks.index.isin(surveyed.unconfirmed) & blocks["correct"].isna()
+    )
 
     flagged, score, policy = blocks[blocks["building_block"]], score_of(run), surveyed.policy
     judged = task.keeps_lists or space.knows_answers or blocks["correct"].notna().any()
     ending, diagnosis = policy.learner if policy else score, None
-    if task.population_acts and not task.keeps_lists and not (ending and ending.accuracy == 1):
+    covering = flagged
+    if isinstance(space, TermSpace):
+        covering = blocks[_is_correct(blocks)] if space.target else flagged
+        diagnosis = diagnose_terms(census, blocks, space)
+    elif task.population_acts and not task.keeps_lists and not (ending and ending.accuracy == 1):
         counterexample = score.counterexample if score else None
         diagnosis = diagnose(run, blocks, prover, counterexample)
+    born = surveyed.origins[surveyed.origins.index.isin(flagged.index)]
     return Findings(
         run=run,
         exhaustive=space.exhaustive,
         population=pd.Series(census.population, frequencies.index),
-        metrics=None if run.info.origin else run.metrics(),
+        metrics=census.generations if run.info.origin else run.metrics(),
         score=score,
         blocks=blocks,
         curves=frequencies,
         inclusions=edges,
         displacements=displaced,
-        coverage=cover(flagged, frequencies, prover) if judged else unknown_coverage(frequencies),
+        coverage=cover(covering, frequencies, prover) if judged else unknown_coverage(frequencies),
         coverage_map=coverage_map(flagged, frequencies, prover) if judged else None,
         diagnosis=diagnosis,
         kept_whole=census.kept_whole,
-        lineage=surveyed.origins.assign(block=texts[surveyed.origins.index]),
+        lineage=born.assign(block=texts[born.index]),
         rules=surveyed.rules,
         policy=policy,
     )
 
 
-def _leaders(blocks: pd.DataFrame) -> pd.DataFrame:
+def _is_correct(blocks: pd.DataFrame) -> pd.Series:
+    return blocks["correct"].fillna(False).astype(bool)
+
+
+def _leaders(blocks: pd.DataFrame, task: TaskView) -> pd.DataFrame:
     """Choose the blocks to follow: building blocks, the most frequent, and those that took off."""
     group = [blocks["action"], blocks["payoff"]]
     frequent = blocks.groupby(group).cumcount() < MOST_FREQUENT
     peaks = blocks["peak_frequency"].where(blocks["took_off"].notna())
     risen = peaks.groupby(group).rank(method="first", ascending=False) <= MOST_RISEN
-    return blocks[blocks["building_block"] | frequent | risen]
+    return blocks[
+        blocks["building_block"] | frequent | risen | _is_correct(blocks) & task.has_terms
+    ]

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bbanalysis.counting.parts import parts_of
+from bbanalysis.counting.parts import parts_of, parts_of_term
 from bbanalysis.explaining.coverage import CoverageMap
 from bbanalysis.explaining.diagnosis import COLUMNS as MISTAKE_COLUMNS
 from bbanalysis.explaining.diagnosis import Diagnosis
 from bbanalysis.explaining.population import delivered
 from bbanalysis.judging.status import THRIVING
+from bbanalysis.programs.trees import inputs_in
 from bbanalysis.spaces.space import PROVED
 from bbanalysis.tasks.choice import task_of
 from bbanalysis.tasks.task import TaskView
@@ -107,7 +108,10 @@ class Findings:
     def input_frequencies(self) -> pd.DataFrame:
         """At each step, the summed frequency of the building blocks that read each input."""
         names, blocks = self.task.listed_inputs, self.building_blocks["block"]
-        read = [set(input_names(parse_any(text, names))) for text in blocks]
+        if self.task.has_terms:
+            read = [inputs_in(text) for text in blocks]
+        else:
+            read = [set(input_names(parse_any(text, names))) for text in blocks]
         columns = names or sorted(set().union(*read), key=natural_order)
         reads = np.array([[name in each for name in columns] for each in read], np.int64)
         frequencies = self.curves[blocks.index].to_numpy() @ reads.reshape(len(read), len(columns))
@@ -134,6 +138,8 @@ class Findings:
             # A delivered rule is taken in its own words, though another run may name its block.
             if pd.notna(getattr(row, "rule", None)):
                 parts = parts_of(comparisons_in(rules[row.rule - 1].condition))
+            elif self.task.has_terms:
+                parts = parts_of_term(row.block)
             else:
                 parts = parts_of(operands_of(parse_any(row.block, names), "AND"))
             held += [(*part, row.block, row.final_frequency) for part in parts.items()]

@@ -7,28 +7,21 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from bbanalysis.counting.blocks import Splitter
+from bbanalysis.counting.blocks import Block, Splitter
 from bbanalysis.counting.census import Census
-from bbanalysis.counting.pedigree import Pedigree
+from bbanalysis.counting.pedigree import Pedigree, makers_of
 from bbanalysis.counting.spellings import plainest
-from bbanalysis.spaces.regions import overlap
-from xcsgp.rundir.lineage import MAKERS
+from xcsgp.rundir import Run
 
 MOST_UNSEEN = 2000  # trees that no snapshot holds, and that are split only for this
 
-COLUMNS = [
-    *("block", "born_at", "made_by", "from_parent", "from_mate", "found"),
-    *(f"by_{maker}" for maker in MAKERS),
-    "complete",
-]
+COLUMNS = ["block", "born_at", "made_by", "from_parent", "from_mate", "found"]
 
 
-def origins(
-    pedigree: Pedigree | None, flagged: pd.Index, census: Census, splitter: Splitter
-) -> pd.DataFrame:
+def origins(run: Run, flagged: pd.Index, census: Census, splitter: Splitter) -> pd.DataFrame:
     """Return a row for each building block with a recorded birth, indexed by one of its series."""
     series = {key: row for row, key in census.series["key"][flagged].items()}
-    rows = {}
+    pedigree, makers, rows = Pedigree.of(run), makers_of(run.info), {}
     if pedigree is not None and series:
         none: frozenset[Hashable] = frozenset()
 
@@ -37,28 +30,28 @@ def origins(
             keys = [block.key for block in splitter.split(condition) if block.key in series]
             return frozenset(keys) if keys else none
 
-        @cache
-        def source(parent: int, bits: int) -> str:
-            """Spell the block of a parent that has most points in common with an offspring's."""
+        def source(parent: int, offspring: Block) -> str:
+            """Spell the block of a parent that has most in common with an offspring's."""
             if not (blocks := splitter.split(pedigree.conditions[parent])):
-                return "FALSE"
-            block = max(blocks, key=lambda each: overlap(splitter.matched(each), bits))
+                return splitter.nothing
+            block = max(blocks, key=lambda each: splitter.nearness(each, offspring))
             own = plainest(block, splitter)
             return min(own, census.spellings.get(block.key, own)).text
 
         ends = _ends(pedigree, census)
         for key, (first, *later) in pedigree.discoveries(held, ends).items():
             blocks = splitter.split(pedigree.conditions[first.row])
-            bits = splitter.matched(next(block for block in blocks if block.key == key))
-            parents = [source(parent, bits) for parent in pedigree.parents(first.row)]
+            block = next(block for block in blocks if block.key == key)
+            parents = [source(parent, block) for parent in pedigree.parents(first.row)]
             counts = Counter(each.made_by for each in (first, *later))
             rows[series[key]] = (
                 *("", pedigree.born_at(first.row), first.made_by, *[*parents, "", ""][:2]),
-                *(counts.total(), *(counts[maker] for maker in MAKERS)),
+                *(counts.total(), *(counts[maker] for maker in makers)),
                 ends is None and pedigree.is_complete_until(census.steps[-1]),
             )
-    kinds = dict.fromkeys(COLUMNS, int) | dict.fromkeys(["block", *COLUMNS[2:5]], str)
-    table = pd.DataFrame(list(rows.values()), pd.Index(rows, int), COLUMNS)
+    columns = [*COLUMNS, *(f"by_{maker}" for maker in makers), "complete"]
+    kinds = dict.fromkeys(columns, int) | dict.fromkeys(["block", *COLUMNS[2:5]], str)
+    table = pd.DataFrame(list(rows.values()), pd.Index(rows, int), columns)
     return (
         table.astype(kinds | {"complete": bool}).sort_index().sort_values("born_at", kind="stable")
     )

@@ -5,6 +5,7 @@ import pandas as pd
 from bbanalysis.counting.blocks import Splitter
 from bbanalysis.counting.census import Census
 from bbanalysis.counting.spellings import Spelling
+from bbanalysis.judging.programs import judge_programs
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.verdicts import judge, judge_rules
 from bbanalysis.tasks.task import Measure, TaskView
@@ -122,8 +123,39 @@ class Lists:
         return {"Learner": "a search for a short ordered list of rules"}
 
 
+class Programs(Classifiers):
+    """The snapshots hold the generations of a run of genetic programming."""
+
+    holders, frequency = "programs", "programs"
+    size = Measure("Distinct meanings", "distinct_meanings", starts_at_zero=True)
+
+    def __init__(self, ancestors_only: bool) -> None:
+        if ancestors_only:
+            self.holders, self.frequency = (
+                "of the last programs' ancestors",
+                "ancestry, in programs",
+            )
+
+    def judge(self, census: Census, splitter: Splitter, rules: RuleList) -> pd.DataFrame:
+        return judge_programs(census, Prover(splitter.space))
+
+    def introduction(self, task: TaskView) -> str:
+        block = "a piece of a program, cut at OR"
+        if task.has_terms:
+            block = "a term of a program that is multiplied out, without its coefficient"
+        return (
+            f"Genetic programming evolves a population of programs. A block is {block}. A building "
+            f"block thrives at the end of its run, and is not known to be wrong. {task.basis()}"
+        )
+
+    def recurring(self, parts: pd.DataFrame) -> pd.DataFrame:
+        return parts[(parts["blocks"] > 1) | (parts["runs"] > 1)]
+
+
 def population_of(info: RunInfo) -> Classifiers | Lists:
     """Choose how to judge and describe what `info.population` names."""
+    if info.population == "programs":
+        return Programs(info.settings["ancestors_only"])
     return Lists() if info.population == "lists" else Classifiers()
 
 

@@ -35,6 +35,11 @@ class Ancestry(NamedTuple):
     found: dict[str, int]
     """The births with the block, of parents without it, by operator."""
     nearest: list[Neighbour]
+    joiner: str = " OR "
+    nothing: str = "FALSE"
+
+    def blocks_text(self, ancestor: Ancestor) -> str:
+        return self.joiner.join(ancestor.blocks) or self.nothing
 
 
 @without_cycle_collection()
@@ -75,4 +80,6 @@ def trace(run: Run, blocks: list[str], parts: list[str], generations: int) -> An
         [ancestor(*each) for each in pedigree.ancestors(found[0].row)],
         dict(Counter(each.made_by for each in found)),
         [],
+        splitter.joiner,
+        splitter.nothing,
     )

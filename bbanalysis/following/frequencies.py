@@ -11,15 +11,19 @@ from numpy.typing import NDArray
 from bbanalysis.counting.blocks import Block
 from bbanalysis.counting.groups import Groups
 from bbanalysis.counting.of_a_folder import splitter_of
+from bbanalysis.counting.programs import TermSplitter
 from bbanalysis.counting.spellings import plainest
-from bbanalysis.judging.identity import MOST_NEAR, WantedBlock
+from bbanalysis.judging.identity import MOST_NEAR, WantedBlock, WantedTerm
 from bbanalysis.judging.parts import WantedPart
+from bbanalysis.judging.patterns import WantedPattern, is_pattern
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.space import ESTIMATED, Group
 from bbanalysis.tasks.choice import task_of
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.rundir import Run
+
+Wanted = WantedBlock | WantedPart | WantedPattern
 
 
 class Neighbour(NamedTuple):
@@ -38,14 +42,20 @@ class Counted(NamedTuple):
     """For each block that the run never had."""
 
 
-def wanted_in(
-    run: Run, blocks: Sequence[str], parts: Sequence[str]
-) -> list[WantedBlock | WantedPart]:
+def wanted_in(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> list[Wanted]:
     splitter, ternary = splitter_of(run), run.info.has_ternary_blocks
+    if isinstance(splitter, TermSplitter):
+        terms = [WantedTerm(text, splitter) for text in blocks]
+        return [*terms, *(WantedPattern(text, splitter) for text in parts)]
     prover = Prover(splitter.space)
     return [
         *(WantedBlock(text, splitter, prover, ternary) for text in blocks),
-        *(WantedPart(text, splitter, prover) for text in parts),
+        *(
+            WantedPattern(text, splitter)
+            if is_pattern(text)
+            else WantedPart(text, splitter, prover)
+            for text in parts
+        ),
     ]
 
 
@@ -84,16 +94,16 @@ def nearest_of(runs: Sequence[list[Neighbour]]) -> list[Neighbour]:
     return sorted(votes, key=lambda each: (-each.shared, -votes[each]))[:MOST_NEAR]
 
 
-def neighbours(wanted: WantedBlock | WantedPart, seen: dict[Hashable, Block]) -> list[Neighbour]:
+def neighbours(wanted: Wanted, seen: dict[Hashable, Block]) -> list[Neighbour]:
     """List the other blocks that are nearest to one. None is near to a part, or to no point."""
     splitter = wanted.splitter
-    if isinstance(wanted, WantedPart) or (splitter.by_meaning and not wanted.bits):
+    if not isinstance(wanted, WantedBlock) or wanted.is_empty:
         return []
     return [
         Neighbour(
             plainest(block, splitter).text,
             wanted.nearness(block),
-            splitter.space.certainty == ESTIMATED,
+            splitter.space.certainty == ESTIMATED or isinstance(wanted, WantedTerm),
         )
         for block in wanted.nearest({key: b for key, b in seen.items() if not wanted.is_(b)})
     ]

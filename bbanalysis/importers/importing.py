@@ -3,15 +3,19 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bbanalysis.importers import xcslib
 from bbanalysis.importers.inputs import settle_inputs
 from bbanalysis.importers.placing import Snapshot, place, seeds_of
 from bbanalysis.importers.plain import read_plain
 from bbanalysis.importers.population_file import MAX_COUNT, PopulationError, PopulationFile
-from bbanalysis.importers.rule_table import RuleTable, number_in
+from bbanalysis.importers.program_problem import Problem, read_data
+from bbanalysis.importers.program_run import check_best
+from bbanalysis.importers.program_table import PROGRAMS, read_programs, translate, write_programs
+from bbanalysis.importers.rule_table import ANCHOR, RuleTable, number_in
 from bbanalysis.importers.scikit import is_scikit, read_scikit
 from bbanalysis.importers.xcsf import read_xcsf
 from xcsgp import __version__
@@ -25,6 +29,7 @@ from xcsgp.language.domain import GivenRanges, range_texts
 from xcsgp.language.points import PointSet
 from xcsgp.language.syntax import natural_order
 from xcsgp.rundir import SNAPSHOT_COLUMNS, RunInfo, RunWriter, claim_folder
+from xcsgp.rundir.observed import Observed
 
 MAX_NUMBERED_ACTION = 10_000
 
@@ -47,8 +52,17 @@ def import_populations(
     payoffs: Sequence[float] | None = None,
     decimal: Mark | None = None,
     sheet: str | None = None,
+    gamma: float | None = None,
+    data: Any = None,
+    label: str | None = None,
+    primitives: Mapping[str, str | None] | None = None,
+    best: str | None = None,
 ) -> Imported:
-    """Write a run folder. Rules keep their order, and are not merged."""
+    """Write a run folder. Rules, or programs, keep their order, and are not merged.
+
+    `target` is a condition, a maze with its `gamma`, or for programs a formula. The options from
+    `data` on are for programs, as in `Recorder`; `data` may be a file, with a column `label`.
+    """
     paths = [Path(files)] if isinstance(files, Path | str) else list(map(Path, files))
     check_options(decimal, None)
     if not paths:
@@ -58,11 +72,81 @@ def import_populations(
     for path, population in zip(paths, populations, strict=True):
         if _kind(population) != _kind(first):
             raise PopulationError(f"{paths[0]} and {path} hold different kinds of population")
-    goal = None if target is None else parse(target)
+    if gamma is not None and not xcslib.is_maze(target):
+        raise PopulationError("--gamma is the discount in a maze, which --target names")
+    if first.origin == PROGRAMS:
+        if payoffs is not None:
+            raise PopulationError("programs have no payoffs, so leave out --payoffs")
+        problem = Problem(target, read_data(data, label, decimal), domain)
+        translator = translate(populations, primitives or {})
+        snapshots = place(paths, populations, steps, runs)
+        seeds = seeds_of([each.run for each in snapshots])
+        notes = _notes_on(snapshots, seeds, {}) + _unread(populations)
+        notes += write_programs(out, snapshots, seeds, translator, problem, check_best(best))
+        return Imported(Path(out), list(dict.fromkeys(each.step for each in snapshots)), notes)
+    if data is not None or label or primitives or best:
+        raise PopulationError(
+            f"{paths[0]} holds rules, but --data, --label, --primitive and --best are for programs"
+        )
+    if target is not None and xcslib.is_maze(target):
+        info, observed, notes = _in_a_maze(populations, target, gamma)
+        if payoffs is not None or range_texts(domain):
+            raise PopulationError("a maze has its own inputs and payoffs; leave those options out")
+    else:
+        info, notes = _on_a_domain(paths[0], populations, domain, target, payoffs)
+        observed = None
+    notes += _unread(populations)
+    if first.origin == xcslib.XCSLIB and (named := xcslib.places_from_names(paths)):
+        notes += named[2] * (steps is None)
+        runs, steps = runs or named[0], steps or named[1]
+    remarks: dict[Path, list[str]] = {}
+    for path, population in zip(paths, populations, strict=True):
+        if population.translate:
+            conditions, remarks[path] = population.translate(PointSet(info.domain))
+            population.columns["condition"] = conditions
+    snapshots = place(paths, populations, steps, runs)
+    seeds = seeds_of([each.run for each in snapshots])
+    notes += _notes_on(snapshots, seeds, remarks)
+    _write(claim_folder(out, "imported"), info, snapshots, seeds, observed)
+    return Imported(Path(out), list(dict.fromkeys(each.step for each in snapshots)), notes)
+
+
+def _in_a_maze(
+    populations: list[PopulationFile], target: str, gamma: float | None
+) -> tuple[RunInfo, Observed, list[str]]:
+    if _number_actions(populations):
+        raise PopulationError(f"in {target} the actions are the moves 0 to 7")
+    fields, observed = xcslib.in_maze(target, gamma, populations)
+    info = _described(populations[0], representation="ternary", target=None, **fields)
+    notes = [f"gamma is {xcslib.GAMMA} (assumed; --gamma changes it)."] * (gamma is None)
+    return info, observed, notes
+
+
+def _described(population: PopulationFile, **fields: Any) -> RunInfo:
+    missing = tuple(name for name in SNAPSHOT_COLUMNS if name not in population.columns)
+    versions = {"xcsgp": __version__}
+    return RunInfo(
+        seed=0, versions=versions, origin=population.origin, missing_columns=missing, **fields
+    )
+
+
+def _unread(populations: list[PopulationFile]) -> list[str]:
+    ignored = dict.fromkeys(name for each in populations for name in each.ignored if name)
+    return [f"Columns that are not read: {', '.join(ignored)}."] * bool(ignored)
+
+
+def _on_a_domain(
+    path: Path,
+    populations: list[PopulationFile],
+    domain: GivenRanges,
+    target: str | None,
+    payoffs: Sequence[float] | None,
+) -> tuple[RunInfo, list[str]]:
+    first, goal = populations[0], None if target is None else parse(target)
     specs = range_texts(domain)
     if goal is not None and first.supervised and "prediction" not in first.columns:
         raise PopulationError(
-            f"{paths[0]}: the rules have no action, and no single constant prediction, so a target "
+            f"{path}: the rules have no action, and no single constant prediction, so a target "
             "cannot judge them; leave out --target, and their own error will"
         )
     inputs, notes, assumed = settle_inputs(populations, specs, goal)
@@ -82,17 +166,14 @@ def import_populations(
     if first.supervised and levels:
         settings["initial_prediction"] = (levels[0] + levels[-1]) / 2
         notes.append("The rules predict the answer itself, which is counted as action 1's payoff.")
-    info = RunInfo(
-        seed=0,
+    info = _described(
+        first,
         representation="ternary" if length else "tree",
         inputs=inputs.inputs,
         target=None if goal is None else to_text(goal),
         actions=max(actions, 2),
         payoffs=levels,
         settings=settings,
-        versions={"xcsgp": __version__},
-        origin=first.origin,
-        missing_columns=tuple(name for name in SNAPSHOT_COLUMNS if name not in first.columns),
         action_names=names,
     )
     if names:
@@ -100,28 +181,23 @@ def import_populations(
     if info.payoffs and payoffs is None:
         listed = " and ".join(f"{level:g}" for level in levels)
         notes.append(f"Payoffs: {listed} (assumed; --payoffs changes them).")
-    if ignored := dict.fromkeys(name for each in populations for name in each.ignored if name):
-        notes.append(f"Columns that are not read: {', '.join(ignored)}.")
-    remarks: dict[Path, list[str]] = {}
-    for path, population in zip(paths, populations, strict=True):
-        if population.translate:
-            population.columns["condition"], remarks[path] = population.translate(PointSet(inputs))
-    snapshots = place(paths, populations, steps, runs)
-    seeds = seeds_of([each.run for each in snapshots])
-    notes += _notes_on(snapshots, seeds, remarks)
-    _write(claim_folder(out, "imported"), info, snapshots, seeds)
-    return Imported(Path(out), list(dict.fromkeys(each.step for each in snapshots)), notes)
+    return info, notes
 
 
-def _write(folder: Path, info: RunInfo, snapshots: list[Snapshot], seeds: dict[str, int]) -> None:
+def _write(
+    folder: Path,
+    info: RunInfo,
+    snapshots: list[Snapshot],
+    seeds: dict[str, int],
+    observed: Observed | None,
+) -> None:
     by_run = defaultdict(list)
     for each in snapshots:
         by_run[each.run].append(each)
     for run, own in by_run.items():
         settings = info.settings | {"files": list(dict.fromkeys(each.path.name for each in own))}
-        writer = RunWriter(
-            folder, info.model_copy(update={"seed": seeds[run], "settings": settings})
-        )
+        described = info.model_copy(update={"seed": seeds[run], "settings": settings})
+        writer = RunWriter(folder, described, answers=observed)
         for each in own:
             writer.write_snapshot(each.step, each.population.columns)
 
@@ -134,12 +210,15 @@ def _notes_on(
         own = list(group)
         rules = sum(len(each.population.columns["action"]) for each in own)
         steps, runs = sorted({each.step for each in own}), {seeds[each.run] for each in own}
-        when = f"step {steps[0]:,}"
+        step, what = "step", f"rules from {own[0].population.origin}"
+        if own[0].population.origin == PROGRAMS:
+            step, what = "generation", "programs"
+        when = f"{step} {steps[0]:,}"
         if len(steps) > 1:
-            when = f"{len(steps):,} steps from {steps[0]:,} to {steps[-1]:,}"
+            when = f"{len(steps):,} {step}s from {steps[0]:,} to {steps[-1]:,}"
         if len(seeds) > 1:
             when += f", of {len(runs):,} runs" if len(runs) > 1 else f", as seed {min(runs)}"
-        notes.append(f"{path}: {rules:,} rules from {own[0].population.origin}, at {when}.")
+        notes.append(f"{path}: {rules:,} {what}, at {when}.")
         notes += [f"  {remark}" for remark in remarks.get(path, ())]
     if renamed := [f"{seed} is {run}" for run, seed in seeds.items() if run != str(seed)]:
         notes += [f"Seeds: {', '.join(renamed)}."] * (len(seeds) > 1)
@@ -152,9 +231,18 @@ def read_population(
     text = "" if file_type(path) in BINARY_TYPES else read_text(path)
     if text.lstrip().startswith("{") or file_type(path) == ".json":
         population = read_xcsf(path, text)
+    elif xcslib.is_xcslib(text):
+        population = xcslib.read_xcslib(path, text)
+    elif is_scikit(table := RuleTable(path, decimal, sheet)):
+        population = read_scikit(table)
+    elif table.holds_programs:
+        population = read_programs(table)
+        for copies in filter(None, [population.columns.get(ANCHOR)]):
+            copies[:] = [_number(path, row, ANCHOR, value) for row, value in enumerate(copies, 1)]
+        return population
     else:
-        table = RuleTable(path, decimal, sheet)
-        population = read_scikit(table) if is_scikit(table) else read_plain(table)
+        population = read_plain(table)
+        population = xcslib.as_xcslib(population) if xcslib.has_xcslib_header(table) else population
     labels = population.columns["action"]
     words = [label for label in labels if number_in(label) is None]
     if 0 < len(words) < len(labels):

@@ -57,10 +57,12 @@ def read_plain(table: RuleTable) -> PopulationFile:
             printed[text] = to_text(condition)
         columns["condition"].append(printed.get(text, text))
     ordered = {name: attributes[name] for name in sorted(attributes, key=natural_order)}
-    step_key = _column(table, STEP_WORDS)
-    run_key = _column(table, (*RUN_WORDS, *["trial"] * bool(step_key)))
+    step_key = named_column(table, STEP_WORDS)
+    run_key = named_column(table, (*RUN_WORDS, *["trial"] * bool(step_key)))
     runs = table.texts(table.place(run_key)) if run_key else []
-    population = PopulationFile(PLAIN, columns, ordered, steps=_steps(table, step_key), runs=runs)
+    population = PopulationFile(
+        PLAIN, columns, ordered, steps=read_steps(table, step_key), runs=runs
+    )
     population.ignored = _ignored(table, {*SNAPSHOT_COLUMNS, step_key, run_key}, population)
     return population
 
@@ -86,7 +88,7 @@ def _ignored(table: RuleTable, used: set[str | None], population: PopulationFile
     return [table.grid.names[place] for place in places]
 
 
-def _column(table: RuleTable, words: tuple[str, ...]) -> str | None:
+def named_column(table: RuleTable, words: tuple[str, ...]) -> str | None:
     """Find a column by any of its names, of which the first is the proper one."""
     found = [key for word in words for key in table.keys if re.fullmatch(word + _NUMBER_OF, key)]
     if len(found) > 1 and words[0] not in found:
@@ -97,7 +99,7 @@ def _column(table: RuleTable, words: tuple[str, ...]) -> str | None:
     return min(found, key=words[0].__ne__, default=None)
 
 
-def _steps(table: RuleTable, key: str | None) -> list[int]:
+def read_steps(table: RuleTable, key: str | None) -> list[int]:
     steps = table.numbers([key], whole=True)[key] if key else []
     for row, step in enumerate(steps):
         if step % 1 or not 0 <= step <= MAX_COUNT:

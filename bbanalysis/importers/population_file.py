@@ -45,6 +45,8 @@ class PopulationFile:
     """The columns that are not read."""
     supervised: bool = False
     """Whether the rules have no actions, and predict the answer itself."""
+    error: Callable[[int, object], Exception] | None = None
+    """Names the place of a row, for a fault that is found later."""
 
 
 def decimal(value: float) -> Number:

@@ -1,4 +1,4 @@
-"""A table of rules, as any of the CSV layouts has it."""
+"""A table of rules, as any of the CSV layouts has it, or of programs."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,18 +16,18 @@ from xcsgp.errors import did_you_mean
 from xcsgp.rundir import SNAPSHOT_COLUMNS
 
 ANCHOR = "numerosity"  # the one column that every layout has, and so the mark of the header
+PROGRAM_COLUMNS = "expression", "program", "individual"
 
 
-class RuleTable:
+class Cells:
+    """A table with a header, whose columns are known by their names in any letter case."""
+
+    expected = Expected()
+
     def __init__(self, path: Path, decimal: Mark | None, sheet: str | None) -> None:
         self.path, self.decimal = path, decimal
-        self.grid = read_grid(path, True, sheet, Expected(required=[ANCHOR], short_rows=True))
+        self.grid = read_grid(path, True, sheet, self.expected)
         self.keys = list(map(_key, self.grid.headings))
-        if ANCHOR not in self.keys:
-            raise PopulationError(
-                f"{path} is not a population: no row names a column '{ANCHOR}'. A plain CSV needs "
-                "condition, action and numerosity"
-            )
 
     def place(self, name: str) -> int:
         """Find a column. The peers' own columns come after the user's attributes."""
@@ -66,6 +66,20 @@ class RuleTable:
     def error(self, row: int, cause: object) -> PopulationError:
         origin, line = self.grid.origin, self.grid.columns[0].lines[row]
         return PopulationError(f"{self.path}, {origin.unit} {line}: {cause}")
+
+
+class RuleTable(Cells):
+    expected = Expected(optional=[ANCHOR, *PROGRAM_COLUMNS], short_rows=True)
+
+    def __init__(self, path: Path, decimal: Mark | None, sheet: str | None) -> None:
+        super().__init__(path, decimal, sheet)
+        keys = set(self.keys)
+        self.holds_programs = bool(keys & {*PROGRAM_COLUMNS}) and "condition" not in keys
+        if ANCHOR not in keys and not self.holds_programs:
+            raise PopulationError(
+                f"{path} is not a population: no row names a column '{ANCHOR}'. A plain CSV needs "
+                "condition, action and numerosity, or else a column 'program'"
+            )
 
 
 def number_in(text: str) -> float | None:

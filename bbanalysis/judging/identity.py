@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping
 
 from bbanalysis.canonical import Canonicalizer
 from bbanalysis.counting.blocks import Block, Splitter
+from bbanalysis.counting.programs import TermSplitter
 from bbanalysis.counting.spellings import plainest
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.domain_space import DomainSpace
@@ -34,6 +35,10 @@ class WantedBlock:
         elif splitter.by_meaning:
             self._key = splitter.key_of(self.bits)
         self._known: dict[Hashable, bool] = {}
+
+    @property
+    def is_empty(self) -> bool:
+        return self.splitter.by_meaning and not self.bits
 
     @property
     def several(self) -> list[str]:
@@ -76,3 +81,32 @@ class WantedBlock:
                     continue
             return None
         return ternary_text(condition, space.domain.names)
+
+
+class WantedTerm(WantedBlock):
+    """A block of arithmetic programs. Its coefficient does not count."""
+
+    is_empty = False
+
+    def __init__(self, typed: str, splitter: TermSplitter) -> None:
+        self.splitter = splitter
+        try:
+            self.terms = splitter.split(typed.strip())
+            if not self.terms:
+                raise InputError("it is 0")
+        except InputError as error:
+            raise type(error)(f"the block '{typed}': {error}") from None
+        self.text, self._key = typed.strip(), None
+        if len(self.terms) == 1:
+            self.text, self._key = self.terms[0].text, self.terms[0].key
+
+    def is_(self, block: Block) -> bool:
+        return block.key == self._key or block.text == self.text
+
+    def nearness(self, block: Block) -> float:
+        return self.splitter.nearness(block, Block(self._key, (0, 0), written=self.text))
+
+    def nearest(self, blocks: Mapping[Hashable, Block]) -> list[Block]:
+        """Working out a term takes long, so only the shortest are looked at."""
+        shortest = sorted(blocks, key=lambda key: blocks[key].plainness)[: 4 * MOST_COMPARED]
+        return super().nearest({key: blocks[key] for key in shortest})

@@ -25,7 +25,8 @@ OWN_NICHE = 0.5
 FALLEN_TO = 0.5  # of its peak
 
 ESTABLISHED, RISING, DISPLACED, GONE, MINOR = "established", "rising", "displaced", "gone", "minor"
-THRIVING = ESTABLISHED, RISING
+LEADING = "leading"  # which is said of a rare block of the best program
+THRIVING = ESTABLISHED, RISING, LEADING
 DELIVERED, KEPT = "delivered", "kept"  # which, with GONE, are said of the rules of lists
 
 
@@ -107,6 +108,7 @@ def unconfirmed(runs: Sequence[pd.DataFrame]) -> list[pd.Index]:
     """List each run's established blocks that thrive in no more than half of the runs.
 
     Drift can establish a block in one run, but seldom the same block in most of them.
+    Nor can a building block that nothing judged do without recurring, whatever its status.
     A run that judged a block wrong lends no support to one that judged it correct.
     """
     thriving = [blocks[blocks["status"].isin(THRIVING)] for blocks in runs]
@@ -116,7 +118,11 @@ def unconfirmed(runs: Sequence[pd.DataFrame]) -> list[pd.Index]:
     recurring = {key for key, count in times.items() if count > len(runs) / 2}
     return [
         blocks.index[
-            (blocks["status"] == ESTABLISHED) & np.array([k not in recurring for k in own], bool)
+            (
+                (blocks["status"] == ESTABLISHED)
+                | blocks["building_block"] & blocks["correct"].isna()
+            )
+            & np.array([k not in recurring for k in own], bool)
         ]
         for blocks, own in zip(thriving, keys, strict=True)
     ]

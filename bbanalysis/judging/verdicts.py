@@ -33,7 +33,7 @@ COLUMNS = [
 
 def judge(census: Census, prover: Prover) -> pd.DataFrame:
     """Return the table of an XCS's blocks, indexed by series."""
-    space, blocks = prover.space, _measured(census, prover)
+    space, blocks = prover.space, measured(census, prover)
     correct = blocks["correct"].fillna(False).astype(bool)
     actions = blocks["action"] if space.has_independent_actions else np.zeros(len(blocks))
     for _, rivals in blocks[correct].groupby(actions[correct]):
@@ -50,7 +50,7 @@ def judge_rules(census: Census, prover: Prover, places: Mapping[int, int]) -> pd
     `places` has the number of each delivered rule, by its series. The building blocks are those
     rules or, until there are any, all that are kept. The TRUE that ends a list is never one.
     """
-    blocks = _measured(census, prover)
+    blocks = measured(census, prover)
     if not prover.space.knows_answers:  # a rule's error is of the rows that it decides, not of all
         blocks.loc[:, ["correct", "correct_by", "certainty"]] = pd.NA, "", ""
     blocks["rule"], blocks["took_off"] = pd.Series(places, dtype="Int64"), kept_since(census)
@@ -60,7 +60,7 @@ def judge_rules(census: Census, prover: Prover, places: Mapping[int, int]) -> pd
     return blocks[[*COLUMNS, "rule"]]
 
 
-def _measured(census: Census, prover: Prover) -> pd.DataFrame:
+def measured(census: Census, prover: Prover) -> pd.DataFrame:
     """Follow each block through the snapshots, and judge it on every point that it matches."""
     space, series = prover.space, census.series
     blocks = pd.concat([series, regress(census), follow_series(census)], axis="columns")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -20,6 +20,8 @@ from bbanalysis.output.figures.maps import draw_maps
 from bbanalysis.output.figures.overview import draw_learning
 from bbanalysis.output.figures.recurring import draw_recurring, mean_curves, recurring_blocks
 from bbanalysis.output.figures.trends import draw_trends
+from bbanalysis.programs.primitives import to_deap
+from bbanalysis.programs.translation import program_to_sympy, to_sympy
 from xcsgp.display import Displayed, Glance
 from xcsgp.errors import InputError
 
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 def _shown(run: Findings) -> list[str]:
     """Name the columns that begin a short table of building blocks."""
+    if run.task.holds_programs:
+        return ["block", "certainty"]
     return ["block", "action", *(() if run.task.keeps_lists else ("payoff", "certainty"))]
 
 
@@ -56,6 +60,12 @@ class RunAnalysis(Displayed, Findings):
         if "fit" not in self.task.figures:
             raise InputError(f"{self.run.path} approximates no function")
         return figure_of(partial(self.task.figures["fit"].draw, self))
+
+    def bloat_figure(self) -> Figure:
+        """Draw the programs' sizes, as written and in canonical form, and their variety."""
+        if "bloat" not in self.task.figures:
+            raise InputError(f"{self.run.path} holds no programs")
+        return figure_of(partial(self.task.figures["bloat"].draw, self))
 
     def containment_figure(self) -> Figure:
         """Draw which of the leading blocks contain which."""
@@ -137,6 +147,29 @@ class Analysis(Displayed):
     def lineage(self) -> pd.DataFrame:
         """When and how each run's building blocks arose."""
         return self.stacked("lineage")
+
+    @property
+    def generations(self) -> pd.DataFrame:
+        """For programs: the best fitness, the sizes and the variety of each generation."""
+        if not self.runs[0].task.holds_programs:
+            raise InputError(f"{self.folder} holds no programs")
+        return self.stacked("metrics").rename(columns={"step": "generation"})
+
+    def to_sympy(self) -> list[Any]:
+        """Return the building blocks as sympy objects, those of most runs first."""
+        convert = program_to_sympy if self.runs[0].task.has_terms else to_sympy
+        return list(map(convert, self._handed_back()))
+
+    def to_deap(self, pset: Any = None) -> list[str]:
+        """Return the building blocks as `deap.gp.PrimitiveTree.from_string` reads them.
+
+        Without a primitive set, the names are those of DEAP's examples.
+        """
+        return to_deap(self._handed_back(), pset)
+
+    def _handed_back(self) -> list[str]:
+        whole = set(self.kept_whole["block"])
+        return [block for block in self.recurrence["block"].unique() if block not in whole]
 
     def recurring_figure(self) -> Figure:
         """Draw the mean curves of the building blocks that recur, or those of a single run."""

@@ -121,6 +121,7 @@ class Lineage(Displayed):
     generations: int
     several: list[str]
     """The blocks of the condition, if it is more than one."""
+    info: RunInfo
     is_part: bool = False
 
     @property

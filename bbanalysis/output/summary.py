@@ -1,6 +1,7 @@
 """An analysis's result, for the terminal and as JSON."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from bbanalysis.judging.status import THRIVING
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
 from bbanalysis.spaces.space import ESTIMATED
+from xcsgp.errors import InputError
 from xcsgp.extraction.scoring import NEARLY
 from xcsgp.plain_text import one_line, percent
 
@@ -41,9 +43,8 @@ def print_analysis(analysis: Analysis) -> None:
             print(f"Seed {run.seed}: {one_line(sentence)}")
     if whole := analysis.kept_whole["block"].nunique():
         where = analysis.out / "kept_whole.csv"
-        print(
-            f"Too large to split, and kept whole: {wording.count(whole, 'condition')}; see {where}"
-        )
+        whole = wording.count(whole, "program" if task.holds_programs else "condition")
+        print(f"Too large to split, and kept whole: {whole}; see {where}")
     print(f"Report: {analysis.report}")
 
 
@@ -63,7 +64,12 @@ def _print_others(analysis: Analysis) -> None:
     """Name the thriving blocks that only a proof shows to be wrong, or that nothing can judge."""
     blocks = analysis.blocks[analysis.blocks["status_in_run"].isin(THRIVING)]
     blocks = blocks.sort_values("final_frequency", ascending=False, kind="stable")
-    if analysis.blocks["correct"].isna().all():
+    if analysis.runs[0].task.holds_programs:
+        title, blocks = (
+            "Other blocks that thrive",
+            blocks[~blocks["block"].isin(analysis.recurrence["block"])],
+        )
+    elif analysis.blocks["correct"].isna().all():
         title = "The most frequent blocks at the end"
     elif not analysis.runs[0].exhaustive:
         title = "Blocks that thrive, and are nearly right"
@@ -76,14 +82,20 @@ def _print_others(analysis: Analysis) -> None:
     for row in rows:
         group = wording.group_title(analysis.runs[0].run.info, row.action, row.payoff)
         verdict = wording.verdict(row.correct, row.certainty, row.counterexample)
-        print(one_line(f"  {row.block}  ({group}): {verdict}"))
+        group = f"  ({group})" * (not analysis.runs[0].task.holds_programs)
+        print(one_line(f"  {row.block}{group}: {verdict}"))
 
 
 def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
     """Print the block last, so that a long one does not stretch the table."""
     task = analysis.runs[0].task
-    shares = map(percent, blocks[task.share], blocks["coverage_certainty"] == ESTIMATED)
+    shares = map(
+        percent, blocks[task.share or "coverage"], blocks["coverage_certainty"] == ESTIMATED
+    )
     columns = {"matches" if task.keeps_lists else "covers": list(shares)}
+    if task.has_terms:
+        columns = {"explains": columns["covers"]} if task.share else {}
+        columns["at the end"] = [f"{copies:,.0f}" for copies in blocks["final_frequency"]]
     if len(analysis.runs) > 1:
         columns = {"runs": blocks["runs"].map(str)} | columns
     if len(analysis.runs[0].curves) > 1:
@@ -117,7 +129,19 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
         "parts": records(analysis.parts),
         "lineage": records(analysis.lineage),
         "kept_whole": len(analysis.kept_whole),
+    } | (_of_programs(analysis) if analysis.runs[0].task.holds_programs else {})
+
+
+def _of_programs(analysis: Analysis) -> dict[str, Any]:
+    fields = {
+        "basis": analysis.runs[0].task.basis(),
+        "generations": records(analysis.generations),
+        "mistakes": records(analysis.mistakes),
+        "deap": None,
     }
+    with suppress(InputError):  # if DEAP's examples have no name for some primitive
+        fields["deap"] = analysis.to_deap()
+    return fields
 
 
 def records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from bbanalysis.counting.pedigree import makers_of
+from bbanalysis.explaining.diagnosis import NEVER, PRESENT
 from bbanalysis.explaining.findings import Findings
 from bbanalysis.explaining.population import delivered
 from bbanalysis.judging.status import ESTABLISHED
@@ -13,12 +15,13 @@ from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED
 from bbanalysis.tasks.task import TaskView
 from xcsgp.plain_text import percent
 from xcsgp.rundir import RunInfo
-from xcsgp.rundir.lineage import MAKERS
 
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
     if info.population == "lists":
         return f"Rules for {info.action_name(action)}"
+    if info.population == "programs":
+        return "All programs"
     if info.function is not None:
         return "All classifiers"
     title = f"Action {info.action_name(action)}"
@@ -34,6 +37,8 @@ def group_heading(task: TaskView, action: int, payoff: str) -> str:
 
 
 def with_action_names(info: RunInfo, table: pd.DataFrame) -> pd.DataFrame:
+    if info.population == "programs":
+        return table.drop(columns=["action", "payoff"], errors="ignore")
     return table.assign(action=list(map(info.action_name, table["action"])))
 
 
@@ -76,7 +81,13 @@ def _of_lists(runs: Sequence[Findings]) -> list[str]:
 
 def _of_classifiers(runs: Sequence[Findings]) -> list[str]:
     found = [len(run.building_blocks) for run in runs]
-    if not (covered := _coverages(runs)):
+    covered, task = _coverages(runs), runs[0].task
+    if task.holds_programs and not any(found):
+        wanted = "is both correct and thriving" if covered else "thrives"
+        return [
+            f"No block is a building block: none {wanted}{' in most runs' * (not covered and len(runs) > 1)}."
+        ]
+    if not covered and not task.holds_programs:
         return ["Correctness is unknown, so no block can be called a building block."]
     if not any(found):
         doubt = "known to be " * any(run.blocks["correct"].isna().any() for run in runs)
@@ -91,11 +102,19 @@ def _of_classifiers(runs: Sequence[Findings]) -> list[str]:
     they = (
         "In each run they cover" if len(runs) > 1 else "It covers" if found == [1] else "They cover"
     )
-    sentences = [f"{subject} {blocks}.", f"{they} {covered} of the {runs[0].task.points}."]
+    sentences = [f"{subject} {blocks}.", f"{they} {covered} of the {task.points}."]
+    if not covered:
+        sentences = [f"{subject} {blocks}, by trend and recurrence alone."]
+    elif task.has_terms and task.info.target:
+        sentences[1] = f"At the end, {covered} of the target's terms are present."
+    elif task.has_terms:
+        sentences[1] = sentences[1].replace("cover", "explain", 1)
     if len(runs) > 1 and "status_in_run" in runs[0].blocks:  # which format 2 lacks
         every_run = pd.concat([run.building_blocks for run in runs])
         keys = pd.MultiIndex.from_frame(every_run[["action", "payoff", "block"]])
         established = keys[every_run["status"] == ESTABLISHED].nunique()
+        if task.holds_programs:  # whose runs often end as soon as they are solved
+            established = int((keys.value_counts() > len(runs) / 2).sum())
         sentences.append(
             f"Of {count(keys.nunique(), 'building block')} in all, {established:,} "
             f"{'is' if established == 1 else 'are'} established by recurring in most runs."
@@ -130,6 +149,8 @@ def coverage_text(run: Findings) -> str:
 def diagnosis_sentence(run: Findings) -> str | None:
     if not run.diagnosis or run.mistakes.empty:
         return None
+    if run.task.has_terms:
+        return _lacking_terms(run)
     wrong, evaluated, mistakes = run.diagnosis
     histories = mistakes["history"].value_counts()
     causes = "; ".join(f"{history} for {number:,}" for history, number in histories.items())
@@ -142,6 +163,26 @@ def diagnosis_sentence(run: Findings) -> str | None:
     return (
         f"{run.task.mistaken} is wrong or tied on {wrong:,} of {evaluated:,} {points}, "
         f"such as {first}. {among} correct block {causes}."
+    )
+
+
+def _lacking_terms(run: Findings) -> str:
+    among = " among the last generation's ancestors" * run.run.info.settings["ancestors_only"]
+    causes = [
+        f"{row.term} never appeared{among}."
+        if row.history == NEVER
+        else f"{row.term} appeared in generation {row.first_seen:,}, "
+        f"and was lost after generation {row.last_seen:,}{among}."
+        for row in run.mistakes.itertuples()
+        if row.history != PRESENT
+    ]
+    if len(run.curves) == 1:
+        lacking = run.mistakes["term"][run.mistakes["history"] != PRESENT]
+        causes = [f"The one generation on record lacks {', '.join(lacking)}."] * bool(causes)
+    rarest = run.mistakes.loc[run.mistakes["final_frequency"].fillna(0).idxmin()]
+    return " ".join(causes) or (
+        "Every term is present, but no program has just those, with the right coefficients. "
+        f"The rarest is {rarest.term}, in {count(rarest.final_frequency, 'program')}."
     )
 
 
@@ -168,7 +209,7 @@ def origin(row: Any, task: TaskView) -> str:
     first = "arose" if row.complete else "first traced"
     found = f"found {'' if row.complete else 'at least '}{count(row.found, 'time')} independently"
     source = f", from {parents}" * bool(parents)
-    return f"{first} at step {row.born_at:,} by {row.made_by}{source}" + f"; {found}" * (
+    return f"{first} at {task.step} {row.born_at:,} by {row.made_by}{source}" + f"; {found}" * (
         not task.keeps_lists
     )
 
@@ -178,7 +219,9 @@ def lineage_sentences(lineage: pd.DataFrame, task: TaskView) -> list[str]:
     if lineage.empty:
         return []
     first = lineage["made_by"].value_counts()
-    made = ", ".join(f"{maker} {first[maker]:,}" for maker in MAKERS if maker in first)
+    made = ", ".join(
+        f"{maker} {first[maker]:,}" for maker in makers_of(task.info) if maker in first
+    )
     times = count(lineage["found"].median(), "time")
     sentences = [f"Building blocks, each counted once in a run, by what first made them: {made}."]
     is_partial = not lineage["complete"].all()

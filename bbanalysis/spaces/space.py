@@ -99,6 +99,10 @@ class Space(ABC):
         """Return the condition that `expected` evaluates, if the answers follow a formula."""
         return None
 
+    def explained(self, blocks: Sequence[str]) -> float | None:
+        """Return the share of some labels' variance that blocks explain, if that is coverage."""
+        return None
+
     def at_point(self, described: str) -> Space | None:
         """Return the same problem at any one point, if its answers can be worked out."""
         return None

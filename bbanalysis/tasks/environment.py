@@ -92,7 +92,7 @@ class InEnvironment(TaskView):
         sentences = [f"The policy: {policy.learner}." for policy in ended]
         if len(ended) > 1:
             sentences = [self.of_several(ended)]
-        if going := len(runs) - len(ended):
+        if (going := len(runs) - len(ended)) and not self.info.origin:
             sentences.append(f"Not ended, and so without a policy: {going} of the runs.")
         return sentences
 

@@ -26,6 +26,8 @@ class Outcome(Protocol):
     @property
     def rules(self) -> RuleSet | None: ...
     @property
+    def metrics(self) -> pd.DataFrame | None: ...
+    @property
     def curves(self) -> pd.DataFrame: ...
     @property
     def building_blocks(self) -> pd.DataFrame: ...
@@ -57,7 +59,7 @@ class Language(NamedTuple):
 class OwnFigure(NamedTuple):
     draw: Callable[..., None]
     """It takes the run's findings and a sheet."""
-    beside: Literal["rules", "blocks"]
+    beside: Literal["rules", "blocks", "mistakes"]
     """Where the report shows it."""
     caption: str = ""
 
@@ -74,8 +76,10 @@ class TaskView(ABC):
     """The inputs to chart even if no building block reads them."""
     figures: Mapping[str, OwnFigure] = {}
     """The figures that only this kind of task has, by the ending of their files' names."""
-    unit = "learning problems"
-    """What a run's steps count."""
+    unit, step = "learning problems", "step"
+    """What a run's steps count, and what one of them is called."""
+    has_terms = False
+    """Whether the blocks are the terms of sums. Those hold no points, and contain no others."""
     points = "points"
     """What the points of the space are called."""
     point_meaning = "One value for each input."
@@ -111,6 +115,7 @@ class TaskView(ABC):
         self.run, self.info = run, run.info
         self.keeps_lists = run.info.population == "lists"
         """Whether the snapshots hold the rules of ordered lists, and not XCS's classifiers."""
+        self.holds_programs = run.info.population == "programs"
         if run.info.is_supervised:
             self.group_note = "UCS keeps rules only for where their action is right."
             self.step_meanings = [

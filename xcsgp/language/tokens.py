@@ -15,7 +15,7 @@ _TOKEN = re.compile(rf"{_NUMBER}|{_NAME}|{_WORD}|[<>=!]=|<>|\*\*|&&|\|\||\S")
 _IS_NUMBER = re.compile(_NUMBER).fullmatch
 _IS_NAME = re.compile(_NAME).fullmatch
 
-_OPERATORS = {
+SIGNS = {
     **{spelling: spelling for spelling in [*BINDING, *KEYWORDS, "(", ")", "[", "]", ","]},
     **{"==": "=", "<>": "!=", "**": "^", "&": "AND", "&&": "AND", "|": "OR", "||": "OR"},
     **{"~": "NOT", "≤": "<=", "≥": ">=", "≠": "!="},
@@ -26,7 +26,7 @@ _OPERATORS = {
 def tokenize(text: str) -> tuple[list[str], list[str]]:
     """Return each token's kind and its spelling. An operator's kind is its printed form."""
     spellings = _TOKEN.findall(text)
-    kinds = [_OPERATORS.get(spelling) or _kind(spelling) for spelling in spellings]
+    kinds = [SIGNS.get(spelling) or _kind(spelling) for spelling in spellings]
     return [*kinds, END], [*spellings, ""]
 
 

@@ -53,6 +53,13 @@ class Births(NamedTuple):
         rows = np.searchsorted(known[:-1], ids)
         return np.where((known[rows] == ids) & (ids != NOBODY), rows, NOBODY)
 
+    @classmethod
+    def joined(cls, pieces: list["Births"]) -> "Births":
+        if len(pieces) == 1:
+            return pieces[0]
+        records, text, offspring = (np.concatenate([each[k] for each in pieces]) for k in range(3))
+        return cls(records, text, offspring, pieces[-1].born, pieces[-1].until)
+
     def save(self, path: Path) -> None:
         arrays = {name: np.asarray(value) for name, value in self._asdict().items()}
         save_arrays(path, arrays, compress=False)  # that would take longer than the learning

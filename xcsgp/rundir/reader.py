@@ -94,7 +94,10 @@ class Run:
     def births(self) -> Births | None:
         """Read the run's lineage, if it was recorded."""
         path = self.path / schema.LINEAGE_FILE
-        return Births.load(path) if path.exists() else None
+        if not path.exists():
+            return None
+        later = sorted(self.path.glob(schema.LATER_LINEAGE.format("[0-9]*")))
+        return Births.joined(list(map(Births.load, [path, *later])))
 
     def steps(self) -> list[int]:
         """List the steps that have a snapshot, in order. It is an error if there are none."""

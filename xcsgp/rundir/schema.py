@@ -23,6 +23,7 @@ MODEL_FILE = "model.json"
 CHECKPOINT_FILE = "checkpoint.npz"
 PLAN_FILE = "plan.json"
 LINEAGE_FILE = "lineage.npz"
+LATER_LINEAGE = "lineage-{}.npz"  # the further births of programs, a generation at a time
 SCORE_FILE = "score.json"
 FIT_FILE = "fit.json"
 ANSWERS_FILE = "answers.npz"
@@ -165,12 +166,14 @@ class RunInfo(BaseModel):
     environment: EnvironmentInfo | None = None
     components: dict[str, ComponentInfo] = {}
     """By the settings that they replace."""
-    population: Literal["classifiers", "lists"] = "classifiers"
-    """What the snapshots hold: XCS's classifiers, or the rules of the lists that a search keeps."""
+    population: Literal["classifiers", "lists", "programs"] = "classifiers"
+    """What the snapshots hold: XCS's classifiers, the rules of kept lists, or imported programs."""
 
     @property
     def task(self) -> str:
         """The kind of task, by the name that `Settings.task` has for it."""
+        if self.population == "programs":
+            return "programs"
         if self.environment:
             return "maze" if self.environment.maze else "environment"
         if self.function is not None:
@@ -224,6 +227,7 @@ class RunInfo(BaseModel):
     def snapshot_columns(self) -> dict[str, type]:
         missing = self.missing_columns
         columns = {name: kind for name, kind in SNAPSHOT_COLUMNS.items() if name not in missing}
+        columns |= {"size": int} if self.population == "programs" else {}
         return columns | {"formula": str} if self.computes else columns
 
     @computed_field  # type: ignore[prop-decorator]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from xcsgp.errors import SettingsError
+from xcsgp.errors import RunFolderError, SettingsError
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.score import Score
@@ -33,7 +33,8 @@ def rules_of(run: Run, limit: int | None = None, choice: int | None = None) -> R
     """Return at most `limit` rules. `choice` is the number of another model in a fit's front."""
     if limit is not None and limit < 1:
         raise SettingsError(f"the limit must be at least 1 rule, not {limit}")
-    task = TASKS[run.info.task]
+    if (task := TASKS.get(run.info.task)) is None:
+        raise RunFolderError(f"{run.path} holds programs, and no rules; try `bbanalysis analyze`")
     return task.rules(run, limit) if choice is None else task.other_rules(run, limit, choice)
 
 
@@ -42,8 +43,8 @@ def few_rules_of(run: Run, matched: Callable[[str], int] | None = None) -> RuleS
 
     A caller that already knows what the conditions match, on an enumerated domain, can say.
     """
-    return TASKS[run.info.task].few_rules(run, matched)
+    return TASKS[run.info.task].few_rules(run, matched) if run.info.task in TASKS else None
 
 
 def score_of(run: Run) -> Score | None:
-    return TASKS[run.info.task].saved_score(run)
+    return TASKS[run.info.task].saved_score(run) if run.info.task in TASKS else None

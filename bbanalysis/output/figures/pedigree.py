@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from bbanalysis.counting.pedigree import PROGRAM_MAKERS
 from bbanalysis.drawing.labels import CHARACTER, labels
 from bbanalysis.drawing.sheet import FAINT, GREY, Entry, Sheet, note
-from bbanalysis.following.ancestry import Ancestor, Ancestry
+from bbanalysis.following.ancestry import Ancestry
 from xcsgp.figures import COLOURS, PAGE_WIDTH
 from xcsgp.language import is_ternary
 from xcsgp.rundir.lineage import MAKERS
@@ -13,6 +14,7 @@ MOST_ROWS = 40
 
 _ROW = 0.21
 _MARKERS = dict(zip(MAKERS, zip("sD^oP", COLOURS, strict=False), strict=True))
+_MARKERS = {PROGRAM_MAKERS[0]: _MARKERS[MAKERS[0]]} | _MARKERS
 
 
 def draw_pedigree(ancestry: Ancestry, generations: int, part: str | None, sheet: Sheet) -> None:
@@ -41,7 +43,9 @@ def draw_pedigree(ancestry: Ancestry, generations: int, part: str | None, sheet:
         # A cut corner tells a turn from a crossing.
         axes.plot([px, px, px + 0.06, x], [py, y - 0.3, y, y], color=GREY, linewidth=0.8)
     samples, room = {}, int((PAGE_WIDTH - right - 0.8) / CHARACTER)
-    for each, (text,) in zip(shown, labels(list(map(blocks_text, shown)), room), strict=True):
+    for each, (text,) in zip(
+        shown, labels(list(map(ancestry.blocks_text, shown)), room), strict=True
+    ):
         (x, y), (marker, colour) = places[each.id], _MARKERS[each.made_by]
         axes.plot([x, right], [y, y], ":", color=FAINT, linewidth=0.5, zorder=1)
         (samples[each.made_by],) = axes.plot(x, y, marker, color=colour, markersize=5.5)
@@ -49,12 +53,8 @@ def draw_pedigree(ancestry: Ancestry, generations: int, part: str | None, sheet:
         words = axes.text(right + 0.72, y, text, weight=700 if each is first else 400, **font)
         words.set_fontfamily("monospace" if is_ternary(each.condition) else "sans-serif")
     sheet.add_row(0)
-    sheet.add_key(3, [Entry(maker, samples[maker]) for maker in MAKERS if maker in samples], 3)
+    sheet.add_key(3, [Entry(maker, samples[maker]) for maker in _MARKERS if maker in samples], 3)
     notes = ["A line leads down from a parent, and turns to its offspring."] * bool(family.edges)
     notes += ["Two parents were crossed."] * any(count > 1 for _, count in family.in_degree)
     if notes:
         sheet.add_key(PAGE_WIDTH - 3, list(map(note, notes)))
-
-
-def blocks_text(ancestor: Ancestor) -> str:
-    return " OR ".join(ancestor.blocks) or "FALSE"

@@ -61,7 +61,10 @@ def draw_recurring(
             means[row.Index].to_numpy(),
             f"recurring{row.Index}",
             mark="~" * findings[0].is_unproved(row),
-            remark=group(row.action, row.payoff) + f"; {row.runs} of {runs} runs" * several,
+            remark="; ".join(
+                [group(row.action, row.payoff)] * (not task.holds_programs)
+                + [f"{row.runs} of {runs} runs"] * several
+            ),
         )
         for row in blocks.itertuples()
     ]

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from bbanalysis.counting.pedigree import makers_of
 from bbanalysis.explaining.population import population_of
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis, RunAnalysis
@@ -13,7 +14,6 @@ from bbanalysis.output.drawings import Drawings
 from bbanalysis.output.figures.trends import trend_rows
 from bbanalysis.output.report.facts import facts
 from xcsgp.pages import render_page
-from xcsgp.rundir.lineage import MAKERS
 
 MOST_ROWS = 5000  # of any table; the CSV files have the rest
 
@@ -33,7 +33,7 @@ def render_report(analysis: Analysis, drawings: Drawings, catalogues: Sequence[s
         facts=facts(analysis),
         trend_rows=trend_rows,
         places=_places(analysis.runs),
-        operators=_operators(analysis.lineage),
+        operators=_operators(analysis.lineage, makers_of(task.info)),
         language=task.language(analysis.runs)._asdict(),
         catalogues=Markup(",".join(catalogues)),
     )
@@ -57,10 +57,10 @@ def _places(runs: list[RunAnalysis]) -> dict[Any, str]:
     return places
 
 
-def _operators(lineage: pd.DataFrame) -> list[tuple[str, int, int]]:
+def _operators(lineage: pd.DataFrame, makers: Sequence[str]) -> list[tuple[str, int, int]]:
     """List each operator with the building blocks that it made first, and all its finds."""
     return [
         (maker, int((lineage["made_by"] == maker).sum()), int(found))
-        for maker in MAKERS
+        for maker in makers
         if (found := lineage[f"by_{maker}"].sum())
     ]

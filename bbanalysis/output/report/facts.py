@@ -14,11 +14,11 @@ def facts(analysis: Analysis) -> dict[str, str]:
     snapshots = wording.count(max(len(run.curves) for run in runs), "snapshot")
     found = {"Runs": f"{len(runs):,}, of {length} {unit}, with {snapshots} of {population.name}"}
     if info.origin:
-        found["Runs"] = f"{len(runs):,}, with {snapshots}, the last at step {length}"
+        found["Runs"] = f"{len(runs):,}, with {snapshots}, the last at {first.task.step} {length}"
         files = dict.fromkeys(
             name for run in runs for name in run.run.info.settings.get("files", ())
         )
-        found["Imported from"] = f"{info.origin}: {', '.join(files)}"
+        found["Imported from"] = info.origin + f": {', '.join(files)}" * bool(files)
     found |= population.facts(first.task) | first.task.facts()
     by_form = "if their canonical forms are the same"
     by_meaning = by_form
@@ -26,5 +26,7 @@ def facts(analysis: Analysis) -> dict[str, str]:
         by_meaning += ", or z3 proves that they match the same points"
     if first.task.space.certainty == PROVED:
         by_meaning = "if they match the same points"
+    if first.task.has_terms:
+        by_meaning = "if their values on some sample points are in proportion"
     found["Two blocks are one"] = by_meaning if analysis.options.identity == "meaning" else by_form
     return found

@@ -1,6 +1,7 @@
 // Find any block, and keep the reader's place while they look at a file.
 
 const MOST_RESULTS = 1000;
+const hasTerms = data.runs[0].terms; // which are found by their text
 const box = document.getElementById("query");
 const results = document.getElementById("results");
 
@@ -8,7 +9,7 @@ function search() {
   const query = box.value.trim();
   let wanted, unread;
   try {
-    wanted = meaningOf(query, names, worded);
+    if (!hasTerms) wanted = meaningOf(query, names, worded);
   } catch (error) {
     unread = error.message;
   }
@@ -19,7 +20,7 @@ function search() {
     const test = truths && (kind.test ??= testOf(kind.text));
     const terms = wanted && (kind.terms ??= (test ?? testOf(kind.text))?.terms);
     const has = terms ? wanted.terms.every((term) => terms.includes(term)) : bare(kind.text).includes(bare(query));
-    if (test ? points.every((point, k) => test(point) === truths[k]) : has && terms && terms.length === wanted.terms.length) same.push(kind);
+    if (hasTerms ? bare(kind.text) === bare(query) : test ? points.every((point, k) => test(point) === truths[k]) : has && terms && terms.length === wanted.terms.length) same.push(kind);
     else if (has) others.push(kind);
   }
   const rows = [...same, ...others].slice(0, MOST_RESULTS).map((kind, k) => {
@@ -37,12 +38,12 @@ function search() {
   results.classList.toggle("folded", rows.length > 12);
   results.hidden = !rows.length;
   const lacking = data.runs.reduce((sum, run) => sum + run.total - run.blocks.length, 0);
-  const alike = points ? "the same points" : "just these comparisons";
+  const alike = points ? "the same points" : hasTerms ? "just this text" : "just these comparisons";
   document.getElementById("found").textContent = query && [
     unread ? `This cannot be read as a condition: ${unread}.`
       : same.length ? `The rows in bold ${points ? "match" : "have"} ${alike}.` : `No block ${points ? "matches" : "has"} ${alike}.`,
     truths && !truths.includes(true) && "The condition holds on no point.",
-    (others.length || unread) && `${whole(others.length)} ${same.length ? "more " : ""}${others.length === 1 ? "row has" : "rows have"} ${unread ? "this text" : "these comparisons among others"}.`,
+    (others.length || unread) && `${whole(others.length)} ${same.length ? "more " : ""}${others.length === 1 ? "row has" : "rows have"} ${unread || hasTerms ? "this text" : "these comparisons among others"}.`,
     isCut && `The ${whole(rows.length)} most frequent are listed, and cannot be sorted.`,
     lacking && `This page leaves out the ${whole(lacking)} rarest rows of blocks.csv.`,
   ].filter(Boolean).join(" ");

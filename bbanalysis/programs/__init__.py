@@ -1,0 +1,1 @@
+"""The programs of genetic programming: their text, their values, and their terms."""
