@@ -1,12 +1,15 @@
 """Measure each generation of programs: its bloat, its variety, and which programs are fit."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from bbanalysis.counting.programs import ProgramSplitter
+
+EVIDENCE = ["scored", "pairs", "agreement"]
+"""The columns that only serve to tell whether fitness depends on the blocks."""
 
 
 class Generations:
@@ -28,6 +31,7 @@ class Generations:
         best = np.zeros(len(texts))
         best[order[0]] = not np.isnan(merit[order[0]])
         scores, scored = self._scores(texts, merit)
+        products = self._products(texts, scores, scored)
         self._rows.append(
             {
                 "step": step,
@@ -39,9 +43,21 @@ class Generations:
                 "distinct_meanings": len(set(meanings)),
                 "solutions": sum(solves),
                 "scored": int(scored.sum()),
+                "pairs": len(products),
+                "agreement": sum(products),
             }
         )
         return {"score": scores, "scored": scored, "best": best, "solves": np.array(solves, float)}
+
+    def _products(self, texts: list[str], scores: NDArray, scored: NDArray) -> list[float]:
+        """Multiply the scores of pairs of different programs that have the same blocks."""
+        latest: dict[frozenset[Hashable], float] = {}
+        products = []
+        for row in np.flatnonzero(scored).tolist():
+            blocks = frozenset([block.key for block in self.splitter.split(texts[row])])
+            products += [latest[blocks] * scores[row]] if blocks in latest else []
+            latest[blocks] = scores[row]
+        return products
 
     def _scores(self, texts: list[str], merit: NDArray) -> tuple[NDArray, NDArray]:
         """Rank the programs that are new, as normal scores. A copy is no further evidence."""

@@ -7,6 +7,7 @@ import pandas as pd
 
 from bbanalysis.counting.blocks import Splitter
 from bbanalysis.counting.census import Census, take_census
+from bbanalysis.counting.generations import EVIDENCE
 from bbanalysis.counting.trends import curves
 from bbanalysis.explaining.containment import direct_inclusions, displacements, inclusions
 from bbanalysis.explaining.coverage import cover, coverage_map, unknown_coverage
@@ -14,6 +15,7 @@ from bbanalysis.explaining.diagnosis import diagnose, diagnose_terms
 from bbanalysis.explaining.findings import MOST_FREQUENT, Findings
 from bbanalysis.explaining.origins import origins
 from bbanalysis.explaining.population import delivered, population_of
+from bbanalysis.judging.programs import unsupported
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.status import DISPLACED, MINOR, unconfirmed
 from bbanalysis.options import Grouping
@@ -38,6 +40,8 @@ class Survey(NamedTuple):
     policy: SavedPolicy | None
     unconfirmed: Sequence[int] = ()
     """The rows of `blocks` that are established in this run, and too rare in the others."""
+    unsupported: Sequence[int] = ()
+    """Those that only recurrence could make building blocks, and that do not recur."""
 
 
 def survey(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) -> Survey:
@@ -52,9 +56,10 @@ def survey(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) ->
 
 def compared(surveys: Sequence[Survey]) -> list[Survey]:
     """Tell each run which of its blocks do not recur. The runs must share their spellings."""
-    rows = unconfirmed([each.blocks.assign(block=each.census.series["block"]) for each in surveys])
+    runs = [each.blocks.assign(block=each.census.series["block"]) for each in surveys]
     return [
-        each._replace(unconfirmed=own.tolist()) for each, own in zip(surveys, rows, strict=True)
+        each._replace(unconfirmed=rare.tolist(), unsupported=lone.tolist())
+        for each, rare, lone in zip(surveys, unconfirmed(runs), unsupported(runs), strict=True)
     ]
 
 
@@ -77,9 +82,7 @@ def explain(run: Run, surveyed: Survey) -> Findings:
     blocks.insert(after_counterexample, "displaced_by", by.astype(str))
     blocks["status_in_run"] = blocks["status"]
     blocks.loc[list(surveyed.unconfirmed), "status"] = MINOR
-    blocks["building_block"] &= ~(
-        blocks.index.isin(surveyed.unconfirmed) & blocks["correct"].isna()
-    )
+    blocks.loc[list(surveyed.unsupported), "building_block"] = False
 
     flagged, score, policy = blocks[blocks["building_block"]], score_of(run), surveyed.policy
     judged = task.keeps_lists or space.knows_answers or blocks["correct"].notna().any()
@@ -96,7 +99,7 @@ def explain(run: Run, surveyed: Survey) -> Findings:
         run=run,
         exhaustive=space.exhaustive,
         population=pd.Series(census.population, frequencies.index),
-        metrics=census.generations if run.info.origin else run.metrics(),
+        metrics=_metrics(run, census),
         score=score,
         blocks=blocks,
         curves=frequencies,
@@ -110,6 +113,12 @@ def explain(run: Run, surveyed: Survey) -> Findings:
         rules=surveyed.rules,
         policy=policy,
     )
+
+
+def _metrics(run: Run, census: Census) -> pd.DataFrame | None:
+    if census.generations is not None:
+        return census.generations.drop(columns=EVIDENCE)
+    return None if run.info.origin else run.metrics()
 
 
 def _is_correct(blocks: pd.DataFrame) -> pd.Series:

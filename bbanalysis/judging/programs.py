@@ -1,5 +1,7 @@
 """Which blocks of programs thrive, and which are correct. docs/programs.md gives the reasons."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -13,7 +15,9 @@ from bbanalysis.spaces.space import ESTIMATED, PROVED
 from bbanalysis.spaces.term_space import TermSpace
 
 FEWEST_SCORED = 200  # different programs, without which fitness says too little
-FAVOURED, TELLING = 3.0, 5.0  # standard errors: of one block, and of the most striking of all
+# In standard errors: the advantage of a block, and of the most striking of all blocks, and the
+# agreement in fitness between programs that have the same blocks.
+FAVOURED, TELLING, ALIKE = 3.0, 5.0, 4.0
 LEAST_SHARE, AMPLE_SHARE, RISE = 0.05, 1 / 3, 3
 MOST_FITTED = 200  # blocks that compete to explain the data
 LEAST_EXPLAINED = 0.002  # of the labels' variance
@@ -23,7 +27,7 @@ PRICE = 12.0  # of a block, in residual variances: what the best of MOST_FITTED 
 def judge_programs(census: Census, prover: Prover) -> pd.DataFrame:
     """Return the table of the blocks of some programs, indexed by series."""
     space, blocks = prover.space, measured(census, prover)
-    blocks["advantage"], blocks["status"] = _standing(census, blocks)
+    blocks["advantage"], blocks["in_best"], blocks["status"] = _standing(census, blocks)
     thriving = blocks["status"].isin(THRIVING)
     if isinstance(space, TermSpace):
         blocks = blocks.assign(matches=pd.NA, matched_share=np.nan, precision=np.nan)
@@ -36,11 +40,24 @@ def judge_programs(census: Census, prover: Prover) -> pd.DataFrame:
             _by_data(blocks, thriving, space)
     is_judged = space.knows_answers or blocks["correct"].notna().any()
     blocks["building_block"] = thriving & blocks["correct"].fillna(not is_judged).astype(bool)
-    return blocks[[*COLUMNS, "advantage"]]
+    return blocks[[*COLUMNS, "advantage", "in_best"]]
 
 
-def _standing(census: Census, blocks: pd.DataFrame) -> tuple[NDArray, NDArray]:
-    """Return each block's advantage, and its status.
+def unsupported(runs: Sequence[pd.DataFrame]) -> list[pd.Index]:
+    """List each run's building blocks that nothing has judged, and that do not recur.
+
+    A block recurs if it thrives in most runs, or is in the best programs of two.
+    """
+    if "in_best" not in runs[0]:
+        return [blocks.index[:0] for blocks in runs]
+    flagged = [blocks[blocks["building_block"] & blocks["correct"].isna()] for blocks in runs]
+    times = pd.concat(flagged).groupby("block")["in_best"].agg(["size", "sum"])
+    recurring = times.index[(times["size"] > len(runs) / 2) | (times["sum"] >= 2)]
+    return [blocks.index[~blocks["block"].isin(recurring)] for blocks in flagged]
+
+
+def _standing(census: Census, blocks: pd.DataFrame) -> tuple[NDArray, NDArray, NDArray]:
+    """Return each block's advantage, whether the best program has it, and its status.
 
     A bare input is common in any population, so a share alone does not show that a block thrives.
     """
@@ -56,7 +73,8 @@ def _standing(census: Census, blocks: pd.DataFrame) -> tuple[NDArray, NDArray]:
         advantage /= np.sqrt(variance)
     leads = total_by_series(census, counts["solves"] * last) > 0
     if scored.sum() >= FEWEST_SCORED:
-        is_telling = (abs(advantage) >= TELLING).any()
+        agreement = generations["agreement"].sum() / np.sqrt(max(generations["pairs"].sum(), 1))
+        is_telling = agreement >= ALIKE or (abs(advantage) >= TELLING).any()
         favoured = is_telling & ((advantage >= FAVOURED) | (variance == 0) & blocks["steady"])
         if is_telling and not leads.any():
             leads = total_by_series(census, counts["best"] * last) > 0
@@ -67,7 +85,8 @@ def _standing(census: Census, blocks: pd.DataFrame) -> tuple[NDArray, NDArray]:
         favoured = total_by_series(census, shares * last) >= needed
     common = blocks["status"].isin(THRIVING)
     choices = [blocks["status"], LEADING, MINOR]
-    return advantage, np.select([common & (favoured | leads), leads, common], choices, choices[0])
+    status = np.select([common & (favoured | leads), leads, common], choices, choices[0])
+    return advantage, leads, status
 
 
 def _by_data(blocks: pd.DataFrame, thriving: pd.Series, space: TermSpace) -> None:

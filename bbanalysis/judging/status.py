@@ -108,7 +108,6 @@ def unconfirmed(runs: Sequence[pd.DataFrame]) -> list[pd.Index]:
     """List each run's established blocks that thrive in no more than half of the runs.
 
     Drift can establish a block in one run, but seldom the same block in most of them.
-    Nor can a building block that nothing judged do without recurring, whatever its status.
     A run that judged a block wrong lends no support to one that judged it correct.
     """
     thriving = [blocks[blocks["status"].isin(THRIVING)] for blocks in runs]
@@ -118,11 +117,7 @@ def unconfirmed(runs: Sequence[pd.DataFrame]) -> list[pd.Index]:
     recurring = {key for key, count in times.items() if count > len(runs) / 2}
     return [
         blocks.index[
-            (
-                (blocks["status"] == ESTABLISHED)
-                | blocks["building_block"] & blocks["correct"].isna()
-            )
-            & np.array([k not in recurring for k in own], bool)
+            (blocks["status"] == ESTABLISHED) & np.array([k not in recurring for k in own], bool)
         ]
         for blocks, own in zip(thriving, keys, strict=True)
     ]

@@ -8,7 +8,9 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import compress
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -17,17 +19,17 @@ from numpy.typing import NDArray
 from bbanalysis.programs.functions import GUARD, function_of
 from bbanalysis.programs.trees import Node, spell, values_of
 from xcsgp.language import syntax
-from xcsgp.language.operators import OPERATORS
-from xcsgp.language.polynomials import WIDTHS, Monomial, Ring, RingIsFull, TooLarge, Value, times
+from xcsgp.language.polynomials import WIDTHS, Monomial, Ring, RingIsFull, TooLarge, Value
 from xcsgp.language.spelling import Spelt, bracketed
 
 MOST_PRODUCTS = 64  # of monomials, in one multiplication
 LONGEST_FACTOR = 300  # characters, beyond which a factor is spelt as the program has it
 DRIFT = 0.02  # of a function's values, by which rounding its constants may change them
 MOST_PROTECTED = 0.2  # of the points, in a quotient that is multiplied out
-_PRECISION = 10**60
+_PRECISION, _TOO_PRECISE = 10**60, 10**120  # of a divisor, which both are far beyond a float's
 _MEMO_ENTRIES = 60_000
-_STRIDE = 64
+_WIDTH = 64  # of the ring that programs share. When it is full, their expansions are forgotten.
+_STRIDE, _MOST_BITS = 64, 2000
 
 Terms = dict[Monomial, float]
 """Each monomial with its coefficient. A divisor has a negative exponent."""
@@ -54,14 +56,14 @@ class Expander:
         if self._entries + len(self._values) > _MEMO_ENTRIES:
             self._forget()
         with np.errstate(all="ignore"):
-            for width in WIDTHS[1:]:
+            for width in (_WIDTH, WIDTHS[-1]):
                 with suppress(RingIsFull):
                     return self._of_program(program)
                 self._new_ring(width)
             try:
                 return self._of_program(program)
             finally:
-                self._new_ring(WIDTHS[1])
+                self._new_ring(_WIDTH)
 
     def values(self, program: Node) -> Values:
         """Work out a program as its tool does."""
@@ -82,7 +84,7 @@ class Expander:
         self._variables: dict[str, Values] = {}
         self._monomial_values: dict[Monomial, Values] = {}
         self._entries = 0
-        self._new_ring(WIDTHS[1])
+        self._new_ring(_WIDTH)
 
     def _new_ring(self, width: int) -> None:
         self._ring = Ring((), width)
@@ -99,7 +101,7 @@ class Expander:
     def _expand(self, node: Node) -> Value:
         if (value := self._expanded.get(node)) is None:
             polynomial, divisor = value = self._expansion(node)
-            if divisor > _PRECISION**2 and type(polynomial) is not int:  # far beyond a float's
+            if divisor > _TOO_PRECISE and type(polynomial) is not int:
                 cut = divisor // _PRECISION
                 kept = {m: c // cut for m, c in polynomial.items() if abs(c) >= cut}
                 value = polynomial.new(kept), _PRECISION
@@ -110,7 +112,10 @@ class Expander:
     def _expansion(self, node: Node) -> Value:
         head, operands = node.head, node.operands
         if head in ("+", "-") and len(operands) == 2:
-            return OPERATORS[head].algebra(self._ring, *map(self._expand, operands))
+            (a, b), (c, d) = self._expand(operands[0]), self._expand(operands[1])
+            common = math.lcm(b, d)
+            a, c = _scaled(a, common // b), _scaled(c, common // d)
+            return a + c if head == "+" else a - c, common
         if head == "-" and operands:
             polynomial, divisor = self._expand(operands[0])
             return -polynomial, divisor
@@ -118,7 +123,10 @@ class Expander:
             return self._product(operands[0], self._expand(operands[1]), operands[1])
         if head == "^" and operands and operands[1].head in range(1, 9):
             base = self._expand(operands[0])
-            if _length(base) ** (operands[1].head / 2) <= MOST_PRODUCTS:
+            if (
+                _length(base) ** (operands[1].head / 2) <= MOST_PRODUCTS
+                and _bits(base) < _MOST_BITS
+            ):
                 return base[0] ** int(operands[1].head), base[1] ** int(operands[1].head)
         if head in ("/", "pdiv", "pinv") and operands and self._is_a_plain_quotient(node):
             reciprocal = self._factor(operands[-1], -1)
@@ -135,7 +143,8 @@ class Expander:
         x = self._expand(left)
         if right and _length(x) * _length(y) > max(MOST_PRODUCTS, _length(x), _length(y)):
             x, y = self._factor(left, 1), self._factor(right, 1)
-        return times(x[0], y[0]), x[1] * y[1]
+        (a, b), (c, d) = (y, x) if type(x[0]) is int else (x, y)
+        return _scaled(a, c) if type(c) is int else a * c, b * d
 
     def _factor(self, node: Node, power: int) -> Value:
         """Make one term of a sum or its reciprocal or, with a power of 0, of a leaf or a call."""
@@ -144,9 +153,9 @@ class Expander:
             self._factors[node, power] = factor
         if not math.isfinite(factor[0]):
             raise TooLarge("a coefficient is not finite")
-        exact = Fraction(repr(factor[0]))
+        numerator, divisor = _exact(factor[0])
         variables = [self._ring.variable("/" * (n < 0) + v) ** abs(n) for v, n in factor[1]]
-        return math.prod(variables, start=exact.numerator), exact.denominator
+        return _scaled(reduce(mul, variables), numerator) if variables else numerator, divisor
 
     def _call(self, node: Node) -> Factor:
         if not node.operands and isinstance(node.head, str):
@@ -208,10 +217,9 @@ class Expander:
 
     def _cancelled(self, powers: tuple[int, ...]) -> Monomial:
         totals: dict[str, int] = {}
-        for name, power in zip(self._ring.variables, powers, strict=False):
-            if power:
-                variable = name.removeprefix("/")
-                totals[variable] = totals.get(variable, 0) + (power if variable == name else -power)
+        for name, power in compress(zip(self._ring.variables, powers, strict=False), powers):
+            variable = name.removeprefix("/")
+            totals[variable] = totals.get(variable, 0) + (power if variable == name else -power)
         return tuple([(v, totals[v]) for v in sorted(totals, key=_rank) if totals[v]])
 
 
@@ -247,6 +255,24 @@ def _order(monomial: Monomial) -> Any:
         -sum([n for _, n in monomial if n > 0]),
         [(_rank(v), -n) for v, n in monomial],
     )
+
+
+@lru_cache(maxsize=4096)
+def _exact(number: float) -> tuple[int, int]:
+    """Take a number as it is printed, so that 0.1 + 0.2 - 0.3 is 0."""
+    return Fraction(repr(number)).as_integer_ratio()
+
+
+def _scaled(polynomial: Any, factor: int) -> Any:
+    if factor == 1:
+        return polynomial
+    return polynomial * factor if type(polynomial) is int else polynomial.mul_ground(factor)
+
+
+def _bits(value: Value) -> int:
+    """Measure a value's largest number, which powers of powers would make enormous."""
+    numbers = [value[0]] if type(value[0]) is int else value[0].values()
+    return max(int(each).bit_length() for each in (*numbers, value[1]))
 
 
 def _length(value: Value) -> int:

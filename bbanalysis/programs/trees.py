@@ -41,6 +41,7 @@ _FORMS = {
     ("^", 2): Form("{0}^{1}", syntax.POWER, (syntax.ATOM, syntax.ATOM)),
     ("-", 1): Form("-{0}", syntax.SIGN, (syntax.POWER,)),
 }
+_BINARY = {"a + b", "a - b", "a*b", "a/b", "pdiv(a, b)"}  # which need no filling in
 
 
 class Node:
@@ -104,33 +105,40 @@ class Reader:
         pending: list[tuple[str, int, int]] = []  # head, binding and first operand; ( binds at 0
         wants_operand, called = True, ""
 
-        def close() -> None:
-            head, _, first = pending.pop()
-            if head:
-                nodes[first:] = [self.apply(head, *nodes[first:])]
+        known, leaves = self._nodes.get, self._leaves.get
 
         for token, after in pairwise([*tokens, "", ""]):
             if not wants_operand:
-                sign = _sign(token)
-                binding = BINDING.get(sign, 0)
-                while pending and pending[-1][1] >= (binding or 1) + (sign == "^"):
-                    close()
+                sign, binding, closes = _infix(token)
+                while pending and (bound := pending[-1][1]) >= closes:
+                    head, _, first = pending.pop()
+                    if head:
+                        operands = tuple(nodes[first:])
+                        nodes[first:] = [
+                            known((head, operands, None)) or self.apply(head, *operands)
+                        ]
+                    if not bound:
+                        break
+                else:
+                    bound = 1
+                if not bound:  # a bracket has closed
+                    continue
                 if binding:
                     pending.append((sign, binding, len(nodes) - 1))
-                elif token in (")", "]") and pending:
-                    close()
-                    continue
                 elif not token and not pending:
                     return nodes[0]
                 elif token != "," or not pending or not pending[-1][0]:
                     break
                 wants_operand = True
+            elif after != "(" and (leaf := leaves(token)):
+                nodes.append(leaf)
+                wants_operand = False
             elif token == "(" or token == "[":
                 pending.append((called, 0, len(nodes)))
                 called = ""
             elif after == "(" and _IS_NAME(token) and token != "NOT":
                 called = token
-            elif leaf := self._leaves.get(token) or self._leaf(token):
+            elif leaf := self._leaf(token):
                 nodes.append(leaf)
                 wants_operand = False
             elif (sign := _sign(token)) in _PREFIXES:
@@ -146,7 +154,9 @@ class Reader:
             return node
         if (name, len(operands)) not in self.met:
             self.met[name, len(operands)] = self._meaning(name, len(operands))
-        if meaning := self.met[name, len(operands)]:
+        if (meaning := self.met[name, len(operands)]) and meaning.text in _BINARY:
+            node = self._node(meaning.head, operands)
+        elif meaning:
             node = self._filled(meaning, dict(zip(OPERANDS, operands, strict=False)))
         elif len(operands) > 2 and _loose(name) in ("add", "mul", "and", "or", "min", "max"):
             del self.met[name, len(operands)]
@@ -255,6 +265,13 @@ def _size(tokens: list[str]) -> int:
 @lru_cache(maxsize=256)
 def _sign(token: str) -> str:
     return SIGNS.get(token) or SIGNS.get(token.upper(), "")
+
+
+@lru_cache(maxsize=256)
+def _infix(token: str) -> tuple[str, int, int]:
+    """Return the sign after an operand, its binding, and the weakest binding that it ends."""
+    binding = BINDING.get(sign := _sign(token), 0)
+    return sign, binding, 0 if token in (")", "]") else (binding or 1) + (sign == "^")
 
 
 def _loose(name: str) -> str:
