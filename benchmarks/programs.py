@@ -197,7 +197,7 @@ def with_random_fitness(targets, first, scratch):
     print_table(["tool", "judged by", "blocks flagged in ten runs", "most runs of one"], rows())
 
 
-def seeding(targets, first, scratch, trials=3, budget=60_000):
+def seeding(targets, first, scratch, trials=5, budget=60_000):
     """Count evaluations until a solution. A run that fails is followed by another."""
 
     def until_solved(y, seed, spent=0, blocks=()):

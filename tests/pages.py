@@ -47,9 +47,11 @@ MEMBERS = {  # that are public, beside the fields
     "Problem": "classify payoffs payoff_levels draw_points after",
     "XCSGPClassifier": "fit predict predict_proba explain choose to_text to_sympy save load",
     "Analysis": "report blocks building_blocks frequencies recurrence parts lineage displacements "
-    "coverage mistakes kept_whole recurring_figure learning_figure map_figure",
+    "coverage mistakes kept_whole recurring_figure learning_figure map_figure "
+    "generations to_sympy to_deap",
+    "Recorder": "record fit compile notes",
     "RunAnalysis": "containment input_frequencies inputs missed trends_figure inputs_figure "
-    "containment_figure policy_figure cells_figure fit_figure",
+    "containment_figure policy_figure cells_figure fit_figure bloat_figure",
     "Plot": "means trends figure save",
     "Lineage": "table figure save",
 }
@@ -110,7 +112,11 @@ def member(kind, name):
 
 def entry(name, thing):
     parts = [f"### {name}\n"]
-    if inspect.isfunction(thing) or thing in (xcsgp.XCSGPClassifier, xcsgp.Problem):
+    if inspect.isfunction(thing) or thing in (
+        xcsgp.XCSGPClassifier,
+        xcsgp.Problem,
+        bbanalysis.Recorder,
+    ):
         parts.append(f"    {call(name, thing)}\n")
     parts.append(f"{prose(thing)}\n")
     if dataclasses.is_dataclass(thing) and thing is not xcsgp.RuleSet:

@@ -5,6 +5,7 @@ To bring that up to date: python -m tests.pages
 
 import re
 import shlex
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -38,6 +39,7 @@ MARKS = dict.fromkeys(
     ],
     pytest.mark.slow,
 )
+MARKS["programs.md"] = pytest.mark.skipif(not find_spec("gplearn"), reason="needs the group gp")
 
 
 def blocks(page):

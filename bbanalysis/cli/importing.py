@@ -58,7 +58,7 @@ def import_(
     sheet: common.SheetOption = None,
     as_json: common.JsonOption = False,
 ) -> None:
-    """Turn rules from xcsf, xcslib or the scikit tools, or a table of rules or programs, into runs."""
+    """Turn rules from xcsf, xcslib or the scikit tools, or GP programs, into a run folder."""
     from bbanalysis.importers.importing import import_populations
 
     result = import_populations(

@@ -10,7 +10,7 @@ import numpy as np
 from bbanalysis.importers.program_text import Program, Translator
 from bbanalysis.programs.trees import Node, Reader
 
-_WITH_ONE_OPERAND = {"sub": "neg", "div": "inv", "add": "identity", "mul": "identity"}
+_WITH_ONE_OPERAND = {"/": "inv", **dict.fromkeys(["+", "*", "fmin", "fmax"], "identity")}
 
 
 def tool_of(thing: object) -> str | None:
@@ -101,7 +101,8 @@ def _operon_tree(nodes: Sequence[Any], inputs: dict[int, str], reader: Reader) -
         if node.IsVariable:
             tree = reader.input(inputs[node.HashValue])
         else:
-            name, operands = node.Type.name.lower(), [stack.pop() for _ in range(node.Arity)]
+            # Its Type would not do: pyoperon 0.6 has those of fmin and fmax swapped.
+            name, operands = node.Name, [stack.pop() for _ in range(node.Arity)]
             if len(operands) == 1:
                 tree = reader.apply(_WITH_ONE_OPERAND.get(name, name), *operands)
             else:

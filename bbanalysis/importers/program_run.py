@@ -33,6 +33,7 @@ def describe(
         "assumed": settled.assumed,
         "opaque": translator.opaque,
         "ancestors_only": False,
+        "rescaled": False,
     } | settings
     return RunInfo(
         seed=0,

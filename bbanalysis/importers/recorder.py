@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from bbanalysis.importers import gp_tools
 from bbanalysis.importers.importing import Imported
@@ -17,7 +17,6 @@ from bbanalysis.programs.primitives import meaning_of, meanings_in
 from xcsgp.errors import ConditionError, RunFolderError
 from xcsgp.language.domain import GivenRanges
 from xcsgp.rundir import Run, RunInfo, claim_folder
-from xcsgp.rundir.atomic import make_folder
 from xcsgp.rundir.schema import RUN_FILE
 
 
@@ -32,7 +31,7 @@ class Recorder:
     DEAP's algorithms take a recorder as their `stats`.
     """
 
-    fields: Sequence[str] = ()  # what DEAP's logbook asks of its statistics
+    fields: ClassVar[list[str]] = []  # what DEAP's logbook asks of its statistics
 
     def __init__(
         self,
@@ -54,7 +53,7 @@ class Recorder:
         self._problem = Problem(target, read_data(data), domain, pset.arguments if pset else ())
         self._primitives = {**(meanings_in(pset) if pset else {}), **(primitives or {})}
         self._translator = Translator(self._primitives)
-        self._origin, self._ancestors_only = "a loop of your own", False
+        self._origin, self._settings = "a loop of your own", dict[str, bool]()
         self._run: ProgramRun | None = None
         self._settled: Settled | None = None
         self._last: dict[int, tuple[int, str]] = {}  # by place: the id of its birth, and its text
@@ -90,7 +89,7 @@ class Recorder:
         """Fit a gplearn estimator a generation at a time, so that each is recorded whole."""
         if gp_tools.tool_of(model) != "gplearn":
             raise PopulationError("fit takes a gplearn estimator; import_estimator takes Operon's")
-        own, sign = model.get_params(), 1
+        own = model.get_params()
         if self._problem.table is None and self._problem.target is None and _is_regressor(model):
             self._problem = replace(self._problem, table=read_data((X, y)))
         try:
@@ -190,9 +189,7 @@ class Recorder:
         translator, run = self._translator, self._run
         if run is None:
             self._settled = settled = self._problem.settle(translator, translator.are_conditions)
-            info = describe(
-                self._origin, settled, translator, best, ancestors_only=self._ancestors_only
-            )
+            info = describe(self._origin, settled, translator, best, **self._settings)
             info = info.model_copy(update={"seed": int(self._seed or 0)})
             self._run = run = ProgramRun(self._folder_for(info), info, settled, translator)
         info = run.writer.info
@@ -218,7 +215,6 @@ class Recorder:
             raise RunFolderError(
                 f"the runs in {self.out} are of another problem; name a new folder"
             )
-        make_folder(self.out)
         return self.out
 
 
@@ -246,7 +242,7 @@ def import_estimator(
     recorder = Recorder(out, run=run, target=target, data=data, domain=domain)
     notes = []
     if tool == "Operon":
-        recorder._origin = tool
+        recorder._origin, recorder._settings = tool, {"rescaled": bool(model.add_model_scale_term)}
         order = list(gp_tools.operon_inputs(model).values())
         recorder._problem = replace(recorder._problem, order=order)
         programs, fitness = zip(*gp_tools.of_operon(model, recorder._translator), strict=True)
@@ -256,7 +252,7 @@ def import_estimator(
         )
     else:
         generations = [each for each in model._programs if each is not None]
-        recorder._ancestors_only = any(None in each for each in generations)
+        is_partial = recorder._settings["ancestors_only"] = any(None in g for g in generations)
         first, shares = (
             len(model._programs) - len(generations),
             gp_tools.ancestry_shares(generations),
@@ -264,9 +260,9 @@ def import_estimator(
         for step, (generation, copies) in enumerate(zip(generations, shares, strict=True), first):
             kept = {place: each for place, each in enumerate(generation) if each is not None}
             recorder._record(step, kept, copies=[copies[place] for place in kept])
-        if first or recorder._ancestors_only:
+        if first or is_partial:
             notes.append(
-                f"gplearn has kept only its last generation{'' if first else ' and its ancestors'}. "
+                f"gplearn kept only its last generation{'' if first else ' and its ancestors'}. "
                 "Recorder(out).fit(model, X, y) records every generation whole."
             )
     return Imported(Path(out), recorder.steps, notes + recorder.notes)

@@ -72,12 +72,13 @@ def _standing(census: Census, blocks: pd.DataFrame) -> tuple[NDArray, NDArray, N
         advantage = np.where(variance > 0, total_by_series(census, counts["score"]), np.nan)
         advantage /= np.sqrt(variance)
     leads = total_by_series(census, counts["solves"] * last) > 0
-    if scored.sum() >= FEWEST_SCORED:
-        agreement = generations["agreement"].sum() / np.sqrt(max(generations["pairs"].sum(), 1))
-        is_telling = agreement >= ALIKE or (abs(advantage) >= TELLING).any()
-        favoured = is_telling & ((advantage >= FAVOURED) | (variance == 0) & blocks["steady"])
-        if is_telling and not leads.any():
+    agreement = generations["agreement"].sum() / np.sqrt(max(generations["pairs"].sum(), 1))
+    if agreement >= ALIKE or (abs(advantage) >= TELLING).any():  # fitness depends on the blocks
+        favoured = advantage >= FAVOURED
+        if not leads.any():
             leads = total_by_series(census, counts["best"] * last) > 0
+    elif scored.sum() >= FEWEST_SCORED:
+        favoured = np.zeros(len(blocks), bool)
     else:
         shares = counts["frequency"].to_numpy() / census.population[at]
         first = total_by_series(census, shares * (at == 0) * ~last)
@@ -104,7 +105,7 @@ def _by_data(blocks: pd.DataFrame, thriving: pd.Series, space: TermSpace) -> Non
 def explained_shares(columns: NDArray, labels: NDArray) -> NDArray[np.float64]:
     """Choose columns by stepwise least squares, and return the variance that each alone adds.
 
-    >>> x, y = np.random.default_rng(0).normal(size=(2, 400))
+    >>> x, y = np.random.default_rng(0).normal(size=(2, 4000))
     >>> explained_shares(np.array([x, x * y, y, x + 0.1 * y**2]).T, x + x * y).round(1).tolist()
     [0.5, 0.5, 0.0, 0.0]
     """

@@ -84,9 +84,8 @@ def _of_classifiers(runs: Sequence[Findings]) -> list[str]:
     covered, task = _coverages(runs), runs[0].task
     if task.holds_programs and not any(found):
         wanted = "is both correct and thriving" if covered else "thrives"
-        return [
-            f"No block is a building block: none {wanted}{' in most runs' * (not covered and len(runs) > 1)}."
-        ]
+        wanted += " and recurs" * (not covered and len(runs) > 1)
+        return [f"No block is a building block: none {wanted}."]
     if not covered and not task.holds_programs:
         return ["Correctness is unknown, so no block can be called a building block."]
     if not any(found):

@@ -16,7 +16,7 @@ from xcsgp.language.syntax import MIRRORED
 
 # Protections differ at 0 and near it.
 _TRIED = [-2.5, -0.75, -0.0005, 0.0, 0.0005, 0.002, 0.5, 1.0, 3.0]
-_PROTECTED = "(b != 0)*a/b", "a/(b + (b = 0))", "log(abs(a) + (a = 0))"
+_PROTECTED = "(b != 0)*(a/b)", "a/(b + (b = 0))", "log(abs(a) + (a = 0))"
 _DEFAULT_NAMES = {"a + b": "add", "a - b": "sub", "a*b": "mul", "a/b": "protectedDiv", "-a": "neg"}
 _DEFAULT_NAMES |= {"a AND b": "and_", "a OR b": "or_", "NOT(a)": "not_", "a^b": "pow"}
 _DEFAULT_NAMES |= {"a > b": "gt", "a < b": "lt", "a >= b": "ge", "a <= b": "le", "a != b": "ne"}

@@ -45,6 +45,9 @@ class TermSpace(Space):
     True
     """
 
+    is_rescaled = False
+    """Whether a program is scaled and shifted to fit before it is judged, as Operon's are."""
+
     def __init__(
         self, columns: Mapping[str, Values], target: str | None = None, labels: Values | None = None
     ) -> None:
@@ -108,6 +111,8 @@ class TermSpace(Space):
         """Tell whether a program has the values of the target, coefficients and all."""
         wanted = self.values(str(self.target))
         with np.errstate(all="ignore"):
+            if self.is_rescaled:
+                return bool(np.corrcoef(self.values(text), wanted)[0, 1] ** 2 >= 1 - SOLVED**2)
             error = np.sqrt(np.mean((self.values(text) - wanted) ** 2))
         return bool(error <= SOLVED * wanted.std())
 

@@ -111,10 +111,11 @@ class OfSums(OfPrograms):
     @cached_property
     def space(self) -> TermSpace:
         target = self.info.target
-        if not self.has_data:
-            return TermSpace(sample(self.info.inputs, target), target)
-        data = Data.load(self.run.path, self.info.domain.names)
-        return TermSpace(data.columns, target, None if target else data.labels)
+        data = Data.load(self.run.path, self.info.domain.names) if self.has_data else None
+        columns = data.columns if data else sample(self.info.inputs, target)
+        space = TermSpace(columns, target, data.labels if data and not target else None)
+        space.is_rescaled = self.info.settings["rescaled"]
+        return space
 
     def group_meaning(self, action: int, payoff: str) -> str:
         if self.info.target:
@@ -130,7 +131,8 @@ class OfSums(OfPrograms):
         )
 
     def _solving(self) -> str:
-        return f"is within 1% of the target on {self.space.rows:,} sample points"
+        scaled = ", once it is scaled and shifted" * self.space.is_rescaled
+        return f"is within 1% of the target on {self.space.rows:,} sample points{scaled}"
 
     def language(self, runs: Sequence[Outcome]) -> Language:
         return Language(self.info.domain.names)
