@@ -67,7 +67,7 @@ def error_of(individual, y):
     return float(np.abs(stack[0] - y).mean())
 
 
-def evolve_deap(y, seed, record=None, size=500, generations=40, blocks=()):
+def evolve_deap(y, seed, record=None, size=400, generations=20, blocks=()):
     """Return whether it solved the target, and its evaluations. With no `y`, fitness is random.
 
     Each of half the first programs is then a sum or difference of some of the `blocks`.
@@ -88,7 +88,7 @@ def evolve_deap(y, seed, record=None, size=500, generations=40, blocks=()):
     evaluations = 0
     for generation in range(generations):
         if generation:
-            chosen = tools.selDoubleTournament(population, size, 7, 1.15, True)
+            chosen = tools.selDoubleTournament(population, size, 7, 1.25, True)
             population = algorithms.varAnd(chosen, box, 0.8, 0.2)
         for each in population:
             if not each.fitness.valid:
@@ -107,43 +107,50 @@ def _copy(individual):
     return copy
 
 
-class Several(bbanalysis.Recorder):
-    """Records one run for each way of judging it."""
+class Keeper(bbanalysis.Recorder):
+    """Keeps the generations of a run, so that it can be recorded for each way of judging it."""
 
-    def __init__(self, folder, seed, ways, **options):
-        self.others = [
-            bbanalysis.Recorder(folder / name, run=seed, **own, **options)
-            for name, own in ways.items()
-        ]
-        super().__init__(folder)
+    def __init__(self):
+        super().__init__("")
+        self.generations = []
 
     def record(self, generation, individuals):
-        for each in self.others:
-            each.record(generation, individuals)
+        self.generations.append(list(individuals))
 
 
 def record_runs(tool, target, is_random, first, folder):
-    """Make ten runs, and return the seeds of those that solve the target."""
+    """Make ten runs, and return the seeds of those that solve the target.
+
+    A target or data judges each run by itself, so those record only the runs that are counted.
+    """
     y, solved = labels_of(target), []
-    ways = {"target": {"target": target}, "data": {"data": (X, y)}, "neither": {}}
     for seed in range(first, first + RUNS):
+        keeper, model = Keeper(), None
         if tool == "DEAP":
-            recorder = Several(folder, seed, ways, pset=PSET)
-            solved += [seed] * evolve_deap(None if is_random else y, seed, recorder.record)[0]
-            continue
-        model = SymbolicRegressor(
-            population_size=400,
-            generations=15,
-            tournament_size=10,
-            init_depth=(2, 4),
-            const_range=None,
-            stopping_criteria=SOLVED,
-            metric=_noise(np.random.default_rng(seed)) if is_random else "mean absolute error",
-            random_state=seed,
-        )
-        Several(folder, seed, ways).fit(model, X, y)
-        bbanalysis.import_estimator(model, folder / "ancestors", run=seed, target=target)
-        solved += [seed] * bool(model._program.raw_fitness_ < SOLVED)
+            solves, _ = evolve_deap(None if is_random else y, seed, keeper.record)
+        else:
+            model = SymbolicRegressor(
+                population_size=300,
+                generations=12,
+                tournament_size=10,
+                init_depth=(2, 4),
+                const_range=None,
+                stopping_criteria=SOLVED,
+                metric=_noise(np.random.default_rng(seed)) if is_random else "mean absolute error",
+                random_state=seed,
+            )
+            solves = keeper.fit(model, X, y)._program.raw_fitness_ < SOLVED
+        solved += [seed] * bool(solves)
+        ways = {"neither": {}}
+        if solves or is_random:
+            ways |= {"target": {"target": target}, "data": {"data": (X, y)}}
+            if model:
+                bbanalysis.import_estimator(model, folder / "ancestors", run=seed, target=target)
+        for way, options in ways.items():
+            pset = None if model else PSET
+            recorder = bbanalysis.Recorder(folder / way, run=seed, pset=pset, **options)
+            for generation, individuals in enumerate(keeper.generations):
+                recorder.record(generation, individuals)
     return solved
 
 
@@ -197,7 +204,7 @@ def with_random_fitness(targets, first, scratch):
     print_table(["tool", "judged by", "blocks flagged in ten runs", "most runs of one"], rows())
 
 
-def seeding(targets, first, scratch, trials=5, budget=60_000):
+def seeding(targets, first, scratch, trials=3, budget=50_000):
     """Count evaluations until a solution. A run that fails is followed by another."""
 
     def until_solved(y, seed, spent=0, blocks=()):

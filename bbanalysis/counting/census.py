@@ -106,7 +106,7 @@ class _Counter:
         self.previous: dict[tuple[str, int], list[int]] = {}
         self.generations = None
         if isinstance(splitter, ProgramSplitter):
-            self.generations = Generations(splitter, info.settings["best"])
+            self.generations = Generations(splitter, info.settings.get("best"))
 
     def count(self, columns: dict[str, NDArray], step: int, holders: TextIO) -> dict[str, NDArray]:
         held = self._series_of_rows(

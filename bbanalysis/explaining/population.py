@@ -155,7 +155,7 @@ class Programs(Classifiers):
 def population_of(info: RunInfo) -> Classifiers | Lists:
     """Choose how to judge and describe what `info.population` names."""
     if info.population == "programs":
-        return Programs(info.settings["ancestors_only"])
+        return Programs(info.settings.get("ancestors_only", False))
     return Lists() if info.population == "lists" else Classifiers()
 
 

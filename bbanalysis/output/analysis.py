@@ -194,6 +194,7 @@ class Analysis(Displayed):
         blocks = self.recurrence.sort_values("runs", ascending=False, kind="stable")
         sentences = [*wording.headline(self.runs), f"The report is {self.report}."]
         if len(self.runs) > 1 and len(blocks):
-            sentences.append("Steps and frequencies are medians over a building block's runs.")
+            steps = self.runs[0].task.step.capitalize() + "s"
+            sentences.append(f"{steps} and frequencies are medians over a building block's runs.")
         table = blocks[[*_shown(self.runs[0]), "runs", "first_seen", "final_frequency"]]
         return Glance(sentences, wording.with_action_names(self.runs[0].run.info, table))

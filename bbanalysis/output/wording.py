@@ -166,7 +166,9 @@ def diagnosis_sentence(run: Findings) -> str | None:
 
 
 def _lacking_terms(run: Findings) -> str:
-    among = " among the last generation's ancestors" * run.run.info.settings["ancestors_only"]
+    among = " among the last generation's ancestors" * run.run.info.settings.get(
+        "ancestors_only", False
+    )
     causes = [
         f"{row.term} never appeared{among}."
         if row.history == NEVER

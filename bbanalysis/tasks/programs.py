@@ -30,7 +30,7 @@ ANCESTORS_ONLY = (
 
 
 def task_of(run: Run) -> TaskView:
-    return OfSums(run) if run.info.settings["arithmetic"] else OfTruths(run)
+    return OfSums(run) if run.info.settings.get("arithmetic") else OfTruths(run)
 
 
 class OfPrograms(TaskView):
@@ -42,13 +42,16 @@ class OfPrograms(TaskView):
         info, self.space_file = run.info, run.path / DATA_FILE
         self.title = f"{info.target or 'programs'}{',' * bool(info.target)} from {info.origin}"
         self.measure = Measure("Best fitness", "best_fitness")
-        self.has_data, self.is_partial = info.settings["has_data"], info.settings["ancestors_only"]
+        self.has_data, self.is_partial = (
+            info.settings.get("has_data", False),
+            info.settings.get("ancestors_only", False),
+        )
         caption = "Where the two sizes part, programs grow without meaning more."
         self.figures = {"bloat": OwnFigure(self._draw_bloat, "mistakes", caption)}
 
     def basis(self) -> str:
         grounds = self._grounds() if self.info.target or self.has_data else UNJUDGED
-        if opaque := self.info.settings["opaque"]:
+        if opaque := self.info.settings.get("opaque"):
             grounds += f" These functions are opaque, and known by name alone: {', '.join(opaque)}."
         return grounds + f" {ANCESTORS_ONLY}" * self.is_partial
 
@@ -77,12 +80,12 @@ class OfPrograms(TaskView):
     def facts(self) -> dict[str, str]:
         settings = self.info.settings
         facts = {"Inputs": ", ".join(self.info.domain.names) if self.has_data else self._inputs()}
-        if settings["best"]:
+        if settings.get("best"):
             facts["Fitness"] = f"the {settings['best']} is the best"
         return facts
 
     def _inputs(self) -> str:
-        return f"{self.info.domain}{' (assumed)' * bool(self.info.settings['assumed'])}"
+        return f"{self.info.domain}{' (assumed)' * bool(self.info.settings.get('assumed'))}"
 
     def _draw_bloat(self, run: Outcome, sheet: Sheet) -> None:
         if run.metrics is None or len(run.metrics) < 2:
@@ -114,7 +117,7 @@ class OfSums(OfPrograms):
         data = Data.load(self.run.path, self.info.domain.names) if self.has_data else None
         columns = data.columns if data else sample(self.info.inputs, target)
         space = TermSpace(columns, target, data.labels if data and not target else None)
-        space.is_rescaled = self.info.settings["rescaled"]
+        space.is_rescaled = self.info.settings.get("rescaled", False)
         return space
 
     def group_meaning(self, action: int, payoff: str) -> str:
