@@ -18,7 +18,7 @@ def parts_of_term(term: str) -> dict[str, str]:
     >>> list(parts_of_term("X0^2*sin(X1 - 1)/(X0 + X2)"))
     ['X0 + X2', 'X1 - 1']
     """
-    parts = {}
+    parts: dict[str, str] = {}
     with suppress(TooLarge):
         for node in Reader(rename=str).read(term).walk():
             under = node.operands[1:] if node.head == "/" else node.operands

@@ -24,7 +24,8 @@ def fitness_of(individual: Any) -> tuple[float, str | None]:
     """Return an individual's first objective, and whether the lowest or the highest is best."""
     if hasattr(individual, "raw_fitness_"):  # gplearn's, before the price of its length
         value, is_highest = individual.raw_fitness_, individual.metric.greater_is_better
-    elif hasattr(fitness := getattr(individual, "fitness", None), "weights"):
+    elif hasattr(getattr(individual, "fitness", None), "weights"):
+        fitness = individual.fitness
         value, is_highest = fitness.values[0] if fitness.valid else None, fitness.weights[0] > 0
     else:
         return math.nan, None

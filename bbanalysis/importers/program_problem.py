@@ -66,7 +66,7 @@ class Problem:
                 hint = did_you_mean(name, names) or f" The programs have {known}."
                 raise DomainError(f"unknown input '{name}'.{hint}")
             names.add(name)
-        target, data, notes, assumed = goal and goal.text, None, [], []
+        target, data, notes, assumed = goal.text if goal else None, None, list[str](), list[str]()
         if self.table:
             data, notes = self._data(self.table, names)
             inputs = tuple(InputRange.between(name, *ASSUMED_RANGE) for name in data.columns)
@@ -115,7 +115,7 @@ class Problem:
         if self.table:
             raise PopulationError("data cannot judge Boolean programs; give a target")
         try:
-            target = goal and condition_text(goal)
+            target = condition_text(goal) if goal else None
         except TooLarge as limit:
             raise PopulationError(f"the target: {limit}") from None
         truths = translator.truths | (truth_inputs(goal) if goal else set())

@@ -122,7 +122,8 @@ def _note_births(
 ) -> dict[str, tuple[int, str]]:
     """A parent is sought among earlier generations first, since ids may start again in each."""
     new: dict[str, tuple[int, str]] = {}
-    for program, name, named in zip(*map(columns.get, ("condition", "id", "parents")), strict=True):  # type: ignore[arg-type]
+    rows = zip(columns["condition"], columns["id"], columns["parents"], strict=True)
+    for program, name, named in rows:
         parents = [known.get(each) or new.get(each) or (run.stranger(), "") for each in named]
         same = [*parents * (len(parents) == 1), *filter(None, [known.get(name), new.get(name)])]
         new[name] = next((each for each in same if each[1] == program.text), None) or (

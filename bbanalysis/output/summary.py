@@ -133,7 +133,7 @@ def as_json(analysis: Analysis) -> dict[str, Any]:
 
 
 def _of_programs(analysis: Analysis) -> dict[str, Any]:
-    fields = {
+    fields: dict[str, Any] = {
         "basis": analysis.runs[0].task.basis(),
         "generations": records(analysis.generations),
         "mistakes": records(analysis.mistakes),

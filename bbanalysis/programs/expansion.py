@@ -81,6 +81,7 @@ class Expander:
     def _forget(self) -> None:
         self._values: dict[Node, Any] = {}
         self._factors: dict[tuple[Node, int], Factor] = {}
+        self._quotients: dict[Node, bool] = {}
         self._variables: dict[str, Values] = {}
         self._monomial_values: dict[Monomial, Values] = {}
         self._entries = 0
@@ -134,10 +135,11 @@ class Expander:
         return self._factor(node, 0)
 
     def _is_a_plain_quotient(self, node: Node) -> bool:
-        if _constant(self.values(node)) is not None:
-            return False
-        protected = abs(self.values(node.operands[-1])) <= GUARD * (node.head != "/")
-        return np.count_nonzero(protected) <= MOST_PROTECTED * len(protected)
+        if node not in self._quotients:
+            protected = abs(self.values(node.operands[-1])) <= GUARD * (node.head != "/")
+            is_rare = bool(np.count_nonzero(protected) <= MOST_PROTECTED * len(protected))
+            self._quotients[node] = is_rare and _constant(self.values(node)) is None
+        return self._quotients[node]
 
     def _product(self, left: Node, y: Value, right: Node | None = None) -> Value:
         x = self._expand(left)

@@ -97,7 +97,8 @@ def to_deap(programs: Sequence[str], pset: Any = None) -> list[str]:
         match node.head, *node.operands:
             case (float(),):
                 return node.text
-            case (name,):
+            case (_,):
+                name = node.head
                 numbered = f"ARG{name[1:]}" if name[0] == "X" and name[1:].isdigit() else name
                 return str(inputs.get(name, numbered))
             case "^", base, Node(head=float(exponent)) if exponent in range(1, 101):

@@ -82,8 +82,8 @@ def _arithmetic(node: Node) -> syntax.Expression:
     match node.head, *map(_arithmetic, node.operands):
         case (float(value),):
             return syntax.number(Fraction(repr(value)))
-        case (name,):
-            return syntax.Input(name)
+        case (_,):
+            return syntax.Input(node.head)
         case "-", a:
             return syntax.Minus(a)
         case "^", a, syntax.Number(int(exponent)) if 0 <= exponent <= 9:

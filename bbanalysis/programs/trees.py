@@ -47,12 +47,13 @@ _BINARY = {"a + b", "a - b", "a*b", "a/b", "pdiv(a, b)"}  # which need no fillin
 class Node:
     """A reader makes one for each different subtree, so they are compared by identity."""
 
-    __slots__ = "depth", "head", "operands", "spelt"
+    __slots__ = "depth", "head", "operands", "size", "spelt"
 
     def __init__(self, head: Any, operands: tuple["Node", ...] = ()) -> None:
         self.head, self.operands = head, operands
         """The head is a function's name or, without operands, an input's name or a float."""
         self.depth: int = 1 + max([each.depth for each in operands]) if operands else 0
+        self.size: int = 1 + sum([each.size for each in operands])
         self.spelt: Spelt = spell(head, *[each.spelt for each in operands])
 
     @property
@@ -199,7 +200,8 @@ class Reader:
     def _node(self, head: Any, operands: tuple[Node, ...] = ()) -> Node:
         if not (node := self._nodes.get((head, operands))):
             node = Node(head, operands)
-            if node.depth > MAX_DEPTH or len(node.text) > 100 * MAX_NODES:
+            check_size(node.size)  # a primitive's meaning may repeat an operand
+            if node.depth > MAX_DEPTH:
                 raise TooLarge(f"it is nested more than {MAX_DEPTH} deep")
             self._nodes[head, operands] = node
         return node

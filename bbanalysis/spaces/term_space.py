@@ -157,9 +157,11 @@ def sample(inputs: Iterable[InputRange], target: str | None = None) -> dict[str,
     """Draw points at which a target has a value. Every run gets the same values for an input."""
     columns = {}
     for each in inputs:
-        rng, (low, high) = np.random.default_rng(zlib.crc32(each.name.encode())), each.ends
-        draw = rng.uniform(low, high, _DRAWN) if each.places else None
-        columns[each.name] = rng.integers(low, high + 1, _DRAWN) * 1.0 if draw is None else draw
+        rng = np.random.default_rng(zlib.crc32(each.name.encode()))
+        if each.places:
+            columns[each.name] = rng.uniform(*each.ends, _DRAWN)
+        else:
+            columns[each.name] = rng.integers(each.low, each.high + 1, _DRAWN) * 1.0
     defined = np.ones(_DRAWN, bool)
     if target:
         with np.errstate(all="ignore"):

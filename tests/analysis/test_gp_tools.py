@@ -123,7 +123,22 @@ def test_random_fitness_makes_no_building_block(tmp_path):
 
 
 def test_gplearn_programs_keep_their_values(tmp_path):
-    names = "add sub mul div sqrt log abs neg inv max min sin cos tan".split()
+    names = [
+        "add",
+        "sub",
+        "mul",
+        "div",
+        "sqrt",
+        "log",
+        "abs",
+        "neg",
+        "inv",
+        "max",
+        "min",
+        "sin",
+        "cos",
+        "tan",
+    ]
     model = genetic.SymbolicRegressor(
         generations=2, function_set=names, init_depth=(2, 4), random_state=0
     ).fit(X, Y)
