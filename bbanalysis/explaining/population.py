@@ -131,6 +131,7 @@ class Programs(Classifiers):
 
     def __init__(self, ancestors_only: bool) -> None:
         if ancestors_only:
+            self.size = self.size._replace(title="Ancestors' meanings")
             self.holders, self.frequency = (
                 "of the last programs' ancestors",
                 "ancestry, in programs",

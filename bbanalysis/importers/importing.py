@@ -14,7 +14,13 @@ from bbanalysis.importers.plain import read_plain
 from bbanalysis.importers.population_file import MAX_COUNT, PopulationError, PopulationFile
 from bbanalysis.importers.program_problem import Problem, read_data
 from bbanalysis.importers.program_run import check_best
-from bbanalysis.importers.program_table import PROGRAMS, read_programs, translate, write_programs
+from bbanalysis.importers.program_table import (
+    PROGRAMS,
+    read_listed,
+    read_programs,
+    translate,
+    write_programs,
+)
 from bbanalysis.importers.rule_table import ANCHOR, RuleTable, number_in
 from bbanalysis.importers.scikit import is_scikit, read_scikit
 from bbanalysis.importers.xcsf import read_xcsf
@@ -231,6 +237,8 @@ def read_population(
     text = "" if file_type(path) in BINARY_TYPES else read_text(path)
     if text.lstrip().startswith("{") or file_type(path) == ".json":
         population = read_xcsf(path, text)
+    elif listed := read_listed(path, text):
+        return listed
     elif xcslib.is_xcslib(text):
         population = xcslib.read_xcslib(path, text)
     elif is_scikit(table := RuleTable(path, decimal, sheet)):

@@ -12,7 +12,7 @@ import numpy as np
 from bbanalysis.importers.inputs import settle_inputs
 from bbanalysis.importers.population_file import PopulationError, PopulationFile, SeenInput
 from bbanalysis.importers.program_text import Translator
-from bbanalysis.importers.rule_table import Cells
+from bbanalysis.importers.rule_table import Cells, number_in
 from bbanalysis.programs.data import Data
 from bbanalysis.programs.translation import condition_text, is_boolean, truth_inputs
 from bbanalysis.programs.trees import Node, Reader, input_name
@@ -32,6 +32,7 @@ class Table(NamedTuple):
     names: list[str]
     inputs: Any
     labels: Any
+    label: str = "y"
 
 
 class Settled(NamedTuple):
@@ -149,7 +150,9 @@ class Problem:
         if len(rows) < FEWEST_ROWS or not np.ptp(table.labels[rows]):
             raise PopulationError(f"the data needs {FEWEST_ROWS} whole rows, whose labels differ")
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_ROWS])
-        notes.append(f"The folder keeps {len(rows):,} of the data's {len(table.labels):,} rows.")
+        notes.append(
+            f"The label is {table.label}. The folder keeps {len(rows):,} of the data's {len(table.labels):,} rows."
+        )
         return Data(dict(zip(names, table.inputs[rows].T, strict=True)), table.labels[rows]), notes
 
 
@@ -161,15 +164,28 @@ def read_data(data: Any, label: str | None = None, decimal: Mark | None = None) 
         return None
     if isinstance(data, Path | str):
         cells = Cells(Path(data), decimal, None)
-        keys, names = list(cells.keys), list(cells.grid.names)
+        places = [
+            k
+            for k in range(len(cells.keys))
+            if any(number_in(c) is not None for c in cells.cells(k))
+        ]
+        keys, names = [cells.keys[k] for k in places], [cells.grid.names[k] for k in places]
+        if len(keys) < 2:
+            raise PopulationError(
+                f"{data} needs a column of numbers for an input, and for the label"
+            )
         if len(set(keys)) < len(keys):
             raise PopulationError(f"{data}: two columns have one name")
         if label is not None and label not in names:
-            raise PopulationError(f"{data} has no column '{label}'.{did_you_mean(label, names)}")
-        numbers = np.array(list(cells.numbers(keys).values())).T
+            raise PopulationError(
+                f"{data} has no column of numbers '{label}'.{did_you_mean(label, names)}"
+            )
+        numbers = np.array(list(cells.numbers(keys, gaps=True).values())).T
         place = names.index(label) if label else len(names) - 1
-        del names[place]
-        return Table(list(map(input_name, names)), np.delete(numbers, place, 1), numbers[:, place])
+        label = names.pop(place)
+        return Table(
+            list(map(input_name, names)), np.delete(numbers, place, 1), numbers[:, place], label
+        )
     try:
         X, y = data
         inputs, labels = np.asarray(X, float), np.asarray(y, float).ravel()

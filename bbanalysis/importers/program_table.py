@@ -27,6 +27,22 @@ _FIRST_OF_A_TUPLE = re.compile(r"[(\[]\s*(?:np\.float\d+\()?([^,()\]]*).*").full
 _NO_NUMBERS = {"", "nan", "na", "n/a", "none", "null", "inf", "+inf", "-inf"}
 
 
+def read_listed(path: Path, text: str) -> PopulationFile | None:
+    """Read a file of one column, in which no comma or space separates anything."""
+    if text.lstrip()[:100].partition("\n")[0].strip(' \t\r"').lower() not in PROGRAM_COLUMNS:
+        return None
+    cells = (line.strip().strip('"') for line in text.splitlines())
+    _, *rows = [(number, cell) for number, cell in enumerate(cells, 1) if cell]
+    if not rows:
+        raise PopulationError(f"{path} has a header but no rows")
+    return PopulationFile(
+        PROGRAMS,
+        {"condition": [cell for _, cell in rows], "action": [0] * len(rows)},
+        {},
+        error=lambda row, cause: PopulationError(f"{path}, line {rows[row][0]}: {cause}"),
+    )
+
+
 def read_programs(table: RuleTable) -> PopulationFile:
     key = next(name for name in PROGRAM_COLUMNS if name in table.keys)
     step_key, run_key = named_column(table, STEP_WORDS), named_column(table, RUN_WORDS)

@@ -47,7 +47,9 @@ class Cells:
             raise self.error(texts.index(""), f"the cell under '{self.grid.names[place]}' is empty")
         return texts
 
-    def numbers(self, names: Iterable[str], whole: bool = False) -> dict[str, list[float]]:
+    def numbers(
+        self, names: Iterable[str], whole: bool = False, gaps: bool = False
+    ) -> dict[str, list[float]]:
         """Read some columns, which share a decimal mark. A count such as 1.000 is in doubt too."""
         raws = {name: self.grid.columns[self.place(name)] for name in names}
         mark = self.decimal or decimal_mark(
@@ -58,8 +60,10 @@ class Cells:
         )
         numbers = {}
         for name, raw in raws.items():
-            self.texts(self.place(name))
-            column = Column(name=name, missing_marks=(), percent=1)
+            column = Column(name=name, percent=1)
+            if not gaps:
+                self.texts(self.place(name))
+                column = Column(name=name, missing_marks=(), percent=1)
             numbers[name] = read_numbers(raw, column, mark).tolist()
         return numbers
 

@@ -21,29 +21,36 @@ GAMMA = 0.7  # of Lanzi's experiments in mazes
 
 _NUMBERS = "prediction", "error", "fitness", "action_set_size", "experience", "numerosity"
 _NAME = re.compile(r"population\..+?-([0-9]{4})(?:-([0-9]+))?(?:\.\w+)*").fullmatch
-_RULE = re.compile(r"\s*[0-9]+\s+([01#]+)(?:\s*:\s*|\s+)([0-9]+)((?:\s+[-+.,0-9]\S*){6})(?:\s.*)?")
 
 
 def is_xcslib(text: str) -> bool:
-    return bool(_RULE.fullmatch(text.lstrip()[:100_000].partition("\n")[0].rstrip()))
+    return _rule(text.lstrip()[:100_000].partition("\n")[0]) is not None
+
+
+def _rule(line: str) -> list[Any] | None:
+    """Read an id, a condition, an action and six numbers, and return all but the id."""
+    between = "\t" if "\t" in line else None
+    cells = re.sub(r"\s*:\s*", between or " ", line.strip(), count=1).split(between)[:9]
+    cells = [cell.strip(' "') for cell in cells]
+    if len(cells) < 9 or not (is_ternary(cells[1]) and (cells[0] + cells[2]).isdecimal()):
+        return None
+    numbers = list(map(number_in, cells[3:]))
+    return None if None in numbers else [*cells[1:3], *numbers]
 
 
 def read_xcslib(path: Path, text: str) -> PopulationFile:
-    """Read lines of an id, a condition, an action and six numbers."""
     columns: dict[str, list[Any]] = {name: [] for name in ("condition", "action", *_NUMBERS)}
     for number, line in enumerate(text.splitlines(), 1):
         if not line.strip():
             continue
-        found = _RULE.fullmatch(line.rstrip())
-        numbers = list(map(number_in, found[3].split())) if found else [None]
-        if not found or None in numbers:
+        if (rule := _rule(line)) is None:
             raise PopulationError(
                 f"{path}, line {number}: expected xcslib's id, condition, action and six numbers"
             )
-        if len(found[1]) != len([*columns["condition"][:1], found[1]][0]):
-            raise PopulationError(f"{path}, line {number}: the conditions differ in length")
-        for cells, value in zip(columns.values(), [found[1], found[2], *numbers], strict=True):
+        for cells, value in zip(columns.values(), rule, strict=True):
             cells.append(value)
+        if len(rule[0]) != len(columns["condition"][0]):
+            raise PopulationError(f"{path}, line {number}: the conditions differ in length")
     bits = {f"X{position}": SeenInput([0, 1]) for position in range(len(columns["condition"][0]))}
     return as_xcslib(PopulationFile(XCSLIB, columns, bits))
 

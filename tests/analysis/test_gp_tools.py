@@ -1,5 +1,6 @@
 """The real DEAP, gplearn and Operon, from the dependency group `gp`."""
 
+import itertools
 import math
 import operator
 import random
@@ -18,6 +19,7 @@ genetic = pytest.importorskip("gplearn.genetic")
 TARGET, TERMS = "X0*X1 + X2", {"X0*X1", "X2"}
 X = np.random.default_rng(0).uniform(-1, 1, (40, 3))
 Y = X[:, 0] * X[:, 1] + X[:, 2]
+CUBE = list(itertools.product([0, 1], repeat=3))
 # Protections act at 0 and near it.
 PROBES = np.vstack([X[:6], [0, 0, 0], [0.0005, 1, -0.0005], [2, 2, 0]])
 
@@ -110,6 +112,26 @@ def test_deap_lineage_and_blocks_that_go_back(tmp_path):
     for text, expression in zip(analysis.to_deap(pset), analysis.to_sympy(), strict=True):
         function = gp.compile(gp.PrimitiveTree.from_string(text, pset), pset)
         assert function(2, 3, 5) == expression.subs({"X0": 2, "X1": 3, "X2": 5})
+
+
+def test_a_boolean_deap_run(tmp_path):
+    def if_then_else(test, then, otherwise):
+        return then if test else otherwise
+
+    def mistakes(individual):
+        function = gp.compile(individual, pset)
+        return sum(bool(function(*bits)) != bits[2 - bits[0]] for bits in CUBE)
+
+    pset = gp.PrimitiveSet("mux", 3, "IN")
+    for each in [(operator.and_, 2), (operator.or_, 2), (operator.not_, 1), (if_then_else, 3)]:
+        pset.addPrimitive(*each)
+    pset.addTerminal(1)
+    recorder = bbanalysis.Recorder(tmp_path, pset=pset, target="if_then_else(IN0, IN1, IN2)")
+    population = evolve(pset, recorder, 200, 6, error=mistakes)
+    analysis = analysis_of(tmp_path)
+    solutions = sum(each.fitness.values[0] == 0 for each in population)
+    assert analysis.generations["solutions"].iloc[-1] == solutions > 0
+    assert {"and_(IN0, IN1)", "and_(not_(IN0), IN2)"} <= set(analysis.to_deap(pset))
 
 
 def test_random_fitness_makes_no_building_block(tmp_path):

@@ -262,6 +262,17 @@ def test_gplearn_is_known_by_its_names(tmp_path, program, ours):
     assert find_runs(tmp_path / "run")[0].snapshot()["condition"].tolist() == [ours]
 
 
+def test_one_column_needs_no_quotes_and_data_may_have_gaps(tmp_path):
+    (tmp_path / "pop.csv").write_text(" program \nX0 + X1\n\nmul(ARG0, ARG1)\n")
+    rows = [f"n{k};{k * (k % 3)};{k},0;{k % 3}" for k in range(20)]
+    (tmp_path / "data.csv").write_text("\n".join(["name;out;a;b", "gap;7;;1", *rows]))
+    imported = bbanalysis.import_populations(
+        tmp_path / "pop.csv", tmp_path / "run", data=tmp_path / "data.csv", label="out"
+    )
+    assert "X0 is a, X1 is b." in imported.notes[1] and "20 of the data's 21" in imported.notes[2]
+    assert analysis_of(tmp_path / "run").building_blocks["block"].tolist() == ["X0*X1"]
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
