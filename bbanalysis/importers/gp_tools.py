@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import partial, reduce
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from bbanalysis.importers.program_text import Program, Translator
 from bbanalysis.programs.trees import Node, Reader
+from xcsgp.language.spelling import name_text
 
 _WITH_ONE_OPERAND = {"/": "inv", **dict.fromkeys(["+", "*", "fmin", "fmax"], "identity")}
 
@@ -47,7 +49,12 @@ def of_gplearn(program: Any, translator: Translator) -> Program:
                 stack[-node.arity :] = [reader.apply(node.name, *stack[: -node.arity - 1 : -1])]
         return stack[0]
 
-    return translator.built(build, len(program.program), program)
+    def written() -> str:
+        quoted = copy(program)
+        quoted.feature_names = None if names is None else list(map(name_text, names))
+        return str(quoted)
+
+    return translator.built(build, len(program.program), written)
 
 
 def gplearn_parents(program: Any) -> list[int]:
@@ -76,19 +83,12 @@ def operon_inputs(model: Any) -> dict[int, str]:
 def of_operon(model: Any, translator: Translator) -> Iterator[tuple[Program, float]]:
     """Yield the last population, with its first objective. The rest is a pool of offspring."""
     inputs = operon_inputs(model)
+    printed = [name_text(inputs[each]) for each in model.variables_]
     for individual in model.individuals_[: model.population_size]:
         nodes = individual.Genotype.Nodes
         build = partial(_operon_tree, nodes, inputs, translator.reader)
-        written = _OperonText(model, individual.Genotype, list(inputs.values()))
+        written = partial(model.get_model_string, individual.Genotype, 9, printed)
         yield translator.built(build, len(nodes), written), individual.GetFitness(0)
-
-
-class _OperonText:
-    def __init__(self, model: Any, tree: Any, names: list[str]) -> None:
-        self._printed = partial(model.get_model_string, tree, 9, names)
-
-    def __str__(self) -> str:
-        return str(self._printed())
 
 
 def _operon_tree(nodes: Sequence[Any], inputs: dict[int, str], reader: Reader) -> Node:

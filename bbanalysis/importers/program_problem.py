@@ -150,9 +150,8 @@ class Problem:
         if len(rows) < FEWEST_ROWS or not np.ptp(table.labels[rows]):
             raise PopulationError(f"the data needs {FEWEST_ROWS} whole rows, whose labels differ")
         rows = np.sort(np.random.default_rng(0).permutation(rows)[:MOST_ROWS])
-        notes.append(
-            f"The label is {table.label}. The folder keeps {len(rows):,} of the data's {len(table.labels):,} rows."
-        )
+        kept = f"{len(rows):,} of the data's {len(table.labels):,} rows"
+        notes.append(f"The label is {table.label}. The folder keeps {kept}.")
         return Data(dict(zip(names, table.inputs[rows].T, strict=True)), table.labels[rows]), notes
 
 

@@ -15,7 +15,6 @@ from bbanalysis.programs.translation import (
 from bbanalysis.programs.trees import OPERANDS, Node, Reader, check_size, size_of
 from xcsgp.errors import ConditionError
 from xcsgp.language.polynomials import TooLarge
-from xcsgp.plain_text import one_line
 
 _MEMO_PROGRAMS = 20_000
 
@@ -48,10 +47,12 @@ class Translator:
         if text not in self._programs:
             if len(self._programs) > _MEMO_PROGRAMS:
                 self._programs = {}
-            self._programs[text] = self.built(lambda: self.reader.read(text), size_of(text), text)
+            self._programs[text] = self.built(
+                lambda: self.reader.read(text), size_of(text), lambda: text
+            )
         return self._programs[text]
 
-    def built(self, build: Callable[[], Node], size: int, written: object) -> Program:
+    def built(self, build: Callable[[], Node], size: int, written: Callable[[], str]) -> Program:
         """Build a program with the reader. One that passes a limit stays as it is `written`."""
         self.reader.make_room()
         try:
@@ -59,7 +60,7 @@ class Translator:
             tree = build()
         except TooLarge as limit:
             self.too_large[str(limit)] += 1
-            return Program(one_line(str(written)), size)
+            return Program(" ".join(written().split()), size)
         self.kinds.add(is_boolean(tree))
         if False not in self.kinds:
             self.truths |= truth_inputs(tree)

@@ -57,6 +57,7 @@ class Recorder:
         self._run: ProgramRun | None = None
         self._settled: Settled | None = None
         self._last: dict[int, tuple[int, str]] = {}  # by place: the id of its birth, and its text
+        self._founders: dict[int, Program] = {}  # a first generation that came without parents
         self._remembered: dict[int, int] = {}  # the id of each birth in DEAP's history
 
     @property
@@ -144,8 +145,12 @@ class Recorder:
             known[number] = run.born(
                 step, program, [known[each] for each in named if each in known]
             )
+        placed = dict(zip(individuals, programs, strict=True))
         if listed is not None:
-            self._note_births(run, step, dict(zip(individuals, programs, strict=True)), listed)
+            if self._founders:
+                self._note_births(run, self.steps[0], self._founders, [()] * len(self._founders))
+            self._note_births(run, step, placed, listed)
+        self._founders = placed if listed is None and not self.steps else {}
         run.write(int(step), programs, merits, copies or [1] * len(programs))
         self.steps.append(int(step))
 

@@ -11,6 +11,7 @@ from bbanalysis.judging.status import THRIVING
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
 from bbanalysis.spaces.space import ESTIMATED
+from bbanalysis.tasks.task import TaskView
 from xcsgp.errors import InputError
 from xcsgp.extraction.scoring import NEARLY
 from xcsgp.plain_text import one_line, percent
@@ -18,6 +19,7 @@ from xcsgp.plain_text import one_line, percent
 MOST_PRINTED = 8  # blocks of a group
 MOST_GROUPS = 8
 MOST_PARTS = 6
+LONGEST_PRINTED = 300  # characters of a program's block
 
 
 def print_analysis(analysis: Analysis) -> None:
@@ -83,7 +85,7 @@ def _print_others(analysis: Analysis) -> None:
         group = wording.group_title(analysis.runs[0].run.info, row.action, row.payoff)
         verdict = wording.verdict(row.correct, row.certainty, row.counterexample)
         group = f"  ({group})" * (not analysis.runs[0].task.holds_programs)
-        print(one_line(f"  {row.block}{group}: {verdict}"))
+        print(one_line(f"  {_shown(row.block, analysis.runs[0].task)}{group}: {verdict}"))
 
 
 def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
@@ -105,13 +107,19 @@ def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
             .map(lambda step: "-" if pd.isna(step) else f"{step:,.0f}")
         )
     texts = [
-        one_line(row.block) + f"  ({row.certainty})" * analysis.runs[0].is_unproved(row)
+        _shown(row.block, task) + f"  ({row.certainty})" * analysis.runs[0].is_unproved(row)
         for row in blocks.itertuples()
     ]
     rows = zip(*columns.values(), texts, strict=True)
     widths = [max(9, len(title)) for title in columns]
     for *numbers, block in [(*columns, "building block"), *rows]:
         print(*map(str.rjust, numbers, widths), " ", block)
+
+
+def _shown(block: str, task: TaskView) -> str:
+    """A bloated program may fill many screens. The tables have all of it."""
+    is_long = task.holds_programs and len(block) > LONGEST_PRINTED
+    return one_line(f"{block[:LONGEST_PRINTED]}…" if is_long else block)
 
 
 def as_json(analysis: Analysis) -> dict[str, Any]:

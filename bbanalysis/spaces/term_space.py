@@ -74,7 +74,11 @@ class TermSpace(Space):
         self.values = lru_cache(256)(self._values)
 
     def read(self, text: str) -> Node:
-        return self._reader.read(text)
+        try:
+            return self._reader.read(text)
+        except DomainError:
+            Reader().read(text)  # what is too large is kept in its tool's names, and says so here
+            raise
 
     def terms(self, text: str) -> list[tuple[Term, float]]:
         """Expand a sum into its terms, each with its coefficient, or raise TooLarge."""

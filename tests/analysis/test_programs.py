@@ -296,6 +296,17 @@ def test_bad_tables(tmp_path, cli, text, options, message):
     assert not (tmp_path / "run").exists()
 
 
+def test_any_loop_may_give_fitness_and_parents(tmp_path):
+    recorder = bbanalysis.Recorder(tmp_path, best="highest", primitives={"k": "2"})
+    recorder.record(0, ["X0 + 1", "X1", "sin(" * 300 + "k" + ")" * 300], [1, 2, 0])
+    recorder.record(1, ["X1", "k*X0*X1", "X0 - X0"], [2, 9, 0], parents=[[1], [0, 1], [0]])
+    (traced,) = bbanalysis.lineage(tmp_path, "X0*X1", jobs=1).runs
+    assert traced.complete and [each.condition for each in traced.ancestors] == ["X0 + 1", "X1"]
+    analysis = analysis_of(tmp_path, identity="form")
+    assert analysis.generations["best_fitness"].tolist() == [2, 9]
+    assert len(analysis.kept_whole) == 1
+
+
 def test_a_recorder_never_overwrites_or_mixes(tmp_path):
     folder = recorded(tmp_path / "runs", [["X0*X1"]], target="X0")
     for options, message in [
