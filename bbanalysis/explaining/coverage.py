@@ -110,13 +110,8 @@ def _measure(
         if text is None and group is None and len(blocks) <= MOST_BOXES:
             text = to_text(Not(any_of(map(space.condition, blocks))))
     elif isinstance(space, TermSpace):
-        return (
-            share,
-            missed.bit_count(),
-            " + ".join(space.table(missed)["term"]),
-            certainty,
-            example,
-        )
+        lacking = " + ".join(space.table(missed)["term"])
+        return share, missed.bit_count(), lacking, certainty, example
     known = space.exhaustive or (share, certainty) == (1, PROVED)
     text = "FALSE" if known and not missed else text
     return share, missed.bit_count() if known else None, text or "", certainty, example

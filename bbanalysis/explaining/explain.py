@@ -131,6 +131,5 @@ def _leaders(blocks: pd.DataFrame, task: TaskView) -> pd.DataFrame:
     frequent = blocks.groupby(group).cumcount() < MOST_FREQUENT
     peaks = blocks["peak_frequency"].where(blocks["took_off"].notna())
     risen = peaks.groupby(group).rank(method="first", ascending=False) <= MOST_RISEN
-    return blocks[
-        blocks["building_block"] | frequent | risen | _is_correct(blocks) & task.has_terms
-    ]
+    wanted = _is_correct(blocks) & task.has_terms  # coverage counts a term however rare it is
+    return blocks[blocks["building_block"] | frequent | risen | wanted]

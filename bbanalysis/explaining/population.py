@@ -132,10 +132,8 @@ class Programs(Classifiers):
     def __init__(self, ancestors_only: bool) -> None:
         if ancestors_only:
             self.size = self.size._replace(title="Ancestors' meanings")
-            self.holders, self.frequency = (
-                "of the last programs' ancestors",
-                "ancestry, in programs",
-            )
+            self.holders = "of the last programs' ancestors"
+            self.frequency = "ancestry, in programs"
 
     def judge(self, census: Census, splitter: Splitter, rules: RuleList) -> pd.DataFrame:
         return judge_programs(census, Prover(splitter.space))

@@ -1,5 +1,6 @@
 """Settle what imported programs were to solve: their inputs, and a target or data."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +27,8 @@ from xcsgp.language.syntax import natural_order
 
 ASSUMED_RANGE = Fraction(-2), Fraction(2)
 MOST_ROWS, FEWEST_ROWS = 2000, 8
+
+_IS_NUMBERED = re.compile("X[0-9]+").fullmatch
 
 
 class Table(NamedTuple):
@@ -61,7 +64,7 @@ class Problem:
             return self._of_conditions(sorted(names, key=natural_order), ranges, goal, translator)
         for name in {*filter(None, ranges), *(goal.inputs if goal else ())} - names:
             # A name that no program uses is an input all the same, unless it looks like a slip.
-            is_numbered = name[0] == "X" and name[1:].isdigit() and input_name("x0") in names
+            is_numbered = _IS_NUMBERED(name) and any(map(_IS_NUMBERED, names))
             if not (is_numbered or (self.table and name in self.table.names)):
                 known = ", ".join(sorted(names, key=natural_order)[:20])
                 hint = did_you_mean(name, names) or f" The programs have {known}."

@@ -258,10 +258,8 @@ def import_estimator(
     else:
         generations = [each for each in model._programs if each is not None]
         is_partial = recorder._settings["ancestors_only"] = any(None in g for g in generations)
-        first, shares = (
-            len(model._programs) - len(generations),
-            gp_tools.ancestry_shares(generations),
-        )
+        first = len(model._programs) - len(generations)
+        shares = gp_tools.ancestry_shares(generations)
         for step, (generation, copies) in enumerate(zip(generations, shares, strict=True), first):
             kept = {place: each for place, each in enumerate(generation) if each is not None}
             recorder._record(step, kept, copies=[copies[place] for place in kept])

@@ -67,10 +67,8 @@ def _print_others(analysis: Analysis) -> None:
     blocks = analysis.blocks[analysis.blocks["status_in_run"].isin(THRIVING)]
     blocks = blocks.sort_values("final_frequency", ascending=False, kind="stable")
     if analysis.runs[0].task.holds_programs:
-        title, blocks = (
-            "Other blocks that thrive",
-            blocks[~blocks["block"].isin(analysis.recurrence["block"])],
-        )
+        title = "Other blocks that thrive"
+        blocks = blocks[~blocks["block"].isin(analysis.recurrence["block"])]
     elif analysis.blocks["correct"].isna().all():
         title = "The most frequent blocks at the end"
     elif not analysis.runs[0].exhaustive:

@@ -17,6 +17,7 @@ from xcsgp.language.syntax import MIRRORED
 # Protections differ at 0 and near it.
 _TRIED = [-2.5, -0.75, -0.0005, 0.0, 0.0005, 0.002, 0.5, 1.0, 3.0]
 _PROTECTED = "(b != 0)*(a/b)", "a/(b + (b = 0))", "log(abs(a) + (a = 0))"
+_DIVISIONS = "a/b", "pdiv(a, b)", *_PROTECTED[:2]
 _DEFAULT_NAMES = {"a + b": "add", "a - b": "sub", "a*b": "mul", "a/b": "protectedDiv", "-a": "neg"}
 _DEFAULT_NAMES |= {"a AND b": "and_", "a OR b": "or_", "NOT(a)": "not_", "a^b": "pow"}
 _DEFAULT_NAMES |= {"a > b": "gt", "a < b": "lt", "a >= b": "ge", "a <= b": "le", "a != b": "ne"}
@@ -71,8 +72,8 @@ def to_deap(programs: Sequence[str], pset: Any = None) -> list[str]:
 
     Without a primitive set, the names are those of DEAP's examples.
 
-    >>> to_deap(["X0^2*sin(X1)"])
-    ['mul(mul(ARG0, ARG0), sin(ARG1))']
+    >>> to_deap(["X0^2*sin(X1)", "own_log(pdiv(1, X2))"])
+    ['mul(mul(ARG0, ARG0), sin(ARG1))', 'log(protectedDiv(1, ARG2))']
     """
     names, inputs, reader = _DEFAULT_NAMES, {}, Reader()
     if pset is not None:
@@ -83,8 +84,9 @@ def to_deap(programs: Sequence[str], pset: Any = None) -> list[str]:
     def call(head: str, *operands: str) -> str:
         meaning = Node(head, tuple(map(Node, OPERANDS[: len(operands)]))).text
         # A block leaves out what a division does near 0, so any division will do.
-        alike = ["pdiv(a, b)", *_PROTECTED[:2]] * (meaning == "a/b")
+        alike = _DIVISIONS * (meaning in _DIVISIONS)
         name = next((names[each] for each in [meaning, *alike] if each in names), None)
+        head = head.removeprefix("own_")
         if name or (head.isidentifier() and (pset is None or head in pset.mapping)):
             return f"{name or head}({', '.join(operands)})"
         if meaning == "-a":
