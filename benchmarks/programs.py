@@ -231,11 +231,13 @@ def seeding(targets, first, scratch, trials=3, budget=50_000):
             y, seeds = labels_of(target), [1000 * (first + trial) for trial in range(trials)]
             plain = [until_solved(y, seed + 500) for seed in seeds]
             helped = [seeded(y, seed, scratch / f"{number}-{seed}") for seed in seeds]
-            cells = [
-                [f"{n:,.0f}".replace("inf", "none") for n in (median(e), *e)]
-                for e in (plain, helped)
-            ]
-            yield f"`{target}`", *(f"{middle} ({'; '.join(each)})" for middle, *each in cells)
+            # A star marks a trial that one of the short runs solved, before any seeding.
+            stars = ["*" * (not (scratch / f"{number}-{s}/analysis").exists()) for s in seeds]
+            yield f"`{target}`", listed(plain, [""] * trials), listed(helped, stars)
+
+    def listed(counts, marks):
+        each = "; ".join(f"{n:,.0f}{mark}" for n, mark in zip(counts, marks, strict=True))
+        return f"{median(counts):,.0f} ({each})".replace("inf", "none")
 
     print_table(["target", "plain: median (each trial)", "seeded, with the short runs"], rows())
 

@@ -52,7 +52,7 @@ def cover(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> pd.Dat
         groups |= {Group(*key): part for key, part in flagged.groupby(["action", "payoff"])}
     rows = []
     for group, blocks in groups.items():
-        measure = functools.cache(functools.partial(_measure, prover, group))
+        measure = functools.cache(functools.partial(_measure, prover, group or space.sole_group))
         present = _present(blocks, curves)
         measured = [measure(each, each == present[-1]) for each in present[::-1]][::-1]
         rows += [

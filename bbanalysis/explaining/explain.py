@@ -94,6 +94,7 @@ def explain(run: Run, surveyed: Survey) -> Findings:
     elif task.population_acts and not task.keeps_lists and not (ending and ending.accuracy == 1):
         counterexample = score.counterexample if score else None
         diagnosis = diagnose(run, blocks, prover, counterexample)
+    is_mapped = judged and not task.holds_programs
     born = surveyed.origins[surveyed.origins.index.isin(flagged.index)]
     return Findings(
         run=run,
@@ -106,7 +107,7 @@ def explain(run: Run, surveyed: Survey) -> Findings:
         inclusions=edges,
         displacements=displaced,
         coverage=cover(covering, frequencies, prover) if judged else unknown_coverage(frequencies),
-        coverage_map=coverage_map(flagged, frequencies, prover) if judged else None,
+        coverage_map=coverage_map(flagged, frequencies, prover) if is_mapped else None,
         diagnosis=diagnosis,
         kept_whole=census.kept_whole,
         lineage=born.assign(block=texts[born.index]),

@@ -180,7 +180,9 @@ class Findings:
         present = self.curves.iloc[-1] if step is None else self.curves.loc[step]
         blocks = self.building_blocks["block"]
         covered = reduce(or_, map(self.matched, blocks[present[blocks.index] > 0]), 0)
-        return self.task.space.table(self.task.space.everything ^ covered)
+        space = self.task.space
+        wanted = space.expected(space.sole_group) if space.sole_group else space.everything
+        return space.table(wanted & ~covered)
 
     def __getstate__(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if k not in ("task", "containment")}

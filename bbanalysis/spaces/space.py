@@ -43,6 +43,8 @@ class Space(ABC):
     level_names: Sequence[str] = LOW, HIGH
     has_independent_actions = False
     """Whether a block about one action says nothing of the others."""
+    sole_group: Group | None = None
+    """The one group that blocks can have, if they are to cover only its points."""
     exhaustive = True
     """Whether the points are all that there is to look at. If not, z3 searches the `ranges`."""
     ranges: tuple[InputRange, ...] = ()

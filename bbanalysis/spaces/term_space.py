@@ -163,7 +163,7 @@ def sample(inputs: Iterable[InputRange], target: str | None = None) -> dict[str,
     for each in inputs:
         rng = np.random.default_rng(zlib.crc32(each.name.encode()))
         if each.places:
-            columns[each.name] = rng.uniform(*each.ends, _DRAWN)
+            columns[each.name] = rng.uniform(each.ends[0], each.ends[1], _DRAWN)
         else:
             columns[each.name] = rng.integers(each.low, each.high + 1, _DRAWN) * 1.0
     defined = np.ones(_DRAWN, bool)

@@ -11,7 +11,7 @@ from bbanalysis.drawing.bloat import draw_bloat
 from bbanalysis.drawing.sheet import NothingToDraw, Sheet
 from bbanalysis.programs.data import DATA_FILE, Data
 from bbanalysis.spaces.domain_space import DomainSpace, TargetSpace
-from bbanalysis.spaces.space import Space
+from bbanalysis.spaces.space import ALL, Group, Space
 from bbanalysis.spaces.term_space import TermSpace, sample
 from bbanalysis.tasks.single_step import SingleStep
 from bbanalysis.tasks.task import Language, Measure, Outcome, OwnFigure, TaskView
@@ -147,10 +147,16 @@ class OfSums(OfPrograms):
 class OfTruths(OfPrograms):
     """The programs are conditions. Their one action, 0, says that the target holds."""
 
+    points = "points where the target holds"
+
     @cached_property
     def space(self) -> Space:
         domain, target = self.info.domain, self.info.target
-        return TargetSpace(domain, Not(parse(target))) if target else DomainSpace(domain)
+        if not target:
+            return DomainSpace(domain)
+        space = TargetSpace(domain, Not(parse(target)))
+        space.sole_group = Group(0, ALL)
+        return space
 
     def group_meaning(self, action: int, payoff: str) -> str:
         return "where the target holds" if self.info.target else "where the programs hold"

@@ -211,6 +211,7 @@ def test_boolean_programs(tmp_path):
     }
     assert analysis.generations["solutions"].tolist() == [3, 3]
     assert analysis.to_deap() == ["and_(A, B)"]
+    assert analysis.runs[0].final_coverage["coverage"] == 1 and analysis.runs[0].missed().empty
 
 
 def test_a_huge_program_never_stops_the_rest(tmp_path, cli):

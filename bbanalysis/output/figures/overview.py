@@ -24,6 +24,8 @@ def _panels(runs: Sequence[Findings]) -> dict[Measure, pd.DataFrame]:
     task = runs[0].task
     title = task.coverage_title if runs[0].exhaustive else "Coverage of a sample (%)"
     metrics = {run.seed: run.metrics.set_index("step") for run in runs if run.metrics is not None}
+    if task.holds_programs:  # one generation makes no curve
+        metrics = {seed: table for seed, table in metrics.items() if len(table) > 1}
     coverages = {run.seed: run.total_coverage for run in runs if len(run.curves) > 1}
     sources = {task.measure: metrics, population_of(task.info).size: metrics}
     sources[Measure(title, "coverage", starts_at_zero=True)] = coverages
