@@ -154,6 +154,16 @@ def test_the_output_speaks_of_programs(unsolved, cli):
         xcsgp.extract_rules(unsolved.folder)
 
 
+def test_the_report_finds_a_term_and_shows_its_curve(unsolved, visit):
+    page = visit(unsolved.report)
+    page.evaluate("() => { query.value = 'x0 * x1'; search(); }")
+    assert page.locator("#results tr.flagged code").all_text_contents() == ["X0*X1"]
+    page.click("#results tr.flagged a")
+    assert "generations" in page.inner_text("#detail") and "contain" not in page.inner_text(
+        "#detail"
+    )
+
+
 def test_patterns_in_programs(unsolved):
     parts = {"X0 * _": [5, 10, 20], "sin(_)": [0, 0, 10], "_^2": [5, 5, 0], "ARG1": [10, 15, 20]}
     rows = bbanalysis.plot(unsolved.folder, parts=list(parts), jobs=1).rows
