@@ -48,9 +48,11 @@ MEMBERS = {  # that are public, beside the fields
     "XCSGPClassifier": "fit predict predict_proba explain choose to_text to_sympy save load",
     "XCSGPRegressor": "fit predict predict_interval",
     "Analysis": "report blocks building_blocks frequencies recurrence parts lineage displacements "
-    "coverage mistakes kept_whole recurring_figure learning_figure map_figure",
+    "coverage mistakes kept_whole recurring_figure learning_figure map_figure "
+    "generations to_sympy to_deap",
+    "Recorder": "record fit compile notes",
     "RunAnalysis": "containment input_frequencies inputs missed trends_figure inputs_figure "
-    "containment_figure policy_figure cells_figure fit_figure",
+    "containment_figure policy_figure cells_figure fit_figure bloat_figure",
     "Plot": "means trends figure save",
     "Lineage": "table figure save",
 }
@@ -115,6 +117,7 @@ def entry(name, thing):
         xcsgp.XCSGPClassifier,
         xcsgp.XCSGPRegressor,
         xcsgp.Problem,
+        bbanalysis.Recorder,
     ):
         parts.append(f"    {call(name, thing)}\n")
     parts.append(f"{prose(thing)}\n")

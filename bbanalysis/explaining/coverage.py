@@ -11,6 +11,7 @@ from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.domain_space import DomainSpace
 from bbanalysis.spaces.regions import spell
 from bbanalysis.spaces.space import ALL, PROVED, Group
+from bbanalysis.spaces.term_space import TermSpace
 from xcsgp.language import to_text
 from xcsgp.language.bitsets import first_row
 from xcsgp.language.syntax import Not, any_of
@@ -51,7 +52,7 @@ def cover(flagged: pd.DataFrame, curves: pd.DataFrame, prover: Prover) -> pd.Dat
         groups |= {Group(*key): part for key, part in flagged.groupby(["action", "payoff"])}
     rows = []
     for group, blocks in groups.items():
-        measure = functools.cache(functools.partial(_measure, prover, group))
+        measure = functools.cache(functools.partial(_measure, prover, group or space.sole_group))
         present = _present(blocks, curves)
         measured = [measure(each, each == present[-1]) for each in present[::-1]][::-1]
         rows += [
@@ -92,6 +93,8 @@ def _measure(
 ) -> tuple[float, int | None, str, str, str]:
     """Return a row of COLUMNS, from `coverage` on."""
     space = prover.space
+    if (explained := space.explained(blocks)) is not None:
+        return explained, None, "", space.certainty, ""
     wanted = space.everything if group is None else space.expected(group)
     missed, points = wanted & ~prover.union(blocks), wanted.bit_count()
     share, certainty = 1 - missed.bit_count() / max(points, 1), space.certainty
@@ -106,6 +109,9 @@ def _measure(
         text = spell(space.flags(missed), space.domain, MOST_BOXES) if space.exhaustive else None
         if text is None and group is None and len(blocks) <= MOST_BOXES:
             text = to_text(Not(any_of(map(space.condition, blocks))))
+    elif isinstance(space, TermSpace):
+        lacking = " + ".join(space.table(missed)["term"])
+        return share, missed.bit_count(), lacking, certainty, example
     known = space.exhaustive or (share, certainty) == (1, PROVED)
     text = "FALSE" if known and not missed else text
     return share, missed.bit_count() if known else None, text or "", certainty, example

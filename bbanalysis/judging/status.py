@@ -25,7 +25,8 @@ OWN_NICHE = 0.5
 FALLEN_TO = 0.5  # of its peak
 
 ESTABLISHED, RISING, DISPLACED, GONE, MINOR = "established", "rising", "displaced", "gone", "minor"
-THRIVING = ESTABLISHED, RISING
+LEADING = "leading"  # which is said of a rare block of the best program
+THRIVING = ESTABLISHED, RISING, LEADING
 DELIVERED, KEPT = "delivered", "kept"  # which, with GONE, are said of the rules of lists
 
 
