@@ -24,7 +24,8 @@ class TableSpace(Space):
     def __init__(self, rows: Table) -> None:
         super().__init__(ExactColumns(rows.cells, rows.columns), len(rows))
         self.rows, self.gappy = rows, rows.gappy
-        self.levels = np.uint8(1) * (np.arange(len(rows.classes))[:, None] == rows.labels)
+        if rows.classes:
+            self.levels = np.uint8(1) * (np.arange(len(rows.classes))[:, None] == rows.labels)
         self.whole_columns = [
             column.name
             for column in rows.columns
@@ -59,6 +60,9 @@ class OfATable(TaskView):
             self.unit = "steps of the search"
             self.measure = Measure("Accuracy on training rows (%)", "accuracy")
             self.step_meanings = [("Step", "One of the equal shares of the search's work.")]
+        if self.info.fits_numbers:
+            self.measure = Measure("Mean error on training rows", "mean_error")
+            self.rule_heads = "Formula", "Training rows that it answers", "Mean error on those"
 
     @cached_property
     def record(self) -> FitRecord | None:
