@@ -89,7 +89,7 @@ def terms_of(formula: object) -> set[tuple[str, ...]]:
 
 
 def is_recovered(model: object, truth: Planted) -> bool:
-    """Tell whether a model has just the true columns, and a rule with just the terms of each piece."""
+    """Tell whether a model has just the true columns, and just the terms of each piece."""
     found = sorted(sorted(terms_of(each)) for each in model.rule_list.formulas)
     is_same = found == sorted(map(sorted, truth.pieces))
     return is_same and {column.name for column in model.used_columns} == truth.columns

@@ -36,7 +36,7 @@ class Score(NamedTuple):
     accuracy: float
     auc: float
     log_loss: float
-    comparisons: float
+    size: float
     columns: float
     seconds: float
 
@@ -77,11 +77,14 @@ def parts_for(model: Any, name: str, seed: int) -> tuple[Any, np.ndarray, Any, n
 def size_of(model: Any) -> tuple[float, float]:
     if isinstance(model, xcsgp.XCSGPClassifier):
         row = model.front_.query("chosen").iloc[0]
-        return row["comparisons"], row["columns"]
+        return row["size"], row["columns"]
     if isinstance(model, GridSearchCV):
         features = model.best_estimator_.tree_.feature
         return (features >= 0).sum(), len(set(features[features >= 0]))
-    return getattr(model, "complexity_", np.nan), np.nan
+    if trees := getattr(model, "trees_", None):
+        # FIGS shows a number at each test, and at each leaf.
+        return 2 * model.complexity_ + len(trees), np.nan
+    return np.nan, np.nan
 
 
 def scored(model: Any, name: str, seed: int) -> Score:
@@ -117,7 +120,7 @@ def by_set(workers: Workers, function: Callable[..., Any], *first: Any) -> dict[
 def summary(scores: dict[str, np.ndarray], names: list[str]) -> list[str]:
     rows = np.array([scores[name] for name in names])
     mean, middle = Score(*rows.mean(axis=0)), Score(*np.median(rows, axis=0))
-    sizes = (f"{x:.0f}" if x == x else "" for x in (middle.comparisons, middle.columns))
+    sizes = (f"{x:.0f}" if x == x else "" for x in (middle.size, middle.columns))
     return [
         f"{100 * mean.accuracy:.1f}",
         f"{mean.auc:.3f}",
@@ -127,7 +130,7 @@ def summary(scores: dict[str, np.ndarray], names: list[str]) -> list[str]:
     ]
 
 
-FIGURES = ["accuracy (%)", "AUC", "log loss", "comparisons", "columns", "CPU seconds"]
+FIGURES = ["accuracy (%)", "AUC", "log loss", "size", "columns", "CPU seconds"]
 
 
 def sets(workers: Workers) -> None:
@@ -135,7 +138,7 @@ def sets(workers: Workers) -> None:
 
     def cell(learner: str, name: str) -> str:
         score = Score(*scores[learner][name])
-        size = f" ({score.comparisons:.0f})" * (learner in ("xcsgp", "CART"))
+        size = f" ({score.size:.0f})" * (learner in ("xcsgp", "CART"))
         return f"{100 * score.accuracy:.1f}{size}"
 
     groups = (
@@ -159,7 +162,7 @@ def small_scores(name: str, seed: int) -> list[float]:
     for size in SIZES:
         tree = DecisionTreeClassifier(max_leaf_nodes=size + 1, random_state=0)
         coded, _, new_coded, _ = parts_for(tree, name, seed)
-        model.choose(int((front["comparisons"] <= size).sum()))
+        model.choose(int((front["size"] <= size).sum()))
         found += [model.score(new_x, new_y), tree.fit(coded, y).score(new_coded, new_y)]
     return found
 
@@ -203,7 +206,7 @@ def main() -> None:
     if "sets" in options.parts:
         sets(workers)
     if "small" in options.parts:
-        print_table(["sets", *(f"{size} comparisons" for size in SIZES)], small(workers))
+        print_table(["sets", *(f"size {size}" for size in SIZES)], small(workers))
     if "ablation" in options.parts:
         rows = (
             [name, *summary(by_set(workers, changed_score, c), SETS)]

@@ -1,6 +1,6 @@
 """Formulas and scorecards beside their peers. docs/table-results.md has the results.
 
-uv run --group benchmark --group gp python -m benchmarks.terms [--parts numbers classes planted noise]
+uv run --group benchmark --group gp python -m benchmarks.terms [--parts numbers ...]
 """
 
 import argparse

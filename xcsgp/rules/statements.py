@@ -114,6 +114,6 @@ def _is_a_rule(line: str) -> bool:
 
 def _is_a_sentence(line: str) -> bool:
     """A rule with a stray full stop must not pass for one."""
-    is_a_rule = _ASSIGNMENT(line) or re.match(_KEYWORDS, line) or line[:4].lower() == "else"
-    is_a_rule = is_a_rule or (_STARTS(line) and _HAS_THEN(line))
+    is_marked = _ASSIGNMENT(line) or re.match(_KEYWORDS, line) or line[:4].lower() == "else"
+    is_a_rule = is_marked or (_STARTS(line) and _HAS_THEN(line))
     return bool(re.fullmatch(rf"({NAME}[,:]?|[0-9,]+ of) .*\.", line)) and not is_a_rule

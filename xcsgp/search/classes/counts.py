@@ -39,23 +39,15 @@ def _best_count(tests: dict[Comparison, Flags], likelihood: Likelihood) -> list[
         return float(likelihood.tally(cells, MOST_TESTS + 1)[1].sum())
 
     count, tests = np.sum(list(tests.values()), axis=0), dict(tests)
-    least, best = (1 - ENOUGH) * bits(0 * count), None
+    enough, steps = (1 - ENOUGH) * bits(0 * count), []
     while len(tests) >= FEWEST_TESTS:
-        if (cost := bits(count)) < least:
-            least, best = cost, (list(tests), count)
+        steps.append((bits(count), list(tests), count))
         count = count - tests.pop(min(tests, key=lambda test: bits(count - tests[test])))
-    if best is None or _is_monotone(best[1], likelihood):
-        return []
-    total = added((1, (Indicator(test),)) for test in best[0])
-    price = prices.SUM + prices.EQUALITY + math.log2(MOST_VALUES * len(best[0]))
+    _, counted, count = min(steps, key=lambda step: step[0])
+    total = added((1, (Indicator(test),)) for test in counted)
+    price = prices.SUM + prices.EQUALITY + math.log2(MOST_VALUES * len(counted))
     return [
-        as_quantity(Comparison("=", total, Number(k)), best[1] == k, best[1] < 0, price)
-        for k in range(1, len(best[0]))
+        as_quantity(Comparison("=", total, Number(k)), count == k, count < 0, price)
+        for k in range(1, len(counted))
+        if bits(count == k) < min(enough, bits(count >= k) - price, bits(count <= k) - price)
     ]
-
-
-def _is_monotone(count: np.ndarray, likelihood: Likelihood) -> bool:
-    """Tell whether each class is the answer in one stretch of the counts."""
-    totals, _ = likelihood.tally(likelihood.cells(count.astype(np.int32)), MOST_TESTS + 1)
-    answers = likelihood.heads(totals)[totals.any(axis=1)]
-    return np.count_nonzero(np.diff(answers)) < len(set(answers.tolist()))

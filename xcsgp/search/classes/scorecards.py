@@ -14,6 +14,7 @@ from xcsgp.language import to_text
 from xcsgp.language.sums import added
 from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.search.drafts import Draft
 from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.search.quantities import Floats, Quantity
 from xcsgp.search.terms.factors import columns_of
@@ -24,6 +25,7 @@ from xcsgp.search.terms.rounding import Rounded, round_within
 from xcsgp.search.terms.search import WORTH, TermSearch
 
 RIDGE = 0.4  # for two classes. More are fitted against each other, and each needs less.
+STEEPEST = 0.3  # of that ridge
 DOUBLINGS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # times a power of ten
 MOST_POINTS = 30  # for the strongest test, or each unit of the strongest column
 DIGIT = 1.0  # bits
@@ -157,7 +159,9 @@ class Scorecard:
         """Yield a search for each class, against the scores that `sums` has by then."""
         likelihood, top = self.likelihood, self.scores.max(axis=0)
         odds, rows = np.exp(self.scores - top), np.arange(len(top))
-        ridge = RIDGE / len(sums)
+        # Labels that leave little doubt call for steep odds.
+        doubt = self.cost / Draft(likelihood).cost
+        ridge = RIDGE / len(sums) * (STEEPEST + (1 - STEEPEST) * doubt)
         for label in sums:
             odds[label] = 0
             rivals = top + np.log(odds.sum(axis=0) + 1e-300)

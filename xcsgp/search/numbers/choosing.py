@@ -46,7 +46,7 @@ class NumberSearch:
         weights, self.rounds = stock.objective.weights, max(round(ROUNDS * effort), 1)
         self.pricing = Pricing(stock, prices.FORMULA_READING * weights.sum(), judge.nodes)
         low = labels.min()
-        is_floor = PILE <= np.mean(labels == low) and len(np.unique(labels)) > 1 / PILE
+        is_floor = np.mean(labels == low) >= PILE and len(np.unique(labels)) > 1 / PILE
         response = Numbers.of(labels, weights, low if is_floor else -math.inf)
         self.scales = [Scale(labels, response, False, self.pricing)]
         is_skewed = low > 0 and labels.mean() > np.median(labels) and labels.max() > 2 * low
@@ -61,9 +61,9 @@ class NumberSearch:
         self.history.note([nothing])
         if not (self.pricing.stock.screened.factors and np.ptp(nothing.scale.labels)):
             return Found(nothing, [nothing])
-        one, others = nothing, list[Regimes]()
+        one = nothing
         if self.pricing.stock.arithmetic:
-            starts = [[c := constant(s), *c.improved(FIRST_ROUNDS)] for s in self.scales]
+            starts = [[each, *each.improved(FIRST_ROUNDS)] for each in map(constant, self.scales)]
             for one in min(starts, key=lambda each: self._plain_bits(each[-1])):
                 self.history.note([one])
             one = self._improved(one)

@@ -142,7 +142,8 @@ class Regimes:
         """Yield the list after each round that shortens one of its formulas."""
         sums = list(self.sums)
         for place, rows in enumerate(self.rows):
-            for sums[place] in self.scale.search(rows, is_smooth).improved(sums[place], rounds):
+            for found in self.scale.search(rows, is_smooth).improved(self.sums[place], rounds):
+                sums[place] = found
                 yield replace(self, sums=tuple(sums))
 
     def smaller(self, times: float) -> "Regimes":

@@ -19,7 +19,7 @@ FORBIDDEN = 1e9  # bits
 
 class Pricing:
     def __init__(self, stock: Stock, reading: float, nodes: int, share: float = 1.0) -> None:
-        """`reading` is the price of each number shown, and `share` that of the rest which is paid."""
+        """Each number that is shown costs `reading`. Of the bits against luck, `share` is paid."""
         self.stock, self.objective, self.reading = stock, stock.objective, reading
         self.nodes, self.share = nodes, share
         self.naming = share * prices.TERM_NAMING * self.objective.naming.cumsum()

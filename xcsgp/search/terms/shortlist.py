@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -150,21 +151,22 @@ class Shortlist:
         ends = quantity.stops.searchsorted(quantity.stops[place] + reaches).tolist()
         edges = [*(end - 1 for end in ends[0][::-1]), place, place + 1, *(e + 1 for e in ends[1])]
         first, last = quantity.stops.searchsorted([FEWEST_ROWS, len(quantity.order) - FEWEST_ROWS])
-        for start, stop in zip(edges, edges[1:], strict=False):
+        for start, stop in pairwise(edges):
             if (start := max(start, first)) < (stop := min(stop, last)):
                 yield factor._replace(place=int(start + quantity.prices[start:stop].argmin()))
 
     def _redrawn(self, factor: Factor, rest: Term, coefficient: float) -> Iterator[Factor]:
         """Choose again which rows a test holds for, if the coefficient stays as it is."""
         quantity = factor.quantity
-        if quantity.is_test and not (subsets := self.stock.subsets_of(quantity)):
+        subsets = self.stock.subsets_of(quantity)
+        if quantity.is_test and not subsets:
             return
         steps = coefficient * (self.stock.values(rest)[self.rows] if rest else 1.0)
         holds = self.stock.values((factor,))[self.rows]
         gains = np.zeros(len(quantity.values))
         gains[self.rows] = steps * (self.pulls + self.curvatures * steps * (holds - 0.5))
         gains *= (1 if factor.shape is Shape.ABOVE else -1) / math.log(2)
-        if quantity.is_test:
+        if subsets:
             yield from (factor._replace(quantity=each) for each in subsets.near(quantity, gains))
         else:
             costs = gains[quantity.order].cumsum()[quantity.stops - 1] + quantity.prices

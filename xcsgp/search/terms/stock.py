@@ -108,11 +108,10 @@ class Stock:
 
     def subsets_of(self, test: Quantity) -> Subsets | None:
         """Return the subsets of the column that a test names some categories of."""
-        is_listed = isinstance(test.subject, Comparison) and test.subject.operator == "="
-        is_listed = is_listed and bool(words_of(test.subject.right))
-        return next(
-            (each for each in self.subsets if is_listed and each.name in test.columns), None
-        )
+        match test.subject:
+            case Comparison("=", _, listed) if words_of(listed):
+                return next((each for each in self.subsets if each.name in test.columns), None)
+        return None
 
     def smooth(self, quantity: Quantity) -> tuple[Shape, ...]:
         return SMOOTH[: (quantity in self.numbers) + (quantity in self._logged)]
