@@ -6,12 +6,14 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import xcsgp
 from benchmarks.planted import PLANTED, planted, random_labels
 from xcsgp import XCSGPClassifier, read_table
 from xcsgp.language import parse
+from xcsgp.language.sums import addends
 from xcsgp.learners.tables.learner import fit_model
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.learners.tables.searching import likelihood_of
@@ -83,17 +85,18 @@ def test_a_constant_is_round_and_a_measurement_is_never_tested_for_equality():
     assert model.score(x, x["age"] == 50) == 1 and not re.search(" !?= ", " ".join(texts(model)))
 
 
-def test_a_smooth_risk_is_steps_on_a_short_sum_with_calibrated_chances():
+def test_a_smooth_risk_is_a_short_sum_with_calibrated_chances():
     rng = np.random.default_rng(0)
     x = pd.DataFrame(rng.normal(size=(21_000, 8)).round(2), columns=list("abcdefgh"))
     odds = 1.5 * (x["a"] + x["b"] - 2 * x["c"])
     y = (odds + rng.logistic(size=len(x)) > 0).to_numpy()
     model = quick().fit(x[:1000], y[:1000])
-    assert {text.rsplit(" ", 2)[0] for text in texts(model)[:-1]} == {"a + b - 2*c"}
+    (rule,) = texts(model)[:-1]
+    points = {factors[0].name: value for value, factors in addends(parse(rule).left)}
+    assert points == {"a": 1, "b": 1, "c": -2}
     chances = model.predict_proba(x[1000:])[:, 1]
     assert roc_auc_score(y[1000:], chances) > roc_auc_score(y, odds) - 0.015
-    seen = pd.Series(y[1000:]).groupby(chances).transform("mean")
-    assert abs(seen - chances).mean() < 0.03
+    assert abs(expit(odds[1000:]) - chances).mean() < 0.03
     plain = quick(arithmetic=False).fit(x[:1000], y[:1000])
     assert all(
         re.fullmatch(r"\w [<>]=? \S+", part) for r in texts(plain)[:-1] for part in r.split(" AND ")
@@ -108,13 +111,14 @@ def test_many_weak_effects_of_categories_are_not_lost():
         y = (0.9 * ((x == "yes").sum(axis=1) - 3) + rng.logistic(size=len(x)) > 0).to_numpy()
         chances = quick().fit(x[:500], y[:500]).predict_proba(x[500:])[:, 1]
         areas.append(roc_auc_score(y[500:], chances))
-    assert np.mean(areas) > 0.675  # a search on the labels alone has 0.66, and the true odds 0.75
+    assert np.mean(areas) > 0.72  # a search on the labels alone has 0.66, and the true odds 0.75
 
 
 def test_a_majority_of_yes_no_columns_is_their_sum():
     x = np.array(list(itertools.product((0, 1), repeat=9)))
     model = quick().fit(x, x[:, :7].sum(axis=1) > 3)
-    assert re.fullmatch(r"X0 \+ X1 \+ X2 \+ X3 \+ X4 \+ X5 \+ X6 (>|<=) 3", texts(model)[0])
+    assert texts(model) == ["X0 + X1 + X2 + X3 + X4 + X5 + X6 > 3.5", "TRUE"]
+    assert re.search(r"\npoints +3 +4\n", model.to_text())
 
 
 @pytest.mark.parametrize(

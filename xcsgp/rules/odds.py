@@ -35,6 +35,8 @@ class Odds(BaseModel):
     """The points that double the odds."""
     span: tuple[float, float] | None = None
     """Round bounds on the training rows' points, if one class alone has points."""
+    whole: bool = False
+    """Whether those points were all whole."""
 
     @property
     def sums(self) -> list[Expression]:
@@ -67,7 +69,8 @@ class Odds(BaseModel):
             return self
         step = next(round_numbers(np.ptp(points) / 50 or 1))
         ends = np.floor(points.min() / step) * step, np.ceil(points.max() / step) * step
-        return self.model_copy(update={"span": tuple(float(f"{end:.12g}") for end in ends)})
+        span = tuple(float(f"{end:.12g}") for end in ends)
+        return self.model_copy(update={"span": span, "whole": not (points % 1).any()})
 
     def rule_list(self, order: Iterable[int], operator: str = ">") -> RuleList:
         """Give the class with the most points. With `>`, a tie goes to the later in the order."""

@@ -50,5 +50,5 @@ def risks_of(odds: Odds, classes: Sequence[Label]) -> Risks:
 def _steps(low: float, high: float, odds: Odds) -> list[float]:
     terms = (term for each in odds.sums if input_names(each) for term in addends(each))
     are_whole = all(c.denominator == 1 and all(type(f) is Indicator for f in fs) for c, fs in terms)
-    step = next(round_numbers(max((high - low) / MOST_STEPS, are_whole) or 1))
+    step = next(round_numbers(max((high - low) / MOST_STEPS, are_whole, odds.whole) or 1))
     return round_multiples(step, low, high) or [low]

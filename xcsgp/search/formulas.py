@@ -52,11 +52,11 @@ class Audition(NamedTuple):
 
 
 class Formulas:
-    """They read the columns that a sum can, apart from those of yes and no."""
+    """They read the columns that a sum can."""
 
     def __init__(self, table: Table, fitter: SumFitter, operators: list[str]) -> None:
         self.table, self.fitter, self.operators = table, fitter, operators
-        self.names = {name: name for name in fitter.cells if name not in fitter.yes_no}
+        self.names = {name: name for name in fitter.cells}
         self.integers = {column.name for column in table.columns if column.kind == "integer"}
 
     def read(self, parts: Iterable[Comparison]) -> list[Quantity]:

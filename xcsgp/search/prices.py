@@ -11,7 +11,7 @@ FREE_BURDEN = 8  # comparisons that do not pay for that
 
 # A sum is fitted, not picked from all the others, so it pays about half of what it takes to write.
 SUM = 1.5
-TERM, SQUARE, PRODUCT, YES_NO_TERM = 0.5, 1.0, 2.0, 0.5
+TERM, SQUARE, PRODUCT = 0.5, 1.0, 2.0
 DIGITS = {10: 0.25, 20: 0.75, 30: 1.0, 50: 1.0, 40: 1.25, 60: 1.5, 70: 1.5, 80: 1.5, 90: 1.5}
 DIGITS |= {15: 1.75, 25: 2.0, 12: 2.25, 35: 2.5}
 """By a coefficient's first two digits."""
@@ -26,7 +26,8 @@ KNOT = 0.6  # of what a list pays for a constant or a category
 LOGARITHM = 1.0
 PAIRING = 2.0  # for each further factor, beside the bits that pick its column
 CROSSING = 0.5  # numbers, that each further factor is as hard to read as
-FORMULA_READING, SCORE_READING = 0.003, 0.0005  # for each number that is shown, and each row
+FORMULA_READING, SCORE_READING = 0.002, 0.0005  # for each number that is shown, and each row
+POLISHED_READING = 0.002  # of the geometric mean of the bits that a scorecard saves and leaves
 NEGATION = 0.5
 OVERLAP = 0.3  # numbers, for each bit that the terms of a sum share
 CONTRARY = 0.5  # numbers, for a term that points another way than it would alone

@@ -103,7 +103,7 @@ class Proposer:
             return None
         signed = weights * signed * (weights @ abs(signed)) / (weights @ signed**2)
         was_curved = bool(start and any(len(term) > 1 for term in start.terms))
-        offered = self.fitter.offered(was_curved != (self.rng.random() < P_CURVED), yes_no=False)
+        offered = self.fitter.offered(was_curved != (self.rng.random() < P_CURVED))
         strictness, ridge = np.exp(self.rng.uniform(*np.log([STRICTNESS, RIDGE]).T)).tolist()
         return self.fitter.fit(
             Request(rows, signed, beside, nodes, strictness, ridge), offered, start

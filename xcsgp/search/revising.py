@@ -117,7 +117,7 @@ class Reviser:
                 continue
             signed = np.sign(gains[rows]) * self.objective.weights[rows]
             request = Request(rows, signed, draft, self.judge.nodes, WIDE_STRICTNESS, WIDE_RIDGE)
-            offered = fitter.offered(any(len(term) > 1 for term in terms), yes_no=False)
+            offered = fitter.offered(any(len(term) > 1 for term in terms))
             new = fitter.fit(request, offered, old.quantity)
             if (
                 new

@@ -67,7 +67,7 @@ class Speller:
             uses = sum(each.quantity is cut.quantity for each in draft.cuts)
             cuts[k], part = self._spelt(cut, others.rows & (draft.deciding >= place), uses)
             parts += [*self._guards(cut.quantity, earlier), part]
-        return all_of(self._with_lists(parts, earlier))
+        return all_of(self._with_lists(_with_equalities(parts), earlier))
 
     def _guards(self, quantity: Quantity, earlier: list[Condition]) -> list[Condition]:
         """Keep sentinels out of a calculation, unless an earlier rule has taken their rows."""
@@ -144,6 +144,17 @@ class Speller:
                 if np.isin(cells[cells == cells], (0, 1)).all():
                     return Comparison("=", Input(name), Number(0))
         return test._replace(operator=OPPOSITE[test.operator])
+
+
+def _with_equalities(parts: list[Condition]) -> list[Condition]:
+    """Write `a >= b AND a <= b` as `a = b`."""
+    for part in parts:
+        match part:
+            case Comparison(">=", left, right) if not isinstance(left, Input) or input_names(right):
+                if (upper := Comparison("<=", left, right)) in parts:
+                    equal = Comparison("=", left, right)
+                    return [equal if each == part else each for each in parts if each != upper]
+    return parts
 
 
 def _column_of_words(condition: Condition) -> str | None:

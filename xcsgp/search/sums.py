@@ -39,9 +39,13 @@ class SumFitter:
         """The objective sets the terms' prices: less with many classes, more on dependent rows."""
         self.spend, self.share = clock.spend, objective.share**2
         self.cells = {c.name: table.cells[c.name] for c in table.columns if c.holds_numbers}
-        self.cells = {name: x for name, x in self.cells.items() if suits_arithmetic(x)}
-        self.yes_no = {n for n, x in self.cells.items() if np.isin(x[x == x], (0, 1)).all()}
-        measured = [name for name in self.cells if name not in self.yes_no]
+        # Columns of yes and no are added up by scorecards.
+        self.cells = {
+            name: x
+            for name, x in self.cells.items()
+            if suits_arithmetic(x) and not np.isin(x[x == x], (0, 1)).all()
+        }
+        measured = list(self.cells)
         self.terms: list[Term] = [(name,) for name in self.cells]
         self.terms += [(name, name) for name in measured]
         self.terms += combinations(measured * (len(measured) <= MOST_MULTIPLIED), 2)
@@ -85,10 +89,9 @@ class SumFitter:
         found = self.sum_of(self._rounded(chosen, beta[:-1], covariance[:-1, :-1], strictness))
         return found if found and found.nodes <= nodes else None
 
-    def offered(self, curved: bool, yes_no: bool) -> Places:
+    def offered(self, curved: bool) -> Places:
         """Return the places of the terms that a fit may choose from."""
-        terms = self.terms if curved else self.terms[: len(self.cells)]
-        return np.flatnonzero([yes_no or term[0] not in self.yes_no for term in terms])
+        return np.arange(len(self.terms if curved else self.cells))
 
     def sum_of(self, terms: dict[Term, int]) -> Quantity | None:
         """Take out the common factor. A sum of one column says no more than its thresholds."""
@@ -170,7 +173,7 @@ class SumFitter:
 
     def _term_bits(self, term: Term) -> float:
         if len(term) == 1:
-            return prices.TERM + prices.YES_NO_TERM * (term[0] in self.yes_no)
+            return prices.TERM
         return prices.TERM + (prices.SQUARE if term[0] == term[1] else prices.PRODUCT)
 
 

@@ -44,7 +44,7 @@ class GivenSum:
         self.are_tests = [all(type(f) is Indicator for f in terms[k][1]) for k in self.free]
 
     def fitted(self, response: Response, scores: Floats) -> Sum:
-        return fit_sum(self.design, response, scores, self.are_tests)
+        return fit_sum(self.design, response, scores, self.are_tests, response.ridge)
 
     def rounded(self, found: Sum, unit: float | None = None) -> tuple[list[Addend], Fraction]:
         """Return the terms but the constant, and that. With a `unit`, tests get whole points."""
@@ -108,7 +108,7 @@ def refitted_odds(odds: Odds, table: Table, costs: Floats) -> Odds:
         before = scores - scores.mean(axis=0)
         for k in (k for k in range(len(sums)) if k != base):
             rivals = logsumexp(np.delete(scores, k, axis=0), axis=0)
-            response = Chances(table.labels == k, table.row_weights, rivals, RIDGE)
+            response = Chances(1.0 * (table.labels == k), table.row_weights, rivals, RIDGE)
             found[k] = sums[k].fitted(response, scores[k])
             scores[k] = found[k].scores
         if abs(scores - scores.mean(axis=0) - before).max() < SETTLED:

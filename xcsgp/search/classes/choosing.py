@@ -47,7 +47,7 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
         return Found(nothing, [nothing])
     chosen: Answer
     if rival < math.inf and _wins(cards[0], best, judge):
-        chosen = cards[0]
+        chosen = cards[0].polished()
     else:
         chosen = best = peeled(_polished(_settled(best, Reviser(proposer, judge)), search))
         if not best.rules:
@@ -88,7 +88,10 @@ def _wins(card: Scorecard, draft: Draft, judge: Judge) -> bool:
     """Steep odds can be cheaper to write than a few clean cuts, but no row speaks for them."""
     spare = card.size - draft.size
     is_clean = not card.likelihood.mistakes(draft.totals) and spare >= -len(draft.cuts)
-    if is_clean or (spare >= 0 and draft.cost <= _cost(card) + LUCK * min(spare, MOST_SPARE)):
+    luck = _cost(card) - card.cost + LUCK * min(spare, MOST_SPARE)
+    # A card that reads no other column than the rules do may be only a copy of them.
+    is_copy = all(each.columns <= draft.columns for each in card.quantities)
+    if is_clean or (spare >= 0 and draft.cost <= card.cost + luck * (1 if is_copy else 0.3)):
         return False
     return _length(card) + card.pricing.reading * spare < judge.bits(draft)
 

@@ -14,12 +14,14 @@ from xcsgp.language import to_text
 from xcsgp.language.sums import added
 from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.search import prices
 from xcsgp.search.drafts import Draft
 from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.search.quantities import Floats, Quantity
 from xcsgp.search.terms.factors import columns_of
 from xcsgp.search.terms.fitting import Sum, is_test
 from xcsgp.search.terms.pricing import Pricing
+from xcsgp.search.terms.reference import projected
 from xcsgp.search.terms.responses import Chances
 from xcsgp.search.terms.rounding import Rounded, round_within
 from xcsgp.search.terms.search import WORTH, TermSearch
@@ -28,6 +30,7 @@ RIDGE = 0.4  # for two classes. More are fitted against each other, and each nee
 STEEPEST = 0.3  # of that ridge
 DOUBLINGS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # times a power of ten
 MOST_POINTS = 30  # for the strongest test, or each unit of the strongest column
+USUAL_SIZE = 12
 DIGIT = 1.0  # bits
 
 
@@ -115,6 +118,16 @@ class Scorecard:
             if not open_classes:
                 return
 
+    def polished(self) -> "Scorecard":
+        """A number must earn more where there is much to gain and to lose, and on a long card."""
+        sums, gain = dict(self.sums), max(Draft(self.likelihood).cost - self.cost, 0)
+        length = self.size / len(sums) / USUAL_SIZE
+        reading = prices.POLISHED_READING * math.sqrt(gain * self.cost * length) / len(sums)
+        for label, search in self._searches(sums):
+            start = search.fitted(sums[label].terms, sums[label].scores)
+            sums[label] = projected(search, start, reading)
+        return replace(self, sums=sums)
+
     def smaller(self, times: float) -> "Scorecard":
         sums = dict(self.sums)
         for label, search in self._searches(sums):
@@ -165,7 +178,9 @@ class Scorecard:
         for label in sums:
             odds[label] = 0
             rivals = top + np.log(odds.sum(axis=0) + 1e-300)
-            response = Chances(likelihood.labels == label, likelihood.weights, rivals, ridge)
+            response = Chances(
+                1.0 * (likelihood.labels == label), likelihood.weights, rivals, ridge
+            )
             yield label, TermSearch(self.pricing, response, rows, direction=1 if label else -1)
             odds[label] = np.exp(np.minimum(sums[label].scores - top, 600))
 

@@ -1,6 +1,8 @@
 """Choose between one formula, a list of regimes, and a constant; on labels or their logarithms."""
 
 import math
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -73,8 +75,11 @@ class NumberSearch:
         for start in dict.fromkeys([one, chosen]):
             for times in STRICTER:
                 others.append(start := start.smaller(times))
-        if not any(map(_is_beyond_luck, others)):
+        # One term that rests on a few rows can sink a formula whose other terms are sure.
+        alone = one.scale.search(one.rows[0]).alone(one.sums[0])
+        if not any(map(_is_beyond_luck, chain(others, (replace(one, sums=(s,)) for s in alone)))):
             return Found(nothing, [nothing])
+        others.append(chosen := chosen.polished())
         front, errors = [nothing], {each: each.squared_error for each in (nothing, *others)}
         for each in sorted(others, key=lambda each: (each.size, each is not chosen, errors[each])):
             is_better = each.size > front[-1].size and errors[each] < errors[front[-1]]

@@ -21,6 +21,7 @@ from xcsgp.search.quantities import Floats, Quantity
 from xcsgp.search.search import ListSearch
 from xcsgp.search.terms.fitting import Sum
 from xcsgp.search.terms.pricing import Pricing
+from xcsgp.search.terms.reference import projected
 from xcsgp.search.terms.responses import Numbers
 from xcsgp.search.terms.rounding import round_within
 from xcsgp.search.terms.search import TermSearch
@@ -145,6 +146,11 @@ class Regimes:
             for found in self.scale.search(rows, is_smooth).improved(self.sums[place], rounds):
                 sums[place] = found
                 yield replace(self, sums=tuple(sums))
+
+    def polished(self) -> "Regimes":
+        pairs, reading = zip(self.rows, self.sums, strict=True), self.scale.pricing.reading / 2
+        sums = (projected(self.scale.search(rows), each, reading) for rows, each in pairs)
+        return replace(self, sums=tuple(sums))
 
     def smaller(self, times: float) -> "Regimes":
         pairs = zip(self.rows, self.sums, strict=True)

@@ -70,15 +70,15 @@ class Sum(NamedTuple):
         return [(values.values[k], stock.spelt(self.terms[k])) for k in order if values.values[k]]
 
 
-def fit_sum(design: Floats, response: Response, scores: Floats, are_tests: list[bool]) -> Sum:
+def fit_sum(
+    design: Floats, response: Response, scores: Floats, are_tests: list[bool], ridge: float
+) -> Sum:
     """Fit `design[term, row]` and a constant by Newton's method, from some scores."""
     means = design.mean(axis=1)
     spreads = design.std(axis=1)
     scales = np.append(np.where(are_tests, 0.5, spreads), 1)
     design = np.vstack([(design - means[:, None]) / scales[:-1, None], np.ones(len(scores))])
-    penalty = np.append(
-        np.full(len(means), response.ridge), 0 if response.has_spread else FAINT**0.5
-    )
+    penalty = np.append(np.full(len(means), ridge), 0 if response.has_spread else FAINT**0.5)
 
     def cost(beta: Floats) -> float:
         return response.bits(beta @ design) + float(penalty @ beta**2) / (2 * math.log(2))

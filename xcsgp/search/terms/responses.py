@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from xcsgp.search.quantities import Flags, Floats
+from xcsgp.search.quantities import Floats
 
 WILD_SHARE, WILD_TIMES = 0.01, 2.0  # an error counts as at most so many times that largest share's
 RIDGE = 4.0  # so a term is expected to move the label by half its spread
@@ -43,6 +43,9 @@ class Response(Protocol):
         """Return what the labels take to send, up to a constant."""
 
     def slopes(self, scores: Floats) -> Slopes: ...
+
+    def as_predicted(self, scores: Floats) -> "Response":
+        """Return the response whose labels are what some scores expect."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +94,9 @@ class Numbers:
         precisions = self.weights / self._variance(tamed)
         return Slopes(precisions * tamed, precisions * shares)
 
+    def as_predicted(self, scores: Floats) -> "Numbers":
+        return Numbers(scores, self.weights, self.variance(scores))
+
     def tamed(self, errors: Floats) -> Floats:
         rank = max(len(errors) - 3 - int(WILD_SHARE * len(errors)), len(errors) * 3 // 4)
         bound = WILD_TIMES * np.partition(abs(errors), rank)[rank]
@@ -103,7 +109,8 @@ class Numbers:
 
 @dataclass(frozen=True, eq=False)
 class Chances:
-    wanted: Flags
+    wanted: Floats
+    """1 for a row of the class and 0 for another, or else its chance."""
     weights: Floats
     rivals: Floats
     """The logarithm of the sum of the other classes' odds."""
@@ -111,11 +118,14 @@ class Chances:
     freedom, has_spread = 1e9, False
 
     def bits(self, scores: Floats) -> float:
-        margins = np.where(self.wanted, self.rivals - scores, scores - self.rivals)
-        nats = np.log1p(np.exp(-abs(margins))) + np.maximum(margins, 0)
+        margins = scores - self.rivals
+        nats = np.log1p(np.exp(-abs(margins))) + np.maximum(margins, 0) - self.wanted * margins
         return float(self.weights @ nats) / math.log(2)
 
     def slopes(self, scores: Floats) -> Slopes:
         chances = expit(scores - self.rivals)
         curvatures = self.weights * (chances * (1 - chances) + SUREST)
         return Slopes(self.weights * (self.wanted - chances), curvatures)
+
+    def as_predicted(self, scores: Floats) -> "Chances":
+        return replace(self, wanted=expit(scores - self.rivals))

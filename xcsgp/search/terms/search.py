@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.search.quantities import Floats
-from xcsgp.search.terms.factors import Term
+from xcsgp.search.terms.factors import Factor, Term
 from xcsgp.search.terms.fitting import FAINT, Sum, fit_sum, is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.responses import Response, Slopes
@@ -43,12 +43,16 @@ class TermSearch:
         is_all = len(rows) == len(stock.objective.weights)
         return np.array([each if is_all else each[rows] for each in values]).reshape(-1, len(rows))
 
-    def fitted(self, terms: Iterable[Term], scores: Floats) -> Sum:
-        """Fit some terms from some scores, without those that are flat or go the wrong way."""
+    def varying(self, terms: Iterable[Term]) -> tuple[list[Term], Floats]:
+        """Return the terms that are not flat on the rows, and their values."""
         design = self.design(terms := list(terms), self.rows)
         varies = np.ptp(design, axis=1) > FAINT * abs(design).max(axis=1, initial=0)
-        terms, design = [t for t, keep in zip(terms, varies, strict=True) if keep], design[varies]
-        found = fit_sum(design, self.response, scores, list(map(is_test, terms)))
+        return list(compress(terms, varies)), design[varies]
+
+    def fitted(self, terms: Iterable[Term], scores: Floats) -> Sum:
+        """Fit some terms from some scores, without those that are flat or go the wrong way."""
+        (terms, design), response = self.varying(terms), self.response
+        found = fit_sum(design, response, scores, list(map(is_test, terms)), response.ridge)
         found = found._replace(terms=tuple(terms))
         stock = self.pricing.stock
         if stock.directions:
@@ -105,17 +109,22 @@ class TermSearch:
 
     def smaller(self, found: Sum, times: float) -> Sum:
         """Keep what is worth some multiple of the prices, of a sum's terms and plainer ones."""
-        stock = self.pricing.stock
-        parts = [(each,) for term in found.terms for each in term]
-        parts += [
-            (f._replace(shape=s, place=0),) for (f,) in parts for s in stock.smooth(f.quantity)
-        ]
-        terms = [*dict.fromkeys([*found.terms, *filter(self._allows, map(stock.plainest, parts))])]
+        terms = [*dict.fromkeys([*found.terms, *self._parts(found)])]
         if not terms:
             return found
         stepwise = self._stepwise(terms, found, *self._telling(self.response.slopes(found.scores)))
         stepwise.descend(times)
         return self.fitted([terms[place] for place in stepwise.chosen], found.scores)
+
+    def alone(self, found: Sum) -> Iterator[Sum]:
+        """Yield a sum of one term for each factor of a sum, and for each of their columns."""
+        return (self._trusted(self.fitted([each], found.scores)) for each in self._parts(found))
+
+    def _parts(self, found: Sum) -> list[Term]:
+        stock = self.pricing.stock
+        parts = [(each,) for term in found.terms for each in term]
+        parts += [(Factor(s, f.quantity),) for (f,) in parts for s in stock.smooth(f.quantity)]
+        return [*dict.fromkeys(filter(self._allows, map(stock.plainest, parts)))]
 
     def _allows(self, term: Term) -> bool:
         if self.is_smooth and any(f.has_constant or (f.is_test and len(term) > 1) for f in term):
