@@ -1,0 +1,57 @@
+"""Fit a short sum to the predictions of a long one, after Piironen and Vehtari (2017).
+
+Where many columns each matter a little, a ridge fit of them all predicts better than the few that
+stand out. Its predictions have less noise than the labels, so terms can be chosen at a lower price.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from xcsgp.search.terms.factors import Term, columns_of
+from xcsgp.search.terms.fitting import Sum, fit_sum, is_test
+from xcsgp.search.terms.pricing import Pricing
+from xcsgp.search.terms.search import TermSearch
+
+RIDGES = 1024, 256, 64, 16, 4, 1  # times the usual one
+LUCK = 0.1  # of the price against luck, that is still paid
+MOST_WORK = 5e8  # rows times the square of the terms. So many rows need no help.
+ROUNDS = 3
+
+
+def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
+    """Improve a sum that has been found at the full price. Each number now costs `reading`."""
+    pricing, stock = search.pricing, search.pricing.stock
+    plain = [(each,) for each in stock.screened.factors[: stock.without_constants]]
+    terms = list(dict.fromkeys([*found.terms, *plain]))
+    if not found.terms or len(search.rows) * len(terms) ** 2 > MOST_WORK:
+        return found
+    # The short sum's columns were picked to suit these labels, and the long one's were not.
+    picking = 2 * pricing.naming[len(frozenset().union(*map(columns_of, found.terms)))]
+    short, long = (_best_ridge(search, each, found) for each in (list(found.terms), terms))
+    reference = long if long.cost < short.cost + picking else short
+    copying = replace(
+        search,
+        pricing=Pricing(stock, reading, pricing.nodes, LUCK * pricing.share),
+        response=search.response.as_predicted(reference.scores),
+    )
+    best = copying.fitted(found.terms, found.scores)
+    best = [best, *copying.improved(best, ROUNDS)][-1]
+    return best._replace(cost=search.response.bits(best.scores)) if best.terms else found
+
+
+def _best_ridge(search: TermSearch, terms: list[Term], start: Sum) -> Sum:
+    """Return the fit whose ridge makes the labels likeliest, with that evidence as its cost."""
+    terms, design = search.varying(terms)
+    are_tests, best, found = list(map(is_test, terms)), None, start
+    scales = np.where(are_tests, 0.5, design.std(axis=1))
+    for times in RIDGES:
+        ridge = times * search.response.ridge
+        found = fit_sum(design, search.response, found.scores, are_tests, ridge)
+        kept = np.linalg.slogdet(ridge * found.covariance[:-1, :-1] * np.outer(scales, scales))[1]
+        found = found._replace(cost=found.cost - kept / (2 * math.log(2)))
+        if best and best.cost < found.cost:
+            break
+        best = found
+    return best or found
