@@ -2,12 +2,13 @@
 
 import hashlib
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bbanalysis.canonical import Canonicalizer, Term, TooLarge, term_text
 from bbanalysis.canonical.form import term_plainness, whole_text
@@ -97,6 +98,10 @@ class Splitter:
         ):
             self.forget()
 
+    def texts(self, snapshot: Mapping[str, NDArray]) -> list[str]:
+        """Return what there is to split in each row."""
+        return list(snapshot["condition"].tolist())
+
     def split(self, condition: str) -> list[Block]:
         """Return each block of a condition once. By meaning, one that matches nothing is none."""
         blocks = self._remembered(condition)
@@ -126,6 +131,10 @@ class Splitter:
     def nearness(self, block: Block, other: Block) -> float:
         """Return 1 for blocks that are one, and 0 for those with nothing in common."""
         return overlap(self.matched(block), self.matched(other))
+
+    def source(self, blocks: Sequence[Block], offspring: Block) -> Block | None:
+        """Choose the block of a parent that has most in common with an offspring's."""
+        return max(blocks, key=lambda each: self.nearness(each, offspring))
 
     def matched_by(self, condition: str) -> int:
         """Return the points that a whole condition matches."""

@@ -110,7 +110,7 @@ class _Counter:
 
     def count(self, columns: dict[str, NDArray], step: int, holders: TextIO) -> dict[str, NDArray]:
         held = self._series_of_rows(
-            columns["condition"].tolist(), self.groups.of_rows(columns).tolist(), step
+            self.splitter.texts(columns), self.groups.of_rows(columns).tolist(), step
         )
         pairs = np.fromiter(itertools.chain.from_iterable(held), dtype=np.int64)
         rows = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), dtype=np.int64))

@@ -5,9 +5,11 @@ from pathlib import Path
 
 from bbanalysis.counting.blocks import RuleSplitter, Splitter
 from bbanalysis.counting.programs import ProgramSplitter, TermSplitter
+from bbanalysis.counting.sums import SumSplitter
 from bbanalysis.options import Identity
 from bbanalysis.spaces.term_space import TermSpace
 from bbanalysis.tasks.choice import task_of
+from bbanalysis.tasks.table import TableSpace
 from bbanalysis.tasks.task import TaskView
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
@@ -44,6 +46,8 @@ def splitter_of(run: Run, identity: Identity = "meaning") -> Splitter:
 def _new_splitter(task: TaskView, identity: Identity) -> Splitter:
     if isinstance(task.space, TermSpace):
         return TermSplitter(task.space, identity)
+    if isinstance(task.space, TableSpace) and task.keeps_lists:
+        return SumSplitter(task.space, identity)
     if task.holds_programs:
         return ProgramSplitter(task.space, identity)
     return (RuleSplitter if task.keeps_lists else Splitter)(task.space, identity)

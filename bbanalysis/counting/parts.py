@@ -7,9 +7,10 @@ from bbanalysis.programs.trees import Reader
 from xcsgp.language import to_text
 from xcsgp.language.algebra import normalize
 from xcsgp.language.polynomials import TooLarge, sum_text
-from xcsgp.language.syntax import Comparison, Condition, cell_test
+from xcsgp.language.sums import addends
+from xcsgp.language.syntax import Comparison, Condition, Expression, cell_test
 
-COMPARISON, ARITHMETIC = "comparison", "arithmetic"
+COMPARISON, ARITHMETIC, TERM = "comparison", "arithmetic", "term"
 
 
 def parts_of_term(term: str) -> dict[str, str]:
@@ -25,6 +26,11 @@ def parts_of_term(term: str) -> dict[str, str]:
             if node.head not in ("+", "-", "*", "^"):
                 parts |= {each.text: ARITHMETIC for each in under if each.inputs}
     return parts
+
+
+def factors_of(term: Expression) -> dict[str, str]:
+    """Return a term of a fit's sum and its factors, each of which could be a term itself."""
+    return dict.fromkeys(map(to_text, [term, *addends(term)[0][1]]), TERM)
 
 
 def parts_of(tests: Iterable[Condition]) -> dict[str, str]:

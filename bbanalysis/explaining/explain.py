@@ -14,11 +14,12 @@ from bbanalysis.explaining.coverage import cover, coverage_map, unknown_coverage
 from bbanalysis.explaining.diagnosis import diagnose, diagnose_terms
 from bbanalysis.explaining.findings import MOST_FREQUENT, Findings
 from bbanalysis.explaining.origins import origins
-from bbanalysis.explaining.population import delivered, population_of
+from bbanalysis.explaining.population import as_spelt, population_of
 from bbanalysis.judging.programs import unsupported
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.status import DISPLACED, MINOR, unconfirmed
 from bbanalysis.options import Grouping
+from bbanalysis.spaces.sums import are_terms
 from bbanalysis.spaces.term_space import TermSpace
 from bbanalysis.tasks.choice import task_of
 from bbanalysis.tasks.task import TaskView
@@ -48,7 +49,7 @@ def survey(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) ->
     census = take_census(run, splitter, group_by, holders)
     rules = few_rules_of(run, splitter.matched_by if splitter.by_meaning else None)
     policy = SavedPolicy.find(run)
-    blocks = population_of(run.info).judge(census, splitter, delivered(rules, policy))
+    blocks = population_of(run.info).judge(census, splitter, as_spelt(rules, policy))
     flagged = blocks.index[blocks["building_block"]]
     born = origins(run, flagged, census, splitter)
     return Survey(census, blocks, born, rules, policy)
@@ -73,7 +74,8 @@ def explain(run: Run, surveyed: Survey) -> Findings:
     # Every list ends in TRUE, whose curve would dwarf the others.
     leaders = _leaders(blocks[blocks["block"] != "TRUE"] if task.keeps_lists else blocks, task)
     frequencies = curves(census, leaders.index.to_numpy())
-    inside = inclusions(leaders[:0] if task.has_terms else leaders, prover)
+    terms = leaders[are_terms(leaders["block"])] if task.info.may_hold_sums else leaders[:0]
+    inside = inclusions(leaders[:0] if task.has_terms else leaders.drop(terms.index), prover)
     edges = direct_inclusions(leaders["block"].to_dict(), inside, prover)
     displaced = displacements(blocks, frequencies, inside, prover)
     blocks.loc[displaced.index, "status"] = DISPLACED
@@ -86,6 +88,8 @@ def explain(run: Run, surveyed: Survey) -> Findings:
 
     flagged, score, policy = blocks[blocks["building_block"]], score_of(run), surveyed.policy
     judged = task.keeps_lists or space.knows_answers or blocks["correct"].notna().any()
+    if terms["building_block"].any():
+        judged = False  # a sum answers every row, so there is nothing to cover
     ending, diagnosis = policy.learner if policy else score, None
     covering = flagged
     if isinstance(space, TermSpace):
@@ -133,4 +137,6 @@ def _leaders(blocks: pd.DataFrame, task: TaskView) -> pd.DataFrame:
     peaks = blocks["peak_frequency"].where(blocks["took_off"].notna())
     risen = peaks.groupby(group).rank(method="first", ascending=False) <= MOST_RISEN
     wanted = _is_correct(blocks) & task.has_terms  # coverage counts a term however rare it is
+    if task.info.may_hold_sums:
+        wanted |= are_terms(blocks["block"])
     return blocks[blocks["building_block"] | frequent | risen | wanted]

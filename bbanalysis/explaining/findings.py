@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from bbanalysis.counting.parts import parts_of, parts_of_term
+from bbanalysis.counting.parts import factors_of, parts_of, parts_of_term
 from bbanalysis.explaining.coverage import CoverageMap
 from bbanalysis.explaining.diagnosis import COLUMNS as MISTAKE_COLUMNS
 from bbanalysis.explaining.diagnosis import Diagnosis
@@ -18,6 +18,7 @@ from bbanalysis.explaining.population import delivered
 from bbanalysis.judging.status import THRIVING
 from bbanalysis.programs.trees import inputs_in
 from bbanalysis.spaces.space import PROVED
+from bbanalysis.spaces.sums import are_terms, term_in
 from bbanalysis.tasks.choice import task_of
 from bbanalysis.tasks.task import TaskView
 from xcsgp.errors import InputError
@@ -81,6 +82,11 @@ class Findings:
     def building_blocks(self) -> pd.DataFrame:
         return self.blocks[self.blocks["building_block"]]
 
+    @cached_property
+    def has_sums(self) -> bool:
+        """Whether some building blocks are terms of a fit's formulas or of its scorecard."""
+        return self.run.info.may_hold_sums and bool(are_terms(self.building_blocks["block"]).any())
+
     @property
     def actions(self) -> list[int]:
         return self.blocks["action"].unique().tolist()
@@ -111,7 +117,7 @@ class Findings:
         if self.task.has_terms:
             read = [inputs_in(text) for text in blocks]
         else:
-            read = [set(input_names(parse_any(text, names))) for text in blocks]
+            read = [set(input_names(term_in(text) or parse_any(text, names))) for text in blocks]
         columns = names or sorted(set().union(*read), key=natural_order)
         reads = np.array([[name in each for name in columns] for each in read], np.int64)
         frequencies = self.curves[blocks.index].to_numpy() @ reads.reshape(len(read), len(columns))
@@ -135,8 +141,10 @@ class Findings:
             blocks = self.blocks[status.isin(THRIVING)]
         rules, held = delivered(self.rules, self.policy), []
         for row in blocks.itertuples():
+            if self.has_sums and (term := term_in(row.block)):
+                parts = factors_of(term)
             # A delivered rule is taken in its own words, though another run may name its block.
-            if pd.notna(getattr(row, "rule", None)):
+            elif pd.notna(getattr(row, "rule", None)):
                 parts = parts_of(comparisons_in(rules[row.rule - 1].condition))
             elif self.task.has_terms:
                 parts = parts_of_term(row.block)

@@ -31,10 +31,10 @@ def origins(run: Run, flagged: pd.Index, census: Census, splitter: Splitter) -> 
             return frozenset(keys) if keys else none
 
         def source(parent: int, offspring: Block) -> str:
-            """Spell the block of a parent that has most in common with an offspring's."""
             if not (blocks := splitter.split(pedigree.conditions[parent])):
                 return splitter.nothing
-            block = max(blocks, key=lambda each: splitter.nearness(each, offspring))
+            if not (block := splitter.source(blocks, offspring)):
+                return ""
             own = plainest(block, splitter)
             return min(own, census.spellings.get(block.key, own)).text
 

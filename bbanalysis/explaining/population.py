@@ -1,5 +1,7 @@
 """What depends on whether a run's snapshots hold classifiers or lists, whatever its task."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from bbanalysis.counting.blocks import Splitter
@@ -14,8 +16,11 @@ from xcsgp.rules import RuleSet
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import RunInfo
+from xcsgp.rundir.lineage import rule_text
 
 AS_DELIVERED = -1  # a kind of spelling that is plainer than any other
+Spelt = Sequence[tuple[str, int]]
+"""Some rules, each as a splitter reads it, with its action."""
 
 _LEARNERS = {
     "classic": "classic XCSGP: a condition is a tree, as in 2007",
@@ -33,7 +38,7 @@ class Classifiers:
     """What figures and tables call the columns of those names."""
     size = Measure("Macroclassifiers", "macroclassifiers", starts_at_zero=True)
 
-    def judge(self, census: Census, splitter: Splitter, rules: RuleList) -> pd.DataFrame:
+    def judge(self, census: Census, splitter: Splitter, rules: Spelt) -> pd.DataFrame:
         return judge(census, Prover(splitter.space))
 
     def introduction(self, task: TaskView) -> str:
@@ -88,15 +93,16 @@ class Lists:
     frequency, took_off = "copies kept", "kept since"
     size = Measure("Rules in the kept lists", "macroclassifiers", starts_at_zero=True)
 
-    def judge(self, census: Census, splitter: Splitter, rules: RuleList) -> pd.DataFrame:
+    def judge(self, census: Census, splitter: Splitter, rules: Spelt) -> pd.DataFrame:
         """Find the delivered rules among the blocks, and have the census spell them as they are."""
         series = {(row.action, row.key): row.Index for row in census.series.itertuples()}
         places: dict[int, int] = {}
-        for place, rule in enumerate(rules, 1):
-            (block,) = splitter.split(to_text(rule.condition))
-            if (rule.head, block.key) in series:  # unless the last snapshot has been removed
-                places.setdefault(series[rule.head, block.key], place)
-                census.spellings[block.key] = Spelling(AS_DELIVERED, len(block.text), block.text)
+        for place, (rule, action) in enumerate(rules, 1):
+            for block in splitter.split(rule):
+                if (action, block.key) in series:  # unless the last snapshot has been removed
+                    places.setdefault(series[action, block.key], place)
+                    spelling = Spelling(AS_DELIVERED, len(block.text), block.text)
+                    census.spellings[block.key] = spelling
         return judge_rules(census, Prover(splitter.space), places)
 
     def introduction(self, task: TaskView) -> str:
@@ -135,7 +141,7 @@ class Programs(Classifiers):
             self.holders = "of the last programs' ancestors"
             self.frequency = "ancestry, in programs"
 
-    def judge(self, census: Census, splitter: Splitter, rules: RuleList) -> pd.DataFrame:
+    def judge(self, census: Census, splitter: Splitter, rules: Spelt) -> pd.DataFrame:
         return judge_programs(census, Prover(splitter.space))
 
     def introduction(self, task: TaskView) -> str:
@@ -151,8 +157,30 @@ class Programs(Classifiers):
         return parts[(parts["blocks"] > 1) | (parts["runs"] > 1)]
 
 
-def population_of(info: RunInfo) -> Classifiers | Lists:
+class Sums(Lists):
+    """The same, where the answer is a scorecard, or rules that end in formulas."""
+
+    holders = "of the kept models"
+
+    def introduction(self, task: TaskView) -> str:
+        model = "formulas" if task.info.fits_numbers else "scorecard"
+        return (
+            "The learner keeps several models as it searches, and delivers one. This page shows "
+            f"how its {model} arose. A block is a term without its coefficient, or a rule's "
+            f"condition, and the building blocks are the delivered model's. {self.basis(task)}"
+        )
+
+    def basis(self, task: TaskView) -> str:
+        return "A term counts only beside the others of its sum, so none is judged alone."
+
+    def facts(self, task: TaskView) -> dict[str, str]:
+        return {"Learner": "a search for short rules and short sums of terms"}
+
+
+def population_of(info: RunInfo, has_sums: bool = False) -> Classifiers | Lists:
     """Choose how to judge and describe what `info.population` names."""
+    if has_sums:
+        return Sums()
     if info.population == "programs":
         return Programs(info.settings.get("ancestors_only", False))
     return Lists() if info.population == "lists" else Classifiers()
@@ -161,3 +189,14 @@ def population_of(info: RunInfo) -> Classifiers | Lists:
 def delivered(rules: RuleSet | None, policy: SavedPolicy | None) -> RuleList:
     """Return a run's answer, or no rules if it has not ended. A long policy has no `rules`."""
     return policy.policy.rules if policy else rules.rule_list if rules else RuleList()
+
+
+def as_spelt(rules: RuleSet | None, policy: SavedPolicy | None) -> Spelt:
+    """Write a run's answer as its snapshots and its births do."""
+    scores = rules.odds.scores if rules and rules.odds else None
+    return [
+        (rule_text(to_text(condition), scores[head] if scores else ""), head)
+        if isinstance(head, int)
+        else (rule_text(to_text(condition), to_text(head)), 0)
+        for condition, head in delivered(rules, policy)
+    ]

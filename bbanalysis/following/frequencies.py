@@ -13,17 +13,20 @@ from bbanalysis.counting.groups import Groups
 from bbanalysis.counting.of_a_folder import splitter_of
 from bbanalysis.counting.programs import TermSplitter
 from bbanalysis.counting.spellings import plainest
+from bbanalysis.counting.sums import SumSplitter
 from bbanalysis.judging.identity import MOST_NEAR, WantedBlock, WantedTerm
 from bbanalysis.judging.parts import WantedPart
 from bbanalysis.judging.patterns import WantedPattern, is_pattern
 from bbanalysis.judging.proof import Prover
+from bbanalysis.judging.sums import WantedInSums
 from bbanalysis.spaces.space import ESTIMATED, Group
+from bbanalysis.spaces.sums import term_in
 from bbanalysis.tasks.choice import task_of
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.rundir import Run
 
-Wanted = WantedBlock | WantedPart | WantedPattern
+Wanted = WantedBlock | WantedPart | WantedPattern | WantedInSums
 
 
 class Neighbour(NamedTuple):
@@ -48,6 +51,16 @@ def wanted_in(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> list[Wan
         terms = [WantedTerm(text, splitter) for text in blocks]
         return [*terms, *(WantedPattern(text, splitter) for text in parts)]
     prover = Prover(splitter.space)
+    if isinstance(splitter, SumSplitter):
+        return [
+            *(
+                WantedTerm(text, splitter)
+                if term_in(text)
+                else WantedBlock(text, splitter, prover, ternary)
+                for text in blocks
+            ),
+            *(WantedInSums(text, splitter, prover) for text in parts),
+        ]
     return [
         *(WantedBlock(text, splitter, prover, ternary) for text in blocks),
         *(
@@ -75,7 +88,7 @@ def count_chosen(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> Count
     for place, step in enumerate(steps):
         columns = run.snapshot_arrays(step)
         try:
-            held = np.array(list(map(holds, columns["condition"].tolist())), bool)
+            held = np.array(list(map(holds, splitter.texts(columns))), bool)
         except InputError as error:
             raise RunFolderError(f"damaged snapshot {run.snapshot_path(step)}: {error}") from None
         copies = held.reshape(-1, len(chosen)) * columns["numerosity"][:, None]

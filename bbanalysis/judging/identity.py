@@ -5,7 +5,6 @@ from collections.abc import Hashable, Mapping
 
 from bbanalysis.canonical import Canonicalizer
 from bbanalysis.counting.blocks import Block, Splitter
-from bbanalysis.counting.programs import TermSplitter
 from bbanalysis.counting.spellings import plainest
 from bbanalysis.judging.proof import Prover
 from bbanalysis.spaces.domain_space import DomainSpace
@@ -84,11 +83,11 @@ class WantedBlock:
 
 
 class WantedTerm(WantedBlock):
-    """A block of arithmetic programs. Its coefficient does not count."""
+    """A block of arithmetic programs, or of a fit's sums. Its coefficient does not count."""
 
     is_empty = False
 
-    def __init__(self, typed: str, splitter: TermSplitter) -> None:
+    def __init__(self, typed: str, splitter: Splitter) -> None:
         self.splitter = splitter
         try:
             self.terms = splitter.split(typed.strip())

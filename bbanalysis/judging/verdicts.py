@@ -19,6 +19,7 @@ from bbanalysis.judging.status import (
     kept_since,
 )
 from bbanalysis.spaces.space import ESTIMATED, PROVED, Group
+from bbanalysis.spaces.sums import are_terms
 
 MOST_UNSEEN = 1000  # of the blocks that took off, but that the sample is too coarse to judge
 ACCURATE_SHARE = 0.75  # of a block's experienced holders, where there is no target
@@ -51,8 +52,10 @@ def judge_rules(census: Census, prover: Prover, places: Mapping[int, int]) -> pd
     rules or, until there are any, all that are kept. The TRUE that ends a list is never one.
     """
     blocks = measured(census, prover)
-    if not prover.space.knows_answers:  # a rule's error is of the rows that it decides, not of all
-        blocks.loc[:, ["correct", "correct_by", "certainty"]] = pd.NA, "", ""
+    # A rule's error is of the rows that it decides, not of all. A term gives no answer at all.
+    unjudged = are_terms(blocks["block"]) | (not prover.space.knows_answers)
+    blocks.loc[unjudged, ["correct_by", "certainty", "counterexample"]] = ""
+    blocks.loc[unjudged, "correct"], blocks.loc[unjudged, ["precision", "coverage"]] = pd.NA, np.nan
     blocks["rule"], blocks["took_off"] = pd.Series(places, dtype="Int64"), kept_since(census)
     delivered, kept = blocks["rule"].notna(), blocks["final_frequency"] > 0
     blocks["status"] = np.select([delivered, kept], [DELIVERED, KEPT], GONE)

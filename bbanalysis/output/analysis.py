@@ -22,8 +22,10 @@ from bbanalysis.output.figures.recurring import draw_recurring, mean_curves, rec
 from bbanalysis.output.figures.trends import draw_trends
 from bbanalysis.programs.primitives import to_deap
 from bbanalysis.programs.translation import program_to_sympy, to_sympy
+from bbanalysis.spaces.sums import term_in
 from xcsgp.display import Displayed, Glance
 from xcsgp.errors import InputError
+from xcsgp.language import parse
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -97,6 +99,10 @@ class Analysis(Displayed):
         """The path of the page."""
         return self.out / "report.html"
 
+    @property
+    def has_sums(self) -> bool:
+        return any(run.has_sums for run in self.runs)
+
     @cached_property
     def blocks(self) -> pd.DataFrame:
         """A row per block, group and run."""
@@ -158,6 +164,10 @@ class Analysis(Displayed):
     def to_sympy(self) -> list[Any]:
         """Return the building blocks as sympy objects, those of most runs first."""
         convert = program_to_sympy if self.runs[0].task.has_terms else to_sympy
+        if self.has_sums:
+            from xcsgp.rules.exports import as_sympy
+
+            return [as_sympy.to_sympy(term_in(b) or parse(b)) for b in self._handed_back()]
         return list(map(convert, self._handed_back()))
 
     def to_deap(self, pset: Any = None) -> list[str]:

@@ -135,7 +135,8 @@ def _print_several(condition: str, blocks: list[str]) -> None:
 
 def _print_nearest(nearest: list[Neighbour], info: RunInfo) -> None:
     if nearest:
-        shared = "values" if info.settings.get("arithmetic") else "points"
+        is_term = info.may_hold_sums and nearest[0].estimated  # a table's rows are all counted
+        shared = "values" if is_term or info.settings.get("arithmetic") else "points"
         print(f"The nearest blocks that did occur, and the share of {shared} in common:")
     for each in nearest:
         print(f"{percent(each.shared, each.estimated):>9}  {one_line(each.block)}")

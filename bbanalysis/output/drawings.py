@@ -19,7 +19,8 @@ def draw_run(run: Findings, folder: Path, formats: Sequence[str]) -> Drawings:
     def saved(name: str, draw: Callable[..., None], kind: str = "") -> Drawings:
         return drawn(partial(draw, run), folder / f"{run.name}-{name}", formats, kind)
 
-    drawings = {} if run.task.has_terms else saved("containment", draw_containment, "containment")
+    has_terms = run.task.has_terms or run.has_sums
+    drawings = {} if has_terms else saved("containment", draw_containment, "containment")
     for action in run.actions:
         drawings |= saved(f"action-{action}", partial(draw_trends, action=action), "trends")
     for name, figure in run.task.figures.items():

@@ -16,7 +16,7 @@ from xcsgp.errors import InputError
 from xcsgp.extraction.scoring import NEARLY
 from xcsgp.plain_text import one_line, percent
 
-MOST_PRINTED = 8  # blocks of a group
+MOST_PRINTED, MOST_TERMS = 8, 24  # blocks of a group
 MOST_GROUPS = 8
 MOST_PARTS = 6
 LONGEST_PRINTED = 300  # characters of a program's block
@@ -24,20 +24,21 @@ LONGEST_PRINTED = 300  # characters of a program's block
 
 def print_analysis(analysis: Analysis) -> None:
     runs, task = analysis.runs, analysis.runs[0].task
-    basis = population_of(task.info).basis(task)
+    basis = population_of(task.info, analysis.has_sums).basis(task)
     print(*map(one_line, [*wording.headline(runs), basis]), sep="\n")
     groups = list(analysis.recurrence.groupby(["action", "payoff"]))
     groups.sort(key=lambda group: -task.payoff_rank(group[0][1]))
-    unprinted = len(analysis.recurrence)
+    unprinted, most = len(analysis.recurrence), MOST_TERMS if analysis.has_sums else MOST_PRINTED
     for (action, payoff), blocks in groups[:MOST_GROUPS]:
         print("\n" + one_line(wording.group_heading(task, action, payoff)))
-        _print_blocks(analysis, blocks[:MOST_PRINTED])
-        unprinted -= len(blocks[:MOST_PRINTED])
+        _print_blocks(analysis, blocks[:most])
+        unprinted -= len(blocks[:most])
     _print_others(analysis)
     print()
     if unprinted:
         print(f"The report has {wording.count(unprinted, 'more building block')}.")
-    _print_parts(analysis)
+    if not analysis.has_sums:  # whose terms have their folds beside them
+        _print_parts(analysis)
     for line in wording.lineage_sentences(analysis.lineage, task):
         print(line)
     for run in runs:
@@ -96,6 +97,10 @@ def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
     if task.has_terms:
         columns = {"explains": columns["covers"]} if task.share else {}
         columns["at the end"] = [f"{copies:,.0f}" for copies in blocks["final_frequency"]]
+    if analysis.has_sums:
+        folds, found = task.folds()
+        shown = [f"{found[text]} of {folds}" if text in found else "-" for text in blocks["block"]]
+        columns = {"folds": shown} if found else {}
     if len(analysis.runs) > 1:
         columns = {"runs": blocks["runs"].map(str)} | columns
     if len(analysis.runs[0].curves) > 1:

@@ -12,12 +12,15 @@ from bbanalysis.explaining.findings import Findings
 from bbanalysis.explaining.population import delivered
 from bbanalysis.judging.status import ESTABLISHED
 from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED
+from bbanalysis.spaces.sums import are_terms
 from bbanalysis.tasks.task import TaskView
 from xcsgp.plain_text import percent
 from xcsgp.rundir import RunInfo
 
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
+    if info.fits_numbers:
+        return "All rules"
     if info.population == "lists":
         return f"Rules for {info.action_name(action)}"
     if info.population == "programs":
@@ -37,7 +40,7 @@ def group_heading(task: TaskView, action: int, payoff: str) -> str:
 
 
 def with_action_names(info: RunInfo, table: pd.DataFrame) -> pd.DataFrame:
-    if info.population == "programs":
+    if info.population == "programs" or info.fits_numbers:
         return table.drop(columns=["action", "payoff"], errors="ignore")
     return table.assign(action=list(map(info.action_name, table["action"])))
 
@@ -60,15 +63,22 @@ def headline(runs: Sequence[Findings]) -> list[str]:
 def _of_lists(runs: Sequence[Findings]) -> list[str]:
     found = [len(run.building_blocks) for run in runs]
     if not any(found):
+        if runs[0].run.info.fits_numbers:
+            return ["The model is a constant, and so has no building block."]
         return ["There is no rule but TRUE, and so no building block."]
     subject = "The median run has" if len(runs) > 1 else "The run has"
     blocks = count(median(found), "building block")
     matched = f"match{'es' * (median(found) == 1)} {_coverages(runs)} of the {runs[0].task.points}"
-    sentences = [f"{subject} {blocks}, which {matched}."]
-    if all(delivered(run.rules, run.policy) for run in runs):
-        sentences.append("Each is a rule's condition, and the last rule, TRUE, answers the rest.")
-    else:
+    has_sums = any(run.has_sums for run in runs)
+    sentences = [f"{subject} {blocks}{f', which {matched}' * (not has_sums)}."]
+    if not all(delivered(run.rules, run.policy) for run in runs):
         sentences.append("Until a run ends, they are the rules of all the lists that it keeps.")
+    elif has_sums:
+        has_rules = not all(are_terms(run.building_blocks["block"]).all() for run in runs)
+        condition = ", or a rule's condition" * has_rules
+        sentences.append(f"Each is a term without its coefficient{condition}.")
+    else:
+        sentences.append("Each is a rule's condition, and the last rule, TRUE, answers the rest.")
     if len(runs) > 1:
         times = pd.concat([run.building_blocks for run in runs]).value_counts(["action", "block"])
         most = int((times > len(runs) / 2).sum())

@@ -5,13 +5,21 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from bbanalysis.spaces.space import LOW, Space
+from bbanalysis.spaces.sums import term_in
 from bbanalysis.tasks.task import Language, Measure, Outcome, TaskView
 from xcsgp.data.table import ExactColumns, Table
-from xcsgp.plain_text import percent
+from xcsgp.errors import DomainError, did_you_mean
+from xcsgp.language import input_names
+from xcsgp.language.bitsets import to_bits
+from xcsgp.language.syntax import Expression, calculated_inputs
+from xcsgp.plain_text import amount, percent
+from xcsgp.rules import RuleSet
+from xcsgp.rules.formulas import FormulaCells
 from xcsgp.rundir import Run
-from xcsgp.rundir.fit_record import FitRecord
+from xcsgp.rundir.fit_record import FitRecord, NumberHeldOut
 from xcsgp.rundir.rows import load_table
 from xcsgp.rundir.schema import ROWS_FILE
 
@@ -31,6 +39,24 @@ class TableSpace(Space):
             for column in rows.columns
             if column.kind == "integer" and not float(column.missing or 0) % 1
         ]
+
+    def matched(self, text: str) -> int:
+        """A term matches the rows on which it is not 0."""
+        return to_bits(self.values(term) != 0) if (term := term_in(text)) else super().matched(text)
+
+    def values(self, term: Expression) -> NDArray[np.float64]:
+        """Work out a term. It counts as 0 where it has no value."""
+        cells = self._cells
+        for name in input_names(term):
+            if name not in cells.records:
+                raise DomainError(f"unknown input '{name}'.{did_you_mean(name, cells.records)}")
+            if name in calculated_inputs(term) and not cells.records[name].holds_numbers:
+                raise DomainError(f"'{name}' holds no numbers, so a term can only test it")
+        return np.nan_to_num(cells.values(term), posinf=0, neginf=0)
+
+    @cached_property
+    def _cells(self) -> FormulaCells:
+        return FormulaCells(self.rows.cells, self.rows.columns, self.size)
 
     def table(self, bits: int) -> pd.DataFrame:
         return pd.DataFrame(self.rows.cells, 1 + np.arange(self.size))[self.flags(bits)]
@@ -62,7 +88,6 @@ class OfATable(TaskView):
             self.step_meanings = [("Step", "One of the equal shares of the search's work.")]
         if self.info.fits_numbers:
             self.measure = Measure("Mean error on training rows", "mean_error")
-            self.rule_heads = "Formula", "Training rows that it answers", "Mean error on those"
 
     @cached_property
     def record(self) -> FitRecord | None:
@@ -85,6 +110,8 @@ class OfATable(TaskView):
     def performance(self, runs: Sequence[Outcome]) -> list[str]:
         if (rules := runs[0].rules) is None:
             return ["The fit has not ended, and has no rules yet."]
+        if self.info.fits_numbers:
+            return self._errors(rules, runs[0].curves.index[-1])
         training = f"{percent(rules.accuracy)} of {rules.checked_on}"
         record, end = self.record, runs[0].curves.index[-1]
         if record is None or record.test_accuracy is None or record.problems != end:
@@ -102,8 +129,20 @@ class OfATable(TaskView):
             f"and on {training}.",
         ]
 
+    def _errors(self, rules: RuleSet, end: int) -> list[str]:
+        training = f"{amount(rules.mean_error or 0, 3)} on {rules.checked_on}"
+        record = self.record
+        if not record or record.problems != end or not isinstance(record.held_out, NumberHeldOut):
+            return [f"The model's mean error is {training}.", "It was not tested on other rows."]
+        return [
+            f"The model's R² is {record.held_out.r2:.3f} on held-out rows ({record.tested_on}).",
+            f"Its mean error is {amount(record.held_out.mean_error, 3)} there, and {training}.",
+        ]
+
     def folds(self) -> tuple[int, Mapping[str, int]]:
-        return (self.record.folds, self.record.recurring) if self.record else super().folds()
+        if (record := self.record) is None:
+            return super().folds()
+        return record.folds, record.recurring | record.recurring_terms
 
     def facts(self) -> dict[str, str]:
         record = self.record

@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,9 @@ from xcsgp.language.columns import Columns
 from xcsgp.language.evaluator import remembering
 from xcsgp.language.syntax import Expression
 from xcsgp.learners.protocols import Snapshot
+from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import Rule, RuleList
-from xcsgp.rundir.lineage import BIRTH, NOBODY, SEARCH, Births, join_texts
+from xcsgp.rundir.lineage import BIRTH, NOBODY, SEARCH, Births, join_texts, rule_text
 from xcsgp.rundir.schema import SNAPSHOT_COLUMNS
 from xcsgp.search.drafts import Draft
 
@@ -41,31 +42,52 @@ class Evidence(NamedTuple):
         return float(predicted.sum() / count), float(abs(earned - predicted).sum() / count)
 
 
+class Card(RuleList):
+    """A scorecard's rules, which know the points of each class."""
+
+    scores: list[str]
+
+    @classmethod
+    def of(cls, rules: RuleList, odds: Odds | None) -> Self | RuleList:
+        if odds is None:
+            return rules
+        card = cls(rules)
+        card.scores = odds.scores
+        return card
+
+
+Key = tuple[str, int, str]
+"""A rule's condition, its action, and its formula or its class's points, if it has those."""
+
+
 class Family:
     """When each rule first stood in a list that was kept, and which rule it was made from."""
 
     def __init__(self) -> None:
         self.step = 0
-        self.records: dict[tuple[str, int | str], tuple[int, int, int, int]] = {}
-        """By a rule's text and head: its id, its step, its parent's id, and what made it."""
-        self._fitted = RuleList()
+        self.records: dict[Key, tuple[int, int, int, int]] = {}
+        """A rule's id, its step, its parent's id, and what made it."""
+        self._fitted = list[Key]()
 
     def bear(self, rule: Rule, parent: Rule | None, made_by: int) -> None:
-        parent_id = self.records.get(_key(parent), [NOBODY])[0] if parent else NOBODY
-        self.records.setdefault(_key(rule), (len(self.records), self.step, parent_id, made_by))
+        self._record(_key(rule), _key(parent) if parent else None, made_by)
+
+    def _record(self, key: Key, parent: Key | None, made_by: int) -> None:
+        parent_id = self.records.get(parent, [NOBODY])[0] if parent else NOBODY
+        self.records.setdefault(key, (len(self.records), self.step, parent_id, made_by))
 
     def take(self, lists: Iterable[tuple[Draft | None, RuleList]]) -> list[RuleList]:
         """Record the rules that a search has made, given each draft and how it is spelt.
 
-        A list of sums has no draft, and comes from the list of sums before it.
+        A list of sums has no draft, and comes from the best such list before it.
         """
-        taken = []
+        taken, has_sums = [], False
         for draft, rules in lists:
             taken.append(rules)
             if draft is None:
-                for place, rule in enumerate(rules):
-                    self.bear(rule, (self._fitted[: place + 1] or [None])[-1], SEARCH)
-                self._fitted = rules
+                for place, key in enumerate(keys := _keys(rules)):
+                    self._record(key, [None, *self._fitted[: place + 1]][-1], SEARCH)
+                self._fitted, has_sums = self._fitted if has_sums else keys, True
                 continue
             # A table's list may have one more rule in front, which the search did not make.
             made = zip(draft.rules, rules[len(rules) - len(draft.rules) - 1 :], strict=False)
@@ -80,8 +102,8 @@ class Family:
         records = np.zeros(len(self.records), BIRTH)
         columns = np.array(list(self.records.values()), np.int64).reshape(-1, 4).T
         records["id"], records["step"], records["parent"], records["made_by"] = columns
-        records["mate"], records["action"] = NOBODY, [_action(head) for _, head in self.records]
-        text = join_texts([text for text, _ in self.records])
+        records["mate"], records["action"] = NOBODY, [key[1] for key in self.records]
+        text = join_texts([rule_text(text, formula) for text, _, formula in self.records])
         return Births(records, text, np.zeros(0, np.int64), len(records), self.step)
 
     def state(self) -> NDArray[np.str_]:
@@ -94,6 +116,7 @@ class Family:
 
 class ListLearner(ABC):
     warning: str | None = None
+    may_hold_sums = False
 
     def __init__(self) -> None:
         self.family = Family()
@@ -113,7 +136,7 @@ class ListLearner(ABC):
 
     @property
     def macroclassifiers(self) -> int:
-        return len(set().union(*self.kept))
+        return len(set().union(*map(_keys, self.kept)))
 
     @property
     def specificity(self) -> float:
@@ -127,25 +150,30 @@ class ListLearner(ABC):
     def snapshot(self) -> Snapshot:
         """A rule's figures are of the rows that it decides, in the best list that holds it."""
         evidence, kept, rows = self.evidence, self.kept, {}
-        holders = Counter(rule for each in kept for rule in dict.fromkeys(each))
+        holders = Counter(key for each in kept for key in dict.fromkeys(_keys(each)))
         for rules in kept:
             deciding = rules.deciding_by(evidence.matched)
-            for place, rule in enumerate(rules):
-                if rule not in rows:
-                    text, head = key = _key(rule)
-                    figures = *evidence.figures(rule, deciding == place), holders[rule] / len(kept)
-                    sizes = holders[rule], int(np.sum(deciding == place)), float(len(kept))
-                    born = self.family.records[key][1]
-                    rows[rule] = text, _action(head), *figures, *sizes, born, head
-        ranked = [rows[rule] for rule, _ in holders.most_common()]
-        names = [*SNAPSHOT_COLUMNS, *["formula"] * bool(evidence.values)]
+            for place, (rule, key) in enumerate(zip(rules, _keys(rules), strict=True)):
+                if key not in rows:
+                    figures = *evidence.figures(rule, deciding == place), holders[key] / len(kept)
+                    sizes = holders[key], int(np.sum(deciding == place)), float(len(kept))
+                    rows[key] = *key[:2], *figures, *sizes, self.family.records[key][1], key[2]
+        ranked = [rows[key] for key, _ in holders.most_common()]
+        names = [*SNAPSHOT_COLUMNS, *["formula"] * self.may_hold_sums]
         return dict(zip(names, map(list, zip(*ranked, strict=True)), strict=False))
 
 
-def _key(rule: Rule) -> tuple[str, int | str]:
+def _keys(rules: RuleList) -> list[Key]:
+    if isinstance(rules, Card):
+        return [_key(rule, rules.scores[_action(rule.head)]) for rule in rules]
+    return list(map(_key, rules))
+
+
+def _key(rule: Rule, points: str = "") -> Key:
     condition, head = rule
-    return to_text(condition), to_text(head) if isinstance(head, Expression) else head
+    formula = to_text(head) if isinstance(head, Expression) else points
+    return to_text(condition), _action(head), formula
 
 
-def _action(head: int | str | Expression) -> int:
+def _action(head: int | Expression) -> int:
     return head if isinstance(head, int) else 0

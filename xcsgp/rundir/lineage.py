@@ -13,6 +13,7 @@ MAKERS = "covering", "crossover", "mutation", "search", "reuse"
 COVERING, CROSSOVER, MUTATION, SEARCH, REUSE = range(len(MAKERS))
 NOBODY = -1
 END_OF_TEXT = 0xFF  # which UTF-8 never uses
+THEN = " THEN "
 
 _FIELDS = [
     ("id", "<i8"),
@@ -84,6 +85,11 @@ class Births(NamedTuple):
         ):
             raise RunFolderError(f"damaged {path}: its records do not fit together")
         return births
+
+
+def rule_text(condition: str, formula: str) -> str:
+    """Spell a rule of a list, which may end in a formula or in a scorecard's points."""
+    return condition + THEN + formula if formula else condition
 
 
 def join_texts(texts: list[str]) -> NDArray[np.uint8]:

@@ -192,6 +192,11 @@ class RunInfo(BaseModel):
         return self.fits_numbers or self.settings.get("prediction", "constant") != "constant"
 
     @property
+    def may_hold_sums(self) -> bool:
+        """Whether a rule may have a `formula` that is a sum of terms, as in a fit's own search."""
+        return self.table is not None and self.population == "lists"
+
+    @property
     def is_supervised(self) -> bool:
         """Whether the population is UCS's, which has a vote of its own and no complete map."""
         return self.settings.get("learner") == "ucs"
@@ -235,7 +240,7 @@ class RunInfo(BaseModel):
         missing = self.missing_columns
         columns = {name: kind for name, kind in SNAPSHOT_COLUMNS.items() if name not in missing}
         columns |= {"size": int} if self.population == "programs" else {}
-        return columns | {"formula": str} if self.computes else columns
+        return columns | {"formula": str} if self.computes or self.may_hold_sums else columns
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -9,10 +9,12 @@ from bbanalysis.drawing.curves import Curve, draw_curves
 from bbanalysis.drawing.labels import labels
 from bbanalysis.drawing.scales import show_frequencies
 from bbanalysis.drawing.sheet import NothingToDraw, Sheet
+from bbanalysis.drawing.timeline import draw_timeline
 from bbanalysis.explaining.findings import Findings
 from bbanalysis.explaining.population import population_of
 from bbanalysis.output.wording import group_title
 from bbanalysis.spaces.space import LOW
+from bbanalysis.spaces.sums import are_terms
 from xcsgp.figures import PAGE_WIDTH, mark_changes
 
 SERIES = ["action", "payoff", "block"]
@@ -50,6 +52,8 @@ def draw_recurring(
         raise NothingToDraw("this figure needs a building block, and two steps that all runs span")
     task, runs = findings[0].task, len(findings)
     several, steps = runs > 1, means.index.to_numpy()
+    has_sums = task.info.may_hold_sums and bool(are_terms(blocks["block"]).any())
+    names_groups = not task.holds_programs and (not has_sums or blocks["action"].nunique() > 1)
 
     def group(action: int, payoff: str) -> str:
         ((title,),) = labels([group_title(task.info, action, payoff)], 34)
@@ -62,15 +66,18 @@ def draw_recurring(
             f"recurring{row.Index}",
             mark="~" * findings[0].is_unproved(row),
             remark="; ".join(
-                [group(row.action, row.payoff)] * (not task.holds_programs)
+                [group(row.action, row.payoff)] * names_groups
                 + [f"{row.runs} of {runs} runs"] * several
             ),
         )
         for row in blocks.itertuples()
     ]
     title = "Building blocks" + " that recur" * int(blocks["runs"].max() > 1)
-    title += f": the mean of {runs} runs" * several
+    title += f": {'any' if has_sums else 'the mean'} of {runs} runs" * several
     sheet.figure.set_label(title)
+    if has_sums:
+        draw_timeline(sheet, title, steps, task.unit, curves)
+        return
     sheet.add_row(2.7)
     axes = sheet.add_axes(3.6, [title])
     _, key = draw_curves(axes, steps, task.unit, curves, 40, dots=task.keeps_lists)

@@ -9,6 +9,7 @@ import pandas as pd
 from bbanalysis.drawing.curves import Curve, draw_curves
 from bbanalysis.drawing.scales import fitted_line, show_frequencies, show_steps
 from bbanalysis.drawing.sheet import LINE, NothingToDraw, Sheet, curve_id, heading, note
+from bbanalysis.drawing.timeline import draw_timeline
 from bbanalysis.explaining.findings import MOST_FREQUENT, Findings
 from bbanalysis.explaining.population import population_of
 from bbanalysis.output.wording import group_heading, group_title
@@ -34,8 +35,9 @@ def trend_rows(run: Findings, action: int) -> Rows:
         rows[block.payoff if len(payoffs) <= 2 else ""].append(block)
     for payoff, ranked in rows.items():
         building = [block for block in ranked if block.building_block]
-        others = [block for block in ranked[:MOST_FREQUENT] if not block.building_block]
-        rows[payoff] = building + others
+        # A sum's own terms would take all of the first places.
+        first = ranked[: MOST_FREQUENT + run.has_sums * (len(building) + MOST_FREQUENT)]
+        rows[payoff] = building + [block for block in first if not block.building_block]
     return dict(rows)
 
 
@@ -45,6 +47,10 @@ def draw_trends(run: Findings, sheet: Sheet, action: int) -> None:
         raise NothingToDraw(f"{run.run.path} needs two snapshots and a block of action {action}")
     groups = " and ".join(group_title(info, action, payoff or ALL) for payoff in rows)
     sheet.figure.set_label(f"Seed {run.seed}, {groups}: frequencies of the leading blocks")
+    if run.has_sums:
+        curves = [curve_of(run, block, with_payoff=False) for block in rows[ALL]]
+        draw_timeline(sheet, groups, steps, run.task.unit, curves)
+        return
     # With short names, a phone has room for the regression and the legend side by side.
     is_short = all(len(b.block) <= 24 for row in rows.values() for b in row if b.building_block)
     first, last, columns = (3.2, 2.3, 26) if is_short else (2.8, 2.65, 29)

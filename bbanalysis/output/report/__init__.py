@@ -28,7 +28,7 @@ def render_report(analysis: Analysis, drawings: Drawings, catalogues: Sequence[s
         drawings=drawings,
         analysis=analysis,
         task=task,
-        population=population_of(task.info),
+        population=population_of(task.info, analysis.has_sums),
         info=task.info,
         facts=facts(analysis),
         trend_rows=trend_rows,

@@ -53,6 +53,7 @@ def catalogue(run: Findings, census: Census, runs: int) -> str:
         "unproved": run.task.unproved,
         "origins": {row.block: wording.origin(row, run.task) for row in run.lineage.itertuples()},
     }
+    content |= {"terms": True} if run.has_sums else {}
     content |= run.task.page_data(listed["block"], runs)
     # No tag may open or close inside the element that holds this.
     return re.sub("<(?![ =])", r"\\u003c", to_json(content).decode())

@@ -8,7 +8,8 @@ from bbanalysis.spaces.space import PROVED
 
 def facts(analysis: Analysis) -> dict[str, str]:
     runs, first = analysis.runs, analysis.runs[0]
-    info, unit, population = first.run.info, first.task.unit, population_of(first.run.info)
+    info, unit = first.run.info, first.task.unit
+    population = population_of(info, analysis.has_sums)
     ends = sorted({int(run.curves.index[-1]) for run in runs})
     length = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
     snapshots = wording.count(max(len(run.curves) for run in runs), "snapshot")
@@ -26,6 +27,8 @@ def facts(analysis: Analysis) -> dict[str, str]:
         by_meaning += ", or z3 proves that they match the same points"
     if first.task.space.certainty == PROVED:
         by_meaning = "if they match the same points"
+    if analysis.has_sums:
+        by_meaning += ", or they are terms whose values on the training rows are in proportion"
     if first.task.has_terms:
         by_meaning = "if their values on some sample points are in proportion"
     found["Two blocks are one"] = by_meaning if analysis.options.identity == "meaning" else by_form

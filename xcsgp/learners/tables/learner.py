@@ -10,7 +10,7 @@ import numpy as np
 from xcsgp.data.table import Table
 from xcsgp.language import input_names
 from xcsgp.language.syntax import Truth
-from xcsgp.learners.lists import Evidence, ListLearner
+from xcsgp.learners.lists import Card, Evidence, ListLearner
 from xcsgp.learners.tables.counting import RuleCounter
 from xcsgp.learners.tables.empty_rows import rule_for_empty_rows, with_points
 from xcsgp.learners.tables.evidence import empty_rows, sampled, weighed
@@ -40,6 +40,7 @@ class TableLearner(ListLearner):
     """The search is made in one go. A step then shows it after one more share of its work."""
 
     history: History[Answer] | History[Regimes]
+    may_hold_sums = True
 
     def __init__(self, table: Table, settings: Settings, options: FitOptions) -> None:
         super().__init__()
@@ -91,7 +92,9 @@ class TableLearner(ListLearner):
                 self._kept, shown = self.family.take(drafts), held
 
     def _spelt(self, held: Answer | Regimes) -> RuleList:
-        return self._speller.rule_list(held) if isinstance(held, Draft) else held.rule_list
+        if isinstance(held, Draft):
+            return self._speller.rule_list(held)
+        return held.rule_list if isinstance(held, Regimes) else Card.of(held.rule_list, held.odds)
 
     def _of_numbers(self) -> Model:
         table, settings = self.whole, self.settings
@@ -129,7 +132,7 @@ class TableLearner(ListLearner):
             return counter.saved(conditions, borrowed, inflation)
 
         lists = {each: saved(each) for each in dict.fromkeys([chosen, *front])}
-        self._front = {each: lists[each].rule_list for each in lists}
+        self._front = {each: Card.of(own.rule_list, own.odds) for each, own in lists.items()}
         front = _rising({each: lists[each].size for each in front}, chosen)
         alone = [counter.saved([Truth.TRUE], np.zeros((1, len(costs))), 1.0)]
         sized = alone * bool(lists[front[0]].size) + [lists[each] for each in front]

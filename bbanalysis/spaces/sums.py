@@ -1,0 +1,41 @@
+"""Read the text of a fit's rule, which may end in a sum, and of a term of that sum."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.errors import ConditionError
+from xcsgp.language import input_names, parse, parse_formula
+from xcsgp.language.syntax import Expression
+from xcsgp.rundir.lineage import THEN
+
+
+@lru_cache(4096)
+def term_in(text: str) -> Expression | None:
+    """Read a block that is a term. A condition is none."""
+    with suppress(ConditionError):
+        if input_names(term := parse_formula(text)):
+            return term
+    return None
+
+
+def are_terms(blocks: Iterable[str]) -> NDArray[np.bool_]:
+    return np.array([term_in(block) is not None for block in blocks], bool)
+
+
+@lru_cache(4096)
+def sides_of(text: str) -> tuple[str, Expression | None]:
+    """Return a rule's condition and any sum. A sum that stands alone holds everywhere.
+
+    >>> sides_of('a = "x THEN y" THEN b'), sides_of("b"), sides_of("b > 1")
+    (('a = "x THEN y"', Input(name='b')), ('TRUE', Input(name='b')), ('b > 1', None))
+    """
+    pieces = text.split(THEN)
+    for cut in range(1, len(pieces)):  # a name or a category may hold the word too
+        with suppress(ConditionError):
+            parse(condition := THEN.join(pieces[:cut]))
+            return condition, parse_formula(THEN.join(pieces[cut:]))
+    return ("TRUE", term) if (term := term_in(text)) else (text, None)
