@@ -1,7 +1,9 @@
 """Tests such as `colour IN ("red", "blue")`, chosen for what some rows need."""
 
 import math
+from collections import defaultdict
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -64,6 +66,16 @@ class Subsets:
         choices = (np.flatnonzero(is_inside ^ (np.arange(len(sums)) == k)) for k in changes)
         tests = (self._test(tuple(each.tolist())) for each in choices if 0 < len(each) < len(sums))
         return [each for each in tests if each.cuts]
+
+    def apart(self, tests: list[Quantity]) -> list[Quantity]:
+        """Return tests that say the same as some others, and that name each category once."""
+        listed = [words_of(cast(Comparison, each.subject).right) for each in tests]
+        groups = defaultdict[tuple[bool, ...], list[int]](list)
+        for code, word in enumerate(self.words):
+            groups[tuple(word in each for each in listed)].append(code)
+        if max(map(sum, groups)) < 2:
+            return tests
+        return [self._test(tuple(codes)) for member, codes in groups.items() if any(member)]
 
     def _new_test(self, chosen: tuple[int, ...]) -> Quantity:
         test = is_among(self.name, (self.words[code] for code in chosen))

@@ -22,7 +22,6 @@ from xcsgp.search.terms.stock import Stock
 ROUNDS = 8  # of a scorecard, at an effort of 1
 STRICTER = 2, 5, 15  # times the prices, for the smaller scorecards of the front
 SMALL_SIZE, SMALL_LENIENCY, LARGE_LENIENCY = 12, 0.6, 0.5
-DEBUG = {}
 IMITATING = 0.25  # of a scorecard's terms
 SURE = 0.2  # of the labels' bits
 LUCK, MOST_SPARE = 2.0, 5  # bits, that each of a few more numbers of a scorecard gains by luck
@@ -36,9 +35,6 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
     rival = _length(cards[0]) if cards and not cards[0].is_a_list else math.inf
     stages = _stages(cards[0], nothing.cost) if cards else 1
     best = search.best_list(given, rival, stages) if proposer.quantities else nothing
-    DEBUG.update(
-        card=cards and cards[0], rival=rival, best=best, bits=judge.bits(best), null=nothing.cost
-    )
     # The discount for many classes is only for tables in which something has been found.
     lengths = [judge.undiscounted(each, each.cost) for each in search.seen.values() if each.rules]
     lengths += map(_undiscounted, cards)

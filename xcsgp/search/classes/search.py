@@ -18,7 +18,6 @@ from xcsgp.search.search import ListSearch
 
 WORK, USUAL_ROWS, FEWEST_ROWS = 5e8, 3000, 1200  # it grows with the root of rows times classes
 LEAST_EFFORT = 0.1
-DEBUG = {}
 # Each start's share of the work, and how far behind a scorecard a list may then be, and go on.
 STAGES = (0.03, 0.4), (0.12, 0.05)
 CLOSE, GAIN_TO_BITS = 10.0, 0.4  # bits that always count as close; a scorecard's gain, to its bits
@@ -54,7 +53,6 @@ class ClassSearch(ListSearch):
         judge, best = self.judge, self.seeded(self.nothing, given)
         for stage, (share, hope) in enumerate(STAGES, 1):
             best = self._from_each_start(best, share)
-            DEBUG[share] = round(judge.bits(best))
             behind = judge.bits(best) - rival - CLOSE
             if stage >= stages and behind > hope * min(
                 rival, GAIN_TO_BITS * (self.nothing.cost - rival)

@@ -26,10 +26,10 @@ from xcsgp.search.terms.responses import Numbers
 from xcsgp.search.terms.rounding import round_within
 from xcsgp.search.terms.search import TermSearch
 from xcsgp.search.terms.shortlist import Shortlist
-from xcsgp.search.terms.stock import FEWEST_ROWS
 
 WORST = 12.0  # bits, that one row can cost under another regime's formula
 REALIGNMENTS = 4
+USUAL_SIZE = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +148,9 @@ class Regimes:
                 yield replace(self, sums=tuple(sums))
 
     def polished(self) -> "Regimes":
-        pairs, reading = zip(self.rows, self.sums, strict=True), self.scale.pricing.reading / 2
+        """The longer the list is, the more each number must earn."""
+        pairs = zip(self.rows, self.sums, strict=True)
+        reading = self.scale.pricing.reading * self.size / USUAL_SIZE
         sums = (projected(self.scale.search(rows), each, reading) for rows, each in pairs)
         return replace(self, sums=tuple(sums))
 
@@ -214,7 +216,7 @@ def realigned(best: Regimes, proposer: Proposer, judge: Judge, is_smooth: bool) 
         search.clock.allow(math.inf)
         draft = search.improved(Draft(objective, rules), search.judge)
         is_same = np.array_equal(draft.deciding, best.draft.deciding)
-        if is_same or min(map(len, rows_of(draft))) < 2 * FEWEST_ROWS:
+        if is_same or min(map(len, rows_of(draft))) < scale.pricing.stock.smallest_regime:
             break
         starts = [best.sums[head] for head in objective.heads(draft.totals)]
         if (trial := best.redrawn(draft, starts, is_smooth)).bits >= best.bits:

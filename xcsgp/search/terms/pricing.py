@@ -10,10 +10,12 @@ from xcsgp.search import prices
 from xcsgp.search.quantities import Floats
 from xcsgp.search.terms.factors import SMOOTH, Factor, Shape, Term, columns_of, size_of_terms
 from xcsgp.search.terms.fitting import Sum
-from xcsgp.search.terms.stepwise import Offers
+from xcsgp.search.terms.stepwise import LEAST_NEW, Offers
 from xcsgp.search.terms.stock import Stock
 
 SLACK = 0.4
+# A difference of two like columns may be a law. One of two like hinges is more often an accident.
+LEAST_NEW_SHAPE = 0.02
 FORBIDDEN = 1e9  # bits
 
 
@@ -83,7 +85,14 @@ class Pricing:
         naming = np.pad(self.naming, (0, len(places)), "edge")
         against = np.where(signs, FORBIDDEN, self.contrary)
         signs = np.where(signs, signs, np.sign(leanings))
-        return Offers(bits, columns, naming, signs, against, nodes, self.nodes - 1, self.overlap)
+        is_plain = [len(term) == 1 and not term[0].has_constant for term in terms]
+        least = np.where(is_plain, LEAST_NEW, LEAST_NEW_SHAPE)
+        return Offers(
+            bits, columns, naming, signs, against, nodes, self.nodes - 1, self.overlap, least
+        )
+
+    def has_room_for(self, terms: Sequence[Term]) -> bool:
+        return sum(self._facts(term)[4] for term in terms) < self.nodes
 
     def own(self, term: Term) -> float:
         luck, _, reading, *_ = self._facts(term)

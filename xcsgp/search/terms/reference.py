@@ -24,9 +24,10 @@ def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
     """Improve a sum that has been found at the full price. Each number now costs `reading`."""
     pricing, stock = search.pricing, search.pricing.stock
     plain = [(each,) for each in stock.screened.factors[: stock.without_constants]]
-    terms = list(dict.fromkeys([*found.terms, *plain]))
-    if not found.terms or len(search.rows) * len(terms) ** 2 > MOST_WORK:
+    if not found.terms:
         return found
+    is_affordable = len(search.rows) * (len(plain) + len(found.terms)) ** 2 < MOST_WORK
+    terms = list(dict.fromkeys([*found.terms, *plain * is_affordable]))
     # The short sum's columns were picked to suit these labels, and the long one's were not.
     picking = 2 * pricing.naming[len(frozenset().union(*map(columns_of, found.terms)))]
     short, long = (_best_ridge(search, each, found) for each in (list(found.terms), terms))
@@ -37,7 +38,7 @@ def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
         response=search.response.as_predicted(reference.scores),
     )
     best = copying.fitted(found.terms, found.scores)
-    best = [best, *copying.improved(best, ROUNDS)][-1]
+    best = copying.untangled([best, *copying.improved(best, ROUNDS)][-1])
     return best._replace(cost=search.response.bits(best.scores)) if best.terms else found
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.search.quantities import Floats
-from xcsgp.search.terms.factors import Factor, Term
+from xcsgp.search.terms.factors import Factor, Shape, Term
 from xcsgp.search.terms.fitting import FAINT, Sum, fit_sum, is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.responses import Response, Slopes
@@ -115,6 +115,18 @@ class TermSearch:
         stepwise = self._stepwise(terms, found, *self._telling(self.response.slopes(found.scores)))
         stepwise.descend(times)
         return self.fitted([terms[place] for place in stepwise.chosen], found.scores)
+
+    def untangled(self, found: Sum) -> Sum:
+        """Give each category one term at most, so that a reader can look its effect up."""
+        terms = list(found.terms)
+        for subsets in self.pricing.stock.subsets:
+            own = [t for t in terms if len(t) == 1 and t[0].shape is Shape.ABOVE]
+            own = [t for t in own if self.pricing.stock.subsets_of(t[0].quantity) is subsets]
+            apart = subsets.apart([term[0].quantity for term in own])
+            terms = [t for t in terms if t not in own] + [(Factor(Shape.ABOVE, q),) for q in apart]
+        if set(terms) == set(found.terms) or not self.pricing.has_room_for(terms):
+            return found
+        return self.fitted(terms, found.scores)
 
     def alone(self, found: Sum) -> Iterator[Sum]:
         """Yield a sum of one term for each factor of a sum, and for each of their columns."""

@@ -107,7 +107,7 @@ class Shortlist:
             ):
                 factor = factor._replace(shape=Shape.ABOVE)
                 above = np.count_nonzero(factor.cut.rows[self.rows])
-                if min(above, len(self.rows) - above) >= 2 * FEWEST_ROWS:
+                if min(above, len(self.rows) - above) >= self.stock.smallest_regime:
                     return float(gains[place]) / (2 * math.log(2)), factor
         return None
 

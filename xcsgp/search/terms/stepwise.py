@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from xcsgp.search.quantities import Floats
 
-LEAST_NEW = 1e-3  # of a term's variance, that the chosen ones must leave unexplained
+LEAST_NEW = 1e-3
 LENIENCY = 0.5  # of the prices, in a shake
 MOST_MOVES, WORTH = 60, 0.05  # bits
 
@@ -28,6 +28,7 @@ class Offers(NamedTuple):
     nodes: Floats
     most_nodes: float
     overlap: float  # for each halving of what a term adds to the others
+    least_new: Floats  # of its variance, that the chosen ones must leave unexplained
 
 
 class Stepwise:
@@ -114,7 +115,7 @@ class Stepwise:
         drops = self._cost(left) + times * (offers.naming[named] - saved)
 
         naming = offers.naming[named[:, None] + (unnamed @ offers.columns.T).astype(np.intp)]
-        is_known, new_sizes = new_sizes < LEAST_NEW, np.maximum(new_sizes, LEAST_NEW)
+        is_known, new_sizes = new_sizes < offers.least_new, np.maximum(new_sizes, LEAST_NEW)
         swaps = self._cost(left[:, None] - new_pulls**2 / new_sizes)
         swaps -= times * offers.overlap * np.log2(new_sizes)
         swaps += times * (self._prices(new_pulls) + naming - saved[:, None])

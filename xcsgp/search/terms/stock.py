@@ -44,7 +44,7 @@ from xcsgp.search.terms.rounding import usual_of
 KNOTS = 8  # of a column, that are screened
 MOST_CELLS = 1.2e7  # of the screened matrix, beyond which columns get fewer knots
 FEWEST_ROWS = 8  # on each side of a knot
-THINNEST = 0.04  # of the rows, on each side of a bend
+THINNEST = 0.04  # of the rows, on each side of a bend, or of a test in a product
 LOG_RANGE = 2.0  # the ratio of a column's ends, under which its logarithm is nearly a line
 
 
@@ -106,6 +106,11 @@ class Stock:
     def without_constants(self) -> int:
         return sum(not each.has_constant for each in self.screened.factors)
 
+    @property
+    def smallest_regime(self) -> float:
+        """A formula for fewer rows would be fitted to their accidents. A constant needs fewer."""
+        return max(2 * FEWEST_ROWS, 2 * THINNEST * len(self.objective.weights) * self.arithmetic)
+
     def subsets_of(self, test: Quantity) -> Subsets | None:
         """Return the subsets of the column that a test names some categories of."""
         match test.subject:
@@ -126,7 +131,7 @@ class Stock:
         """A column comes once in a product, or as a square. One with a direction must keep it."""
         if len(term) > (MOST_FACTORS if self.arithmetic else 1):
             return False
-        if any(map(_is_thin, term)):
+        if any(_is_thin(each, len(term) > 1) for each in term):
             return False
         if len(term) > 1 and len(columns_of(term)) < sum(len(f.quantity.columns) for f in term):
             is_square = len(term) == 2 and term[0] == term[1] and term[0].shape is Shape.LINE
@@ -229,9 +234,17 @@ class Stock:
         return operate("min" if shape is Shape.CAP else "max", x, number(knot))
 
 
-def _is_thin(factor: Factor) -> bool:
-    """A slope that a few rows at the end of a column decide would be far off just beyond them."""
-    if factor.is_test or factor.shape in SMOOTH:
+def _is_thin(factor: Factor, in_product: bool) -> bool:
+    """A slope that a few rows decide would be far off just beyond them.
+
+    One that only two values lie on is a test in disguise.
+    """
+    shape, quantity, place = factor
+    if shape in SMOOTH or (factor.is_test and not in_product):
         return False
-    below, rows = factor.quantity.stops[factor.place], len(factor.quantity.order)
-    return bool(min(below, rows - below) < max(FEWEST_ROWS, THINNEST * rows))
+    is_low = shape in (Shape.CAP, Shape.SHORTFALL)
+    if not factor.is_test and (place if is_low else quantity.cuts - place) < 2:
+        return True
+    below, rows = quantity.stops[place - is_low], len(quantity.order)
+    above = rows - quantity.stops[place]
+    return bool(min(below, above) < max(FEWEST_ROWS, THINNEST * rows))
