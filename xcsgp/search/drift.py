@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.data.table import ExactColumns, Table
+from xcsgp.data.table import ExactColumns
 from xcsgp.language import input_names, matches
 from xcsgp.language.operators import OPERATORS, Units
 from xcsgp.language.syntax import (
