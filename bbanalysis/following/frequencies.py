@@ -20,7 +20,7 @@ from bbanalysis.judging.patterns import WantedPattern, is_pattern
 from bbanalysis.judging.proof import Prover
 from bbanalysis.judging.sums import WantedInSums
 from bbanalysis.spaces.space import ESTIMATED, Group
-from bbanalysis.spaces.sums import term_in
+from bbanalysis.spaces.sums import check_spelling, term_in
 from bbanalysis.tasks.choice import task_of
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.experiments.workers.collector import without_cycle_collection
@@ -52,6 +52,8 @@ def wanted_in(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> list[Wan
         return [*terms, *(WantedPattern(text, splitter) for text in parts)]
     prover = Prover(splitter.space)
     if isinstance(splitter, SumSplitter):
+        for text in (*blocks, *parts):
+            check_spelling(text)
         return [
             *(
                 WantedTerm(text, splitter)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from xcsgp.errors import ConditionError
 from xcsgp.language import input_names, parse, parse_formula
 from xcsgp.language.syntax import Expression
+from xcsgp.language.tokens import ParseError
 from xcsgp.rundir.lineage import THEN
 
 
@@ -20,6 +21,18 @@ def term_in(text: str) -> Expression | None:
         if input_names(term := parse_formula(text)):
             return term
     return None
+
+
+def check_spelling(typed: str) -> None:
+    """Of a text that is no condition and no term, name the slip of the reading that got further."""
+    slips = []
+    for read in (parse, parse_formula):
+        try:
+            read(typed)
+            return
+        except ParseError as slip:
+            slips.append(slip)
+    raise max(slips, key=lambda slip: slip.place)
 
 
 def are_terms(blocks: Iterable[str]) -> NDArray[np.bool_]:

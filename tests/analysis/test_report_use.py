@@ -10,6 +10,7 @@ import pytest
 import bbanalysis
 import xcsgp
 from bbanalysis.output import report as rendering
+from bbanalysis.spaces.sums import term_in
 from xcsgp.rundir.lineage import MAKERS
 
 RELEASED = Path(__file__).parents[1] / "formats/v2"
@@ -96,7 +97,11 @@ def test_every_block_of_a_table_can_be_read(visit, tmp_path):
     frame.to_csv(tmp_path / "t.csv", index=False)
     fit = xcsgp.fit(tmp_path / "t.csv", folds=2, out=tmp_path / "fit", jobs=1)
     page = visit(report_of(fit.out))
-    assert page.evaluate("[...kinds.values()].map(k => k.text).filter(t => !testOf(t))") == []
+    unread = page.evaluate("[...kinds.values()].map(k => k.text).filter(t => !testOf(t))")
+    for term in unread:  # of a scorecard, which is found by its text
+        assert term_in(term)
+        search(page, term)
+        assert term in page.locator("#results code").all_inner_texts()
     terms = "text => testOf(text).terms"
     for first, second, same in [
         ('`eye colour` IN ("a", "c")', "`Eye Colour` = c or a = `eye colour`", True),

@@ -147,7 +147,12 @@ def test_blocks_and_parts_are_counted_however_they_are_spelt(by_hand):
 
 @pytest.mark.parametrize("option", ["blocks", "parts"])
 def test_a_slip_in_a_term_is_named(option, by_hand):
-    for text, fault in ("log(gapp)", "mean.*gap"), ("log(`pays by`)", "holds no numbers"):
+    slips = {
+        "log(gapp)": "mean.*gap",
+        "log(`pays by`)": "holds no numbers",
+        "log(a": "expected '.'",
+    }
+    for text, fault in slips.items():
         with pytest.raises(xcsgp.InputError, match=fault):
             by_hand(**{option: [text]})
 

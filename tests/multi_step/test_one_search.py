@@ -73,8 +73,8 @@ def test_a_fit_saves_the_rules_of_the_lists_that_it_kept(tmp_path):
     (run,) = xcsgp.find_runs(tmp_path)
     assert run.steps() == list(range(5, 101, 5)) and run.info.population == "lists"
     last = run.snapshot().set_index(["condition", "action"])
-    for rule in fit.model.rules:
-        row = last.loc[rule.condition, rule.action]
+    for rule in fit.model.rules:  # a scorecard's TRUE has its points beside it
+        row = last[last["formula"] == ""].loc[rule.condition, rule.action]
         assert row["experience"] == sum(rule.counts) and row["prediction"] == 1000
     for smaller in fit.model.front:
         assert all((rule.condition, rule.action) in last.index for rule in smaller.rules)
