@@ -4,13 +4,15 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bbanalysis
 import xcsgp
+from bbanalysis.spaces.sums import term_in
 from tests.tables.test_fitting import NAMES, mixed
 from xcsgp.data.table import ExactColumns
-from xcsgp.language import input_names, matches, parse
+from xcsgp.language import input_names, matches, parse, parse_formula
 from xcsgp.language.spelling import name_text
 
 RELEASED = Path(__file__).parents[1] / "formats/v2"
@@ -46,6 +48,9 @@ def test_a_fitted_table(tmp_path):
     blocks, columns = analysis.blocks, ExactColumns(table.cells, table.columns)
     assert blocks["building_block"].any() and not blocks["correct"].dropna().all()
     for row in blocks[blocks["matches"] > 0].itertuples():
+        if term_in(row.block):  # of a scorecard that the search kept too
+            assert pd.isna(row.correct) and pd.isna(row.precision) and not row.certainty
+            continue
         rows = matches(parse(row.block), columns)
         right = table.labels[rows] == row.action
         assert (row.matches, row.correct, row.correct_by) == (rows.sum(), np.all(right), "table")
@@ -55,7 +60,10 @@ def test_a_fitted_table(tmp_path):
     name = next(column.name for column in table.columns if column.kind == "category")
     last = bbanalysis.plot(fit.out, parts=name_text(name)).rows.query("step == 100")
     rules = analysis.runs[0].run.snapshot()
-    reading = [name in input_names(parse(text)) for text in rules["condition"]]
+    reading = [
+        name in input_names(parse(row.condition)) + input_names(parse_formula(row.formula or "0"))
+        for row in rules.itertuples()
+    ]
     assert last["frequency"].sum() == rules["numerosity"][reading].sum() > 0
 
     page = analysis.report.read_text(encoding="utf-8")
