@@ -31,3 +31,4 @@ POLISHED_READING = 0.002  # of the geometric mean of the bits that a scorecard s
 NEGATION = 0.5
 OVERLAP = 0.4  # numbers, for each bit that the terms of a sum share
 CONTRARY = 1.0  # numbers, for a term that points another way than it would alone
+TANGLE = 0.5  # for each number of those two, beside its price to be read

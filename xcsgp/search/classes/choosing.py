@@ -32,9 +32,10 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
     if not (stock.quantities and judge.rules and judge.nodes >= 3):
         return Found(nothing, [nothing])
     cards = _scorecards(search, stock)
-    rival = _length(cards[0]) if cards and not cards[0].is_a_list else math.inf
+    if cards and not cards[0].is_a_list:
+        search.rival, search.rival_bits = cards[0], _length(cards[0])
     stages = _stages(cards[0], nothing.cost) if cards else 1
-    best = search.best_list(given, rival, stages) if proposer.quantities else nothing
+    best = search.best_list(given, stages) if proposer.quantities else nothing
     # The discount for many classes is only for tables in which something has been found.
     lengths = [judge.undiscounted(each, each.cost) for each in search.seen.values() if each.rules]
     lengths += map(_undiscounted, cards)
@@ -42,8 +43,8 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
     if min(lengths, default=math.inf) >= nothing.cost:
         return Found(nothing, [nothing])
     chosen: Answer
-    if rival < math.inf and _wins(cards[0], best, judge):
-        chosen = cards[0].polished()
+    if search.rival and _wins(search.rival, best, judge):
+        chosen = search.rival.polished()
     else:
         chosen = best = peeled(_polished(_settled(best, Reviser(proposer, judge)), search))
         if not best.rules:
@@ -65,7 +66,6 @@ def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
     cards = [card]
     for times in STRICTER[: 1 if likelihood.kinds > 4 else None]:
         cards.append(cards[-1].smaller(times))
-    search.rival = None if card.is_a_list else card
     return [each for each in cards if each.quantities]
 
 

@@ -38,6 +38,8 @@ class ClassSearch(ListSearch):
         self.chosen: Answer | None = None
         """What to deliver, once that is known. It need not be the shortest that was seen."""
         self.rival: Scorecard | None = None
+        self.rival_bits = math.inf
+        """The scorecard that the lists compete with, and its length at their prices."""
         self.history = History[Answer](self.clock)
         self.history.note([self.nothing])
 
@@ -45,18 +47,17 @@ class ClassSearch(ListSearch):
         """Give the next step a share of the work."""
         self.clock.allow(share * self.work)
 
-    def best_list(self, given: list[Conjunction], rival: float, stages: int) -> Draft:
-        """Search in ever longer stages, while a list may catch up with a scorecard of some bits.
+    def best_list(self, given: list[Conjunction], stages: int) -> Draft:
+        """Search in ever longer stages, while a list may catch up with the rival.
 
         So many `stages` are made in any case.
         """
         judge, best = self.judge, self.seeded(self.nothing, given)
+        stake = min(self.rival_bits, GAIN_TO_BITS * (self.nothing.cost - self.rival_bits))
         for stage, (share, hope) in enumerate(STAGES, 1):
             best = self._from_each_start(best, share)
-            behind = judge.bits(best) - rival - CLOSE
-            if stage >= stages and behind > hope * min(
-                rival, GAIN_TO_BITS * (self.nothing.cost - rival)
-            ):
+            is_behind = judge.bits(best) - self.rival_bits > CLOSE + hope * max(stake, 0)
+            if stage >= stages and is_behind:
                 return best
         self.allow(RESTARTS_SHARE)
         return self.restarted(best, judge)
@@ -85,8 +86,10 @@ class ClassSearch(ListSearch):
     def noted(self, draft: Draft) -> Draft:
         super().noted(draft)
         if self.history.is_due:
-            held = self.chosen, *self.kept, self.rival
-            self.history.note([each for each in held if each])
+            held: list[Answer | None] = [*self.kept]
+            is_ahead = self.rival_bits < self.judge.bits(self.kept[0])
+            held.insert(0 if is_ahead else len(held), self.rival)
+            self.history.note([each for each in (self.chosen, *held) if each])
         return draft
 
     def _covered(self, draft: Draft, judge: Judge) -> Draft:

@@ -65,10 +65,9 @@ class NumberSearch:
             return Found(nothing, [nothing])
         one = nothing
         if self.pricing.stock.arithmetic:
-            starts = [[each, *each.improved(FIRST_ROUNDS)] for each in map(constant, self.scales)]
-            for one in min(starts, key=lambda each: self._plain_bits(each[-1])):
-                self.history.note([one])
-            one = self._improved(one)
+            starts = [self._improved(constant(each), FIRST_ROUNDS) for each in self.scales]
+            self.history.note([one := min(starts, key=self._plain_bits)])
+            one = self._improved(one, self.rounds)
         several = self._regimes(one)
         chosen = min([one, *several], key=lambda each: each.bits)
         others = [one, *several]
@@ -86,8 +85,8 @@ class NumberSearch:
             front += [each] * (is_better or each is chosen)
         return Found(chosen, list(dict.fromkeys(front)))
 
-    def _improved(self, best: Regimes) -> Regimes:
-        for best in best.improved(self.rounds):  # noqa: B020
+    def _improved(self, best: Regimes, rounds: int) -> Regimes:
+        for best in best.improved(rounds):  # noqa: B020
             self.history.note([best])
         return best
 

@@ -28,9 +28,8 @@ class Pricing:
         self._pairing = prices.PAIRING + math.log2(len(self.naming))
         self.slack = SLACK * math.sqrt(1 + reading)
         """How many standard errors a coefficient may move, to be rounder."""
-        self.overlap, self.contrary = (
-            each * (1 + reading) for each in (prices.OVERLAP, prices.CONTRARY)
-        )
+        tangle = prices.TANGLE + reading
+        self.overlap, self.contrary = prices.OVERLAP * tangle, prices.CONTRARY * tangle
         self.doubts: dict[Term, float] = {}
         """How many times its usual variance a coefficient has had, since a few rows decide it."""
         self._facts = cache(self._new_facts)

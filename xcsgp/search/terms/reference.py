@@ -16,6 +16,7 @@ from xcsgp.search.terms.search import TermSearch
 
 RIDGES = 1024, 256, 64, 16, 4, 1  # times the usual one
 LUCK = 0.1  # of the price against luck, that is still paid
+PICKING = 3  # times the price of naming the short sum's columns
 MOST_WORK = 5e8  # rows times the square of the terms. So many rows need no help.
 ROUNDS = 3
 
@@ -23,13 +24,15 @@ ROUNDS = 3
 def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
     """Improve a sum that has been found at the full price. Each number now costs `reading`."""
     pricing, stock = search.pricing, search.pricing.stock
-    plain = [(each,) for each in stock.screened.factors[: stock.without_constants]]
+    # Steps on a measured column help to fit odds, but only add noise to a fit of numbers.
+    steps = not search.response.has_spread
+    plain = [(f,) for f in stock.screened.factors if not f.has_constant or (steps and f.is_test)]
     if not found.terms:
         return found
     is_affordable = len(search.rows) * (len(plain) + len(found.terms)) ** 2 < MOST_WORK
     terms = list(dict.fromkeys([*found.terms, *plain * is_affordable]))
     # The short sum's columns were picked to suit these labels, and the long one's were not.
-    picking = 2 * pricing.naming[len(frozenset().union(*map(columns_of, found.terms)))]
+    picking = PICKING * pricing.naming[len(frozenset().union(*map(columns_of, found.terms)))]
     short, long = (_best_ridge(search, each, found) for each in (list(found.terms), terms))
     reference = long if long.cost < short.cost + picking else short
     copying = replace(
