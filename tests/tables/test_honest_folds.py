@@ -274,9 +274,16 @@ def test_rows_that_recur_by_their_nature_are_no_copies():
 def test_empty_rows_leave_the_others_their_rules(filler, fit):
     frame = pd.read_csv(FAULTS / "no-record-control.csv")
     empty = pd.DataFrame(filler, range(120), frame.columns).assign(risk=["bad", "good"] * 60)
+    both = pd.concat([empty, frame]).infer_objects()
+    cards = fit(frame).model, fit(both).model
+    assert cards[1].odds and xcsgp.predict(cards[0], frame).equals(xcsgp.predict(cards[1], frame))
+    assert fit(both).test_accuracy > 0.72
+    chances = cards[1].probabilities(xcsgp.read_table(both).table.take(np.arange(120)).cells, 120)
+    assert chances == pytest.approx(0.5, abs=0.05)
+    frame["risk"] = np.where((frame["rating"] > 30) & (frame["history"] > 40), "good", "bad")
     alone, beside = fit(frame), fit(pd.concat([empty, frame]).infer_objects())
     assert conditions(beside)[0] == ("rating = -999" if filler else "rating IS MISSING")
-    assert beside.model.rules[0].counts == [60, 60] and beside.test_accuracy > 0.72
+    assert beside.model.rules[0].counts == [60, 60]
     given = [xcsgp.predict(each.model, frame)["prediction"] for each in (alone, beside)]
     assert given[0].tolist() == given[1].tolist()
     assert [r.counts for r in beside.model.rules[1:]] == [r.counts for r in alone.model.rules]

@@ -77,14 +77,14 @@ def test_one_formula_is_no_list_of_rules():
 @pytest.mark.parametrize(
     ("rules", "unwritten"),
     [
-        (PIECES, 0),
+        (PIECES, -1),
         ([PRODUCT], 0),
         ([("TRUE", "-7")], 0),
         ([("TRUE", "exp(2)")], 0),
         ([("TRUE", "max(40 - 0.5*age, 0)")], 0),
         ([("TRUE", "max(age - 30, 0)")], 1),
         ([("TRUE", "-age + 0*[age > 3] - (2 - 3*age)")], 1),
-        ([("TRUE", "5 + 2*max(age - 3*`body mass`, 0) - 3*exp(0.01*age)")], 0),
+        ([("TRUE", "5 + 2*max(age - 3*`body mass`, 0) - 3*exp(0.01*age)")], -1),
         (
             [(f"2*age + 3*`body mass` + 4*age^2 > {k}", str(k)) for k in (9, 5)] + [("TRUE", "1")],
             -2,
@@ -92,7 +92,7 @@ def test_one_formula_is_no_list_of_rules():
     ],
 )
 def test_the_text_reads_back_and_size_counts_its_numbers(rules, unwritten):
-    """A coefficient of 1 counts though it is not written, and the 2 of a square does not."""
+    """A coefficient of 1 counts though it is not written, but no square's 2 or hinge's 0 does."""
     model, table = regression(*rules), table_for(pieces())
     assert model.size == numbers_and_words(model.rule_set().statements) + unwritten
     written = read_rules(str(model.rule_set()), "rules.txt")
@@ -105,7 +105,7 @@ def test_json_has_each_formula_with_its_interval():
     found = pieces().rule_set().as_json()
     assert [(rule["condition"], rule["formula"]) for rule in found["rules"]] == list(PIECES)
     assert found["rules"][0]["interval"] == {"low": -2, "high": 3, "is_relative": False}
-    assert found["size"] == 12 and "training rows" in found["checked_on"]
+    assert found["size"] == 11 and "training rows" in found["checked_on"]
 
 
 def test_predict_gives_intervals_and_tells_what_is_outside_the_training_range(workdir):

@@ -157,7 +157,7 @@ def _of_terms(terms: Terms, reader: FormulaCells) -> tuple[list[str], list[Any]]
             )
         )
         factors = [f"times {each[text]:.4g} for {text}" for text in order if each[text] != 1]
-        texts.append(", ".join([f"a start of {each[START]:.6g}", *factors]))
+        texts.append(", ".join([f"a start of {each[START]:.6g}", *factors]) + terms.bound_text)
     return texts, shares
 
 

@@ -37,6 +37,8 @@ class Odds(BaseModel):
     """Round bounds on the training rows' points, if one class alone has points."""
     whole: bool = False
     """Whether those points were all whole."""
+    unscored: list[float] | None = None
+    """Each class's chance, for a row that lacks a cell to multiply."""
 
     @property
     def sums(self) -> list[Expression]:

@@ -86,7 +86,7 @@ class _Builder:
                 return self.apply("NOT", operand)
             case Truth():
                 return self.apply("=" if node.value else "!=", Number(0), Number(0))
-        raise TypeError(f"{node} is no part of a tree")
+        raise ConditionError(f"it has {to_text(node)}, which a tree cannot hold")
 
     def comparison(self, node: Comparison) -> Nodes:
         if cell_test(node):

@@ -54,10 +54,19 @@ class RuleCounter:
         borrowed = np.zeros((len(rules), len(self.costs)))
         counted = self.saved([rule.condition for rule in rules], borrowed, 1.0).rules
         pairs = zip(counted, rules, strict=True)
-        odds = odds and odds.spanning(self.given.table.exact, len(self.given.table))
+        odds = odds and self._measured(odds)
         return ClassList(
             rules=[c.model_copy(update={"action": r.head}) for c, r in pairs], odds=odds
         )
+
+    def _measured(self, odds: Odds) -> Odds:
+        """Rows without points have the classes of such rows, or else those of all rows."""
+        table = self.given.table
+        is_unscored = np.isnan(odds.points(table.exact, len(table))).any(axis=1)
+        weights = table.row_weights / table.row_weights.mean() * (is_unscored + 1 / len(table))
+        shares = np.bincount(table.labels, weights / weights.sum(), len(table.classes))
+        spanning = odds.spanning(table.exact, len(table))
+        return spanning.model_copy(update={"unscored": shares.tolist()})
 
     def model(self, chosen: ClassList, front: list[ClassList], seed: int = 0) -> ClassModel:
         table = self.given.table

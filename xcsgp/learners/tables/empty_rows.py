@@ -41,7 +41,9 @@ def with_points(odds: Odds, condition: Condition, table: Table) -> Odds:
     """Give a scorecard the points with which the rows of a condition get their own chances."""
     rows = matches(condition, table.exact, len(table))
     totals = np.bincount(table.labels[rows], table.row_weights[rows], len(table.classes)) + 0.5
-    present = np.nan_to_num(odds.points(table.exact, len(table))[rows]).mean(axis=0)
+    present = odds.points(table.exact, len(table))[rows].mean(axis=0)
+    if np.isnan(present).any():  # rows without points have their own chances already
+        return odds
     needed = odds.doubling * np.log2(totals) + odds.shifts - present
     needed -= needed.min() if odds.lone is None else needed[1 - odds.lone]
     more = [

@@ -111,7 +111,9 @@ class Tuner:
             return rules
         given = GivenSum(addends(subject), lambda term: self._values(term)[rows])
         nothing = np.zeros(len(wanted))
-        found = given.fitted(Chances(1.0 * wanted, self.objective.weights[rows], nothing, RIDGE), nothing)
+        found = given.fitted(
+            Chances(1.0 * wanted, self.objective.weights[rows], nothing, RIDGE), nothing
+        )
         if not found.spreads.any():
             return rules
         # The strongest term keeps the size of its weight, so that the sum stays in its units.

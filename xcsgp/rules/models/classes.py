@@ -125,12 +125,12 @@ class ClassModel(Model):
         return self.rule_list.predict(ExactColumns(cells, self.columns), rows)
 
     def probabilities(self, cells: Cells, rows: int) -> NDArray[np.float64]:
-        """Return `[row, class]`. A row without points has the chances of its rule."""
+        """Return `[row, class]`. Without odds, a row has the chances of its rule."""
         of_rules = self.rule_probabilities[self.deciding_rules(cells, rows)]
         if self.odds is None:
             return of_rules
         chances = self.odds.chances(self.odds.points(ExactColumns(cells, self.columns), rows))
-        return np.where(np.isnan(chances), of_rules, chances)
+        return np.where(np.isnan(chances), self.odds.unscored or of_rules, chances)
 
     def cut_short(self, most: int) -> Self:
         """Keep the first rules, and give the rows of the others their commonest class."""
@@ -219,7 +219,8 @@ class ClassModel(Model):
     @model_validator(mode="after")
     def _fits_the_classes(self) -> Self:
         for each in (ClassList(rules=self.rules, odds=self.odds), *self.front):
-            sizes = {len(each.odds.scores), len(each.odds.shifts)} if each.odds else set()
+            lists = [odds.scores, odds.shifts, odds.unscored] if (odds := each.odds) else []
+            sizes = set(map(len, filter(None, lists)))
             for rule in each.rules:
                 sizes |= set(
                     map(len, [rule.counts, rule.amounts, rule.probabilities or rule.counts])

@@ -23,7 +23,6 @@ ROUNDS = 8  # of a scorecard, at an effort of 1
 STRICTER = 2, 5, 15  # times the prices, for the smaller scorecards of the front
 SMALL_SIZE, SMALL_LENIENCY, LARGE_LENIENCY = 12, 0.6, 0.5
 IMITATING = 0.25  # of a scorecard's terms
-SURE = 0.2  # of the labels' bits
 LUCK, MOST_SPARE = 2.0, 5  # bits, that each of a few more numbers of a scorecard gains by luck
 
 
@@ -34,7 +33,7 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
     cards = _scorecards(search, stock)
     if cards and not cards[0].is_a_list:
         search.rival, search.rival_bits = cards[0], _length(cards[0])
-    stages = _stages(cards[0], nothing.cost) if cards else 1
+    stages = _stages(cards[0]) if cards else 1
     best = search.best_list(given, stages) if proposer.quantities else nothing
     # The discount for many classes is only for tables in which something has been found.
     lengths = [judge.undiscounted(each, each.cost) for each in search.seen.values() if each.rules]
@@ -44,7 +43,7 @@ def find_lists(search: ClassSearch, given: list[Conjunction], stock: Stock) -> F
         return Found(nothing, [nothing])
     chosen: Answer
     if search.rival and _wins(search.rival, best, judge):
-        chosen = search.rival.polished()
+        chosen = search.rival.extended().polished()
     else:
         chosen = best = peeled(_polished(_settled(best, Reviser(proposer, judge)), search))
         if not best.rules:
@@ -69,15 +68,14 @@ def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
     return [each for each in cards if each.quantities]
 
 
-def _stages(card: Scorecard, null: float) -> int:
+def _stages(card: Scorecard) -> int:
     """A list deserves a longer search where the scorecard seems to be imitating rules.
 
     Its terms then multiply tests, or else its tests leave hardly any doubt.
     """
-    terms = [term for each in card.sums.values() for term in each.terms]
-    products, many = [t for t in terms if len(t) > 1 and t[0].is_test], IMITATING * len(terms)
-    is_sure = card.cost < SURE * null and 2 * sum(map(is_test, terms)) > len(terms)
-    return 3 if is_sure or sum(map(is_test, products)) > many else 1 + (len(products) > many)
+    products = [term for term in card.terms if len(term) > 1 and term[0].is_test]
+    many = IMITATING * len(card.terms)
+    return 3 if card.is_sure or sum(map(is_test, products)) > many else 1 + (len(products) > many)
 
 
 def _wins(card: Scorecard, draft: Draft, judge: Judge) -> bool:

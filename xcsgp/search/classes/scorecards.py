@@ -18,7 +18,7 @@ from xcsgp.search import prices
 from xcsgp.search.drafts import Draft
 from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.search.quantities import Floats, Quantity
-from xcsgp.search.terms.factors import columns_of
+from xcsgp.search.terms.factors import Term, columns_of
 from xcsgp.search.terms.fitting import Sum, is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.reference import projected
@@ -30,6 +30,7 @@ RIDGE = 0.4  # for two classes. More are fitted against each other, and each nee
 STEEPEST = 0.3  # of that ridge
 DOUBLINGS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # times a power of ten
 MOST_POINTS = 30  # for the strongest test, or each unit of the strongest column
+SURE = 0.2  # of the labels' bits
 USUAL_SIZE = 12
 DIGIT = 1.0  # bits
 
@@ -72,6 +73,20 @@ class Scorecard:
         return float(-self.likelihood.weights @ np.log2(own + 1e-300))
 
     @property
+    def doubt(self) -> float:
+        """The share of the labels' bits that it leaves."""
+        return self.cost / Draft(self.likelihood).cost
+
+    @property
+    def is_sure(self) -> bool:
+        """Tell whether it is mostly of tests, and they leave hardly any doubt."""
+        return self.doubt < SURE and 2 * sum(map(is_test, self.terms)) > len(self.terms)
+
+    @property
+    def terms(self) -> list[Term]:
+        return [term for each in self.sums.values() for term in each.terms]
+
+    @property
     def mistakes(self) -> float:
         likelihood = self.likelihood
         is_wrong = (self.chances * likelihood.costs).argmax(axis=1) != likelihood.labels
@@ -91,12 +106,12 @@ class Scorecard:
 
     @property
     def quantities(self) -> list[Quantity]:
-        return [f.quantity for each in self.sums.values() for term in each.terms for f in term]
+        return [f.quantity for term in self.terms for f in term]
 
     @property
     def is_a_list(self) -> bool:
         """Tell whether it only tests one column, which rules say more plainly."""
-        terms = [term for each in self.sums.values() for term in each.terms]
+        terms = self.terms
         is_allowed = all(
             columns_of(term).isdisjoint(self.pricing.stock.directions) for term in terms
         )
@@ -117,6 +132,16 @@ class Scorecard:
             yield (card := replace(before, sums=sums))
             if not open_classes:
                 return
+
+    def extended(self) -> "Scorecard":
+        """Go on at half the price, if the tests leave so little doubt that luck gains little."""
+        if not self.is_sure:
+            return self
+        usual = self.pricing
+        start = replace(
+            self, pricing=Pricing(usual.stock, usual.reading, usual.nodes, usual.share / 2)
+        )
+        return replace([*start.improved(2)][-1], pricing=usual)
 
     def polished(self) -> "Scorecard":
         """A number must earn more where there is much to gain and to lose, and on a long card."""
@@ -173,8 +198,7 @@ class Scorecard:
         likelihood, top = self.likelihood, self.scores.max(axis=0)
         odds, rows = np.exp(self.scores - top), np.arange(len(top))
         # Labels that leave little doubt call for steep odds.
-        doubt = self.cost / Draft(likelihood).cost
-        ridge = RIDGE / len(sums) * (STEEPEST + (1 - STEEPEST) * doubt)
+        ridge = RIDGE / len(sums) * (STEEPEST + (1 - STEEPEST) * self.doubt)
         for label in sums:
             odds[label] = 0
             rivals = top + np.log(odds.sum(axis=0) + 1e-300)

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from xcsgp.search.terms.factors import Term, columns_of
+from xcsgp.search.terms.factors import Term, columns_of, size_of_terms
 from xcsgp.search.terms.fitting import Sum, fit_sum, is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.search import TermSearch
@@ -30,11 +30,15 @@ def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
     if not found.terms:
         return found
     is_affordable = len(search.rows) * (len(plain) + len(found.terms)) ** 2 < MOST_WORK
-    terms = list(dict.fromkeys([*found.terms, *plain * is_affordable]))
-    # The short sum's columns were picked to suit these labels, and the long one's were not.
-    picking = PICKING * pricing.naming[len(frozenset().union(*map(columns_of, found.terms)))]
-    short, long = (_best_ridge(search, each, found) for each in (list(found.terms), terms))
-    reference = long if long.cost < short.cost + picking else short
+    # The sum's columns and shapes were picked to suit these labels, so they pay for that.
+    shaped = [term for term in found.terms if term not in plain]
+    shaping = sum(pricing.own(term) - pricing.reading * size_of_terms([term]) for term in shaped)
+    naming = PICKING * pricing.naming[len(frozenset().union(*map(columns_of, found.terms)))]
+    choices = [(list(found.terms), shaping + naming)]
+    if is_affordable:
+        choices += [([*shaped, *plain], shaping), *[(plain, 0.0)] * bool(shaped and plain)]
+    fits = ((_best_ridge(search, terms, found), bits) for terms, bits in choices)
+    reference, _ = min(fits, key=lambda pair: pair[0].cost + pair[1])
     copying = replace(
         search,
         pricing=Pricing(stock, reading, pricing.nodes, LUCK * pricing.share),
