@@ -26,6 +26,9 @@ from xcsgp.learners.semantic.levels import find_levels
 from xcsgp.learners.semantic.tree_search.polynomials import PolynomialFitter
 from xcsgp.learners.semantic.tree_search.thresholds import best_split, best_threshold, new_buckets
 from xcsgp.learners.semantic.tree_search.workspace import SAMPLE_ROWS
+from xcsgp.search.regression import regression
+from xcsgp.search.terms.fitting import fit_sum
+from xcsgp.search.terms.responses import Chances
 
 # Under another version number, numba is used by its public means alone.
 COMPILE = """
@@ -75,6 +78,20 @@ def scanning() -> tuple[str, float, float]:
         f"`thresholds.py`, on {shape[0]:,} samples of {shape[1]} rows, beside sorting them",
         seconds(lambda: gains_by_buckets(values, weights, buckets)),
         seconds(lambda: gains_by_sorting(values, weights)),
+    )
+
+
+def regressing() -> tuple[str, float, float]:
+    """A list's search makes thousands of small logistic fits, and a scorecard's a few dozen."""
+    rng, rows = np.random.default_rng(0), 500
+    x = rng.normal(size=(rows, 6))
+    wanted, nothing = 1.0 * (x.sum(axis=1) + rng.logistic(size=rows) > 0), np.zeros(rows)
+    terms, response = np.column_stack([x, nothing + 1]), Chances(wanted, nothing + 1, nothing, 1.0)
+    regression(terms, 2 * wanted - 1, 1.0, None)
+    return (
+        f"the compiled logistic fit, 1,000 times on {rows} rows, beside that of `terms/fitting.py`",
+        seconds(lambda: [regression(terms, 2 * wanted - 1, 1.0, None) for _ in range(1000)]),
+        seconds(lambda: [fit_sum(x.T, response, nothing, [False] * 6, 1.0) for _ in range(1000)]),
     )
 
 
@@ -138,6 +155,7 @@ def cases() -> Iterator[tuple[str, float, float]]:
         seconds(lambda: [plain.terms_of(parse(text)) for text in distinct]),
     )
     yield scanning()
+    yield regressing()
     for name, source in (("semantic", "X0 > 1"), ("classic", "lanzi2007"), ("ternary", "mux6")):
         linked, public = (compiling(source, each) for each in ("numba.__version__", "'0.0.0'"))
         yield f"`linking.py`, on compiling the {name} learner", linked, public

@@ -23,6 +23,7 @@ ROUNDS = 8  # of a scorecard, at an effort of 1
 STRICTER = 2, 5, 15  # times the prices, for the smaller scorecards of the front
 SMALL_SIZE, SMALL_LENIENCY, LARGE_LENIENCY = 12, 0.6, 0.5
 IMITATING = 0.25  # of a scorecard's terms
+NEARLY_ALL = 0.95  # of what a scorecard saves, with which a list of half its size is preferred
 LUCK, MOST_SPARE = 2.0, 5  # bits, that each of a few more numbers of a scorecard gains by luck
 
 
@@ -79,15 +80,20 @@ def _stages(card: Scorecard) -> int:
 
 
 def _wins(card: Scorecard, draft: Draft, judge: Judge) -> bool:
-    """Steep odds can be cheaper to write than a few clean cuts, but no row speaks for them."""
-    spare = card.size - draft.size
-    is_clean = not card.likelihood.mistakes(draft.totals) and spare >= -len(draft.cuts)
-    luck = _cost(card) - card.cost + LUCK * min(spare, MOST_SPARE)
-    # A card that reads no other column than the rules do may be only a copy of them.
+    is_shorter = _length(card) + card.pricing.reading * (card.size - draft.size) < judge.bits(draft)
+    return is_shorter and not _says_as_much(draft, card)
+
+
+def _says_as_much(draft: Draft, card: Scorecard) -> bool:
+    """A card's prices are the lower, so it could win by copying rules and adding a lucky term."""
+    spare, null = card.size - draft.size, Draft(card.likelihood).cost
+    if not card.likelihood.mistakes(draft.totals) and spare >= -len(draft.cuts):
+        return True
+    if spare >= draft.size and null - draft.cost >= NEARLY_ALL * (null - _cost(card)):
+        return True
     is_copy = all(each.columns <= draft.columns for each in card.quantities)
-    if is_clean or (spare >= 0 and draft.cost <= card.cost + luck * (1 if is_copy else 0.3)):
-        return False
-    return _length(card) + card.pricing.reading * spare < judge.bits(draft)
+    luck = _cost(card) - card.cost + LUCK * min(spare, MOST_SPARE)
+    return spare >= 0 and draft.cost <= card.cost + luck * (1 if is_copy else 0.3)
 
 
 def _length(card: Scorecard) -> float:
