@@ -53,6 +53,8 @@ class Refiner:
             if fitting:
                 nodes = self._fitted(nodes, goal, rng)
             nodes, score = self.searcher.refined(nodes, goal, patience, room)
+            if not self._rivals_draft(score, niche, goal):
+                return
             self.examiner.offer_formula(nodes, SEARCH, parent)
             if not self._note_mistakes(nodes, niches, rng) or score.missed + score.intruding:
                 return
@@ -138,6 +140,12 @@ class Refiner:
             if not score.missed + score.intruding:
                 break
         return nodes
+
+    def _rivals_draft(self, score: TreeScore, niche: Niche, goal: Goal) -> bool:
+        """Tell from the sample whether a tree is worth a pass over all of memory."""
+        if niche.draft is None or self.solutions[niche.action].whole or not score.intruding:
+            return True
+        return cost(score, goal) <= cost(self.searcher.refined(niche.draft.nodes, goal, 0)[1], goal)
 
     def _note_mistakes(self, nodes: Nodes, niches: list[Niche], rng: Generator) -> bool:
         """Put a tree's mistakes on all of memory into later samples. Tell if it makes any."""
