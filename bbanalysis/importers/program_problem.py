@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bbanalysis.importers.inputs import settle_inputs
+from bbanalysis.importers.inputs import lone_bounds, settle_inputs
 from bbanalysis.importers.population_file import PopulationError, PopulationFile, SeenInput
 from bbanalysis.importers.program_text import Translator
 from bbanalysis.importers.rule_table import Cells, number_in
@@ -125,6 +125,10 @@ class Problem:
         truths = translator.truths | (truth_inputs(goal) if goal else set())
         seen = {name: SeenInput([0, 1] * (name in truths)) for name in names}
         seen |= {name: SeenInput([0, 1]) for name in sorted(truths - seen.keys())}
+        for test in translator.tests.values():
+            with suppress(TooLarge):
+                for name, bound in lone_bounds(parse(condition_text(test))):
+                    seen[name].bounds.add(bound)
         specs = [
             str(InputRange.between(name, *ends))
             for name in seen

@@ -15,6 +15,7 @@ from bbanalysis.programs.translation import (
 from bbanalysis.programs.trees import OPERANDS, Node, Reader, check_size, size_of
 from xcsgp.errors import ConditionError
 from xcsgp.language.polynomials import TooLarge
+from xcsgp.language.syntax import OPPOSITE
 
 _MEMO_PROGRAMS = 20_000
 
@@ -38,6 +39,8 @@ class Translator:
         self.kinds: set[bool | None] = set()
         """Whether each program that was met is Boolean."""
         self.truths: set[str] = set()
+        self.tests: dict[str, Node] = {}
+        """The short comparisons, whose constants hint at the inputs' ranges."""
         self.too_large: Counter[str] = Counter()
         self.left_out: Counter[str] = Counter()
         self._programs: dict[str, Program] = {}
@@ -64,6 +67,7 @@ class Translator:
         self.kinds.add(is_boolean(tree))
         if False not in self.kinds:
             self.truths |= truth_inputs(tree)
+            self.tests |= {n.text: n for n in tree.walk() if n.head in OPPOSITE and n.size <= 5}
         return Program(tree.text, size)
 
     def condition(self, program: Program) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from bbanalysis.importers import gp_tools
 from bbanalysis.importers.importing import Imported
@@ -28,10 +28,8 @@ class Recorder:
     `history` gives lineage. `primitives` gives meanings by name, as in {"half": "a/2"}. `best` is
     the "lowest" or the "highest" fitness, if the individuals do not say.
 
-    DEAP's algorithms take a recorder as their `stats`.
+    DEAP's algorithms take a recorder as their `stats`, and log the `stats` that it was given.
     """
-
-    fields: ClassVar[list[str]] = []  # what DEAP's logbook asks of its statistics
 
     def __init__(
         self,
@@ -43,12 +41,14 @@ class Recorder:
         domain: GivenRanges = (),
         pset: Any = None,
         history: Any = None,
+        stats: Any = None,
         primitives: Mapping[str, str | None] | None = None,
         best: str | None = None,
     ) -> None:
         if run is not None and not (isinstance(run, Integral) and run >= 0):
             raise PopulationError(f"run must be a whole number from 0, not {run!r}")
         self.out, self.steps = Path(out), list[int]()
+        self._stats, self.fields = stats, stats.fields if stats else []  # for DEAP's logbook
         self._seed, self._history, self._best = run, history, check_best(best)
         self._problem = Problem(target, read_data(data), domain, pset.arguments if pset else ())
         self._primitives = {**(meanings_in(pset) if pset else {}), **(primitives or {})}
@@ -81,10 +81,10 @@ class Recorder:
         individuals = list(individuals)
         self._record(generation, dict(enumerate(individuals)), fitness, parents)
 
-    def compile(self, population: Iterable[Any]) -> dict[str, Any]:
+    def compile(self, population: Sequence[Any]) -> dict[str, Any]:
         """Record the next generation, as DEAP's algorithms ask of their `stats`."""
         self.record(self.steps[-1] + 1 if self.steps else 0, population)
-        return {}
+        return dict(self._stats.compile(population)) if self._stats else {}
 
     def fit(self, model: Any, X: Any, y: Any, **arguments: Any) -> Any:
         """Fit a gplearn estimator a generation at a time, so that each is recorded whole."""
@@ -119,6 +119,10 @@ class Recorder:
             )
         if not (members := list(individuals.values())):
             raise PopulationError(f"generation {step} has no individuals")
+        if any(each is None for each in members):
+            raise PopulationError(
+                f"generation {step} holds None; if gplearn dropped programs, use import_estimator"
+            )
         if gp_tools.tool_of(members[0]) == "gplearn":
             self._meet_gplearn(members[0])
             if parents is None and step == least:

@@ -24,7 +24,7 @@ _NAME = re.compile(r"population\..+?-([0-9]{4})(?:-([0-9]+))?(?:\.\w+)*").fullma
 
 
 def is_xcslib(text: str) -> bool:
-    return _rule(text.lstrip()[:100_000].partition("\n")[0]) is not None
+    return _rule(re.split("[\r\n]", text.lstrip()[:100_000], maxsplit=1)[0]) is not None
 
 
 def _rule(line: str) -> list[Any] | None:

@@ -94,8 +94,8 @@ def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
     )
     columns = {"matches" if task.keeps_lists else "covers": list(shares)}
     if task.has_terms:
-        columns = {"explains": columns["covers"]} if task.share else {}
-        columns["at the end"] = [f"{copies:,.0f}" for copies in blocks["final_frequency"]]
+        columns = {"only it explains": columns["covers"]} if task.share else {}
+        columns["final"] = [f"{copies:,.0f}" for copies in blocks["final_frequency"]]
     if len(analysis.runs) > 1:
         columns = {"runs": blocks["runs"].map(str)} | columns
     if len(analysis.runs[0].curves) > 1:

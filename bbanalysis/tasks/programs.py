@@ -46,7 +46,9 @@ class OfPrograms(TaskView):
             info.settings.get("has_data", False),
             info.settings.get("ancestors_only", False),
         )
-        caption = "Where the two sizes part, programs grow without meaning more."
+        caption = (
+            "What is written beyond the canonical size is bloat. Multiplying out adds size too."
+        )
         self.figures = {"bloat": OwnFigure(self._draw_bloat, "mistakes", caption)}
 
     def basis(self) -> str:

@@ -114,6 +114,22 @@ def test_deap_lineage_and_blocks_that_go_back(tmp_path):
         assert function(2, 3, 5) == expression.subs({"X0": 2, "X1": 3, "X2": 5})
 
 
+def test_deap_still_logs_its_own_statistics(tmp_path):
+    from deap import algorithms, base, tools
+
+    class Individual(gp.PrimitiveTree):
+        fitness = type("Error", (base.Fitness,), {"weights": (-1.0,)})((1.0,))
+
+    pset, stats = primitive_set(), tools.MultiStatistics(size=tools.Statistics(len))
+    stats.register("most", max)
+    box, recorder = base.Toolbox(), bbanalysis.Recorder(tmp_path, stats=stats)
+    box.register("evaluate", len)
+    population = [Individual.from_string("mul(ARG0, ARG1)", pset)]
+    _, log = algorithms.eaSimple(population, box, 0, 0, 0, recorder, verbose=False)
+    assert log.header[-1] == "size" and log.chapters["size"].select("most") == [3]
+    assert recorder.steps == [0]
+
+
 def test_a_boolean_deap_run(tmp_path):
     def if_then_else(test, then, otherwise):
         return then if test else otherwise

@@ -159,9 +159,8 @@ def test_the_report_finds_a_term_and_shows_its_curve(unsolved, visit):
     page.evaluate("() => { query.value = 'x0 * x1'; search(); }")
     assert page.locator("#results tr.flagged code").all_text_contents() == ["X0*X1"]
     page.click("#results tr.flagged a")
-    assert "generations" in page.inner_text("#detail") and "contain" not in page.inner_text(
-        "#detail"
-    )
+    detail = page.inner_text("#detail")
+    assert "generations" in detail and "contain" not in detail
 
 
 def test_patterns_in_programs(unsolved):
@@ -222,6 +221,19 @@ def test_boolean_programs(tmp_path):
     assert analysis.generations["solutions"].tolist() == [3, 3]
     assert analysis.to_deap() == ["and_(A, B)"]
     assert analysis.runs[0].final_coverage["coverage"] == 1 and analysis.runs[0].missed().empty
+
+
+def test_the_constants_of_boolean_programs_hint_at_their_domain(tmp_path):
+    recorded(tmp_path, [["gt(X0, 0.5)", "lt(50, X1)"]], run=0)
+    recorded(tmp_path, [["gt(X0, -0.25)", "lt(70, X1)"]], run=1)
+    assert str(find_runs(tmp_path)[0].info.domain) == "X0=0.0..1.0, X1=0..100"
+    assert {"X0 > 0.5", "X1 > 50", "X1 > 70"} <= set(analysis_of(tmp_path).blocks["block"])
+
+
+def test_runs_may_use_different_inputs(tmp_path):
+    for run, program in enumerate(["X0*X1", "X0*X1 + X2"]):
+        recorded(tmp_path, [[program]], run=run)
+    assert analysis_of(tmp_path).recurrence[["block", "runs"]].values.tolist() == [["X0*X1", 2]]
 
 
 def test_a_huge_program_never_stops_the_rest(tmp_path, cli):
@@ -332,4 +344,6 @@ def test_a_recorder_never_overwrites_or_mixes(tmp_path):
     recorder.record(4, ["X0*late"])
     with pytest.raises(xcsgp.InputError, match="from 5"):
         recorder.record(4, ["X0"])
+    with pytest.raises(xcsgp.InputError, match="holds None"):
+        recorder.record(5, ["X0", None])
     assert "X0*late" in set(analysis_of(tmp_path / "more").blocks["block"])

@@ -13,9 +13,9 @@ SHARED = Path(__file__).parents[3] / "shared/peers/xcslib"
 RULES = [("11" + "#" * 14, "000", 1000.0), ("11" + "#" * 14, "010", 1000.0)]
 
 
-def write(path, between="\t"):
+def write(path, between="\t", end="\n"):
     lines = [
-        f"{k}\t{c}{between}{a}\t{p:e}\t0\t1\t9.5\t100\t16\n" for k, (c, a, p) in enumerate(RULES)
+        f"{k}\t{c}{between}{a}\t{p:e}\t0\t1\t9.5\t100\t16{end}" for k, (c, a, p) in enumerate(RULES)
     ]
     path.write_bytes(gzip.compress("".join(lines).encode()))
     return path
@@ -26,9 +26,9 @@ def judged(path, out):
     return bbanalysis.analyze(out, formats=(), jobs=1).blocks
 
 
-@pytest.mark.parametrize("between", ["\t", " : "])
-def test_a_maze_judges_the_rules(tmp_path, between):
-    blocks = judged(write(tmp_path / "population.m-0000.gz", between), tmp_path / "run")
+@pytest.mark.parametrize(("between", "end"), [("\t", "\n"), (" : ", "\r")])
+def test_a_maze_judges_the_rules(tmp_path, between, end):
+    blocks = judged(write(tmp_path / "population.m-0000.gz", between, end), tmp_path / "run")
     assert blocks[["block", "action", "correct"]].values.tolist() == [
         ['north = "food"', 0, True],
         ['north = "food"', 2, False],
