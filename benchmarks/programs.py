@@ -204,7 +204,7 @@ def with_random_fitness(targets, first, scratch):
     print_table(["tool", "judged by", "blocks flagged in ten runs", "most runs of one"], rows())
 
 
-def seeding(targets, first, scratch, trials=3, budget=50_000):
+def seeding(targets, first, scratch, trials=9, budget=50_000):
     """Count evaluations until a solution. A run that fails is followed by another."""
 
     def until_solved(y, seed, spent=0, blocks=()):
@@ -231,15 +231,11 @@ def seeding(targets, first, scratch, trials=3, budget=50_000):
             y, seeds = labels_of(target), [1000 * (first + trial) for trial in range(trials)]
             plain = [until_solved(y, seed + 500) for seed in seeds]
             helped = [seeded(y, seed, scratch / f"{number}-{seed}") for seed in seeds]
-            # A star marks a trial that one of the short runs solved, before any seeding.
-            stars = ["*" * (not (scratch / f"{number}-{s}/analysis").exists()) for s in seeds]
-            yield f"`{target}`", listed(plain, [""] * trials), listed(helped, stars)
+            early = sum(not (scratch / f"{number}-{seed}/analysis").exists() for seed in seeds)
+            medians = [f"{median(each):,.0f}".replace("inf", "none") for each in (plain, helped)]
+            yield f"`{target}`", *medians, early, f"{plain.count(np.inf)}, {helped.count(np.inf)}"
 
-    def listed(counts, marks):
-        each = "; ".join(f"{n:,.0f}{mark}" for n, mark in zip(counts, marks, strict=True))
-        return f"{median(counts):,.0f} ({each})".replace("inf", "none")
-
-    print_table(["target", "plain: median (each trial)", "seeded, with the short runs"], rows())
+    print_table(["target", "plain", "seeded", "solved by a short run", "given up"], rows())
 
 
 def speed(targets, first, scratch, bloats=False):
@@ -257,11 +253,15 @@ def speed(targets, first, scratch, bloats=False):
     if bloats:
         y = 10 * np.sin(9 * X[:, 0] * X[:, 1]) + 20 * (3 * X[:, 2] - 0.5) ** 2 + 21.9 * X[:, 3]
         model.set_params(function_set=("add", "sub", "mul", "div", "sin", "cos"))
+    # It starts now and waits, or its peak of memory would begin at that of gplearn.
+    command = [sys.executable, "-m", "bbanalysis", "analyze", scratch / "run", "--jobs", "1"]
+    waiting = ["sh", "-c", 'cat; exec "$@"', "sh", *command]
+    analyzer = subprocess.Popen(waiting, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     started = time.process_time()
     Timed(scratch / "run", target=None if bloats else targets[-1]).fit(model, X, y)
     evolved = time.process_time() - started - spent["record"]
-    command = [sys.executable, "-m", "bbanalysis", "analyze", scratch / "run", "--jobs", "1"]
-    subprocess.run(command, check=True, capture_output=True)
+    analyzer.communicate()
+    assert analyzer.returncode == 0
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     analyzed, nodes = usage.ru_utime + usage.ru_stime, np.mean(model.run_details_["average_length"])
     row = [f"{each:.1f}" for each in (nodes, evolved, spent["record"], analyzed)]

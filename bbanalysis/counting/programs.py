@@ -51,7 +51,7 @@ class TermSplitter(ProgramSplitter):
 
     def forget(self) -> None:
         self.space.forget()
-        self._programs: dict[str, tuple[list[Block], Shape]] = {}
+        self._programs: dict[int, tuple[list[Block], Shape]] = {}  # by hash, as texts are long
         self._spelt: dict[str, Block] = {}
         self._bytes = 0
 
@@ -60,10 +60,10 @@ class TermSplitter(ProgramSplitter):
             self.forget()
 
     def split(self, condition: str) -> list[Block]:
-        return (self._programs.get(condition) or self._expanded(condition))[0]
+        return (self._programs.get(hash(condition)) or self._expanded(condition))[0]
 
     def shape(self, program: str) -> Shape:
-        return (self._programs.get(program) or self._expanded(program))[1]
+        return (self._programs.get(hash(program)) or self._expanded(program))[1]
 
     def matched(self, block: Block) -> int:
         if self.by_meaning:
@@ -95,8 +95,9 @@ class TermSplitter(ProgramSplitter):
         meaning = hash(frozenset([(key, f"{weight:.6e}") for key, weight in weights.items()]))
         wanted = self.space.bits.keys()
         solves = bool(wanted) and wanted <= weights.keys() and self.space.solves(program)
-        found = self._programs[program] = [*blocks.values()], Shape(max(size, 1), meaning, solves)
-        self._bytes += 350 + len(program) + 8 * len(blocks)
+        found = [*blocks.values()], Shape(max(size, 1), meaning, solves)
+        self._programs[hash(program)] = found
+        self._bytes += 350 + 8 * len(blocks)
         return found
 
     def _block(self, term: Term, limit: str | None) -> Block:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -40,13 +40,18 @@ def of_gplearn(program: Any, translator: Translator) -> Program:
 
     def build() -> Node:
         stack: list[Node] = []
+        push, pop, apply = stack.append, stack.pop, reader.apply
+        named = cache(lambda k: reader.input(f"X{k}" if names is None else names[k]))
+        number = cache(reader.number)
         for node in reversed(program.program):
             if type(node) is int:
-                stack.append(reader.input(f"X{node}" if names is None else names[node]))
+                push(named(node))
             elif isinstance(node, float):
-                stack.append(reader.number(node))
+                push(number(node))
+            elif node.arity == 2:  # most are, and this is quicker
+                push(apply(node.name, pop(), pop()))
             else:
-                stack[-node.arity :] = [reader.apply(node.name, *stack[: -node.arity - 1 : -1])]
+                push(apply(node.name, *[pop() for _ in range(node.arity)]))
         return stack[0]
 
     def written() -> str:

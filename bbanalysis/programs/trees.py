@@ -21,6 +21,7 @@ from xcsgp.language.tokens import SIGNS
 
 MAX_NODES = 5_000
 _MEMO_NODES = 50_000
+_LONG = 60  # characters, from which the text in a pair of brackets is remembered
 OPERANDS = "a", "b", "c", "d", "e"
 """What the meaning of a primitive calls them."""
 
@@ -92,6 +93,7 @@ class Reader:
         """The meaning of each function, by name and number of operands. None is opaque."""
         self._nodes: dict[Any, Node] = {}
         self._leaves: dict[str, Node] = {}
+        """By token, and by the text of a long bracket or call."""
 
     def make_room(self) -> None:
         if len(self._nodes) > _MEMO_NODES:
@@ -100,8 +102,31 @@ class Reader:
     def read(self, text: str) -> Node:
         """Raise TooLarge for a program that passes a limit, and ConditionError for a slip."""
         self.make_room()
-        if len(tokens := _TOKENS(text)) > MAX_NODES:
-            check_size(_size(tokens))
+        if len(text) > _LONG and (closing := _closing_brackets(text)):
+            # The plain way names a fault, and measures a program that is near the limit.
+            with suppress(ConditionError, TooLarge):
+                tree = self._parsed(self._folded(text, 0, len(text), closing), text)
+                if tree.size <= MAX_NODES // 2:
+                    return tree
+        check_size(_size(tokens := _TOKENS(text)))
+        return self._parsed(tokens, text)
+
+    def _folded(self, text: str, start: int, end: int, closing: dict[int, int]) -> list[str]:
+        """Make one token of each long bracket, since offspring share most with their parents."""
+        tokens, at = [], start
+        while (first := text.find("(", at, end)) >= 0:
+            if (at := closing[first] + 1) - first > _LONG:
+                tokens += _TOKENS(text, start, first)
+                is_call = tokens and _IS_NAME(tokens[-1]) and not _sign(tokens[-1])
+                name = [tokens.pop()] if is_call else []
+                if (whole := "".join([*name, text[first:at]])) not in self._leaves:
+                    inner = self._folded(text, first + 1, at, closing)
+                    self._leaves[whole] = self._parsed([*name, "(", *inner], text)
+                tokens.append(whole)
+                start = at
+        return tokens + _TOKENS(text, start, end)
+
+    def _parsed(self, tokens: list[str], text: str) -> Node:
         nodes: list[Node] = []
         pending: list[tuple[str, int, int]] = []  # head, binding and first operand; ( binds at 0
         wants_operand, called = True, ""
@@ -258,6 +283,20 @@ def values_of(node: Node, columns: Mapping[str, Any], memo: dict[Node, Any]) -> 
             values = columns[node.head] if isinstance(node.head, str) else np.float64(node.head)
         memo[node] = values
     return values
+
+
+def _closing_brackets(text: str) -> dict[int, int]:
+    """Give the place of each `)` by that of its `(`, or nothing if the text is not that plain."""
+    if not text.isascii() or "`" in text or "[" in text or "]" in text:
+        return {}
+    codes = np.frombuffer(text.encode(), np.uint8)
+    places = np.flatnonzero((codes | 1) == ord(")"))
+    closes = codes[places] & 1
+    depths = np.cumsum(np.where(closes, -1, 1))
+    if not len(places) or depths[-1] or depths.min() < 0 or depths.max() > MAX_DEPTH:
+        return {}
+    paired = places[np.argsort(depths + closes, kind="stable")].tolist()
+    return dict(zip(paired[::2], paired[1::2], strict=True))
 
 
 def _size(tokens: list[str]) -> int:

@@ -19,7 +19,7 @@ from xcsgp.language.polynomials import Monomial, TooLarge
 TELLING_POINTS = 128  # on which terms are told apart
 SOLVED = 0.01  # of the spread of the target, which a solution's error stays below
 _DRAWN, _FEWEST = 2048, 16
-_MOST_TERMS = 200_000  # of the memo
+_MOST_TERMS = 30_000  # of the memo
 
 
 class Term(NamedTuple):
@@ -165,7 +165,7 @@ def sample(inputs: Iterable[InputRange], target: str | None = None) -> dict[str,
         if each.places:
             columns[each.name] = rng.uniform(each.ends[0], each.ends[1], _DRAWN)
         else:
-            columns[each.name] = rng.integers(each.low, each.high + 1, _DRAWN) * 1.0
+            columns[each.name] = rng.integers(each.low, each.high + 1, _DRAWN).astype(float)
     defined = np.ones(_DRAWN, bool)
     if target:
         with np.errstate(all="ignore"):

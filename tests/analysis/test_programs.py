@@ -86,6 +86,28 @@ def test_what_is_printed_parses_back_whatever_came_before():
         assert all(len(splitter.split(block)) for block in blocks)
 
 
+def test_remembered_brackets_change_no_reading(monkeypatch):
+    def readings(longest):
+        monkeypatch.setattr("bbanalysis.programs.trees._LONG", longest)
+        reader, found = Reader(), []
+        for text in texts:
+            try:
+                found.append(reader.read(text).text)
+            except xcsgp.InputError as error:
+                found.append(str(error))
+        return found
+
+    rng = random.Random(2)
+    texts = [random_program(rng, 4, ("add", "sub", "mul", "pdiv", "sin")) for _ in range(100)]
+    texts += [Reader().read(text).text for text in texts]
+    bits = ["-", "-2", "^", "(", ")", ",", "(X0)", " AND ", "NOT ", "or(X0, X1)", "max", " ", ""]
+    for text in texts * 5:
+        place = rng.randrange(len(text))
+        texts.append(text[:place] + rng.choice(bits) + text[place + rng.randrange(2) :])
+    texts += ["NOT(X0 + 1) > 2", "X0 AND (X1 OR X2)", "and(X0, X1) OR not(X1) > 1", "(X0)(X1)"]
+    assert readings(0) == readings(8) == readings(10**9)
+
+
 def test_an_expansion_that_would_explode_is_known_by_its_values():
     factors = [f"(X0 + {k}*X1 + X2^{k} + sin({k}*X3) + 1)" for k in range(1, 9)]
     splitter = TermSplitter(TermSpace(COLUMNS))

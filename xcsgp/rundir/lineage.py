@@ -1,5 +1,6 @@
 """How each classifier of a run was born. See docs/formats.md."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -92,4 +93,6 @@ def join_texts(texts: list[str]) -> NDArray[np.uint8]:
 
 
 def split_texts(text: NDArray[np.uint8]) -> list[str]:
-    return list(map(bytes.decode, text.tobytes().split(bytes([END_OF_TEXT]))[:-1]))
+    """Decode each in place, since bloated programs are too much to copy."""
+    view, ends = text.data, np.flatnonzero(text == END_OF_TEXT).tolist()
+    return [str(view[last + 1 : end], "utf-8") for last, end in pairwise([-1, *ends])]

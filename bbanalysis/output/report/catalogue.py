@@ -12,7 +12,7 @@ from bbanalysis.output import wording
 from bbanalysis.output.figures.graph import containers_of
 
 # Of all the runs together. The leading blocks are always there, and then the most frequent.
-MOST_BLOCKS, MOST_COUNTS = 100_000, 1_000_000
+MOST_BLOCKS, MOST_COUNTS, MOST_CHARACTERS = 100_000, 1_000_000, 6_000_000
 
 
 def catalogue(run: Findings, census: Census, runs: int) -> str:
@@ -22,6 +22,7 @@ def catalogue(run: Findings, census: Census, runs: int) -> str:
     leading = blocks.index.isin(run.curves.columns)
     order = np.lexsort((-blocks["mean_frequency"].to_numpy(), ~leading))
     fits = np.cumsum(lengths[blocks.index[order]]) <= MOST_COUNTS // runs
+    fits &= np.cumsum(blocks["block"].map(len).to_numpy()[order]) <= MOST_CHARACTERS // runs
     fits[MOST_BLOCKS // runs :] = False
     listed = blocks.iloc[order[fits | leading[order]]]
 
