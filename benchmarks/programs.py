@@ -62,8 +62,10 @@ def error_of(individual, y):
     for node in reversed(individual):  # which is quicker than compiling it
         if node.arity:
             stack.append(PSET.context[node.name](stack.pop(), stack.pop()))
-        else:
+        elif node.name in PSET.arguments:
             stack.append(X[:, PSET.arguments.index(node.name)])
+        else:  # a constant, which only a block brings
+            stack.append(node.value)
     return float(np.abs(stack[0] - y).mean())
 
 
@@ -205,14 +207,14 @@ def with_random_fitness(targets, first, scratch):
 
 
 def seeding(targets, first, scratch, trials=9, budget=50_000):
-    """Count evaluations until a solution. A run that fails is followed by another."""
+    """Count evaluations until a solution. A run that fails is followed by one without blocks."""
 
     def until_solved(y, seed, spent=0, blocks=()):
         while spent < budget:
             solved, more = evolve_deap(y, seed := seed + 1, blocks=blocks)
             if solved:
                 return spent + more
-            spent += more
+            spent, blocks = spent + more, ()
         return np.inf
 
     def seeded(y, seed, folder):

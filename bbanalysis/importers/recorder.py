@@ -15,6 +15,7 @@ from bbanalysis.importers.program_run import ProgramRun, check_best, describe
 from bbanalysis.importers.program_text import Program, Translator
 from bbanalysis.programs.primitives import meaning_of, meanings_in
 from xcsgp.errors import ConditionError, RunFolderError
+from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.language.domain import GivenRanges
 from xcsgp.rundir import Run, RunInfo, claim_folder
 from xcsgp.rundir.schema import RUN_FILE
@@ -104,6 +105,7 @@ class Recorder:
             model.set_params(generations=own["generations"], warm_start=own["warm_start"])
         return model
 
+    @without_cycle_collection()
     def _record(
         self,
         step: int,
@@ -208,7 +210,7 @@ class Recorder:
         if translator.opaque != info.settings["opaque"]:
             run.writer.amend({"settings": info.settings | {"opaque": translator.opaque}})
         if translator.left_out:
-            warnings.warn("some programs are no conditions, and are left out", stacklevel=4)
+            warnings.warn("some programs are no conditions, and are left out", stacklevel=5)
         return run
 
     def _folder_for(self, info: RunInfo) -> Path:

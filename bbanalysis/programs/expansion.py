@@ -156,7 +156,8 @@ class Expander:
         if not math.isfinite(factor[0]):
             raise TooLarge("a coefficient is not finite")
         numerator, divisor = _exact(factor[0])
-        variables = [self._ring.variable("/" * (n < 0) + v) ** abs(n) for v, n in factor[1]]
+        bases = [(self._ring.variable("/" * (n < 0) + v), abs(n)) for v, n in factor[1]]
+        variables = [base if n == 1 else base**n for base, n in bases]
         return _scaled(reduce(mul, variables), numerator) if variables else numerator, divisor
 
     def _call(self, node: Node) -> Factor:
