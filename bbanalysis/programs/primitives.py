@@ -113,4 +113,6 @@ def to_deap(programs: Sequence[str], pset: Any = None) -> list[str]:
                 return f"{names['sqrt(abs(a))']}({written(operand)})"
         return call(node.head, *map(written, node.operands))
 
-    return [written(reader.read(program)) for program in programs]
+    # DEAP gives a lone number a type of its own, and then cannot mutate it.
+    one = "1*1" if "a*b" in names else "1"
+    return [written(reader.read(one if program == "1" else program)) for program in programs]

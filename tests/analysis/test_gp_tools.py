@@ -114,6 +114,16 @@ def test_deap_lineage_and_blocks_that_go_back(tmp_path):
         assert function(2, 3, 5) == expression.subs({"X0": 2, "X1": 3, "X2": 5})
 
 
+def test_deap_can_mutate_a_constant_block(tmp_path):
+    pset = primitive_set()
+    bbanalysis.Recorder(tmp_path, pset=pset).record(0, ["2.5"] * 4)
+    (text,) = analysis_of(tmp_path).to_deap(pset)
+    tree = gp.PrimitiveTree.from_string(text, pset)
+    assert gp.compile(tree, pset)(2, 3, 5) == 1
+    random.seed(0)
+    assert gp.mutUniform(tree, partial(gp.genFull, min_=1, max_=1), pset)[0].height >= 1
+
+
 def test_deap_still_logs_its_own_statistics(tmp_path):
     from deap import algorithms, base, tools
 
