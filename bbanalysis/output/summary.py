@@ -95,8 +95,8 @@ def _print_blocks(analysis: Analysis, blocks: pd.DataFrame) -> None:
     )
     columns = {"matches" if task.keeps_lists else "covers": list(shares)}
     if task.has_terms:
-        columns = {"explains": columns["covers"]} if task.share else {}
-        columns["at the end"] = [f"{copies:,.0f}" for copies in blocks["final_frequency"]]
+        columns = {"only it explains": columns["covers"]} if task.share else {}
+        columns["final"] = [f"{copies:,.0f}" for copies in blocks["final_frequency"]]
     if analysis.has_sums:
         folds, found = task.folds()
         shown = [f"{found[text]} of {folds}" if text in found else "-" for text in blocks["block"]]

@@ -86,6 +86,28 @@ def test_what_is_printed_parses_back_whatever_came_before():
         assert all(len(splitter.split(block)) for block in blocks)
 
 
+def test_remembered_brackets_change_no_reading(monkeypatch):
+    def readings(longest):
+        monkeypatch.setattr("bbanalysis.programs.trees._LONG", longest)
+        reader, found = Reader(), []
+        for text in texts:
+            try:
+                found.append(reader.read(text).text)
+            except xcsgp.InputError as error:
+                found.append(str(error))
+        return found
+
+    rng = random.Random(2)
+    texts = [random_program(rng, 4, ("add", "sub", "mul", "pdiv", "sin")) for _ in range(100)]
+    texts += [Reader().read(text).text for text in texts]
+    bits = ["-", "-2", "^", "(", ")", ",", "(X0)", " AND ", "NOT ", "or(X0, X1)", "max", " ", ""]
+    for text in texts * 5:
+        place = rng.randrange(len(text))
+        texts.append(text[:place] + rng.choice(bits) + text[place + rng.randrange(2) :])
+    texts += ["NOT(X0 + 1) > 2", "X0 AND (X1 OR X2)", "and(X0, X1) OR not(X1) > 1", "(X0)(X1)"]
+    assert readings(0) == readings(8) == readings(10**9)
+
+
 def test_an_expansion_that_would_explode_is_known_by_its_values():
     factors = [f"(X0 + {k}*X1 + X2^{k} + sin({k}*X3) + 1)" for k in range(1, 9)]
     splitter = TermSplitter(TermSpace(COLUMNS))
@@ -159,9 +181,8 @@ def test_the_report_finds_a_term_and_shows_its_curve(unsolved, visit):
     page.evaluate("() => { query.value = 'x0 * x1'; search(); }")
     assert page.locator("#results tr.flagged code").all_text_contents() == ["X0*X1"]
     page.click("#results tr.flagged a")
-    assert "generations" in page.inner_text("#detail") and "contain" not in page.inner_text(
-        "#detail"
-    )
+    detail = page.inner_text("#detail")
+    assert "generations" in detail and "contain" not in detail
 
 
 def test_patterns_in_programs(unsolved):
@@ -222,6 +243,19 @@ def test_boolean_programs(tmp_path):
     assert analysis.generations["solutions"].tolist() == [3, 3]
     assert analysis.to_deap() == ["and_(A, B)"]
     assert analysis.runs[0].final_coverage["coverage"] == 1 and analysis.runs[0].missed().empty
+
+
+def test_the_constants_of_boolean_programs_hint_at_their_domain(tmp_path):
+    recorded(tmp_path, [["gt(X0, 0.5)", "lt(50, X1)"]], run=0)
+    recorded(tmp_path, [["gt(X0, -0.25)", "lt(70, X1)"]], run=1)
+    assert str(find_runs(tmp_path)[0].info.domain) == "X0=0.0..1.0, X1=0..100"
+    assert {"X0 > 0.5", "X1 > 50", "X1 > 70"} <= set(analysis_of(tmp_path).blocks["block"])
+
+
+def test_runs_may_use_different_inputs(tmp_path):
+    for run, program in enumerate(["X0*X1", "X0*X1 + X2"]):
+        recorded(tmp_path, [[program]], run=run)
+    assert analysis_of(tmp_path).recurrence[["block", "runs"]].values.tolist() == [["X0*X1", 2]]
 
 
 def test_a_huge_program_never_stops_the_rest(tmp_path, cli):
@@ -332,4 +366,6 @@ def test_a_recorder_never_overwrites_or_mixes(tmp_path):
     recorder.record(4, ["X0*late"])
     with pytest.raises(xcsgp.InputError, match="from 5"):
         recorder.record(4, ["X0"])
+    with pytest.raises(xcsgp.InputError, match="holds None"):
+        recorder.record(5, ["X0", None])
     assert "X0*late" in set(analysis_of(tmp_path / "more").blocks["block"])
