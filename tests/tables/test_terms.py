@@ -10,7 +10,6 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-import xcsgp
 from benchmarks.planted_formulas import ROWS, is_recovered, noise, planted
 from xcsgp import XCSGPClassifier, XCSGPRegressor
 from xcsgp.language import to_text

@@ -219,8 +219,9 @@ class ClassModel(Model):
     @model_validator(mode="after")
     def _fits_the_classes(self) -> Self:
         for each in (ClassList(rules=self.rules, odds=self.odds), *self.front):
-            lists = [odds.scores, odds.shifts, odds.unscored] if (odds := each.odds) else []
-            sizes = set(map(len, filter(None, lists)))
+            sizes = set[int]()
+            if odds := each.odds:
+                sizes = {len(odds.scores), len(odds.shifts), len(odds.unscored or odds.shifts)}
             for rule in each.rules:
                 sizes |= set(
                     map(len, [rule.counts, rule.amounts, rule.probabilities or rule.counts])

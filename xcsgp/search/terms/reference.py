@@ -26,7 +26,8 @@ def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
     pricing, stock = search.pricing, search.pricing.stock
     # Steps on a measured column help to fit odds, but only add noise to a fit of numbers.
     steps = not search.response.has_spread
-    plain = [(f,) for f in stock.screened.factors if not f.has_constant or (steps and f.is_test)]
+    factors = (f for f in stock.screened.factors if not f.has_constant or (steps and f.is_test))
+    plain: list[Term] = [(each,) for each in factors]
     if not found.terms:
         return found
     is_affordable = len(search.rows) * (len(plain) + len(found.terms)) ** 2 < MOST_WORK
