@@ -160,3 +160,12 @@ def test_many_weak_columns_are_kept_and_idle_ones_are_not():
         idle.append(len(XCSGPClassifier().fit(x[:300], sparse[:300]).model_.used_columns) - 1)
     # The peer has the true form. The five strongest columns alone are about 0.08 behind it.
     assert np.mean(areas) > -0.025 and sum(idle) <= 1
+
+
+def test_an_interval_keeps_its_ends_in_order_below_zero():
+    rng = np.random.default_rng(0)
+    x = pd.DataFrame({"a": rng.uniform(1, 9, 2000)})
+    model = XCSGPRegressor().fit(x, (100 - 10 * x.a) * rng.uniform(0.9, 1.1, 2000))
+    far = pd.DataFrame({"a": [50.0]})
+    ((low, high),) = model.predict_interval(far)
+    assert model.model_.rules[0].is_relative and low < model.predict(far)[0] < high < 0

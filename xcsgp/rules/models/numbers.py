@@ -96,7 +96,8 @@ class NumberModel(Model):
         is_relative = np.array([rule.is_relative for rule in self.rules])[places, None]
         floors = [float(f.value) if (f := rule.terms.floor) else -np.inf for rule in self.rules]
         lowest = np.array(floors)[places, None]
-        return np.maximum(np.where(is_relative, values * ends, values + ends), lowest)
+        # Far from the training rows a prediction may be negative, and a ratio then swaps the ends.
+        return np.maximum(np.sort(np.where(is_relative, values * ends, values + ends)), lowest)
 
     def choose(self, number: int) -> Self:
         model = super().choose(number)
