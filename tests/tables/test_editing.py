@@ -100,6 +100,14 @@ def test_the_sentences_say_what_a_gap_counts_as(table):
             ['smoker = "yes" AND age > 3', "TRUE"],
         ),
         ("charges =\n  + 2*age  # a year\n\n  # - 3\n  - 1", ["TRUE", "2*age - 1"]),
+        (
+            'IF age > 9 THEN "high"\nElse If age > 3 THEN "low"\nELSE "high"',
+            ["age > 9", "age > 3", "TRUE"],
+        ),
+        (
+            CARD.replace("+1  if age", "2 points if age"),
+            ['[smoker = "yes"] + 2*[age > 50] > 0', "TRUE"],
+        ),
         ("charges = exp(\n  + 2*age\n  )\nIf so, fine.", ["TRUE", "exp(2*age)"]),
         (
             CARD.replace("+1  if age > 50", "0 times age + 1"),
@@ -119,6 +127,10 @@ def test_edits(text, right, table):
         ("charges =\n  3\n  age", "line 3: 'age' is no rule; a further term starts with"),
         ("charges =\n  3\n  + 2*aeg", "line 3: .*no column 'aeg'.*Did you mean 'age'"),
         ("charges =\n  3\n  + 2*region", "line 3: the input 'region' holds categories"),
+        ("charges = 1,000 + age", r"unexpected ',' \(write numbers like 1234.5"),
+        ("charges = 3*[region = 'east']", 'write a category like "north"'),
+        ("charges = 3*(age > 50)", r"in \[...\] it counts as 1 or 0"),
+        ("charges = ln(age)", "log is the natural logarithm"),
         ("charges = 2*age.", "line 1: unexpected '.'"),
         ("charges = 2*charges", "line 1: no rule can read 'charges': it is the label"),
         ("cost = 2*age", "line 1: .*no column 'cost'"),
@@ -151,6 +163,18 @@ def test_a_category_or_a_class_that_no_row_has_is_pointed_out(table):
         "rules.txt, line 1: no row has the region 'nroth'. Did you mean 'north'?",
         "rules.txt, line 1: risk has no class 'hihg'. Did you mean 'high'?",
     ]
+
+
+def test_a_sentence_that_counts_is_not_lost_to_a_slip(table):
+    PEOPLE.assign(charges=PEOPLE["charges"].mask(IS_SMOKER, -1)).to_csv(table, index=False)
+    text = "charges = age\nin a formula a missing cell counts as AGE = 33, regoin = 2."
+    reading = read(f"{text}\nIn charges, -1 is a missing cell.", table).reading
+    assert reading.table.columns[0].usual == 33 and len(reading.table) == (~IS_SMOKER).sum()
+    assert "line 2: the table has no column 'regoin'. Did you mean 'region'?" in reading.notes[-1]
+
+
+def test_points_show_all_that_they_multiply(score):
+    assert "+2  times (age - 50)" in score(CARD.replace("+1  if age > 50", "2 times age - 50"))
 
 
 def test_the_figures_are_those_of_the_rules_as_written(score):
@@ -204,6 +228,11 @@ AGE, MASS = PEOPLE["age"], PEOPLE["body mass"]
         ),
         (
             "y = max(1 + `body mass`, 0)",
+            (2 * MASS - 50).clip(0),
+            ["TRUE", "max(-50 + 2*`body mass`, 0)"],
+        ),
+        (
+            "y = max(0, 1 + `body mass`)",
             (2 * MASS - 50).clip(0),
             ["TRUE", "max(-50 + 2*`body mass`, 0)"],
         ),
@@ -292,6 +321,7 @@ def test_the_folder_serves_as_that_of_a_fit(text, score, table, xcsgp_cli, workd
     ("text", "options", "cause"),
     [
         ("charges = log(age - 30)", [], "line 1: the formula has no value on"),
+        ("charges = exp(20*age)", [], "line 1: the formula has no value on"),
         (f"charges = log(age)\n{USUAL}age = 0.", [], "line 1: a missing age counts as 0, which"),
         (CARD.replace("+1  if age > 50", "1e399 times age"), [], "line 3: a number is beyond"),
         (CARD.replace("ODDS", "# ODDS"), [], "line 1: points need a line like ODDS DOUBLE"),

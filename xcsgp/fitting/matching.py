@@ -60,7 +60,8 @@ def _read(written: Written, file: Path, given: dict[str, Any]) -> Reading:
     trees = [(at, written.spelt_out(tree)) for at, tree in written.trees]
     names = {name: at for at, tree in reversed(trees) for name in input_names(tree)}
     tests = filter(None, (cell_test(part) for _, tree in trees for part in comparisons_in(tree)))
-    records = {name: record for name, record in written.records.items() if name in names}
+    read = {loose(name) for name in [*names, given.get("label") or written.label or ""]}
+    records = {name: record for name, record in written.records.items() if loose(name) in read}
     codes = [f"{name}={code}" for name in records for code in records[name].get("codes", ())]
     options: dict[str, Any] = given | {
         "label": given.get("label") or written.label,
@@ -94,6 +95,9 @@ class _Finder:
         for name, record in written.records.items():
             if found := self._names.get(name) or self._names.get(loose(name)):
                 self._follow(self._column(found), record)
+            elif loose(name) not in map(loose, table.source.names):
+                hint = did_you_mean(name, table.cells)
+                self._note(record["at"], f"the table has no column '{name}'.{hint}", name)
 
     def check(self, at: Statement, tree: Node) -> None:
         """Refuse a tree that reads a column as what it is not."""

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from xcsgp.data.table import Table
 from xcsgp.data.text import read_text
 from xcsgp.errors import RunFolderError
 from xcsgp.fitting.folds import folds_of, split_of
 from xcsgp.fitting.matching import matched
+from xcsgp.fitting.number_scores import FARTHEST
 from xcsgp.fitting.report import write_report
 from xcsgp.fitting.scope import scope_of_folds
 from xcsgp.fitting.trials import figures_of, settings_for
@@ -139,13 +138,13 @@ def _check_values(rules: RuleList, table: Table, written: Written) -> None:
                 raise written.rules[place].at.error(
                     f"a missing {name} counts as {c.usual:g}, which has no logarithm"
                 )
-        is_empty = (places == place) & ~np.isfinite(cells.values(formula))
+        is_empty = (places == place) & ~(abs(cells.values(formula)) <= FARTHEST)
         for name in calculated_inputs(formula):
             is_empty &= ~cells.gaps(name)
         if count := int(is_empty.sum()):
             raise written.rules[place].at.error(
                 f"the formula has no value on {count:,} of the rows. A logarithm needs more than "
-                "0, as in log(max(x, 1)), a root 0 or more, and no number may pass 1e308"
+                f"0, as in log(max(x, 1)), a root 0 or more, and no value may pass {FARTHEST:g}"
             )
 
 

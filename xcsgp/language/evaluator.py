@@ -180,5 +180,6 @@ def _column(name: str, columns: Columns, kind: Any = None) -> Any:
         raise DomainError(f"unknown input '{name}'.{did_you_mean(name, columns)}")
     column = typed(columns[name])
     if kind is not None and not isinstance(column, kind):
-        raise DomainError(f"the input '{name}' holds {column.holds}, not {kind.holds}")
+        hint = '; it is compared with one like DATE "2021-01-13"' * isinstance(column, Dates)
+        raise DomainError(f"the input '{name}' holds {column.holds}, not {kind.holds}{hint}")
     return column

@@ -39,6 +39,8 @@ _QUOTES = ("`", '"')
 _CATEGORY_FORM = 'a category is compared as colour = "red" or colour != "red"'
 _LIST_FORM = 'a list holds categories, as in colour IN ("red", "blue"), or else numbers'
 _DATE_FORM = 'a date is compared with a column, as in day >= DATE "2021-01-13"'
+_SPLIT_NUMBER = [NUMBER, ",", NUMBER]
+_OTHER_QUOTES = frozenset("'\u2018\u2019\u201c\u201d\u201e")
 _CONDITIONS = frozenset({Comparison, Junction, Not, Truth})
 _STARTS_OF_FACTORS, _ENDS_OF_FACTORS = (NAME, "(", "["), (NUMBER, ")", "]")
 _ONLY_IN_FORMULAS = "in a condition, which must be exact, but only in a formula"
@@ -202,6 +204,7 @@ class _Parser:
             known = ", ".join([*filter(str.isalpha, OPERATORS), *inexact])
             meant = FUNCTIONS.get(name.lower())
             hint = f"write a {meant.spelling} b" if meant else "to multiply, write '*'"
+            hint = "log is the natural logarithm" if inexact and name.lower() == "ln" else hint
             raise self.error(f"there is no function '{name}', only {known} ({hint})", start)
         operands: list[Any] = []
         height = 0
@@ -332,7 +335,8 @@ class _Parser:
 
     def side(self, node: Any, start: int) -> Any:
         if type(node) in _CONDITIONS:
-            raise self.error("expected a number but found a condition", start)
+            hint = " (in [...] it counts as 1 or 0)" * self.may_be_inexact
+            raise self.error("expected a number but found a condition" + hint, start)
         return node
 
     def condition(self, node: Any, end: int) -> Condition:
@@ -352,7 +356,11 @@ class _Parser:
     def unexpected(self, wanted: str) -> ConditionError:
         kind, spelling = self.kinds[self.at], self.spellings[self.at]
         if kind in (",", "[", "]"):
-            return self.error(f"unexpected '{kind}'", self.at)
+            is_in_a_number = self.at > 0 and self.kinds[self.at - 1 : self.at + 2] == _SPLIT_NUMBER
+            hint = " (write numbers like 1234.5)" * is_in_a_number
+            return self.error(f"unexpected '{kind}'{hint}", self.at)
+        if spelling in _OTHER_QUOTES:
+            return self.error(f'unexpected {spelling!r} (write a category like "north")', self.at)
         if kind == STRAY:
             return self.error(
                 f"{'unclosed' if spelling in _QUOTES else 'unexpected'} {spelling!r}", self.at

@@ -8,9 +8,11 @@ from fractions import Fraction
 
 from xcsgp.data.table import Label
 from xcsgp.language import to_text
+from xcsgp.language.printer import Printer
 from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.sums import Addend, added, addends
 from xcsgp.language.syntax import (
+    SUM,
     Category,
     Condition,
     Expression,
@@ -78,7 +80,7 @@ def tests_of(factors: Sequence[Expression]) -> list[Condition]:
 def _earned_by(term: Addend) -> str:
     if tests := tests_of(factors := term[1]):
         return f"if {to_text(all_of(tests))}"
-    return f"times {to_text(added([(1, factors)]))}" if factors else "always"
+    return f"times {Printer().text(added([(1, factors)]), SUM + 1)}" if factors else "always"
 
 
 def _start(condition: Condition) -> str:

@@ -12,6 +12,7 @@ from xcsgp.language import Condition, input_names, parse, parse_formula
 from xcsgp.language.sums import Addend, added, addends
 from xcsgp.language.syntax import (
     MIRRORED,
+    Arithmetic,
     Comparison,
     Expression,
     Indicator,
@@ -32,11 +33,12 @@ _NUMBER = rf"(?:[-+\N{{MINUS SIGN}}]\s*)?{NUMBER_FORM}"
 _HEAD = rf"(?:(?P<label>{NAME})\s*=)?(?P<head>.*)"
 _FIGURE = r"(?:~?[<>]?[0-9.,]+%|[0-9]+/[0-9]+|-)"
 _RULES = (
-    rf"IF\b(?P<condition>{CODE}+?)\bTHEN\b(?=\s*{NAME}\s*=)\s*{_HEAD}",
-    rf"IF\b(?P<condition>{CODE}+?)\bTHEN\b\s*{_HEAD}",
+    rf"(?:ELSE\s+)?IF\b(?P<condition>{CODE}+?)\bTHEN\b(?=\s*{NAME}\s*=)\s*{_HEAD}",
+    rf"(?:ELSE\s+)?IF\b(?P<condition>{CODE}+?)\bTHEN\b\s*{_HEAD}",
     rf"ELSE\b(?!\s*=)\s*{_HEAD}",
 )
-_POINTS = rf"(?P<points>{_NUMBER})\s*(?:always|if\b(?P<condition>.*)|times\b(?P<factor>.*))"
+_EARNED = r"always|if\b(?P<condition>.*)|times\b(?P<factor>.*)"
+_POINTS = rf"(?P<points>{_NUMBER})\s*(?:points?\s+)?(?:{_EARNED})"
 
 
 class WrittenRule(NamedTuple):
@@ -72,7 +74,7 @@ class Written:
     shifts: list[tuple[Statement, str, float]] = field(default_factory=list)
     is_of_numbers: bool = False
     records: dict[str, dict[str, Any]] = field(default_factory=dict)
-    """By column, the fields of its record that the sentences give."""
+    """By column, the fields of its record that the sentences give, and the first one as `at`."""
 
     @property
     def trees(self) -> Iterator[tuple[Statement, Node]]:
@@ -99,6 +101,7 @@ class Written:
 def read_rules(text: str, file: str) -> Written:
     """Read a list of classes or of formulas, or a scorecard.
 
+    >>> from xcsgp.language import to_text
     >>> rules = read_rules('IF age > 50 THEN risk = "high"\\nELSE risk = "low"', "rules.txt")
     >>> rules.label, [(to_text(rule.condition), rule.answer) for rule in rules.rules]
     ('risk', [('age > 50', 'high'), ('TRUE', 'low')])
@@ -143,7 +146,10 @@ def _rule(at: Statement, found: re.Match[str], written: Written) -> WrittenRule:
 
 def _formula(text: str) -> Expression:
     """A sum starts with + if a person has taken its first term away."""
-    return parse_formula(re.sub(r"^(\s*(?:\w+\(\s*)*)\+", r"\1 ", text))
+    match formula := parse_formula(re.sub(r"^(\s*(?:\w+\(\s*)*)\+", r"\1 ", text)):
+        case Arithmetic("max" | "min" as name, (Number() as bound, inner)):
+            return operate(name, inner, bound)  # as printed, so that a refit sees the terms
+    return formula
 
 
 def _row(at: Statement) -> WrittenRule:
@@ -222,11 +228,11 @@ def _read_sentence(at: Statement, written: Written) -> None:
     """Note what a sentence says of a column's cells. Most say nothing that is not worked out."""
 
     def record(name: str) -> dict[str, Any]:
-        return written.records.setdefault(_unquoted(name), {})
+        return written.records.setdefault(_unquoted(name), {"at": at})
 
     medians = "A missing number counts as its column's median: "
     for start, key in ((USUAL, "usual"), (medians, "missing")):
-        pair, start = rf"({NAME})\s*=\s*(?P<number>{_NUMBER})", re.escape(start.strip())
+        pair, start = rf"({NAME})\s*=\s*(?P<number>{_NUMBER})", _loosely(start)
         if at.match(rf"{start}\s*(?:{NAME}\s*=\s*{_NUMBER}(?:,\s*|\.))+"):
             for each in re.finditer(pair, at.text):
                 record(each[1])[key] = _float(at, each, "number")
@@ -249,6 +255,11 @@ def _read_sentence(at: Statement, written: Written) -> None:
         record(found[1])["order"] = list(map(_unquoted, re.findall(WORD_FORM, found[2])))
     elif at.match(r"rule\s+coverage\b.*"):
         written.is_of_numbers = True
+
+
+def _loosely(start: str) -> str:
+    """Match the words that open a sentence, whatever has become of their commas and spaces."""
+    return "".join(rf"{word}[,:]?\s*" for word in re.findall(r"[\w']+", start))
 
 
 def _check_list(written: Written) -> None:
