@@ -160,7 +160,7 @@ def test_a_smaller_model_that_wins_on_both_figures_is_chosen(resampled):
     rows = found.model.front_rows()
     assert [row["chosen"] for row in rows] == [False, True, False] and found.model.first_choice == 3
     assert found.figures.r2 == rows[1]["test_r2"] > rows[2]["test_r2"]
-    assert "alone gave model 3" in why_chosen(found.model)
+    assert "alone gave model 3" in why_chosen(found.model, found.figures)
     assert resampled(bills(), FORMULAS, model=found.model)[:2] == found[:2]
 
 
@@ -180,7 +180,7 @@ def test_the_test_rows_have_no_say_in_the_choice(resampled):
     found = resampled(frame, FORMULAS, test=bills(200, 1))
     rows = found.model.front_rows()
     assert rows[2]["chosen"] and found.figures.r2 == rows[2]["test_r2"] < rows[1]["test_r2"]
-    assert "did better on the test rows" in why_chosen(found.model)
+    assert "did better on the test rows" in why_chosen(found.model, found.figures)
 
 
 def test_one_better_figure_is_not_enough():

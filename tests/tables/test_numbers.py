@@ -151,7 +151,8 @@ def test_a_formula_without_a_value_gives_null_and_a_note(workdir):
     pd.DataFrame({"age": [20, 31]}).to_csv("new.csv", index=False)
     result = CliRunner().invoke(app, ["predict", "model.json", "new.csv", "--json", "--explain"])
     found = json.loads(result.stdout)
-    assert found["predictions"] == [None, 0] and found["low"] == [None, -2]
+    assert found["predictions"] == [None, 0] and found["high"] == [None, 3]
+    assert found["low"] == [None, 0]
     assert found["notes"] == ["the formula has no value", ""]
 
 

@@ -58,8 +58,14 @@ def describe_reading(reading: Reading, is_searched: bool = True) -> str:
     if table.weights is not None:
         worth = weighed(table).row_weights.sum()
         lines.append(
-            f"note: with these weights the table is worth {worth:,.0f} rows; "
-            "if they count observations, give --counts instead"
+            f"note: with these weights the table is worth {worth:,.0f} rows; if they count "
+            f"observations{' with just that label' * (not table.classes)}, give --counts instead"
+        )
+    if table.counts_name is not None and not table.classes:
+        lines.append(
+            f"note: every observation is taken to have just its row's {table.label_name}; if that "
+            "is their mean, give --weight instead, or the model will be too long and its figures "
+            "too good"
         )
     lines.append(f"label: {table.label_name}, {_label(table)}")
     return "\n".join(
@@ -77,7 +83,7 @@ def describe_fit(fit: Fit) -> str:
     remarks = map(one_line, [*_terms(fit.record), fit.size_text])
     parts.append("\n".join([str(model.rule_set()), *remarks]))
     if len(model.front) > 1:
-        advice = why_chosen(model), "`predict` and `rules` take another with --model N."
+        advice = why_chosen(model, figures), "`predict` and `rules` take another with --model N."
         parts.append("\n".join([_front(model), *filter(None, advice)]))
     report = f"Report: {fit.report}\n" if fit.report else ""
     shared = ", the report" * bool(fit.report)

@@ -145,7 +145,7 @@ def _of_terms(terms: Terms, reader: FormulaCells) -> tuple[list[str], list[Any]]
             start, values[text] = start + usual, values[text] - usual
     shares = _shares({START: np.full(reader.rows, start)} | values)
     if not terms.is_exponent:
-        return [_listed(each, "+.6g") + terms.bound_text for each in shares], shares
+        return [_listed(each, "+.6g", True) + terms.bound_text for each in shares], shares
     texts = []
     for each in shares:
         order = sorted(values, key=lambda text: -abs(each[text]))
@@ -196,11 +196,16 @@ def _shares(values: dict[str, NDArray[Any]]) -> list[Shares]:
     return [dict(zip(values, row, strict=True)) for row in rows]
 
 
-def _listed(shares: Shares, form: str) -> str:
-    """Tell the start, and then each term that gives something, the largest first."""
+def _listed(shares: Shares, form: str, is_first: bool = False) -> str:
+    """Tell the start, and then each term that gives something, the largest first.
+
+    The first words of a cell are no sign, which a spreadsheet would take for a formula.
+    """
     terms = sorted((t for t in shares if t != START and shares[t]), key=lambda t: -abs(shares[t]))
     texts = [f"{shares[text]:{form}} for {text}" for text in terms]
-    start = [f"a start of {shares[START]:{form[1:]}}"] * bool(shares[START] or not texts)
+    start = [f"a start of {shares[START]:{form[1:]}}"] * bool(
+        shares[START] or is_first or not texts
+    )
     return ", ".join(start + texts)
 
 

@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 from xcsgp.data.table import Table
 from xcsgp.fitting.scores import TWO_SIDED, BaseScorer, Floats
+from xcsgp.plain_text import amount, percent
 from xcsgp.rules.models import NumberModel
 from xcsgp.rundir.fit_record import NumberHeldOut, Scope
 
@@ -15,6 +16,8 @@ ROUNDING = 1e-13  # of a label's size, by which floats may miss it
 CAPS = 1, 0.99, 0.98, 0.95, 0.9  # quantiles of the rows' gains
 FARTHEST = 1e60  # a prediction beyond this counts as this, so that its fourth power is a float
 FEWEST_ROWS = 10  # that R² has an interval on
+WORST, MOSTLY = 0.01, 0.8  # of the rows, and of the squared error that they make, for a remark
+TELLING = 0.1  # of R², or of the labels' mean size: a difference that is worth a remark
 _ALL_EQUAL = "The labels of these rows are all the same, so R² says little."
 
 
@@ -48,16 +51,28 @@ class Estimates(NamedTuple):
 
 
 class NumberScorer(BaseScorer):
-    def __init__(self, rows: Table, scope: Scope, means: Floats, line: Floats | None) -> None:
-        """`means` and `line` are what the rivals, fitted as the formulas were, give each row."""
+    def __init__(
+        self,
+        rows: Table,
+        scope: Scope,
+        means: Floats,
+        line: Floats | None,
+        span: tuple[float, float] = (-math.inf, math.inf),
+    ) -> None:
+        """`means` and `line` are what the rivals, fitted as the formulas were, give each row.
+
+        `span` is that of the training labels.
+        """
         super().__init__(rows, scope)
         self.means, self.line = means, line
+        self.reach = 2 * span[0] - span[1], 2 * span[1] - span[0]
 
     def answers(self, model: Any, rows: Table) -> Estimates:
         return Estimates.of(model, rows)
 
     def losses(self, part: Estimates) -> tuple[float, float]:
-        misses = part.misses(part.given)
+        """A wild prediction is reined in, or one mistyped cell would rule out every formula."""
+        misses = part.misses(part.given.clip(*self.reach))
         return float(part.weights @ misses**2), float(part.weights @ misses)
 
     def held_out(self, parts: list[Estimates]) -> NumberHeldOut:
@@ -77,7 +92,7 @@ class NumberScorer(BaseScorer):
         is_nearer = self._beats(lost(given, 1), lost(median, 1), TWO_SIDED)
         return NumberHeldOut(
             **self.scope.model_dump(exclude={"remarks"}),
-            remarks=self.scope.remarks + [_ALL_EQUAL] * (not np.ptp(labels)),
+            remarks=self.scope.remarks + self._remarks(whole),
             rows=len(labels),
             is_weighted=bool((weights != 1).any()),
             r2=whole.r2(given),
@@ -96,6 +111,34 @@ class NumberScorer(BaseScorer):
             coverage=coverage,
             coverage_interval=self._interval(coverage, is_held),
         )
+
+    def _remarks(self, whole: Estimates) -> list[str]:
+        """Tell what R² hides: that a few rows make it, or that the predictions lean to one side."""
+        given, labels, *_, weights = whole
+        if not np.ptp(labels):
+            return [_ALL_EQUAL]
+        if len(labels) < 2 * FEWEST_ROWS:
+            return []
+        remarks, lost = [], self.shares * whole.misses(given) ** 2
+        count = math.ceil(WORST * len(lost))
+        kept = np.argsort(lost)[:-count]
+        rest = Estimates(*(each[kept] for each in whole))
+        left, r2 = lost[kept].sum() / (lost.sum() or 1), rest.r2(rest.given)
+        if left <= 1 - MOSTLY and r2 > max(whole.r2(given), 0) + TELLING:
+            worst = "worst row makes" if count == 1 else f"{count:,} worst rows make"
+            remarks.append(
+                f"The {worst} {percent(1 - left)} of the squared error, so look for a mistyped "
+                f"cell. On the others, R² is {r2:.3f} and the mean error "
+                f"{amount(rest.mean_error(rest.given))}."
+            )
+        # Where the worst rows may be slips, their pull on the means says nothing.
+        ours, theirs = (float(np.average(each, weights=weights)) for each in (given, labels))
+        if not remarks and abs(ours - theirs) > TELLING * (self.shares @ abs(labels)):
+            remarks.append(
+                f"The predictions average {amount(ours)} and the labels {amount(theirs)}, so a "
+                f"total over these rows comes out too {'low' if ours < theirs else 'high'}."
+            )
+        return remarks
 
     def _gains(self, lost: Floats, lost_by_rival: Floats) -> bool:
         """A huge gain on one row drowns the evidence of the rest. Capping it can only understate.

@@ -74,9 +74,9 @@ def scorer_of(
         for training, test in splits or [(rows, rows)]
     ]
     lines = [line_predictions(training, test, seed) for training, test in splits]
-    return NumberScorer(
-        rows, scope, np.concatenate(means), np.concatenate(lines) if lines else None
-    )
+    seen = np.concatenate([training.labels for training, _ in splits or [(rows, rows)]])
+    line = np.concatenate(lines) if lines else None
+    return NumberScorer(rows, scope, np.concatenate(means), line, (seen.min(), seen.max()))
 
 
 def figures_of(

@@ -11,6 +11,7 @@ RANKS_WELL = 0.7  # the AUC from which it is worth a mention
 FEW = 0.05  # of the rows, that a population may leave unmatched without advice
 GIVEN_AWAY = 0.02  # of the mistakes or the variance without any rule, that one column may leave
 EXACT = 1e-9  # of the variance, that rounding may leave
+DRIFTED = -0.1  # the R² of the earlier rows' mean, from which it needs explaining
 TOO_NARROW = 0.05  # by which intervals must miss their level, for a warning
 
 
@@ -29,8 +30,16 @@ def verdict(model: Model, record: FitRecord) -> list[str]:
     if model.first_choice and figures.split != "test":
         lines.append(
             "The folds preferred a smaller model to the search's choice. So that this does not "
-            "flatter these figures, each fold tested the model that the other folds preferred."
+            "flatter these figures, each fold tested the model that the other folds preferred. "
+            "They may thus be worse than the marked model's in the table of sizes."
         )
+    if isinstance(figures, NumberHeldOut) and figures.loses_to_line:
+        lines += [
+            f"A formula can only step at a date, where the line has a slope. If {model.label} has "
+            f"a trend, add a column that counts the days of {column.name}."
+            for column in model.columns
+            if column.kind == "date"
+        ][:1]
     loses = "The formulas do not beat the mean"
     if isinstance(model, ClassModel):
         rival = "the majority class" if model.class_weights is None else "the best single answer"
@@ -84,7 +93,7 @@ def r2_text(r2: float | None) -> str:
     return f"{r2:z.{places}f}"
 
 
-def why_chosen(model: Model) -> str | None:
+def why_chosen(model: Model, figures: HeldOut | NumberHeldOut | None) -> str | None:
     """Explain the choice, if it is not the search's or a smaller model seems as good."""
     rows = model.front_rows()
     place = [row["chosen"] for row in rows].index(True)
@@ -108,22 +117,29 @@ def why_chosen(model: Model) -> str | None:
         )
     own = rows[place]
     key = f"test_{figure}" if (is_tested := own[loss] is not None) else f"train_{figure}"
-    if not (rivals := [row for row in rows[:place] if row[key] >= own[key]]):
+    is_weighted = getattr(model, "class_weights", None) is not None
+    if is_weighted and not is_tested:
         return None
 
-    def is_better(row: Mapping[str, float]) -> bool:
-        is_cheaper = row.get("test_cost", -row[key]) < own.get("test_cost", -own[key])
-        return bool(is_cheaper and row[loss] < own[loss])
+    def cost(row: Mapping[str, float]) -> float:
+        return row["test_cost"] if is_weighted else -row[key]
 
-    # Had the folds shown this, the smaller would be the marked one. So these are a test file's.
-    if is_tested and (better := list(filter(is_better, rivals))):
+    if not (rivals := [row for row in rows[:place] if cost(row) <= cost(own)]):
+        return None
+    if better := [r for r in rivals if is_tested and cost(r) < cost(own) and r[loss] < own[loss]]:
+        if figures is not None and figures.split != "test":
+            return (
+                f"Model {better[0]['model']} has better figures only since a few of the marked "
+                "model's predictions lie far outside the labels' range."
+            )
         return (
             f"Model {better[0]['model']} is smaller, and did better on the test rows in both "
             f"{both}. The training table did not show that, and the test rows have no say in the "
             "choice, so that their figure stays honest."
         )
     return (
-        f"Model {rivals[0]['model']} is smaller, and no less accurate"
+        f"Model {rivals[0]['model']} is smaller, and "
+        f"{'costs no more' if is_weighted else 'no less accurate'}"
         f"{' on held-out rows' * is_tested}. The marked one was chosen because {reason}"
     )
 
@@ -136,6 +152,11 @@ def _of_numbers(figures: NumberHeldOut, rows: str) -> list[str]:
         f"The mean error is {amount(figures.mean_error)}. Always answering the mean gives "
         f"{beside(figures.baseline_r2, figures.baseline_mean_error)}."
     ]
+    if figures.split == "time" and figures.baseline_r2 < DRIFTED:
+        lines.append(
+            "That is below 0 since the level moves over time: R² sets every answer against the "
+            "later rows' own mean, which no fit knew."
+        )
     if figures.line_r2 is not None:
         lines.append(
             "A straight line on all the columns gives "

@@ -85,7 +85,7 @@ def write_report(
         table=table,
         chosen=chosen,
         verdict=verdict(model, record),
-        why_chosen=why_chosen(model),
+        why_chosen=why_chosen(model, record.held_out),
         first_wins=first_wins,
         front=front,
         front_svg=front_svg(front) if len(front) > 1 else None,

@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 Places = NDArray[np.intp]
 
 MOST_BINS = 20
+LONE = 3  # times the range of the other rows, that a lone one lies from its middle
 FEWEST_TO_DRAW = 4 * FEWEST_ROWS
 
 
@@ -67,6 +68,15 @@ def neighbours(points: Floats, fewest: int) -> list[Places]:
             order = rows[points[rows, points[rows].std(axis=0).argmax()].argsort(kind="stable")]
             pending += np.split(order, [len(rows) * (count // 2) // count])
     return parts
+
+
+def is_lone(values: Floats) -> NDArray[np.bool_]:
+    """Mark the few values so far beyond the rest that a mean of five would give them away."""
+    ordered = np.sort(values[np.isfinite(values)])
+    if len(ordered) < FEWEST_TO_DRAW:
+        return np.zeros(len(values), bool)
+    low, high = ordered[FEWEST_ROWS - 1], ordered[-FEWEST_ROWS]
+    return np.asarray(abs(values - (low + high) / 2) > LONE * (high - low))
 
 
 def round_ends(values: Floats) -> tuple[float, float]:

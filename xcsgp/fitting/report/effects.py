@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from xcsgp.data.column import Column
 from xcsgp.data.table import DATES, Cells, Table, missing_in
-from xcsgp.fitting.report.dots import Dots, Floats, bins_of, dots_of, round_ends
+from xcsgp.fitting.report.dots import Dots, Floats, bins_of, dots_of, is_lone, round_ends
 from xcsgp.fitting.report.marks import Marks, date_marks
 from xcsgp.fitting.report.pictures import FEWEST_ROWS
 from xcsgp.language import input_names, to_text
@@ -87,6 +87,7 @@ def sums_of_rule(model: NumberModel, place: int, table: Table) -> Sums:
     values, weights = model.predict(rows.cells, len(rows)), rows.row_weights
     with np.errstate(all="ignore"):
         misses = np.log(rows.labels / values) if terms.is_exponent else rows.labels - values
+    misses[is_lone(misses)] = np.nan
     if (known := np.isfinite(misses)).any():
         misses -= np.average(misses[known], weights=weights[known])
     return Sums({"": terms.addends}, rows, misses, weights, is_exponent=terms.is_exponent)

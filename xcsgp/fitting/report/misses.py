@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xcsgp.data.table import Table
-from xcsgp.fitting.report.dots import Dots, Floats, bins_of, neighbours, round_ends
+from xcsgp.fitting.report.dots import Dots, Floats, bins_of, is_lone, neighbours, round_ends
 from xcsgp.fitting.report.pictures import FEWEST_ROWS
 from xcsgp.fitting.scores import wilson
 from xcsgp.learners.tables.evidence import effective
@@ -38,9 +38,10 @@ def estimates_of(model: NumberModel, table: Table) -> Floats:
 def misses_of(estimates: Floats, is_relative: bool) -> Misses:
     is_logged = is_relative and bool((estimates > 0).all())
     values = np.log(estimates) if is_logged else estimates
-    predicted, residuals = values[:, 0], values[:, 1] - values[:, 0]
-    fewest = max(FEWEST_ROWS, len(values) // MOST_DOTS)
-    parts = neighbours(np.column_stack([predicted, residuals]), fewest)
+    residuals = values[:, 1] - values[:, 0]
+    values = values[~(is_lone(values[:, 0]) | is_lone(residuals))]
+    predicted, fewest = values[:, 0], max(FEWEST_ROWS, len(values) // MOST_DOTS)
+    parts = neighbours(np.column_stack([predicted, values[:, 1] - predicted]), fewest)
     dots = np.array([values[rows, :2].mean(axis=0) for rows in parts]).T
     # The outermost dots extend the band to the ends of the picture.
     bins = [*bins_of(predicted), parts[dots[0].argmin()], parts[dots[0].argmax()]]
@@ -49,7 +50,7 @@ def misses_of(estimates: Floats, is_relative: bool) -> Misses:
     width = next(round_numbers((high - low) / min(40, 1.5 * len(values) ** 0.5)))
     edges = np.arange(np.floor(low / width), np.ceil(high / width) + 1) * width
     counts = np.histogram(residuals.clip(edges[0], edges[-1]), edges)[0]
-    shares = np.where(counts < FEWEST_ROWS, 0, counts / len(values))
+    shares = np.where(counts < FEWEST_ROWS, 0, counts / len(residuals))
     return Misses(dots, fewest, band, edges, shares, is_logged)
 
 

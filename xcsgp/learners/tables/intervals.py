@@ -37,7 +37,7 @@ def number_model(
         rules=front[chosen].rules,
         train_r2=front[chosen].train_r2,
         front=front,
-        span=_span(table.labels),
+        span=_span(table.labels[table.row_weights > 0]),
         source=table.source,
     ).choose(chosen + 1)
 
@@ -54,7 +54,8 @@ def calculating_columns(lists: Sequence[RuleList], table: Table, seen: Table) ->
         cells = sample[column.name].astype(float)
         cells = cells[cells > 0] if is_logged else cells[~np.isnan(cells)]
         usual = column.usual if column.usual is not None else usual_of(cells) if len(cells) else 1.0
-        span = _span(whole[column.name].astype(float)) if len(cells) else None
+        counted = whole[column.name].astype(float)[table.row_weights > 0]
+        span = _span(counted) if len(cells) and not np.isnan(counted).all() else None
         return column.model_copy(update={"usual": usual, "is_logged": is_logged, "span": span})
 
     return [recorded(each) if each.name in names else each for each in table.columns]
@@ -104,4 +105,4 @@ def _span(values: Floats) -> tuple[float, float]:
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     margin = MARGIN / 2 * (high - low)
     below, above = round_within(low - margin, margin), round_within(high + margin, margin)
-    return min(float(below), low), max(float(above), high)
+    return min(max(float(below), 0 if low >= 0 else -math.inf), low), max(float(above), high)

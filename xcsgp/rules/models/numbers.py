@@ -95,7 +95,8 @@ class NumberModel(Model):
         ends = np.array([rule.interval for rule in self.rules])[places]
         is_relative = np.array([rule.is_relative for rule in self.rules])[places, None]
         floors = [float(f.value) if (f := rule.terms.floor) else -np.inf for rule in self.rules]
-        lowest = np.array(floors)[places, None]
+        is_never_negative = (values >= 0) & (self.span[0] >= 0)
+        lowest = np.maximum(np.array(floors)[places, None], np.where(is_never_negative, 0, -np.inf))
         # Far from the training rows a prediction may be negative, and a ratio then swaps the ends.
         return np.maximum(np.sort(np.where(is_relative, values * ends, values + ends)), lowest)
 
@@ -120,7 +121,7 @@ class NumberModel(Model):
         error = sum(rule.share * rule.mean_error for rule in self.rules)
         checked_on = f"the {sum(rule.rows for rule in self.rules):,} training rows"
         findings = [
-            f"On {checked_on}, R² is {self.train_r2:.3f} and the mean error {amount(error)}."
+            f"On {checked_on}, R² is {self.train_r2:z.3f} and the mean error {amount(error)}."
         ]
         legend = ["Coverage and mean error are on the training rows.", *self._on_recurrence]
         meant = "is meant to hold nine new rows in ten"
@@ -134,6 +135,9 @@ class NumberModel(Model):
         findings += [
             f"Under max(..., {each}) an interval stops at {each}." for each in sorted(floors)
         ]
+        lows = [r.interval[0] for r in self.rules if not (r.is_relative or r.terms.floor)]
+        if 0 <= self.span[0] < -min(lows, default=0):
+            findings.append("No training label is below 0, so an interval stops there.")
         shown = with_named_values(self.columns, self.rule_list.trees)
         return RuleSet(
             self.rule_list,
