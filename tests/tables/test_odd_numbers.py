@@ -47,7 +47,9 @@ def test_the_figures_are_also_given_without_the_rows_that_swamp_them():
     kept = np.argsort(abs(labels - 2 * AGE))[:-2]
     r2, error = (f(labels[kept], 2 * AGE[kept]) for f in (r2_score, mean_absolute_error))
     (remark,) = remarks_on(labels)
-    assert "2 worst rows" in remark and f"R² is {r2:.3f} and the mean error {error:.3g}" in remark
+    assert (
+        "2 worst rows" in remark and f"would be {r2:.3f} and the mean error {error:.3g}" in remark
+    )
     assert remarks_on(2 * AGE + 5 * NOISE) == []
 
 

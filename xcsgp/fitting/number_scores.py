@@ -70,10 +70,10 @@ class NumberScorer(BaseScorer):
     def answers(self, model: Any, rows: Table) -> Estimates:
         return Estimates.of(model, rows)
 
-    def losses(self, part: Estimates) -> tuple[float, float]:
-        """A wild prediction is reined in, or one mistyped cell would rule out every formula."""
-        misses = part.misses(part.given.clip(*self.reach))
-        return float(part.weights @ misses**2), float(part.weights @ misses)
+    def losses(self, part: Estimates) -> tuple[float, ...]:
+        """Count wild predictions reined in too, or one mistyped cell would rule out any formula."""
+        misses = map(part.misses, (part.given, part.given.clip(*self.reach)))
+        return tuple(float(part.weights @ each**power) for each in misses for power in (2, 1))
 
     def held_out(self, parts: list[Estimates]) -> NumberHeldOut:
         whole, line = Estimates(*map(np.concatenate, zip(*parts, strict=True))), self.line
@@ -125,11 +125,11 @@ class NumberScorer(BaseScorer):
         rest = Estimates(*(each[kept] for each in whole))
         left, r2 = lost[kept].sum() / (lost.sum() or 1), rest.r2(rest.given)
         if left <= 1 - MOSTLY and r2 > max(whole.r2(given), 0) + TELLING:
-            worst = "worst row makes" if count == 1 else f"{count:,} worst rows make"
+            worst = f"{count:,} worst rows make" if count > 1 else "worst row makes"
             remarks.append(
                 f"The {worst} {percent(1 - left)} of the squared error, so look for a mistyped "
-                f"cell. On the others, R² is {r2:.3f} and the mean error "
-                f"{amount(rest.mean_error(rest.given))}."
+                f"cell. Without {'them' if count > 1 else 'it'}, R² would be {r2:.3f} and the "
+                f"mean error {amount(rest.mean_error(rest.given))}."
             )
         # Where the worst rows may be slips, their pull on the means says nothing.
         ours, theirs = (float(np.average(each, weights=weights)) for each in (given, labels))

@@ -95,7 +95,7 @@ def with_resamples(
         front.append(each.model_copy(update={"rules": rules, **own}))
     losses = np.reshape(
         [[scorer.losses(answers(n, fold)) for n in numbers] for fold in range(len(folds))],
-        (len(folds), len(numbers), 2),
+        (len(folds), len(numbers), 2 if table.classes else 4),
     )
     # A population's own list is what was asked for, however it does.
     chosen = first if model.learner else preferred(losses.sum(axis=0), first)
@@ -123,7 +123,7 @@ def with_resamples(
 
 
 def preferred(losses: NDArray[np.float64], first: int) -> int:
-    """Keep the search's choice, unless a smaller list is better by both of `losses[list, kind]`."""
+    """Keep the search's choice, unless a smaller list is better by all of `losses[list, kind]`."""
     better = np.flatnonzero((losses[: first - 1] < losses[first - 1]).all(axis=1))
     return int(better[losses[better, 1].argmin()]) + 1 if len(better) else first
 

@@ -66,8 +66,8 @@ class BaseScorer(ABC):
         """Return what a model says of some rows, as the other methods take it."""
 
     @abstractmethod
-    def losses(self, part: Any) -> tuple[float, float]:
-        """Return the two totals that the lists of a front are compared by."""
+    def losses(self, part: Any) -> tuple[float, ...]:
+        """Return the totals that the lists of a front are compared by."""
 
     @abstractmethod
     def held_out(self, parts: list[Any]) -> HeldOut | NumberHeldOut:

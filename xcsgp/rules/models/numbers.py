@@ -100,6 +100,13 @@ class NumberModel(Model):
         # Far from the training rows a prediction may be negative, and a ratio then swaps the ends.
         return np.maximum(np.sort(np.where(is_relative, values * ends, values + ends)), lowest)
 
+    @property
+    def on_zero(self) -> str:
+        """Say that intervals stop at 0, if one may get there."""
+        lows = [r.interval[0] for r in self.rules if not (r.is_relative or r.terms.floor)]
+        gets_there = 0 <= self.span[0] < -min(lows, default=0)
+        return "No training label is below 0, so an interval stops there." * gets_there
+
     def choose(self, number: int) -> Self:
         model = super().choose(number)
         if len(self.lists) == 1:
@@ -135,9 +142,7 @@ class NumberModel(Model):
         findings += [
             f"Under max(..., {each}) an interval stops at {each}." for each in sorted(floors)
         ]
-        lows = [r.interval[0] for r in self.rules if not (r.is_relative or r.terms.floor)]
-        if 0 <= self.span[0] < -min(lows, default=0):
-            findings.append("No training label is below 0, so an interval stops there.")
+        findings += filter(None, [self.on_zero])
         shown = with_named_values(self.columns, self.rule_list.trees)
         return RuleSet(
             self.rule_list,
