@@ -1,12 +1,15 @@
 """Examine a proposed tree on all of memory, and take it wherever it is an improvement."""
 
-import math
-
+from xcsgp.learners.semantic.evidence import lead
 from xcsgp.learners.semantic.niche import NODE_COST, Hypothesis, Niche
 from xcsgp.learners.semantic.nodes import Nodes, complexity, is_of_bits, negation
+from xcsgp.learners.semantic.noise import GROWTH, Auditor, is_believable
+from xcsgp.learners.semantic.rivals import prevails
 from xcsgp.learners.semantic.roster import Roster
+from xcsgp.learners.semantic.single_tests import SingleTests
 from xcsgp.learners.semantic.solution import Solution
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
+from xcsgp.rundir.lineage import SEARCH
 
 LEAST_BITS = 4.0  # the evidence that a rule needs, beyond that for its nodes
 SLACK = 0.5  # nodes, that a niche gives up to share the formula that another has gained by
@@ -16,9 +19,11 @@ OFFER_WORK = 3000  # what the Python around one evaluation takes
 
 
 class Examiner:
-    def __init__(self, solutions: list[Solution], roster: Roster, searcher: Searcher) -> None:
+    def __init__(
+        self, solutions: list[Solution], roster: Roster, searcher: Searcher, tests: SingleTests
+    ) -> None:
         self.solutions, self.roster, self.searcher = solutions, roster, searcher
-        self.bits_per_node = math.log2(4 + searcher.inputs) / 4
+        self.tests, self.auditor = tests, Auditor(tests, searcher)
         # Drafts, covering and the GA need room too.
         self.most_rules = min(
             int(0.75 * roster.learner.parameters.population_size), roster.most_kept
@@ -32,6 +37,30 @@ class Examiner:
     def forget_rows(self) -> None:
         """Forget which rows recent trees match. Call this when memory has changed."""
         self._recent.clear()
+
+    def audit(self) -> None:
+        """Look again at the misses of rules and drafts, where they have grown in number."""
+        for solution in self.solutions:
+            self.auditor.audit(solution)
+            for niche in () if solution.whole else solution.niches:
+                draft = niche.draft
+                is_due = draft and draft.rows.bit_count() > GROWTH * draft.audited
+                if draft and is_due and draft not in niche.rules:
+                    draft.audited = draft.rows.bit_count()
+                    if self._takes(draft, solution, 0.0):
+                        self.roster.adopt(draft, solution, True, SEARCH, draft.id)
+            if any(niche.suspects for niche in solution.niches) and is_believable(solution.niches):
+                self._believe(solution)
+
+    def _believe(self, solution: Solution) -> None:
+        """Make rules of the suspects, the widest first."""
+        claims = [(rule, niche) for niche in solution.niches for rule in niche.suspects]
+        for rule, niche in sorted(claims, key=lambda claim: -claim[0].rows.bit_count()):
+            niche.suspects = []
+            if prevails(rule, niche, solution.niches, solution.bits_per_node):
+                niche.add(rule)
+                self.roster.adopt(rule, solution, True, SEARCH, rule.id)
+        solution.weigh_noise()
 
     def offer_rule(self, nodes: Nodes, made_by: int, parent: int) -> bool:
         """Take a tree for each action that it is an accurate and useful rule of, if any."""
@@ -53,15 +82,15 @@ class Examiner:
         offers = [(self._rule(form, each), each) for each in self.solutions for form in forms]
         gains = (n.gain_as_draft(rule) for rule, each in offers for n in each.niches if n.wanted)
         slack = SLACK * (wins_ties or any(gain > 0 for gain in gains))
-        for rule, solution in offers:
-            niches = (niche for niche in solution.niches if niche.wanted)
-            bettered = [n for n in niches if n.gain_as_draft(rule) > -slack * NODE_COST]
-            for niche in bettered:
-                niche.draft = rule
-            keep = self._takes(rule, solution, slack)
-            if keep or (bettered and not solution.is_complete):
+        drafted = [self._drafted(rule, solution, slack) for rule, solution in offers]
+        for (rule, solution), is_draft in zip(offers, drafted, strict=True):
+            keep = self._takes(rule, solution, slack, may_miss=is_draft)
+            if keep or (is_draft and not solution.is_complete):
                 self.roster.adopt(rule, solution, keep, made_by, parent)
                 parent = rule.id
+        for solution in self.solutions:
+            if solution.noise:
+                solution.weigh_noise()
 
     def rows(self, nodes: Nodes, solution: Solution) -> int:
         """Return the remembered rows that a tree matches."""
@@ -79,22 +108,65 @@ class Examiner:
     def _rule(self, nodes: Nodes, solution: Solution) -> Hypothesis:
         return Hypothesis(nodes, solution.action, self.rows(nodes, solution))
 
-    def _takes(self, rule: Hypothesis, solution: Solution, slack: float) -> bool:
+    def _drafted(self, rule: Hypothesis, solution: Solution, slack: float) -> bool:
+        """Make a tree the draft wherever it is better. What it replaces is no longer a rule, unless exact."""
+        niches = (niche for niche in solution.niches if niche.wanted)
+        bettered = [n for n in niches if n.gain_as_draft(rule) > -slack * NODE_COST]
+        for niche in bettered:
+            old, niche.draft = niche.draft, rule
+            if old and solution.noise and old.rows & niche.unwanted:
+                niche.set_rules([each for each in niche.rules if each is not old])
+        return bool(bettered)
+
+    def _takes(
+        self, rule: Hypothesis, solution: Solution, slack: float, may_miss: bool = True
+    ) -> bool:
         niche = solution.niche_of(rule.rows)
-        if niche is None or not niche.gains_by(rule, slack):
+        if niche is None or not (
+            niche.gains_by(rule, slack) or self._is_purer(rule, niche, solution)
+        ):
             return False
-        if not niche.wanted & ~rule.rows:
+        if is_impure := bool(rule.rows & niche.unwanted):
+            if not may_miss or not self._is_credible(
+                rule, niche, solution, is_whole=rule is niche.draft
+            ):
+                return False
+            if not self.auditor.is_accurate(rule, niche, solution):
+                return False
+        is_alone = self.auditor.covers_all(rule, niche, solution)
+        is_full = self.is_full and not is_impure
+        if not is_alone and (is_full or not self._is_credible(rule, niche, solution)):
+            return False
+        is_noisy = is_impure or solution.noise
+        if is_noisy and not prevails(rule, niche, solution.niches, solution.bits_per_node):
+            return False
+        if is_alone:
             niche.set_rules([rule])
-            return True
-        if self.is_full or not self._is_credible(rule, niche, solution):
-            return False
-        niche.add(rule)
+        else:
+            niche.add(rule)
+        if is_noisy:
+            solution.weigh_noise()
         return True
 
-    def _is_credible(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
+    def _is_purer(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
+        """Tell whether a rule has so few misses that the noise may be none."""
+        bits = solution.noise and lead(*niche.counts(rule.rows), 1 - solution.noise)
+        return bits > solution.bits_per_node * complexity(rule.nodes)
+
+    def _is_credible(
+        self, rule: Hypothesis, niche: Niche, solution: Solution, is_whole: bool = False
+    ) -> bool:
         """Tell whether a rule matches too many rows to be accurate by chance."""
+        if solution.is_mostly_known:
+            return not rule.rows & niche.unwanted
         # Thresholds can be stacked along any boundary, so only the holes that they fill count.
-        is_patch = not is_of_bits(rule.nodes) and niche.share_wrong(niche.covered) > NEARLY
-        rows = rule.rows & (niche.holes if is_patch else niche.wanted)
-        bits = rows.bit_count() * solution.evidence_per_row(niche)
-        return bits >= LEAST_BITS + self.bits_per_node * complexity(rule.nodes)
+        is_patch = (
+            not (is_whole or is_of_bits(rule.nodes)) and niche.share_wrong(niche.covered) > NEARLY
+        )
+        hits, misses = niche.counts(rule.rows & ~niche.covered if is_patch else rule.rows)
+        bits = (
+            solution.rule_bits
+            * complexity(rule.nodes)
+            * (2 if misses and not solution.noise else 1)
+        )
+        return hits > 0 and lead(hits, misses, niche.rate) >= LEAST_BITS + bits

@@ -40,6 +40,6 @@ def goal_for(
             rows = np.concatenate([asked, rows[~inside]])
             inside = np.arange(len(rows)) < len(asked)
         sides.append(inside)
-        sample.add(solution.memory, rows)
+        sample.add(solution.memory.lanes, rows, solution.memory.rewards[rows])
     inside = np.concatenate(sides)
     return Goal(sample.lanes, as_words(inside), as_words(~inside), 1.0, NODE_COST, NODE_SHARE)

@@ -1,5 +1,6 @@
 """The semantic learner: XCS, pausing now and then to search the rewards that it remembers."""
 
+import math
 import weakref
 
 import numpy as np
@@ -17,16 +18,19 @@ from xcsgp.learners.semantic.nodes import TRUE, complexity
 from xcsgp.learners.semantic.roster import Roster
 from xcsgp.learners.semantic.saving import restore_solution, solution_state
 from xcsgp.learners.semantic.scheduler import Scheduler
+from xcsgp.learners.semantic.single_tests import SingleTests
 from xcsgp.learners.semantic.solution import Solution
 from xcsgp.learners.semantic.tally import Tally
 from xcsgp.learners.semantic.tree_search.polynomials import PolynomialFitter
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
-from xcsgp.learners.semantic.trees import SemanticRepresentation, SemanticTrees
+from xcsgp.learners.semantic.trees import LOG_SIZE, SemanticRepresentation, SemanticTrees
 from xcsgp.settings import Settings
 
 FIRST_PAUSE = 200
 SHORTEST_WAIT, LONGEST_WAIT = 50, 1024  # or these shares of the steps so far, if that is more:
 SHORTEST_SHARE, LONGEST_SHARE = 1 / 100, 1 / 32
+GLANCE = 512  # the steps between two looks at whether complete rules have begun to fail
+MOST_FORMER = 1024  # trees that are kept from before a change
 WORK_PER_PROBLEM = 1000  # at a search_effort of 1
 LONGEST_REST, SHORT_REST = 256, 4  # once nothing is left to find; once no hole is left
 # Memory stops growing some steps after this many times the step of the last surprise.
@@ -52,11 +56,14 @@ class SemanticLearner(Learner[SemanticTrees]):
         self.roster = Roster(weakref.proxy(self))
         self.solutions: list[Solution] = []
         self._start_solutions()
-        examiner = Examiner(self.solutions, self.roster, self.searcher)
+        tests = SingleTests(schema.tree_inputs.inputs)
+        examiner = Examiner(self.solutions, self.roster, self.searcher, tests)
         self.scheduler = Scheduler(examiner, schema, self.given, settings.guidance)
         self.next_pause = self.next_search = self.last_surprise = FIRST_PAUSE
         self.rest = 1  # stretches the wait between searches, while nothing is left to find
-        self._stored = np.zeros((actions, 0), np.bool_)  # the table's rewards that memory has
+        self.changes: list[int] = []
+        """The steps, roughly, after which it found that the rewards had changed."""
+        self.calm = math.inf  # the rules' mean error at the last pause, if they were complete
         self._count_blocks()
 
     def observe(self, points: NDArray[np.int64]) -> None:
@@ -71,17 +78,17 @@ class SemanticLearner(Learner[SemanticTrees]):
             if self.conditions.whole:  # a table that changes was not every point after all
                 self.conditions = self.conditions._replace(whole=False)
                 self._start_solutions()
+                self.conditions.logged[0] = 0
                 intake.rehash(self.conditions, self.population)
             self._store()
             points = np.concatenate([points, self.points[:EARLIER_ROWS]])
             rewards = np.hstack([rewards, self.conditions.rewards[:, :EARLIER_ROWS]])
         super().observe(points)
         self._take_rewards(rewards)
-        self._stored = ~np.isnan(rewards)
 
     def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
         while len(situations):
-            count = self.next_pause - self.step
+            count = min(self.next_pause - self.step, GLANCE - self.step % GLANCE)
             super().learn(situations[:count], payoffs[:count])
             situations, payoffs = situations[count:], payoffs[count:]
             self._pause_if_due()
@@ -109,7 +116,6 @@ class SemanticLearner(Learner[SemanticTrees]):
                 () if self.conditions.whole or self.points is None else self.points
             ),
             "table.rewards": self.conditions.rewards,
-            "table.stored": self._stored,
         }
         for solution in self.solutions:
             state |= solution_state(solution)
@@ -121,7 +127,6 @@ class SemanticLearner(Learner[SemanticTrees]):
         table = points if self.conditions.whole else state["table.points"]
         super().restore(state | {_NODES: nodes}, table)
         self._take_rewards(state["table.rewards"])
-        self._stored = state["table.stored"]
         for (owner, name), value in zip(self._clocks, state["clocks"].tolist(), strict=True):
             setattr(owner, name, value)
         self.searcher.workspace.work[:] = state["work"]
@@ -147,36 +152,42 @@ class SemanticLearner(Learner[SemanticTrees]):
 
     def _take_rewards(self, rewards: NDArray[np.float64]) -> None:
         self.conditions = self.conditions._replace(rewards=rewards)
-        if not self.conditions.whole:
-            return
         for solution, earned in zip(self.solutions, rewards, strict=True):
-            solution.memory = Memory(self.conditions.trees.lanes, earned, solution.memory.stack)
+            if solution.whole:
+                solution.memory = Memory(self.conditions.trees.lanes, earned, solution.memory.stack)
 
     def _start_solutions(self) -> None:
         lanes, stack = self.conditions.trees.lanes[:0], self.searcher.workspace.stack
         levels = MOST_LEVELS_OF_BITS if self.searcher.only_bits else MOST_LEVELS
         self.solutions[:] = [
-            Solution(action, Memory(lanes, np.zeros(0), stack), self.conditions.whole, levels)
+            Solution(
+                action,
+                Memory(lanes, np.zeros(0), stack),
+                self.conditions.whole,
+                levels,
+                self.searcher.inputs,
+            )
             for action in range(len(self.population.advocates))
         ]
         if not self.conditions.whole:  # inclusion on a sample may be chance
             self.parameters = self.parameters._replace(action_set_subsumption=False)
 
     def _store(self) -> None:
-        """Add the table's new rewards to memory."""
-        if self.conditions.whole or not self.settings.search_effort:
-            return
-        for solution, rewards in zip(self.solutions, self.conditions.rewards, strict=True):
-            rows = np.flatnonzero(~np.isnan(rewards) & ~self._stored[solution.action])
-            table = Memory(self.conditions.trees.lanes, rewards, solution.memory.stack)
-            solution.memory.add(table, rows)
-            self._stored[solution.action, rows] = True
+        """Move the log's rewards to memory."""
+        conditions = self.conditions
+        log, conditions.logged[0] = conditions.log[: conditions.logged[0]], 0
+        for solution in self.solutions if self.settings.search_effort and len(log) else ():
+            own = log[log["action"] == solution.action]
+            solution.remember(conditions.trees.lanes, own["row"].copy(), own["reward"])
 
     def _pause_if_due(self) -> None:
-        if self.step != self.next_pause:
+        if self.conditions.logged[0] > LOG_SIZE - GLANCE:
+            self._store()
+        if self.step != self.next_pause and (self.step % GLANCE or not self._is_alarmed()):
             return
         most_new_rows = self.solutions[0].memory.limit(actions=1) // 8
-        self.next_pause += max(LONGEST_WAIT, min(int(LONGEST_SHARE * self.step), most_new_rows))
+        wait = max(LONGEST_WAIT, min(int(LONGEST_SHARE * self._age), most_new_rows))
+        self.next_pause = self.step + wait
         if not self.settings.search_effort:
             return
         self._review()
@@ -184,30 +195,89 @@ class SemanticLearner(Learner[SemanticTrees]):
             self._search()
         self.roster.update(self.solutions)
         self.next_pause = min(self.next_pause, self.next_search)
+        self.calm = self.roster.strain[0] if self.scheduler.is_complete else math.inf
+
+    def _is_alarmed(self) -> bool:
+        """Tell whether the rules have erred clearly more since the last pause than before it."""
+        if self.calm == math.inf:
+            return False
+        error, experience = self.roster.strain
+        return (error - self.calm) * experience > self.calm * GLANCE / 2
+
+    @property
+    def _age(self) -> int:
+        """The steps since the target last changed."""
+        return self.step - (self.changes[-1] if self.changes else 0)
 
     def _review(self) -> None:
         self._store()
         for solution in self.solutions:
-            if solution.review(forget=self.step > QUIET * self.last_surprise + LEAST_MEMORY):
-                self.last_surprise = self.step
-                if self.rest > 1:
-                    self.rest, self.next_search = 1, self.step
+            self._follow_change(solution, solution.guard.watch(solution.history))
+        quiet = self.step - self.last_surprise
+        forget = quiet > (QUIET - 1) * (self._age - quiet) + LEAST_MEMORY
+        for solution in self.solutions:
+            if solution.review(forget):
+                self._note_surprise()
             if not solution.whole:
                 solution.make_room(solution.memory.limit(len(self.solutions)))
+        if any(solution.is_contradicted for solution in self.solutions):
+            self._leave_table()
+        for solution in self.solutions:
+            if solution.guard.is_relief_due:
+                if not solution.whole:
+                    self._follow_change(
+                        solution, solution.guard.look_back(solution.niches, solution.seen)
+                    )
+                solution.guard.relieve(solution.niches, solution.levels)
+
+    def _note_surprise(self) -> None:
+        self.last_surprise = self.step
+        if self.rest > 1:
+            self.rest, self.next_search = 1, self.step
+
+    def _leave_table(self) -> None:
+        """Remember every reward from now on, since a point's last one no longer speaks for it."""
+        for solution in self.solutions:
+            if solution.whole:
+                solution.keep_latest(solution.history.count)
+
+    def _follow_change(self, solution: Solution, rows: int | None) -> None:
+        """Forget an action's rewards, all but the latest `rows`. With None, nothing has changed."""
+        if rows is None:
+            return
+        scheduler, sentinels = self.scheduler, solution.guard.sentinels
+        trees = [tree for each in sentinels for tree in each.forest.trees]
+        scheduler.former = list(dict.fromkeys(trees + scheduler.former))[:MOST_FORMER]
+        self._leave_table()
+        solution.keep_latest(rows)
+        sentinels.clear()
+        self.conditions.rewards[solution.action] = np.nan
+        self.roster.renew(solution)
+        self.changes.append(max(self.step - rows * len(self.solutions), self.step - self._age))
+        scheduler.start_again()
+        self.next_search = self.step
+        self._note_surprise()
 
     def _search(self) -> None:
         rng, scheduler = np.random.default_rng([self.seed, self.step]), self.scheduler
         rate = WORK_PER_PROBLEM * self.settings.search_effort
-        shortest = max(SHORTEST_WAIT, int(SHORTEST_SHARE * self.step))
-        work = scheduler.search(self.step, self._count_blocks(), rate * shortest, rng)
+        shortest = max(SHORTEST_WAIT, int(SHORTEST_SHARE * self._age))
+        before = [solution.drafts for solution in self.solutions]
+        work = scheduler.search(self._age, self._count_blocks(), rate * shortest, rng)
         is_over = scheduler.is_done and scheduler.is_short
         longest_rest = LONGEST_REST if is_over else SHORT_REST if scheduler.is_complete else 1
+        if scheduler.is_noisy:  # what passes for noise may only be hard to explain
+            if before != [solution.drafts for solution in self.solutions]:
+                self.last_surprise = self.step
+            longest_rest = longest_rest if self.step - self.last_surprise > self._age / 2 else 1
         self.next_search = self.step + int(self.rest * max(shortest, work / rate))
         self.rest = min(2 * self.rest, longest_rest)
 
     def _count_blocks(self) -> Tally:
         is_counted = self.settings.guidance and not self.settings.guides_the_ga
         accurate = self.roster.accurate(self.solutions) if is_counted else []
-        tally = Tally([*((nodes, 1.0) for nodes in self.given), *accurate])
+        former = self.scheduler.former if is_counted else []
+        blocks = [(nodes, 1.0) for nodes in self.given] + [(x, 1 / len(former)) for x in former]
+        tally = Tally(blocks + accurate)
         tally.fill(self.conditions.blocks)
         return tally

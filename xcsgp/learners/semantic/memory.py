@@ -1,6 +1,8 @@
 """The points at which an action was tried, and the rewards that it earned there."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ from xcsgp.conditions.tree.genome import NODE, Tree
 from xcsgp.conditions.tree.lanes import Homes, Lanes, Stack, copy_row
 from xcsgp.jit import entry_point
 from xcsgp.learners.semantic.levels import Rewards
-from xcsgp.learners.semantic.nodes import Nodes
+from xcsgp.learners.semantic.nodes import Nodes, as_bytes
 
 # The limits of memory, for all actions together.
 MAX_ROWS = 2**21
@@ -40,20 +42,21 @@ class Memory:
         """Return the most rows that one action may keep."""
         return min(MAX_ROWS, MAX_BYTES // (8 * self._lanes.shape[1] + 8)) // actions
 
-    def add(self, source: "Memory", rows: Rows) -> None:
+    def add(self, lanes: Lanes, rows: Rows, rewards: Rewards) -> None:
+        """Append some rows of a table, with a reward for each."""
         stop = self.count + len(rows)
         if stop > len(self._rewards):
-            lanes, rewards = self.lanes, self.rewards
+            old_lanes, old_rewards = self.lanes, self.rewards
             words = words_for(stop + self.count // 2)
-            self._lanes = np.zeros((words, *lanes.shape[1:]), np.int64)
+            self._lanes = np.zeros((words, *old_lanes.shape[1:]), np.int64)
             self._rewards = np.zeros(64 * words)
-            self._lanes[: len(lanes)], self._rewards[: self.count] = lanes, rewards
-        _copy_rows(self.stack.homes, source.lanes, rows, self._lanes, self.count)
-        self._rewards[self.count : stop], self.count = source.rewards[rows], stop
+            self._lanes[: len(old_lanes)], self._rewards[: self.count] = old_lanes, old_rewards
+        _copy_rows(self.stack.homes, lanes, rows, self._lanes, self.count)
+        self._rewards[self.count : stop], self.count = rewards, stop
 
     def take(self, rows: Rows) -> "Memory":
         taken = Memory(self._lanes[:0], self._rewards[:0], self.stack)
-        taken.add(self, rows)
+        taken.add(self.lanes, rows, self.rewards[rows])
         return taken
 
     def matched(self, trees: Sequence[Nodes], first_word: int = 0) -> list[int]:
@@ -66,13 +69,32 @@ class Memory:
         return np.frombuffer(bytearray(rows.to_bytes(8 * len(self.lanes), "little")), np.uint64)
 
 
+class Forest(NamedTuple):
+    """Some trees, end to end."""
+
+    nodes: Tree
+    starts: Rows  # of each tree, and then the end of the last
+
+    @classmethod
+    def of(cls, trees: Sequence[Nodes]) -> "Forest":
+        nodes = np.frombuffer(bytearray().join(map(as_bytes, trees)), NODE)
+        return cls(nodes, np.cumsum([0, *map(len, trees)]))
+
+    @property
+    def trees(self) -> list[Nodes]:
+        nodes = self.nodes.tolist()
+        return [tuple(nodes[start:stop]) for start, stop in pairwise(self.starts.tolist())]
+
+    def tabulated(self, stack: Stack, lanes: Lanes) -> Words:
+        """Return the rows that each tree matches, as `[tree, word]`."""
+        words = np.empty((len(self.starts) - 1, len(lanes)), np.uint64)
+        if words.size:
+            _tabulate(stack, *self, lanes, words)
+        return words
+
+
 def tabulated(stack: Stack, trees: Sequence[Nodes], lanes: Lanes) -> Words:
-    """Return the rows that each tree matches, as `[tree, word]`."""
-    words = np.empty((len(trees), len(lanes)), np.uint64)
-    if words.size:
-        nodes = np.array([node for tree in trees for node in tree], NODE)
-        _tabulate(stack, nodes, np.cumsum([0, *map(len, trees)]), lanes, words)
-    return words
+    return Forest.of(trees).tabulated(stack, lanes)
 
 
 @entry_point

@@ -35,6 +35,11 @@ def as_tree(nodes: Nodes, max_nodes: int) -> Tree:
 
 
 @_remembered
+def as_bytes(nodes: Nodes) -> bytes:
+    return np.array(list(nodes), NODE).tobytes()
+
+
+@_remembered
 def complexity(nodes: Nodes) -> float:
     """Count nodes as the search does. Fewer products and smaller numbers break a tie."""
     digits = sum(abs(value).bit_length() for symbol, _, value in nodes if symbol == CONSTANT)

@@ -47,7 +47,7 @@ class Roster:
         if not solution.whole and rule.rows:  # memory knows more than the table of points
             estimates = solution.estimates(rule.rows)
             classifier.prediction, classifier.error, classifier.experience = estimates
-        if keep and not solution.is_noisy:
+        if keep:
             # Its niche may be so rare that it would take long to earn this.
             self.population.totals[0].fitness += 1.0 - classifier.fitness
             classifier.fitness = 1.0
@@ -84,6 +84,22 @@ class Roster:
         self.kept[np.flatnonzero(self.kept)[self.most_kept :]] = False
         for rule, solution, keep in lost:
             self.adopt(rule, solution, keep, SEARCH, rule.id)
+
+    def renew(self, solution: Solution) -> None:
+        """After a change of target, leave an action only its rules, with estimates from memory."""
+        slots = living_slots(self.population)
+        slots = slots[self.classifiers["action"][slots] == solution.action]
+        is_stale = ~np.isin(self.tags[slots], [rule.tag for rule in solution.rules])
+        intake.expel(self.population, slots[is_stale])
+        for rule in solution.rules:
+            self.adopt(rule, solution, True, SEARCH, rule.id)
+
+    @property
+    def strain(self) -> tuple[float, float]:
+        """The mean error of the rules' classifiers, and all their experience."""
+        rules = self.classifiers[np.flatnonzero(self.kept)]
+        experience = float(rules["experience"].sum())
+        return float(rules["error"] @ rules["experience"]) / max(experience, 1), experience
 
     def accurate(self, solutions: list[Solution]) -> list[tuple[Nodes, float]]:
         """Return the tree and the numerosity of each accurate classifier."""

@@ -37,12 +37,23 @@ class Scheduler:
         self.has_words = bool(schema.word_tests)  # which cannot be added up
         self.refiner, self.grower = (
             Refiner(examiner),
-            Grower(examiner, schema.tree_inputs.inputs, reuses),
+            Grower(examiner, reuses),
         )
         self.direct = DirectFormulas(self.refiner)
         bits = len(self.searcher.workspace.grammar.bits)
         self.growth_share = max(GROWTH_SHARE, 0.9 * bits / self.searcher.inputs)
+        self.former: list[Nodes] = []
+        """The rules and drafts from before the target changed, the latest first."""
+        self.start_again()
+
+    def start_again(self) -> None:
+        """Set the clocks as they are for a new problem."""
         self.growth_work = self.fitting_work = self.next_round = 0
+        self.searcher.spend(-self.searcher.work)
+
+    @property
+    def is_noisy(self) -> bool:
+        return any(solution.noise for solution in self.solutions)
 
     @property
     def niches(self) -> list[Niche]:
@@ -55,7 +66,8 @@ class Scheduler:
     @property
     def is_done(self) -> bool:
         """Whether nothing is left to find but shorter trees."""
-        return self.is_complete and (self.only_bits or all(n.is_settled for n in self.niches))
+        is_exact = self.is_complete and not self.is_noisy
+        return is_exact and (self.only_bits or all(n.is_settled for n in self.niches))
 
     @property
     def is_short(self) -> bool:
@@ -72,6 +84,7 @@ class Scheduler:
         """Search until about `budget` is spent. Return the work that counts against the effort."""
         start, bonus, examiner = self.searcher.work, 0, self.examiner
         examiner.forget_rows()
+        examiner.audit()
         if any(len(each.niches) == 1 and not each.is_complete for each in self.solutions):
             examiner.offer_formula(TRUE, SEARCH, NOBODY, negated=False)
         self._try_directly(step, tally, rng)
@@ -109,7 +122,7 @@ class Scheduler:
             self.direct.try_polynomial(niches, rng)
 
     def _offer_given(self) -> None:
-        for nodes in self.given:
+        for nodes in self.given + self.former * (not self.is_complete):
             if self.only_bits and len(parts_of(nodes)) > 1:
                 for block in operands(nodes, OR):
                     self.examiner.offer_rule(block, REUSE, NOBODY)
@@ -117,7 +130,7 @@ class Scheduler:
                 self.examiner.offer_formula(nodes, REUSE, NOBODY)
 
     def _growth_is_due(self) -> bool:
-        if self.is_complete or self.examiner.is_full:
+        if (self.is_complete and not self.is_noisy) or self.examiner.is_full:
             return False
         allowed = self.growth_share * (self.searcher.work - HEAD_START)
         return self.only_bits or self.growth_work < allowed
@@ -125,7 +138,7 @@ class Scheduler:
     def _grow(self, tally: Tally, budget: float, rng: np.random.Generator) -> int:
         charged = 0
         for solution in self.solutions:
-            if not solution.is_complete:
+            if solution.noise or not solution.is_complete:
                 charged += self.grower.fill_holes(
                     solution, tally, budget / len(self.solutions), rng
                 )
@@ -150,9 +163,10 @@ class Scheduler:
         Yes/no inputs keep their conjunctions. But the opposite of a few may take a vast number,
         and is then better said as one negation.
         """
-        if not niche.rules or sum(len(r.nodes) + 1 for r in niche.rules) > self.room + 1:
+        rules = niche.rules if self.only_bits else niche.suspects or niche.rules
+        if not rules or sum(len(rule.nodes) + 1 for rule in rules) > self.room + 1:
             return
-        union, parent = joined(OR, [rule.nodes for rule in niche.rules]), niche.rules[0].id
+        union, parent = joined(OR, [rule.nodes for rule in rules]), rules[0].id
         if not self.only_bits:
             self.examiner.offer_formula(union, SEARCH, parent)
         elif len(solution.niches) == 2 and not niche.holes:

@@ -6,11 +6,13 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.conditions.tree.lanes import as_points
+from xcsgp.conditions.tree.lanes import Lanes, as_points
 from xcsgp.language.bitsets import first_row, to_bits, to_flags
-from xcsgp.learners.semantic.levels import depends_on_inputs, find_levels
+from xcsgp.learners.semantic.levels import Rewards, depends_on_inputs, find_levels
 from xcsgp.learners.semantic.memory import Memory, Rows
-from xcsgp.learners.semantic.niche import Hypothesis, Niche
+from xcsgp.learners.semantic.niche import MOST_NOISE, Hypothesis, Niche
+from xcsgp.learners.semantic.rivals import settle_overlaps
+from xcsgp.learners.semantic.sentinel import Guard
 
 HARD_ROWS, NEW_HARD_ROWS = 1024, 64
 RARE = 0.02  # the share of rows under which mistakes are too few for a random sample to show
@@ -20,9 +22,16 @@ KEPT_SHARE = 0.75  # the share of a full memory that is kept
 
 
 class Solution:
-    def __init__(self, action: int, memory: Memory, whole: bool, most_levels: int) -> None:
+    def __init__(
+        self, action: int, memory: Memory, whole: bool, most_levels: int, inputs: int
+    ) -> None:
         """`whole` tells whether memory has a fixed row for every point."""
         self.action, self.memory, self.whole = action, memory, whole
+        self.history = memory.take(np.zeros(0, np.intp)) if whole else memory
+        """The latest rows, in the order in which they came."""
+        self.guard = Guard()
+        self.bits_per_node = math.log2(4 + inputs) / 2
+        """What it takes to name a node. A test and its junction are two."""
         self.most_levels, self.bands = most_levels, 2
         self.is_exact = whole
         """Whether close rewards are told apart. That is so until a point shows noise or, where
@@ -30,7 +39,8 @@ class Solution:
         self.levels = find_levels(memory.rewards[:0], most_levels, self.bands, whole)
         self.niches: list[Niche] = []
         self.seen = 0  # the rows of memory that the niches describe
-        self.is_noisy = False  # whether a point has been seen to earn two levels
+        self.noise = 0.0  # the share of the rewards that its rules put down to noise
+        self.is_contradicted = False  # whether a point has been seen to earn two levels
         self.hard_rows: Rows = np.zeros(0, np.intp)
         """Where nearly right trees went wrong, the latest last."""
 
@@ -43,6 +53,12 @@ class Solution:
         return [niche.draft for niche in self.niches if niche.draft]
 
     @property
+    def hypotheses(self) -> list[Hypothesis]:
+        """Every tree whose rows are kept up to date, once each."""
+        suspects = [rule for niche in self.niches for rule in niche.suspects]
+        return list(dict.fromkeys(self.rules + self.drafts + suspects))
+
+    @property
     def is_complete(self) -> bool:
         return not any(niche.holes for niche in self.niches)
 
@@ -50,7 +66,38 @@ class Solution:
     def is_mostly_known(self) -> bool:
         """Whether the rewards of most points are known for sure, so that little is a guess."""
         tried = sum(niche.wanted.bit_count() for niche in self.niches)
-        return self.whole and not self.is_noisy and 2 * tried > self.seen
+        return self.whole and 2 * tried > self.seen
+
+    def remember(self, lanes: Lanes, rows: Rows, rewards: Rewards) -> None:
+        """Take the rewards that the action has just earned, at some rows of a table."""
+        if self.whole and not self.guard.unwatched and self.history.count > SAMPLE_ROWS:
+            self.history.count = self.guard.unbroken = 0
+        self.history.add(lanes, rows, rewards)
+        self.guard.unwatched += len(rows)
+        self.guard.unbroken += len(rows)
+
+    def keep_latest(self, count: int) -> None:
+        """Make the latest rows of the history all of memory. Only what they refute is dropped."""
+        self.guard.unbroken, stop = count, self.history.count
+        self.memory = self.history = self.history.take(np.arange(stop - count, stop))
+        self.whole, self.hard_rows = False, self.hard_rows[:0]
+        self.recall(self.hypotheses)
+        for rule in self.hypotheses:
+            rule.audited = 0
+        if not self.levels.hold(self.memory.rewards):
+            self._find_levels()
+        self._sort_rows(0)
+
+    def weigh_noise(self) -> None:
+        """Estimate the noise from the rules' misses, and excuse those. Call it when rules change."""
+        missed = 0
+        for niche in self.niches:
+            missed |= niche.covered & niche.unwanted
+        if missed or self.noise:
+            covered = sum(niche.covered.bit_count() for niche in self.niches)
+            self.noise = min(missed.bit_count() / max(covered, 1), MOST_NOISE)
+            for niche in self.niches:
+                niche.noise, niche.excused = self.noise, missed & niche.wanted
 
     def review(self, forget: bool) -> bool:
         """Check the rules on new rewards, and tell whether any is a surprise.
@@ -59,7 +106,7 @@ class Solution:
         """
         first_word = 0 if self.whole else self.seen >> 6
         start, rewards = 64 * first_word, self.memory.rewards
-        trees = [] if self.whole else list(dict.fromkeys(self.rules + self.drafts))
+        trees = [] if self.whole else self.hypotheses
         matched = self.memory.matched([rule.nodes for rule in trees], first_word)
         fresh = dict(zip(trees, matched, strict=True))
         if finer := self._needs_finer_bands():
@@ -69,7 +116,7 @@ class Solution:
         if relevelled := finer or resolved or not self.levels.hold(rewards[start:]):
             self._find_levels()
         elif forget and not self.whole and self._explains(fresh, start):
-            self.memory.count = self.seen
+            self.memory.count, self.guard.unbroken = self.seen, 0
             return False
         for rule, rows in fresh.items():
             rule.rows = _continued(rule.rows, rows, start)
@@ -78,7 +125,7 @@ class Solution:
         if len(before) != len(self.niches):
             return True
         pairs = list(zip(before, self.niches, strict=True))
-        if not relevelled and any(old[0] & new.unwanted for old, new in pairs):
+        if self.whole and not relevelled and any(old[0] & new.unwanted for old, new in pairs):
             self._note_noise()
         return any(new.holes & ~old[1] or len(new.rules) < old[2] for old, new in pairs)
 
@@ -88,8 +135,9 @@ class Solution:
             newest = np.arange(count - int(KEPT_SHARE * limit), count)
             kept = np.union1d(self.hard_rows[-(limit // 8) :], newest)
             self.hard_rows = np.searchsorted(kept, self.hard_rows[-(limit // 8) :])
-            self.memory = self.memory.take(kept)
-            self.recall(self.rules + self.drafts)
+            self.memory = self.history = self.memory.take(kept)
+            self.guard.unbroken = min(self.guard.unbroken, len(newest))
+            self.recall(self.hypotheses)
             self._sort_rows(0)
 
     def recall(self, rules: list[Hypothesis]) -> None:
@@ -101,13 +149,20 @@ class Solution:
         return self.niches[bisect_left(self.levels.highs[:-1], self.memory.rewards[row])]
 
     def niche_of(self, rows: int) -> Niche | None:
-        """Return the niche in which some rows lie, if all that were tried lie in one."""
+        """Return the niche in which most of some rows lie, if any of them was tried."""
         if not self.niches or not (
             tried := rows & (self.niches[0].wanted | self.niches[0].unwanted)
         ):
             return None
         niche = self.niche_at(first_row(tried))
-        return None if rows & niche.unwanted else niche
+        if not rows & niche.unwanted:
+            return niche
+        return max(self.niches, key=lambda each: (rows & each.wanted).bit_count())
+
+    @property
+    def rule_bits(self) -> float:
+        """The evidence that each node of a rule needs: less where one miss will refute it."""
+        return self.bits_per_node if self.noise else self.bits_per_node / 2
 
     def evidence_per_row(self, niche: Niche) -> float:
         """Return the bits by which each wanted row speaks against a rule's being chance."""
@@ -131,7 +186,7 @@ class Solution:
         return rows, as_points(self.memory.lanes, rows, self.memory.stack.homes)
 
     def note_mistakes(self, wrong: int, rng: np.random.Generator) -> None:
-        if not self.whole and 0 < wrong.bit_count() < RARE * self.seen:
+        if not (self.whole or self.noise) and 0 < wrong.bit_count() < RARE * self.seen:
             new = rng.permutation(self.listed(wrong))[:NEW_HARD_ROWS]
             old = self.hard_rows[~np.isin(self.hard_rows, new)]
             self.hard_rows = np.concatenate([old, new])[-HARD_ROWS:]
@@ -144,7 +199,7 @@ class Solution:
         count, self.is_exact = len(self.niches), False
         self._find_levels()
         self._sort_rows(0)
-        self.is_noisy |= len(self.niches) == count
+        self.is_contradicted |= len(self.niches) == count
 
     def _has_hidden_levels(self) -> bool:
         if self.whole or self.is_exact or not self.levels.errors.any():
@@ -157,7 +212,12 @@ class Solution:
 
     def _needs_finer_bands(self) -> bool:
         """Tell whether the bands of reward are predicted well enough to be halved."""
-        if self.is_noisy or len(self.niches) < self.bands or self.bands >= MOST_BANDS:
+        if (
+            self.is_contradicted
+            or self.noise
+            or len(self.niches) < self.bands
+            or self.bands >= MOST_BANDS
+        ):
             return False
         wrong = (
             n.share_wrong(n.draft.rows if n.holes and n.draft else n.covered) for n in self.niches
@@ -178,20 +238,23 @@ class Solution:
         """Put the rows from `start` on in their niches, and drop the rules that they refute."""
         formulas = [(niche, niche.best) for niche in self.niches if niche.draft]
         rules, count = self.rules, len(self.levels.lows)
-        if count != len(self.niches):
-            self.niches = [Niche(self.action, level) for level in range(count)]
+        if is_new := count != len(self.niches):
+            self.niches = [Niche(self.action, level, noise=self.noise) for level in range(count)]
         labels, tried = self.levels.of(self.memory.rewards[start:]), 0
         for niche in self.niches:
             niche.wanted = _continued(niche.wanted, to_bits(labels == niche.level), start)
             tried |= niche.wanted
         for niche in self.niches:
             niche.unwanted = tried ^ niche.wanted
-            niche.set_rules([])
         self.seen = self.memory.count
-        for rule in rules:
+        for rule in rules if is_new else ():
             if home := self.niche_of(rule.rows):
                 home.rules.append(rule)
-                home.covered |= rule.rows
+        for niche in self.niches:
+            niche.set_rules(list(filter(niche.upholds, niche.rules)))
+        if self.noise:
+            settle_overlaps(self.niches, self.bits_per_node)
+            self.weigh_noise()
         for niche, formula in formulas:  # a refuted one is still the best start
             if formula and not niche.is_settled and niche.gain_as_draft(formula) > 0:
                 niche.draft = formula

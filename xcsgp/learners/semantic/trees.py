@@ -24,11 +24,15 @@ from xcsgp.settings.defaults import SMALL_TREE
 P_REUSE_COVERS = 0.5
 P_REUSE_JOINS = 0.1
 UNTAGGED = 0
+LOG_SIZE = 4096
+ENTRY = np.dtype([("row", np.int64), ("action", np.int64), ("reward", np.float64)])
 
 
 class SemanticTrees(NamedTuple):
     trees: Trees
     rewards: NDArray[np.float64]  # [action, row]: the last one earned, or NaN
+    log: NDArray[np.void]  # an ENTRY for each step since the learner last emptied it
+    logged: NDArray[np.int64]  # their number
     blocks: BlockPool
     whole: bool  # whether the table holds every point, or is a sample
     # roster.py knows a classifier by these. A slot loses them when its tree is replaced.
@@ -43,7 +47,8 @@ class SemanticRepresentation(interface.Representation[SemanticTrees]):
     def allocate(self, slots: int) -> SemanticTrees:
         trees, blocks = self.trees.allocate(slots), new_pool(self.trees.settings.max_nodes)
         tags, kept = np.zeros(slots, np.int64), np.zeros(slots, np.bool_)
-        return SemanticTrees(trees, np.zeros((0, 0)), blocks, False, tags, kept)
+        log, logged = np.zeros(LOG_SIZE, ENTRY), np.zeros(1, np.int64)
+        return SemanticTrees(trees, np.zeros((0, 0)), log, logged, blocks, False, tags, kept)
 
     def check(self, points: NDArray[np.int64]) -> None:
         self.trees.check(points)
@@ -148,6 +153,10 @@ def is_kept(conditions: SemanticTrees, slot: int) -> bool:
 @implements(interface.remember, SemanticTrees)
 def remember(conditions: SemanticTrees, situation: int, action: int, reward: float) -> None:
     conditions.rewards[action, situation] = reward
+    if conditions.logged[0] < LOG_SIZE:  # without the search, nobody empties it
+        entry = conditions.log[conditions.logged[0]]
+        entry["row"], entry["action"], entry["reward"] = situation, action, reward
+        conditions.logged[0] += 1
 
 
 @implements(interface.appraise, SemanticTrees)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import ALL, NONE, Words, bit, count_bits
 from xcsgp.jit import entry_point, kernel
+from xcsgp.learners.semantic.evidence import contrast, lead
 
 MOST_PARTS = 32
 NO_PART = -1
@@ -17,6 +18,15 @@ NO_PART = -1
 INFORM, PURIFY, GENERALIZE = range(3)
 CHANCE_GAIN = 4.5  # a swap must gain this many times the root of the rows that it loses
 COUNTS_PER_WORK = 40  # so many counts take as long as one node on 64 rows
+
+
+class Terms(NamedTuple):
+    """What one try to grow a conjunction aims at."""
+
+    rate: float  # the share of the rows that are wanted
+    price: float  # what a part costs, in bits
+    rows_per_part: float  # the try is given up once its parts have fewer wanted rows each
+    doubt: float  # the bits of evidence that misses are no noise; with 0, any miss is a fault
 
 
 class Growth(NamedTuple):
@@ -40,31 +50,28 @@ def new_growth(truths: Words, work: NDArray[np.int64]) -> Growth:
 
 
 @entry_point
-def grow(
-    growth: Growth, seed: int, size: int, most: int, rate: float, price: float, rows_per_part: float
-) -> int:
-    """Improve the first `size` of `chosen`, and return their new number, or -1 on failure.
-
-    `rate` is the share of rows that are wanted, and `price` what a part costs, in bits. It gives
-    up once it matches fewer wanted rows than its parts need.
-    """
+def grow(growth: Growth, seed: int, size: int, most: int, terms: Terms) -> int:
+    """Improve the first `size` of `chosen`, and return their new number, or -1 on failure."""
     for part in range(len(growth.flips)):
         growth.flips[part] = NONE if growth.truths[seed >> 6, part] & bit(seed) else ALL
     stage, swapping = INFORM, False
     while True:
         _survey(growth, size, swapping, stage != GENERALIZE or swapping)
         hits, misses = growth.totals[size, 0], growth.totals[size, 1]
-        if misses == 0:
+        if misses == 0 and not terms.doubt:
             stage = GENERALIZE
-        elif stage == PURIFY and hits < rows_per_part * size:
+        elif stage == PURIFY and hits < terms.rows_per_part * size:
             return -1
-        out, new = _best_move(growth, size, size < most, swapping, stage, rate, price)
+        out, new = _best_move(growth, size, size < most, swapping, stage, terms)
         if out == new == NO_PART:
-            if stage == PURIFY:
+            if stage == PURIFY and not terms.doubt:
                 return -1
-            if swapping and stage == GENERALIZE:
+            if stage == GENERALIZE and (swapping or terms.doubt):
                 return size
-            stage, swapping = PURIFY if swapping else stage, not swapping
+            if stage == PURIFY or swapping:
+                stage, swapping = stage + 1, False
+            else:
+                swapping = True
             continue
         if out != NO_PART:
             size -= 1
@@ -108,15 +115,14 @@ def _survey(growth: Growth, size: int, swapping: bool, adding: bool) -> None:
 
 @kernel
 def _best_move(
-    growth: Growth, size: int, has_room: bool, swapping: bool, stage: int, rate: float, price: float
+    growth: Growth, size: int, has_room: bool, swapping: bool, stage: int, terms: Terms
 ) -> tuple[int, int]:
     """Return the place to empty and the part to add. Either may be NO_PART."""
     hits, misses = growth.totals[size, 0], growth.totals[size, 1]
-    now = hits / (hits + misses)
-    best, move = _merit(hits, misses, stage, rate, now) + 1e-6, (NO_PART, NO_PART)
+    best, move = _merit(hits, misses, hits, misses, stage, terms) + 1e-6, (NO_PART, NO_PART)
     for out in range(0 if swapping or stage == PURIFY else size):
         more_hits, more_misses = hits + growth.totals[out, 0], misses + growth.totals[out, 1]
-        merit = _merit(more_hits, more_misses, stage, rate, now) + price
+        merit = _merit(more_hits, more_misses, hits, misses, stage, terms) + terms.price
         if merit > best:
             best, move = merit, (out, NO_PART)
     adding = has_room and not swapping and stage != GENERALIZE
@@ -127,8 +133,8 @@ def _best_move(
             if out < size:
                 new_hits += _holding(growth, out, 0, part)
                 new_misses += _holding(growth, out, 1, part)
-            merit = _merit(new_hits, new_misses, stage, rate, now)
-            merit -= price * (out == size and stage == INFORM)
+            merit = _merit(new_hits, new_misses, hits, misses, stage, terms)
+            merit -= terms.price * (out == size and stage == INFORM)
             merit -= CHANCE_GAIN * np.sqrt(hits - kept) * (stage == GENERALIZE)
             if merit > best and (stage != PURIFY or new_misses < misses):
                 best, move = merit, (out if out < size else NO_PART, part)
@@ -142,14 +148,19 @@ def _holding(growth: Growth, group: int, side: int, part: int) -> int:
 
 
 @kernel
-def _merit(hits: int, misses: int, stage: int, rate: float, now: float) -> float:
-    """Rate a conjunction for a stage. `now` is the share of hits among the present one's rows."""
-    share = hits / (hits + misses)
+def _merit(
+    hits: int, misses: int, old_hits: int, old_misses: int, stage: int, terms: Terms
+) -> float:
+    """Rate a conjunction for a stage. The old counts are those of the present conjunction."""
+    if stage == INFORM:
+        return lead(hits, misses, terms.rate)
     if stage == GENERALIZE:
-        return -1e18 if misses else float(hits)
-    if stage == PURIFY:
-        return hits * np.log2(share / now)
-    if share <= rate:
+        if not terms.doubt:
+            return -1e18 if misses else float(hits)
+        is_worse = (
+            contrast(old_hits, old_misses, hits - old_hits, misses - old_misses) > terms.doubt
+        )
+        return -1e18 if is_worse else float(hits)
+    if terms.doubt and contrast(hits, misses, old_hits - hits, old_misses - misses) < terms.doubt:
         return 0.0
-    bits = hits * np.log2(share / rate)
-    return bits + misses * np.log2((1 - share) / (1 - rate)) if misses else bits
+    return hits * np.log2(hits / (hits + misses) / (old_hits / (old_hits + old_misses)))

@@ -1,0 +1,129 @@
+"""Tell noise from a rule's own mistakes: noise is what no input can predict."""
+
+import math
+
+import numpy as np
+
+from xcsgp.learners.semantic.evidence import contrast
+from xcsgp.learners.semantic.niche import FEW_MISSES, MOST_NOISE, Hypothesis, Niche, union_of
+from xcsgp.learners.semantic.single_tests import SingleTests
+from xcsgp.learners.semantic.solution import Solution
+from xcsgp.learners.semantic.tree_search.conjunctions import COUNTS_PER_WORK
+from xcsgp.learners.semantic.tree_search.searcher import Searcher
+
+FORMULA = 4  # the factor on the misses that a draft needs, since it may only lack a little polish
+MANY_MISSES = 128  # that it takes to show more noise than there is elsewhere
+# The bits, beyond those that name a test, by which it keeps a rule out, and puts one out.
+PROMISING, CONVINCING = 2.0, 12.0
+GROWTH = 1.3  # the factor on a rule's rows after which it is audited again
+CLASH = 3  # what a row counts against noise, if suspects of two niches match it
+MOST_SUSPECTS = 1024
+CALL_WORK = 10_000
+
+
+class Auditor:
+    def __init__(self, tests: SingleTests, searcher: Searcher) -> None:
+        self.tests, self.searcher = tests, searcher
+        self.naming_bits = math.log2(len(tests.trees) + 1)
+
+    def is_accurate(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
+        """Tell whether a new rule's misses, if it has any, are noise."""
+        hits, misses = niche.counts(rule.rows)
+        rule.audited, is_usual = hits + misses, niche.tolerates(hits, misses)
+        if solution.whole or (is_usual and misses < FEW_MISSES):
+            return is_usual
+        if not is_usual and misses < FEW_MISSES * (FORMULA if rule is niche.draft else 1):
+            return False
+        if solution.noise:
+            return self._has_noise(rule, niche, solution, PROMISING)
+        is_new = rule.rows & ~union_of(niche.suspects) and len(niche.suspects) < MOST_SUSPECTS
+        if is_new and self._has_noise(rule, niche, solution, PROMISING):
+            niche.suspects.append(rule)
+        return False
+
+    def covers_all(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
+        """Tell whether the wanted rows that a rule leaves out, if there are any, are noise."""
+        if not (missed := niche.wanted & ~rule.rows):
+            return True
+        others = niche.unwanted & ~rule.rows
+        if rule is not niche.draft or not niche.noise:
+            return False
+        if missed.bit_count() < FEW_MISSES:
+            return niche.tolerates(others.bit_count(), missed.bit_count())
+        return self._steps_to_noise(others, missed, solution, PROMISING) is not None
+
+    def audit(self, solution: Solution) -> None:
+        """Drop the trees whose misses an input predicts, now that there are more of them."""
+        for niche in solution.niches:
+            niche.suspects = [r for r in niche.suspects if self._still_holds(r, niche, solution)]
+            if solution.noise:
+                niche.set_rules([r for r in niche.rules if self._still_holds(r, niche, solution)])
+        if not solution.noise:
+            return
+        if is_discredited(solution.niches):
+            for niche in solution.niches:
+                niche.suspects = [r for r in niche.rules if niche.counts(r.rows)[1] >= FEW_MISSES]
+                niche.set_rules([rule for rule in niche.rules if not rule.rows & niche.unwanted])
+        solution.weigh_noise()
+
+    def _still_holds(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
+        hits, misses = niche.counts(rule.rows)
+        if misses < FEW_MISSES or hits + misses < GROWTH * rule.audited:
+            return True
+        rule.audited = hits + misses
+        return self._has_noise(rule, niche, solution, CONVINCING)
+
+    def _has_noise(self, rule: Hypothesis, niche: Niche, solution: Solution, doubt: float) -> bool:
+        sides = rule.rows & niche.wanted, rule.rows & niche.unwanted
+        steps = self._steps_to_noise(*sides, solution, doubt)
+        rule.is_uneven = bool(steps)
+        return steps is not None
+
+    def _steps_to_noise(
+        self, hits: int, misses: int, solution: Solution, doubt: float
+    ) -> int | None:
+        """Close in on the misses, test by test, until none predicts them. Return the tests taken.
+
+        Return None if the misses are then too dense to be noise, or too few to tell.
+        """
+        memory, steps = solution.memory, 0
+        if misses.bit_count() > MOST_NOISE * (hits | misses).bit_count():
+            return None
+        truths = self.tests.truths(solution.action, memory)
+        sides = np.array([memory.words(hits), memory.words(misses)])
+        while True:
+            words = np.flatnonzero(sides.any(axis=0))
+            truths, sides = truths[words], sides[:, words]
+            totals = np.bitwise_count(sides).sum(axis=1, dtype=np.int64)
+            if not (MANY_MISSES if steps else 0) <= totals[1] <= MOST_NOISE * totals.sum():
+                return None
+            self.searcher.spend(CALL_WORK + 16 * truths.size // COUNTS_PER_WORK)
+            inside = np.bitwise_count(truths & sides[:, :, None]).sum(axis=1, dtype=np.int64)
+            bits = contrast(*inside, *(totals[:, None] - inside))
+            if not bits.size or abs(bits).max() < self.naming_bits + doubt:
+                return steps
+            test, steps = int(abs(bits).argmax()), steps + 1
+            sides = sides & (~truths[:, test] if bits[test] > 0 else truths[:, test])
+
+
+def is_believable(niches: list[Niche]) -> bool:
+    """Tell whether the suspects explain most holes between them, and seldom contradict each other.
+
+    One alone proves little: no single input predicts the misses of a rule that lacks a parity.
+    """
+    holes = explained = clashes = 0
+    for niche in niches:
+        rows = union_of(niche.suspects)
+        holes, explained, clashes = (
+            holes | niche.holes,
+            explained | rows,
+            clashes | explained & rows,
+        )
+    score = (explained & holes).bit_count() - CLASH * (clashes & holes).bit_count()
+    return 2 * score > holes.bit_count()
+
+
+def is_discredited(niches: list[Niche]) -> bool:
+    """Tell whether the rules that miss cover too little, beside the holes, to speak for noise."""
+    loose = union_of(rule for niche in niches for rule in niche.rules if rule.rows & niche.unwanted)
+    return 2 * loose.bit_count() < sum(niche.holes for niche in niches).bit_count()

@@ -1,0 +1,107 @@
+"""Notice that the target has moved, by the misses of rules that are no longer allowed to learn.
+
+Whatever the noise, and however poor those rules are, they miss at a steady rate until it moves.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xcsgp.conditions.bits import as_rows
+from xcsgp.language.bitsets import to_flags
+from xcsgp.learners.semantic.evidence import contrast
+from xcsgp.learners.semantic.levels import Levels
+from xcsgp.learners.semantic.memory import Forest, Memory, Rows
+from xcsgp.learners.semantic.niche import Niche
+
+SURE = 30.0  # the bits of evidence at which a rate has changed
+PLAUSIBLE = 8.0  # a moment with so many bits fewer than the best may still be the true one
+MOMENTS = 64  # that are tried, among the latest misses
+SHORTEST_RECORD, RELIEF = 64, 1.25  # rows, and the factor from one sentinel's turn to the next
+
+
+class Sentinel(NamedTuple):
+    """A copy of an action's rules and drafts, and their record on the rows that came after it."""
+
+    forest: Forest
+    homes: Rows  # [tree]: the level that it predicts
+    levels: Levels
+    rows: int
+    misses: Rows
+
+    @classmethod
+    def of(cls, niches: list[Niche], levels: Levels) -> "Sentinel":
+        trees = [(rule.nodes, niche.level) for niche in niches for rule in niche.guesses]
+        forest, homes = Forest.of([t for t, _ in trees]), np.array([k for _, k in trees], np.intp)
+        return cls(forest, homes, levels, 0, homes[:0])
+
+    def after(self, memory: Memory, start: int) -> "Sentinel":
+        """Return the sentinel with the rows from `start` on in its record."""
+        words = self.forest.tabulated(memory.stack, memory.lanes[start >> 6 :])
+        labels = self.levels.of(memory.rewards[start:])
+        is_missed = np.zeros(len(labels), np.bool_)
+        for level in set(self.homes.tolist()):
+            matched = np.bitwise_or.reduce(words[self.homes == level])
+            is_missed |= as_rows(matched, start % 64 + len(labels))[start % 64 :] & (
+                labels != level
+            )
+        misses = np.append(self.misses, self.rows + np.flatnonzero(is_missed))
+        return self._replace(rows=self.rows + len(labels), misses=misses)
+
+    def rows_since_change(self) -> int | None:
+        """Return how many of the latest rows came after its misses grew more frequent."""
+        if not (count := len(self.misses)):
+            return None
+        earlier = count - (count ** np.linspace(1, 0, min(count, MOMENTS))).round().astype(np.intp)
+        return _rows_after(self.misses[earlier], earlier, self.rows, count, 1)
+
+
+class Guard:
+    """Keeps two sentinels of one action, so that one has a long record when the other is new."""
+
+    def __init__(self) -> None:
+        self.sentinels: list[Sentinel] = []
+        self.unwatched = 0  # the latest rows, which no sentinel has seen
+        self.unbroken = 0  # the latest rows, among which none was forgotten
+
+    def watch(self, history: Memory) -> int | None:
+        """Return how many of the latest rows came after a change, if there was one."""
+        start, self.unwatched = history.count - self.unwatched, 0
+        if start == history.count:
+            return None
+        self.sentinels = [each.after(history, start) for each in self.sentinels]
+        found = [each.rows_since_change() for each in self.sentinels]
+        rows = [count for count in found if count is not None]
+        return min(*rows, self.unbroken) if rows else None
+
+    @property
+    def is_relief_due(self) -> bool:
+        if not self.sentinels:
+            return True
+        rows = self.sentinels[-1].rows
+        return rows >= max(SHORTEST_RECORD, RELIEF * (self.sentinels[0].rows - rows))
+
+    def relieve(self, niches: list[Niche], levels: Levels) -> None:
+        self.sentinels = [*self.sentinels[-1:], Sentinel.of(niches, levels)]
+
+    def look_back(self, niches: list[Niche], count: int) -> int | None:
+        """Do as `watch` does, for a change that came when too little was known to notice it.
+
+        Rules that were fitted to `count` rows alike then miss the older ones more often.
+        """
+        missed = 0
+        for niche in niches:
+            missed |= (
+                niche.draft.rows if niche.draft and niche.holes else niche.covered
+            ) & niche.unwanted
+        misses = np.flatnonzero(to_flags(missed >> count - self.unbroken, self.unbroken))
+        return _rows_after(misses + 1, np.arange(len(misses)) + 1, self.unbroken, len(misses), -1)
+
+
+def _rows_after(cuts: Rows, earlier: Rows, rows: int, misses: int, sign: int) -> int | None:
+    """Take the latest plausible cut, since one row of the old target would pass for noise."""
+    later = misses - earlier
+    bits = sign * contrast(cuts - earlier, earlier, rows - cuts - later, later)
+    if not len(bits) or bits.max() < SURE:
+        return None
+    return rows - int(cuts[bits > bits.max() - PLAUSIBLE][-1])
