@@ -176,8 +176,25 @@ def includes(conditions: Conditions, general: int, specific: int) -> bool:
 
 
 @operation
+def untried(conditions: Conditions, situation: int, action: int) -> int:
+    """Return the action to explore with in place of a random one, whose reward may be known."""
+    return action
+
+
+@operation
 def remember(conditions: Conditions, situation: int, action: int, reward: float) -> None:
     """Take note of the reward that an action has just earned."""
+
+
+@operation
+def notice(conditions: Conditions, miss: float) -> None:
+    """Take note of how far that reward was from what one classifier of the action set expected."""
+
+
+@operation
+def wants_pause(conditions: Conditions) -> bool:
+    """Tell whether the learner's Python side must be called before the next step."""
+    return False
 
 
 @operation

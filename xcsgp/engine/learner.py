@@ -91,25 +91,25 @@ class Learner(Generic[C]):
         self._check_no_step_is_open()
         learn = supervised.learn if self.settings.is_supervised else loop.learn
         while len(situations):
-            part = slice(self._steps_to_count)
+            part = slice(self._steps_to_pause)
             taken, is_full = learn(*self._arrays, situations[part], payoffs[part], self.step)
             situations, payoffs, self.step = situations[taken:], payoffs[taken:], self.step + taken
             if is_full:
                 self.register.make_room(self.conditions)
-            self._count_if_due()
+            self._pause_if_due()
 
     def follow(self, path: Records, row: int = 0) -> None:
         """Learn from rows of `episodes.STEP`, from `row` on, and fill in their open actions."""
         self._check_no_step_is_open()
         while row < len(path):
             stop, before = None, self.step
-            if (left := self._steps_to_count) is not None:
+            if (left := self._steps_to_pause) is not None:
                 steps = np.cumsum(path["action"][row : row + 2 * left] != END)
                 stop = row + int(np.searchsorted(steps, left)) + 1
             row, self.step = episode.follow(*self._arrays, path[:stop], row, self.step)
             self.register.make_room(self.conditions)
             if self.step > before:
-                self._count_if_due()
+                self._pause_if_due()
 
     def decide(self, situation: int) -> int:
         """Begin an explore step at a row of the table, and return the action to take there."""
@@ -132,7 +132,7 @@ class Learner(Generic[C]):
         self._decision = None
         self.step += 1
         self.register.make_room(self.conditions)
-        self._count_if_due()
+        self._pause_if_due()
 
     def go_on_as_python(self) -> None:
         """Do from now on as the setting `debug` does."""
@@ -219,12 +219,12 @@ class Learner(Generic[C]):
         return self.conditions, self.population, self.sets, self.parameters, self.rng
 
     @property
-    def _steps_to_count(self) -> int | None:
-        """The steps until guidance next counts the parts, if it ever does."""
+    def _steps_to_pause(self) -> int | None:
+        """The steps until the next pause, if there is one. In a pause, guidance counts the parts."""
         size = self.parameters.population_size
         return guidance.steps_to_count(size, self.step) if self.parameters.guided else None
 
-    def _count_if_due(self) -> None:
+    def _pause_if_due(self) -> None:
         if self.parameters.guided and guidance.is_due(self.parameters.population_size, self.step):
             guidance.count_parts(self.representation, self.conditions, self.population)
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.conditions import interface
 from xcsgp.conditions.interface import Conditions
 from xcsgp.conditions.rng import Rng
 from xcsgp.engine.births import log_is_full
@@ -28,7 +29,8 @@ def learn(
     """Run an explore step for each situation, where no action affects the next one.
 
     `payoffs[i, action]` plays the environment: a step reads the entry of the action that it takes.
-    Return the number of steps taken, and whether the log of births filled up, which ends them.
+    Return the number of steps taken, and whether the log of births filled up. That ends them, and
+    so does the conditions' wish for a pause.
     """
     for i in range(len(situations)):
         step += 1
@@ -37,4 +39,6 @@ def learn(
         update(conditions, population, sets, parameters, rng, decision, reward, step)
         if log_is_full(population):
             return i + 1, True
+        if interface.wants_pause(conditions):
+            return i + 1, False
     return len(situations), False

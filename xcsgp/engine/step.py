@@ -33,6 +33,8 @@ def decide(
     """Form the match set, choose an action, and form its action set."""
     match_or_cover(population, conditions, sets.match_set, situation, parameters, rng, step)
     action = choose_action(population, sets, parameters, situation, step, rng)
+    if parameters.random_exploration:
+        action = interface.untried(conditions, situation, action)
     return situation, action, form_action_set(population, sets, action)
 
 
@@ -50,6 +52,7 @@ def update(
     """Reinforce a decision's action set, and let subsumption and the GA work on it."""
     situation, action, size = decision
     batches = sets.batches[: form_batches(population, sets, size)]
+    interface.notice(conditions, abs(reward - batches[0].prediction[0]))
     reinforce(population, conditions, sets, batches, situation, reward, parameters)
     interface.remember(conditions, situation, action, reward)
     evolve(conditions, population, sets, parameters, rng, decision, len(batches), step)

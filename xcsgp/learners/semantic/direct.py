@@ -9,6 +9,7 @@ from xcsgp.learners.semantic.niche import Niche
 from xcsgp.learners.semantic.nodes import Nodes, complexity, parts_of
 from xcsgp.learners.semantic.ranges import Flags, Values, box_around, count_range
 from xcsgp.learners.semantic.refiner import Refiner
+from xcsgp.learners.semantic.remainders import REMAINDER, count_remainder, parity_bits
 from xcsgp.learners.semantic.solution import Solution
 from xcsgp.learners.semantic.tally import Tally
 from xcsgp.rundir.lineage import NOBODY, SEARCH
@@ -47,7 +48,7 @@ class DirectFormulas:
             self._offer_sum(nodes, solution)
 
     def try_counts(self, tally: Tally) -> None:
-        """Count every yes/no input, and those that the frequent parts read."""
+        """Count every yes/no input, those that the frequent parts read, and those of a parity."""
         parts = tally.frequent_parts()
         frequent = [part for part in parts if tally.parts[part] > FREQUENT * tally.parts[parts[0]]]
         leaves = [node for part in frequent for node in part if node[0] in (INPUT, BIT)]
@@ -56,6 +57,10 @@ class DirectFormulas:
             for bits in (list(range(self.searcher.inputs)), read):
                 if nodes := count_range(points, wanted, bits):
                     self._offer_sum(nodes, solution)
+            if REMAINDER in self.searcher.workspace.grammar.operators:
+                for bits in (parity_bits(points, wanted), list(range(self.searcher.inputs)), read):
+                    if nodes := count_remainder(points, wanted, bits):
+                        self._offer_sum(nodes, solution)
 
     def _offer_sum(self, nodes: Nodes, solution: Solution) -> None:
         """Take a sum of yes/no inputs only where it is shorter than the conjunctions."""

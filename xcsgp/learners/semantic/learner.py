@@ -1,6 +1,5 @@
 """The semantic learner: XCS, pausing now and then to search the rewards that it remembers."""
 
-import math
 import weakref
 
 import numpy as np
@@ -13,28 +12,28 @@ from xcsgp.language.schema import Schema
 from xcsgp.learners.semantic.examiner import Examiner
 from xcsgp.learners.semantic.given_blocks import given_blocks
 from xcsgp.learners.semantic.goals import goal_for
-from xcsgp.learners.semantic.memory import Memory
+from xcsgp.learners.semantic.memory import Forest, Memory
 from xcsgp.learners.semantic.nodes import TRUE, complexity
+from xcsgp.learners.semantic.pace import Pace
 from xcsgp.learners.semantic.roster import Roster
-from xcsgp.learners.semantic.saving import restore_solution, solution_state
+from xcsgp.learners.semantic.saving import (
+    forest_state,
+    restore_solution,
+    saved_forest,
+    solution_state,
+)
 from xcsgp.learners.semantic.scheduler import Scheduler
 from xcsgp.learners.semantic.single_tests import SingleTests
 from xcsgp.learners.semantic.solution import Solution
 from xcsgp.learners.semantic.tally import Tally
 from xcsgp.learners.semantic.tree_search.polynomials import PolynomialFitter
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
-from xcsgp.learners.semantic.trees import LOG_SIZE, SemanticRepresentation, SemanticTrees
+from xcsgp.learners.semantic.trees import SemanticRepresentation, SemanticTrees, wants_pause
 from xcsgp.settings import Settings
 
-FIRST_PAUSE = 200
-SHORTEST_WAIT, LONGEST_WAIT = 50, 1024  # or these shares of the steps so far, if that is more:
-SHORTEST_SHARE, LONGEST_SHARE = 1 / 100, 1 / 32
-GLANCE = 512  # the steps between two looks at whether complete rules have begun to fail
 MOST_FORMER = 1024  # trees that are kept from before a change
 WORK_PER_PROBLEM = 1000  # at a search_effort of 1
-LONGEST_REST, SHORT_REST = 256, 4  # once nothing is left to find; once no hole is left
-# Memory stops growing some steps after this many times the step of the last surprise.
-QUIET, LEAST_MEMORY = 4, 16_384
+ALLOWANCE, ALARMING = 1.5, 16  # times the rules' usual error; so many gross misses beyond that
 # A level costs a search of its own, but for conjunctions of bits, which are grown for all at once.
 MOST_LEVELS, MOST_LEVELS_OF_BITS = 24, 160
 EARLIER_ROWS = 1024  # that stay in the table of points, when that is a sample
@@ -59,11 +58,7 @@ class SemanticLearner(Learner[SemanticTrees]):
         tests = SingleTests(schema.tree_inputs.inputs)
         examiner = Examiner(self.solutions, self.roster, self.searcher, tests)
         self.scheduler = Scheduler(examiner, schema, self.given, settings.guidance)
-        self.next_pause = self.next_search = self.last_surprise = FIRST_PAUSE
-        self.rest = 1  # stretches the wait between searches, while nothing is left to find
-        self.changes: list[int] = []
-        """The steps, roughly, after which it found that the rewards had changed."""
-        self.calm = math.inf  # the rules' mean error at the last pause, if they were complete
+        self.pace = Pace()
         self._count_blocks()
 
     def observe(self, points: NDArray[np.int64]) -> None:
@@ -86,17 +81,6 @@ class SemanticLearner(Learner[SemanticTrees]):
         super().observe(points)
         self._take_rewards(rewards)
 
-    def learn(self, situations: NDArray[np.int64], payoffs: NDArray[np.float64]) -> None:
-        while len(situations):
-            count = min(self.next_pause - self.step, GLANCE - self.step % GLANCE)
-            super().learn(situations[:count], payoffs[:count])
-            situations, payoffs = situations[count:], payoffs[count:]
-            self._pause_if_due()
-
-    def update(self, reward: float) -> None:
-        super().update(reward)
-        self._pause_if_due()
-
     @property
     def warning(self) -> str | None:
         if self.scheduler.examiner.is_full and not self.scheduler.is_complete:
@@ -117,6 +101,7 @@ class SemanticLearner(Learner[SemanticTrees]):
             ),
             "table.rewards": self.conditions.rewards,
         }
+        state |= forest_state("former", Forest.of(self.scheduler.former))
         for solution in self.solutions:
             state |= solution_state(solution)
         return state
@@ -130,6 +115,7 @@ class SemanticLearner(Learner[SemanticTrees]):
         for (owner, name), value in zip(self._clocks, state["clocks"].tolist(), strict=True):
             setattr(owner, name, value)
         self.searcher.workspace.work[:] = state["work"]
+        self.scheduler.former = saved_forest("former", state).trees
         for solution in self.solutions:
             restore_solution(solution, state)
 
@@ -146,9 +132,8 @@ class SemanticLearner(Learner[SemanticTrees]):
 
     @property
     def _clocks(self) -> list[tuple[object, str]]:
-        ours = "next_pause", "next_search", "last_surprise", "rest"
         theirs = "growth_work", "fitting_work", "next_round"
-        return [*((self, name) for name in ours), *((self.scheduler, name) for name in theirs)]
+        return [*((self.pace, x) for x in vars(self.pace)), *((self.scheduler, x) for x in theirs)]
 
     def _take_rewards(self, rewards: NDArray[np.float64]) -> None:
         self.conditions = self.conditions._replace(rewards=rewards)
@@ -180,60 +165,50 @@ class SemanticLearner(Learner[SemanticTrees]):
             own = log[log["action"] == solution.action]
             solution.remember(conditions.trees.lanes, own["row"].copy(), own["reward"])
 
-    def _pause_if_due(self) -> None:
-        if self.conditions.logged[0] > LOG_SIZE - GLANCE:
-            self._store()
-        if self.step != self.next_pause and (self.step % GLANCE or not self._is_alarmed()):
-            return
-        most_new_rows = self.solutions[0].memory.limit(actions=1) // 8
-        wait = max(LONGEST_WAIT, min(int(LONGEST_SHARE * self._age), most_new_rows))
-        self.next_pause = self.step + wait
+    @property
+    def _steps_to_pause(self) -> int | None:
         if not self.settings.search_effort:
+            return super()._steps_to_pause
+        return self.pace.next_pause - self.step
+
+    def _pause_if_due(self) -> None:
+        super()._pause_if_due()
+        if wants_pause(self.conditions):
+            self._store()
+        is_due = self.step == self.pace.next_pause or wants_pause(self.conditions)
+        if not (is_due and self.settings.search_effort):
             return
         self._review()
-        if self.step >= self.next_search:
+        if self.step >= self.pace.next_search:
             self._search()
         self.roster.update(self.solutions)
-        self.next_pause = min(self.next_pause, self.next_search)
-        self.calm = self.roster.strain[0] if self.scheduler.is_complete else math.inf
+        self.pace.note_pause(self.step, self.solutions[0].memory.limit(actions=1) // 8)
+        self._set_alarm()
 
-    def _is_alarmed(self) -> bool:
-        """Tell whether the rules have erred clearly more since the last pause than before it."""
-        if self.calm == math.inf:
-            return False
-        error, experience = self.roster.strain
-        return (error - self.calm) * experience > self.calm * GLANCE / 2
-
-    @property
-    def _age(self) -> int:
-        """The steps since the target last changed."""
-        return self.step - (self.changes[-1] if self.changes else 0)
+    def _set_alarm(self) -> None:
+        """Have the engine pause early, if rules that leave no hole begin to fail."""
+        means = [mean for each in self.solutions for mean in each.levels.means.tolist()]
+        limit = ALARMING * (max(means) - min(means)) if self.scheduler.is_complete else np.inf
+        self.conditions.alarm[0] = 0, ALLOWANCE * self.roster.usual_error, limit or np.inf
 
     def _review(self) -> None:
         self._store()
         for solution in self.solutions:
             self._follow_change(solution, solution.guard.watch(solution.history))
-        quiet = self.step - self.last_surprise
-        forget = quiet > (QUIET - 1) * (self._age - quiet) + LEAST_MEMORY
+        forget = self.pace.may_forget(self.step)
         for solution in self.solutions:
             if solution.review(forget):
-                self._note_surprise()
+                self.pace.note_surprise(self.step)
             if not solution.whole:
                 solution.make_room(solution.memory.limit(len(self.solutions)))
         if any(solution.is_contradicted for solution in self.solutions):
             self._leave_table()
         for solution in self.solutions:
-            if solution.guard.is_relief_due:
+            guard = solution.guard
+            if guard.is_relief_due:
                 if not solution.whole:
-                    self._follow_change(
-                        solution, solution.guard.look_back(solution.niches, solution.seen)
-                    )
-                solution.guard.relieve(solution.niches, solution.levels)
-
-    def _note_surprise(self) -> None:
-        self.last_surprise = self.step
-        if self.rest > 1:
-            self.rest, self.next_search = 1, self.step
+                    self._follow_change(solution, guard.look_back(solution.niches, solution.seen))
+                guard.relieve(solution.niches, solution.levels)
 
     def _leave_table(self) -> None:
         """Remember every reward from now on, since a point's last one no longer speaks for it."""
@@ -245,33 +220,30 @@ class SemanticLearner(Learner[SemanticTrees]):
         """Forget an action's rewards, all but the latest `rows`. With None, nothing has changed."""
         if rows is None:
             return
-        scheduler, sentinels = self.scheduler, solution.guard.sentinels
-        trees = [tree for each in sentinels for tree in each.forest.trees]
+        scheduler, trees = self.scheduler, solution.guard.stand_down()
         scheduler.former = list(dict.fromkeys(trees + scheduler.former))[:MOST_FORMER]
         self._leave_table()
         solution.keep_latest(rows)
-        sentinels.clear()
         self.conditions.rewards[solution.action] = np.nan
         self.roster.renew(solution)
-        self.changes.append(max(self.step - rows * len(self.solutions), self.step - self._age))
         scheduler.start_again()
-        self.next_search = self.step
-        self._note_surprise()
+        self.pace.note_change(self.step, rows * len(self.solutions))
+        solution.changes.append(max(self.step - rows * len(self.solutions), 0))
 
     def _search(self) -> None:
-        rng, scheduler = np.random.default_rng([self.seed, self.step]), self.scheduler
-        rate = WORK_PER_PROBLEM * self.settings.search_effort
-        shortest = max(SHORTEST_WAIT, int(SHORTEST_SHARE * self._age))
-        before = [solution.drafts for solution in self.solutions]
-        work = scheduler.search(self._age, self._count_blocks(), rate * shortest, rng)
-        is_over = scheduler.is_done and scheduler.is_short
-        longest_rest = LONGEST_REST if is_over else SHORT_REST if scheduler.is_complete else 1
-        if scheduler.is_noisy:  # what passes for noise may only be hard to explain
-            if before != [solution.drafts for solution in self.solutions]:
-                self.last_surprise = self.step
-            longest_rest = longest_rest if self.step - self.last_surprise > self._age / 2 else 1
-        self.next_search = self.step + int(self.rest * max(shortest, work / rate))
-        self.rest = min(2 * self.rest, longest_rest)
+        rng, scheduler, pace = (
+            np.random.default_rng([self.seed, self.step]),
+            self.scheduler,
+            self.pace,
+        )
+        rate, tally = WORK_PER_PROBLEM * self.settings.search_effort, self._count_blocks()
+        rules = [solution.rules for solution in self.solutions]
+        work = scheduler.search(
+            pace.age(self.step), tally, rate * pace.shortest_wait(self.step), rng
+        )
+        if scheduler.is_noisy and rules != [solution.rules for solution in self.solutions]:
+            pace.last_surprise = self.step
+        pace.note_search(self.step, work / rate, scheduler.longest_rest(pace.is_calm(self.step)))
 
     def _count_blocks(self) -> Tally:
         is_counted = self.settings.guidance and not self.settings.guides_the_ga

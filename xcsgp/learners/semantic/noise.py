@@ -37,7 +37,11 @@ class Auditor:
         if solution.noise:
             return self._has_noise(rule, niche, solution, PROMISING)
         is_new = rule.rows & ~union_of(niche.suspects) and len(niche.suspects) < MOST_SUSPECTS
-        if is_new and self._has_noise(rule, niche, solution, PROMISING):
+        if (
+            is_new
+            and _is_open(rule, niche, solution)
+            and self._has_noise(rule, niche, solution, PROMISING)
+        ):
             niche.suspects.append(rule)
         return False
 
@@ -55,7 +59,8 @@ class Auditor:
     def audit(self, solution: Solution) -> None:
         """Drop the trees whose misses an input predicts, now that there are more of them."""
         for niche in solution.niches:
-            niche.suspects = [r for r in niche.suspects if self._still_holds(r, niche, solution)]
+            suspects = (rule for rule in niche.suspects if _is_open(rule, niche, solution))
+            niche.suspects = [rule for rule in suspects if self._still_holds(rule, niche, solution)]
             if solution.noise:
                 niche.set_rules([r for r in niche.rules if self._still_holds(r, niche, solution)])
         if not solution.noise:
@@ -104,6 +109,15 @@ class Auditor:
                 return steps
             test, steps = int(abs(bits).argmax()), steps + 1
             sides = sides & (~truths[:, test] if bits[test] > 0 else truths[:, test])
+
+
+def _is_open(rule: Hypothesis, home: Niche, solution: Solution) -> bool:
+    """Tell whether most of a tree's misses are holes. Those that a rule matches are no noise."""
+    misses = rule.rows & home.unwanted
+    return (
+        2 * (misses & sum(niche.holes for niche in solution.niches)).bit_count()
+        > misses.bit_count()
+    )
 
 
 def is_believable(niches: list[Niche]) -> bool:

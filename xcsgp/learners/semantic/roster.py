@@ -95,11 +95,12 @@ class Roster:
             self.adopt(rule, solution, True, SEARCH, rule.id)
 
     @property
-    def strain(self) -> tuple[float, float]:
-        """The mean error of the rules' classifiers, and all their experience."""
+    def usual_error(self) -> float:
+        """The mean error of the rules' classifiers, by their experience."""
         rules = self.classifiers[np.flatnonzero(self.kept)]
-        experience = float(rules["experience"].sum())
-        return float(rules["error"] @ rules["experience"]) / max(experience, 1), experience
+        return float(
+            (rules["error"] * rules["experience"]).sum() / max(rules["experience"].sum(), 1)
+        )
 
     def accurate(self, solutions: list[Solution]) -> list[tuple[Nodes, float]]:
         """Return the tree and the numerosity of each accurate classifier."""

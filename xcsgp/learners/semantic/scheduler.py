@@ -7,7 +7,7 @@ from xcsgp.language.schema import Schema
 from xcsgp.learners.semantic.direct import DirectFormulas
 from xcsgp.learners.semantic.examiner import Examiner
 from xcsgp.learners.semantic.grower import Grower
-from xcsgp.learners.semantic.niche import Niche
+from xcsgp.learners.semantic.niche import Hypothesis, Niche, union_of
 from xcsgp.learners.semantic.nodes import TRUE, Nodes, joined, negation, operands, parts_of
 from xcsgp.learners.semantic.refiner import Refiner
 from xcsgp.learners.semantic.solution import Solution
@@ -21,6 +21,8 @@ FITTING_START, HEAD_START = 500_000, 3_000_000  # the work before fits, and befo
 WORK_PER_NODE = 100_000  # the work after which formulas may then have one more node
 GROWTH_SHARE = 0.05  # growth's share of the work, unless more of the inputs are yes/no
 ROUND = 1.5  # the factor between the steps at which given blocks and whole fits are tried
+LONGEST_REST, SHORT_REST = 256, 4  # once nothing is left to find; once no hole is left
+NOISY_REST = 32  # once noisy rules have long stood, though they may yet be bettered
 FEW_RULES = 4  # more than twice the other niche's, at which one negation is better
 
 
@@ -79,6 +81,14 @@ class Scheduler:
         more = max(self.searcher.work - HEAD_START, 0) // WORK_PER_NODE
         limit = self.searcher.max_nodes
         return limit if self.only_bits else min(limit, SMALL_TREE + more)
+
+    def longest_rest(self, is_calm: bool) -> int:
+        """Return the most that the wait between searches may be stretched."""
+        if not self.is_complete:
+            return 1
+        if self.is_noisy:
+            return NOISY_REST if is_calm else 2
+        return LONGEST_REST if self.is_done and self.is_short else SHORT_REST
 
     def search(self, step: int, tally: Tally, budget: float, rng: np.random.Generator) -> int:
         """Search until about `budget` is spent. Return the work that counts against the effort."""
@@ -168,7 +178,12 @@ class Scheduler:
             return
         union, parent = joined(OR, [rule.nodes for rule in rules]), rules[0].id
         if not self.only_bits:
-            self.examiner.offer_formula(union, SEARCH, parent)
+            joins_all = len(niche.rules) > 1 and not niche.holes
+            if (
+                joins_all
+                or niche.gain_as_draft(Hypothesis(union, niche.action, union_of(rules))) > 0
+            ):
+                self.examiner.offer_formula(union, SEARCH, parent)
         elif len(solution.niches) == 2 and not niche.holes:
             other = solution.niches[1 - niche.level]
             stuck = 2 * other.holes.bit_count() > other.wanted.bit_count()

@@ -13,11 +13,12 @@ from xcsgp.learners.semantic.evidence import contrast
 from xcsgp.learners.semantic.levels import Levels
 from xcsgp.learners.semantic.memory import Forest, Memory, Rows
 from xcsgp.learners.semantic.niche import Niche
+from xcsgp.learners.semantic.nodes import Nodes
 
 SURE = 30.0  # the bits of evidence at which a rate has changed
 PLAUSIBLE = 8.0  # a moment with so many bits fewer than the best may still be the true one
 MOMENTS = 64  # that are tried, among the latest misses
-SHORTEST_RECORD, RELIEF = 64, 1.25  # rows, and the factor from one sentinel's turn to the next
+SHORTEST_TURN, RELIEF = 64, 1.25  # a sentinel is posted after so many rows, and so many times more
 
 
 class Sentinel(NamedTuple):
@@ -34,6 +35,14 @@ class Sentinel(NamedTuple):
         trees = [(rule.nodes, niche.level) for niche in niches for rule in niche.guesses]
         forest, homes = Forest.of([t for t, _ in trees]), np.array([k for _, k in trees], np.intp)
         return cls(forest, homes, levels, 0, homes[:0])
+
+    def is_like(self, other: "Sentinel") -> bool:
+        pairs = zip(
+            (*self.forest, self.homes, *self.levels),
+            (*other.forest, other.homes, *other.levels),
+            strict=True,
+        )
+        return all(np.array_equal(*pair) for pair in pairs)
 
     def after(self, memory: Memory, start: int) -> "Sentinel":
         """Return the sentinel with the rows from `start` on in its record."""
@@ -61,6 +70,7 @@ class Guard:
 
     def __init__(self) -> None:
         self.sentinels: list[Sentinel] = []
+        self.watched = self.turn = 0  # the rows so far, and those when a sentinel was last due
         self.unwatched = 0  # the latest rows, which no sentinel has seen
         self.unbroken = 0  # the latest rows, among which none was forgotten
 
@@ -69,6 +79,7 @@ class Guard:
         start, self.unwatched = history.count - self.unwatched, 0
         if start == history.count:
             return None
+        self.watched += history.count - start
         self.sentinels = [each.after(history, start) for each in self.sentinels]
         found = [each.rows_since_change() for each in self.sentinels]
         rows = [count for count in found if count is not None]
@@ -76,13 +87,25 @@ class Guard:
 
     @property
     def is_relief_due(self) -> bool:
-        if not self.sentinels:
-            return True
-        rows = self.sentinels[-1].rows
-        return rows >= max(SHORTEST_RECORD, RELIEF * (self.sentinels[0].rows - rows))
+        return not self.sentinels or self.watched > max(
+            self.turn + SHORTEST_TURN, RELIEF * self.turn
+        )
+
+    def stand_down(self) -> list[Nodes]:
+        """Begin anew after a change, and return the sentinels' trees."""
+        trees = [tree for each in self.sentinels for tree in each.forest.trees]
+        self.sentinels, self.watched, self.turn = [], 0, 0
+        return trees
 
     def relieve(self, niches: list[Niche], levels: Levels) -> None:
-        self.sentinels = [*self.sentinels[-1:], Sentinel.of(niches, levels)]
+        """Post a new sentinel. If it is the same as the last, that one keeps its long record."""
+        new, self.sentinels, self.turn = (
+            Sentinel.of(niches, levels),
+            self.sentinels[-1:],
+            self.watched,
+        )
+        if not (self.sentinels and new.is_like(self.sentinels[0])):
+            self.sentinels.append(new)
 
     def look_back(self, niches: list[Niche], count: int) -> int | None:
         """Do as `watch` does, for a change that came when too little was known to notice it.

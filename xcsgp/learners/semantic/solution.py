@@ -30,6 +30,8 @@ class Solution:
         self.history = memory.take(np.zeros(0, np.intp)) if whole else memory
         """The latest rows, in the order in which they came."""
         self.guard = Guard()
+        self.changes: list[int] = []
+        """The steps, roughly, after which the action's rewards were found to have changed."""
         self.bits_per_node = math.log2(4 + inputs) / 2
         """What it takes to name a node. A test and its junction are two."""
         self.most_levels, self.bands = most_levels, 2

@@ -26,6 +26,8 @@ P_REUSE_JOINS = 0.1
 UNTAGGED = 0
 LOG_SIZE = 4096
 ENTRY = np.dtype([("row", np.int64), ("action", np.int64), ("reward", np.float64)])
+# It rings once the misses, less an allowance for each step, add up to the limit.
+ALARM = np.dtype([("excess", np.float64), ("allowance", np.float64), ("limit", np.float64)])
 
 
 class SemanticTrees(NamedTuple):
@@ -33,7 +35,9 @@ class SemanticTrees(NamedTuple):
     rewards: NDArray[np.float64]  # [action, row]: the last one earned, or NaN
     log: NDArray[np.void]  # an ENTRY for each step since the learner last emptied it
     logged: NDArray[np.int64]  # their number
+    alarm: NDArray[np.void]  # one ALARM
     blocks: BlockPool
+    searches: bool
     whole: bool  # whether the table holds every point, or is a sample
     # roster.py knows a classifier by these. A slot loses them when its tree is replaced.
     tags: NDArray[np.int64]  # [slot]
@@ -48,7 +52,11 @@ class SemanticRepresentation(interface.Representation[SemanticTrees]):
         trees, blocks = self.trees.allocate(slots), new_pool(self.trees.settings.max_nodes)
         tags, kept = np.zeros(slots, np.int64), np.zeros(slots, np.bool_)
         log, logged = np.zeros(LOG_SIZE, ENTRY), np.zeros(1, np.int64)
-        return SemanticTrees(trees, np.zeros((0, 0)), log, logged, blocks, False, tags, kept)
+        searches = self.trees.settings.search_effort > 0
+        rewards, alarm = np.zeros((0, 0)), np.array([(0, 0, np.inf)], ALARM)
+        return SemanticTrees(
+            trees, rewards, log, logged, alarm, blocks, searches, False, tags, kept
+        )
 
     def check(self, points: NDArray[np.int64]) -> None:
         self.trees.check(points)
@@ -150,13 +158,35 @@ def is_kept(conditions: SemanticTrees, slot: int) -> bool:
     return conditions.kept[slot]
 
 
+@implements(interface.untried, SemanticTrees)
+def untried(conditions: SemanticTrees, situation: int, action: int) -> int:
+    """Take the next action that has not been tried at a point, or else the same."""
+    actions = len(conditions.rewards)
+    for other in range(action, action + actions * conditions.searches):
+        if np.isnan(conditions.rewards[other % actions, situation]):
+            return other % actions
+    return action
+
+
 @implements(interface.remember, SemanticTrees)
 def remember(conditions: SemanticTrees, situation: int, action: int, reward: float) -> None:
     conditions.rewards[action, situation] = reward
-    if conditions.logged[0] < LOG_SIZE:  # without the search, nobody empties it
+    if conditions.logged[0] < LOG_SIZE:  # an episode does not pause when it is full
         entry = conditions.log[conditions.logged[0]]
         entry["row"], entry["action"], entry["reward"] = situation, action, reward
         conditions.logged[0] += 1
+
+
+@implements(interface.notice, SemanticTrees)
+def notice(conditions: SemanticTrees, miss: float) -> None:
+    alarm = conditions.alarm[0]
+    alarm["excess"] = max(alarm["excess"] + miss - alarm["allowance"], 0.0)
+
+
+@implements(interface.wants_pause, SemanticTrees)
+def wants_pause(conditions: SemanticTrees) -> bool:
+    alarm = conditions.alarm[0]
+    return conditions.logged[0] == LOG_SIZE or alarm["excess"] > alarm["limit"]
 
 
 @implements(interface.appraise, SemanticTrees)
