@@ -30,7 +30,7 @@ def test_rows_come_back_as_they_went_in(is_bit, count, seed):
     kept = table.take(first)
     kept.count //= 2
     rows = np.concatenate([first[: kept.count], second])
-    kept.add(table, second)
+    kept.add(table.lanes, second, table.rewards[second])
     assert kept.rewards.tolist() == table.rewards[rows].tolist()
     assert as_points(kept.lanes, np.arange(kept.count), homes).tolist() == points[rows].tolist()
 

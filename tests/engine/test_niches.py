@@ -18,6 +18,7 @@ from xcsgp.jit.cache import CachedFunction
 from xcsgp.language import matches, parse, parse_ranges, resolve_domain, to_text
 from xcsgp.learners.semantic.niche import Hypothesis, Niche
 from xcsgp.learners.semantic.nodes import TRUE, as_tree
+from xcsgp.learners.semantic.remainders import parity_bits
 from xcsgp.learners.semantic.tree_search import conjunctions
 from xcsgp.problems.optimal import optimal_share
 
@@ -129,7 +130,7 @@ def test_rules_are_accurate_on_memory_none_is_needless_and_the_population_has_th
     experiment = learned(source, 0, **changes)
     learner, problem = experiment.learner, experiment.problem
     while learner.step < 6000:
-        experiment.learn_until(learner.next_pause)
+        experiment.learn_until(learner.pace.next_pause)
         held = set(zip(*map(learner.snapshot().get, ("condition", "action")), strict=True))
         for solution in learner.solutions:
             memory = solution.memory
@@ -159,7 +160,8 @@ def test_a_grown_conjunction_is_accurate_and_maximally_general(seed, size, swapp
     growth = growth._replace(wanted=as_words(wanted), unwanted=as_words(~wanted))
     row = int(rng.choice(np.flatnonzero(wanted)))
     growth.chosen[:size] = rng.permutation(12)[:size]
-    size = conjunctions.grow(growth, row, size, 12, wanted.mean(), rng.random(), 0.0)
+    terms = conjunctions.Terms(wanted.mean(), rng.random(), 0.0, 0.0)
+    size = conjunctions.grow(growth, row, size, 12, terms)
     fails = (truths != truths[row])[:, growth.chosen[:size]]
     groups = [fails[:, k] & (fails.sum(axis=1) == 1) for k in range(size)] + [~fails.any(axis=1)]
     assert [(group & ~wanted).any() for group in groups] == [True] * size + [False]
@@ -199,3 +201,38 @@ def test_warming_up_compiles_all_that_runs_need_and_all_is_cached():
         learned(source, 5000).measure()
     assert signatures() == before
     assert all(folder for name, (_, folder) in before.items() if "_ndarray_" in name)
+
+
+@pytest.mark.parametrize(
+    ("source", "changes", "text"),
+    [
+        ("parity11", {}, "(" + " + ".join(f"X{k}" for k in range(11)) + ") % 2 = "),
+        ("hidden-parity-7-40", {}, "(" + " + ".join(f"X{k}" for k in range(7)) + ") % 2 = "),
+        ("(a + b + c + d + e + f) % 3 = 1", {"domain": "0..1"}, "(a + b + c + d + e + f) % 3 = 1"),
+    ],
+)
+def test_with_mod_a_remainder_of_bits_is_two_rules(source, changes, text, tmp_path):
+    run, rules = rules_after(source, 3000, tmp_path, functions="mod", **changes)
+    assert run.accuracy == 1 and run.exact and len(rules) == 2
+    assert any(rule.text.startswith(text) for rule in rules)
+
+
+@given(st.integers(0, 10**6))
+@settings(max_examples=30)
+def test_elimination_finds_the_bits_of_a_parity_and_of_nothing_else(seed):
+    rng = np.random.default_rng(seed)
+    points, bits = rng.integers(2, size=(100, 30)), np.flatnonzero(rng.random(30) < 0.3)
+    wanted = points[:, bits].sum(axis=1) % 2 == seed % 2
+    assert parity_bits(points, wanted) == bits.tolist()
+    assert parity_bits(points, wanted ^ (np.arange(100) == seed % 100)) == []
+
+
+def test_forty_bands_are_exact_since_each_action_is_tried_at_each_point(tmp_path):
+    batch = xcsgp.run(
+        lambda x: x * 40 // 400,
+        domain={"x": (0, 399)},
+        problems=30_000,
+        out=tmp_path,
+        snapshot_every=0,
+    )
+    assert batch.runs[0].accuracy == 1 and batch.runs[0].macroclassifiers == 80

@@ -28,6 +28,7 @@ from xcsgp.episodes import END
 from xcsgp.errors import DomainError, InputError, SettingsError
 from xcsgp.jit.variants import variant_of
 from xcsgp.rundir.lineage import Births
+from xcsgp.rundir.score import Findings
 from xcsgp.settings import Settings
 from xcsgp.settings.model import MAX_REWARD
 
@@ -160,6 +161,11 @@ class Learner(Generic[C]):
         return None
 
     @property
+    def findings(self) -> Findings | None:
+        """What it has inferred about its rewards, if it infers anything."""
+        return None
+
+    @property
     def problems(self) -> int:
         """The steps so far or, in a multi-step problem, the episodes."""
         return int(self.population.totals[0].episode) or self.step
@@ -220,7 +226,7 @@ class Learner(Generic[C]):
 
     @property
     def _steps_to_pause(self) -> int | None:
-        """The steps until the next pause, if there is one. In a pause, guidance counts the parts."""
+        """The steps until the next pause, if any, in which guidance counts the parts."""
         size = self.parameters.population_size
         return guidance.steps_to_count(size, self.step) if self.parameters.guided else None
 

@@ -59,6 +59,14 @@ class RunResult:
     """Why it ended early, if it did: `solved` or `time`."""
     changed_at: int | None = None
     """The step after which its problem last changed, if it did."""
+    noise: float | None = None
+    """The share of its rewards that the default learner puts down to noise."""
+    noise_range: tuple[float, float] | None = None
+    """That share among its quieter rules and among its noisier, if they clearly differ."""
+    noise_sigma: float | None = None
+    """The standard deviation that it found around its levels of reward, or 0 if they are exact."""
+    changes_found: tuple[int, ...] = ()
+    """The steps, roughly, after which it found that the rewards had changed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +123,7 @@ def result_of(
         exact=score.exact,
         changed_at=run.info.last_change or None,
         **score.model_dump(include={"accuracy", "balanced_accuracy", "basis", "counterexample"}),
+        **dict(score.findings or {}),
     )
 
 

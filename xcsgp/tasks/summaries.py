@@ -1,6 +1,6 @@
 """How the finished runs of each kind of task are summed up in words."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import Any, Generic, TypeVar
 
@@ -33,6 +33,38 @@ def hardships(settings: Mapping[str, Any]) -> list[str]:
         "imbalance": lambda ratio: f"imbalance {ratio:g} to 1",
     }
     return [phrase(settings[name]) for name, phrase in phrases.items() if settings.get(name)]
+
+
+def _findings(runs: Sequence[RunResult]) -> list[str]:
+    """Say what the learner inferred about its rewards, as the median of the runs that did."""
+    lines = []
+
+    def found(values: Iterable[Any], words: Callable[[Any], str]) -> None:
+        if some := list(filter(None, values)):
+            among = f"In {len(some)} of {len(runs)} runs the" if len(runs) > 1 else "The"
+            lines.append(f"{among} learner {words(sorted(some)[len(some) // 2])}.")
+
+    found(
+        (run.noise for run in runs),
+        lambda x: f"puts about {100 * x:.2g}% of the rewards down to noise",
+    )
+    found(
+        (run.noise_range for run in runs),
+        lambda x: (
+            f"finds that uneven: {100 * x[0]:.2g}% in some rules, and {100 * x[1]:.2g}% in others"
+        ),
+    )
+    found(
+        (run.noise_sigma for run in runs),
+        lambda x: (
+            f"finds that rewards vary about their rule's mean, with a standard deviation of {x:.3g}"
+        ),
+    )
+    found(
+        (run.changes_found[-1:] for run in runs),
+        lambda x: f"found by itself that the rewards changed, last near step {x[0]:,}",
+    )
+    return lines
 
 
 class Summary(Generic[R]):
@@ -80,6 +112,7 @@ class Summary(Generic[R]):
         if changes := {run.changed_at for run in runs} - {None}:
             when = f" after step {changes.pop():,}" if len(changes) == 1 else ""
             lines.append(f"The target changed{when}. Each run is judged by its last target.")
+        lines += _findings(runs)
         if any(r.basis == "sample" or (r.solved_at and r.solved_at_estimated) for r in runs):
             lines.append("A figure with ~ is estimated from a sample.")
         wrong = [run for run in runs if run.counterexample][:MOST_COUNTEREXAMPLES]

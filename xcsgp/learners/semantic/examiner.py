@@ -1,5 +1,7 @@
 """Examine a proposed tree on all of memory, and take it wherever it is an improvement."""
 
+import math
+
 from xcsgp.learners.semantic.evidence import lead
 from xcsgp.learners.semantic.niche import NODE_COST, Hypothesis, Niche
 from xcsgp.learners.semantic.nodes import Nodes, complexity, is_of_bits, negation
@@ -14,6 +16,7 @@ from xcsgp.rundir.lineage import SEARCH
 LEAST_BITS = 4.0  # the evidence that a rule needs, beyond that for its nodes
 SLACK = 0.5  # nodes, that a niche gives up to share the formula that another has gained by
 NEARLY = 0.01  # the share of holes under which a niche is nearly covered
+MOST_FORMER = 1024
 RECENT = 8  # the number of trees whose rows are remembered
 OFFER_WORK = 3000  # what the Python around one evaluation takes
 
@@ -28,11 +31,16 @@ class Examiner:
         self.most_rules = min(
             int(0.75 * roster.learner.parameters.population_size), roster.most_kept
         )
+        self.former: dict[Nodes, None] = {}
+        """The rules and drafts from before the target changed, the latest first."""
         self._recent: dict[int, dict[Nodes, int]] = {}  # by action
 
     @property
     def is_full(self) -> bool:
         return sum(len(n.rules) for each in self.solutions for n in each.niches) >= self.most_rules
+
+    def keep_former(self, trees: list[Nodes]) -> None:
+        self.former = dict.fromkeys(list(dict.fromkeys([*trees, *self.former]))[:MOST_FORMER])
 
     def forget_rows(self) -> None:
         """Forget which rows recent trees match. Call this when memory has changed."""
@@ -109,7 +117,7 @@ class Examiner:
         return Hypothesis(nodes, solution.action, self.rows(nodes, solution))
 
     def _drafted(self, rule: Hypothesis, solution: Solution, slack: float) -> bool:
-        """Make a tree the draft wherever it is better. What it replaces is no longer a rule, unless exact."""
+        """Make a tree the draft wherever it is better. A noisy rule that it replaces is dropped."""
         niches = (niche for niche in solution.niches if niche.wanted)
         bettered = [n for n in niches if n.gain_as_draft(rule) > -slack * NODE_COST]
         for niche in bettered:
@@ -169,4 +177,6 @@ class Examiner:
             * complexity(rule.nodes)
             * (2 if misses and not solution.noise else 1)
         )
+        if rule.nodes in self.former:  # it was not picked from among all trees
+            bits = min(bits, math.log2(len(self.former)) / 2)
         return hits > 0 and lead(hits, misses, niche.rate) >= LEAST_BITS + bits

@@ -72,7 +72,7 @@ class Grower:
             seed, work = int(seeds[rng.integers(len(seeds))]), self.searcher.work
             niche = solution.niche_at(seed)
             start, reused = _start(tally, places, shares, solution.seen, rng)
-            # Parts of the rules so far are informative, but lead nowhere from a row that those miss.
+            # The rules' parts are informative, but lead nowhere from a row that the rules miss.
             aside = done[niche] * (rng.random() < P_HOLES_ALONE and not done[niche] >> seed & 1)
             aimed, terms = self._aimed(growth, solution, niche, aside, doubt, rng)
             nodes, waiting = self._grown(aimed, seed, start, parts, terms), len(niche.suspects)

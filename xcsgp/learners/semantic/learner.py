@@ -10,6 +10,7 @@ from xcsgp.engine.learner import Learner
 from xcsgp.engine.state import State
 from xcsgp.language.schema import Schema
 from xcsgp.learners.semantic.examiner import Examiner
+from xcsgp.learners.semantic.findings import findings_of
 from xcsgp.learners.semantic.given_blocks import given_blocks
 from xcsgp.learners.semantic.goals import goal_for
 from xcsgp.learners.semantic.memory import Forest, Memory
@@ -29,9 +30,9 @@ from xcsgp.learners.semantic.tally import Tally
 from xcsgp.learners.semantic.tree_search.polynomials import PolynomialFitter
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
 from xcsgp.learners.semantic.trees import SemanticRepresentation, SemanticTrees, wants_pause
+from xcsgp.rundir.score import Findings
 from xcsgp.settings import Settings
 
-MOST_FORMER = 1024  # trees that are kept from before a change
 WORK_PER_PROBLEM = 1000  # at a search_effort of 1
 ALLOWANCE, ALARMING = 1.5, 16  # times the rules' usual error; so many gross misses beyond that
 # A level costs a search of its own, but for conjunctions of bits, which are grown for all at once.
@@ -56,8 +57,8 @@ class SemanticLearner(Learner[SemanticTrees]):
         self.solutions: list[Solution] = []
         self._start_solutions()
         tests = SingleTests(schema.tree_inputs.inputs)
-        examiner = Examiner(self.solutions, self.roster, self.searcher, tests)
-        self.scheduler = Scheduler(examiner, schema, self.given, settings.guidance)
+        self.examiner = Examiner(self.solutions, self.roster, self.searcher, tests)
+        self.scheduler = Scheduler(self.examiner, schema, self.given, settings.guidance)
         self.pace = Pace()
         self._count_blocks()
 
@@ -83,12 +84,16 @@ class SemanticLearner(Learner[SemanticTrees]):
 
     @property
     def warning(self) -> str | None:
-        if self.scheduler.examiner.is_full and not self.scheduler.is_complete:
+        if self.examiner.is_full and not self.scheduler.is_complete:
             return (
                 "the rules fill the population, and some points are still not covered. "
                 "Raise population_size."
             )
         return self._blocks_warning
+
+    @property
+    def findings(self) -> Findings | None:
+        return findings_of(self.solutions) if self.settings.search_effort else None
 
     def state(self) -> State:
         nodes = self.conditions.trees.nodes
@@ -101,7 +106,7 @@ class SemanticLearner(Learner[SemanticTrees]):
             ),
             "table.rewards": self.conditions.rewards,
         }
-        state |= forest_state("former", Forest.of(self.scheduler.former))
+        state |= forest_state("former", Forest.of(list(self.examiner.former)))
         for solution in self.solutions:
             state |= solution_state(solution)
         return state
@@ -115,7 +120,7 @@ class SemanticLearner(Learner[SemanticTrees]):
         for (owner, name), value in zip(self._clocks, state["clocks"].tolist(), strict=True):
             setattr(owner, name, value)
         self.searcher.workspace.work[:] = state["work"]
-        self.scheduler.former = saved_forest("former", state).trees
+        self.examiner.keep_former(saved_forest("former", state).trees)
         for solution in self.solutions:
             restore_solution(solution, state)
 
@@ -220,13 +225,12 @@ class SemanticLearner(Learner[SemanticTrees]):
         """Forget an action's rewards, all but the latest `rows`. With None, nothing has changed."""
         if rows is None:
             return
-        scheduler, trees = self.scheduler, solution.guard.stand_down()
-        scheduler.former = list(dict.fromkeys(trees + scheduler.former))[:MOST_FORMER]
+        self.examiner.keep_former(solution.guard.stand_down())
         self._leave_table()
         solution.keep_latest(rows)
         self.conditions.rewards[solution.action] = np.nan
         self.roster.renew(solution)
-        scheduler.start_again()
+        self.scheduler.start_again()
         self.pace.note_change(self.step, rows * len(self.solutions))
         solution.changes.append(max(self.step - rows * len(self.solutions), 0))
 
@@ -248,7 +252,7 @@ class SemanticLearner(Learner[SemanticTrees]):
     def _count_blocks(self) -> Tally:
         is_counted = self.settings.guidance and not self.settings.guides_the_ga
         accurate = self.roster.accurate(self.solutions) if is_counted else []
-        former = self.scheduler.former if is_counted else []
+        former = self.examiner.former if is_counted else {}
         blocks = [(nodes, 1.0) for nodes in self.given] + [(x, 1 / len(former)) for x in former]
         tally = Tally(blocks + accurate)
         tally.fill(self.conditions.blocks)

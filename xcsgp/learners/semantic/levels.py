@@ -13,6 +13,7 @@ RESOLUTION = 1 / 200  # rewards closer than this share of their range are one no
 WIDEST = 0.5  # the share of the rewards' range that one level may span
 # The share of the variance that a cut between two peaks must explain. Uniform rewards reach 0.75.
 TWO_PEAKS = 0.8
+QUANTILES, EM_STEPS = 512, 100
 
 
 class Levels(NamedTuple):
@@ -85,5 +86,23 @@ def _without_gaps(values: Rewards, bands: int) -> NDArray[np.intp]:
     centred, below = (values - values.mean()) / np.ptp(values), np.arange(1, len(values))
     explained = np.cumsum(centred)[:-1] ** 2 / (below * below[::-1]) / centred.var()
     if explained.max() > TWO_PEAKS or bands == 2:
-        return np.array([0, np.searchsorted(values, values[explained.argmax() + 1])])
+        cut = _between_peaks(values, values[explained.argmax() + 1])
+        return np.array([0, np.searchsorted(values, cut).clip(1, len(values) - 1)])
     return np.unique(np.searchsorted(values, np.linspace(values[0], values[-1], bands + 1)[:-1]))
+
+
+def _between_peaks(values: Rewards, cut: float) -> float:
+    """Fit two bell curves of one width by EM, from a first cut, and return the point midway.
+
+    A cut that only explains most variance would halve the larger peak, if the other is small.
+    """
+    sample = values[np.linspace(0, len(values) - 1, min(len(values), QUANTILES)).astype(np.intp)]
+    upper = (sample >= cut).astype(float)
+    for _ in range(EM_STEPS):
+        share = upper.mean()
+        low, high = ((weights * sample).sum() / weights.sum() for weights in (1 - upper, upper))
+        variance = (upper * (sample - high) ** 2 + (1 - upper) * (sample - low) ** 2).mean()
+        cut, slope = (low + high) / 2, (high - low) / max(variance, (1e-3 * (high - low)) ** 2)
+        log_odds = slope * (sample - cut) + np.log(share / (1 - share))
+        upper = (1 + np.tanh(log_odds.clip(-20, 20) / 2)) / 2
+    return cut

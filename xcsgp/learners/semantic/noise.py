@@ -12,7 +12,7 @@ from xcsgp.learners.semantic.tree_search.conjunctions import COUNTS_PER_WORK
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
 
 FORMULA = 4  # the factor on the misses that a draft needs, since it may only lack a little polish
-MANY_MISSES = 128  # that it takes to show more noise than there is elsewhere
+MANY_MISSES = 48  # that it takes to show more noise than there is elsewhere
 # The bits, beyond those that name a test, by which it keeps a rule out, and puts one out.
 PROMISING, CONVINCING = 2.0, 12.0
 GROWTH = 1.3  # the factor on a rule's rows after which it is audited again

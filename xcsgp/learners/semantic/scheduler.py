@@ -44,8 +44,6 @@ class Scheduler:
         self.direct = DirectFormulas(self.refiner)
         bits = len(self.searcher.workspace.grammar.bits)
         self.growth_share = max(GROWTH_SHARE, 0.9 * bits / self.searcher.inputs)
-        self.former: list[Nodes] = []
-        """The rules and drafts from before the target changed, the latest first."""
         self.start_again()
 
     def start_again(self) -> None:
@@ -132,7 +130,7 @@ class Scheduler:
             self.direct.try_polynomial(niches, rng)
 
     def _offer_given(self) -> None:
-        for nodes in self.given + self.former * (not self.is_complete):
+        for nodes in [*self.given, *(() if self.is_complete else self.examiner.former)]:
             if self.only_bits and len(parts_of(nodes)) > 1:
                 for block in operands(nodes, OR):
                     self.examiner.offer_rule(block, REUSE, NOBODY)

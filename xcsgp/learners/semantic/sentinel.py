@@ -17,7 +17,7 @@ from xcsgp.learners.semantic.nodes import Nodes
 
 SURE = 30.0  # the bits of evidence at which a rate has changed
 PLAUSIBLE = 8.0  # a moment with so many bits fewer than the best may still be the true one
-MOMENTS = 64  # that are tried, among the latest misses
+MOMENTS = 64  # that are tried at first, most of them among the latest misses
 SHORTEST_TURN, RELIEF = 64, 1.25  # a sentinel is posted after so many rows, and so many times more
 
 
@@ -61,8 +61,10 @@ class Sentinel(NamedTuple):
         """Return how many of the latest rows came after its misses grew more frequent."""
         if not (count := len(self.misses)):
             return None
-        earlier = count - (count ** np.linspace(1, 0, min(count, MOMENTS))).round().astype(np.intp)
-        return _rows_after(self.misses[earlier], earlier, self.rows, count, 1)
+        some = count - (count ** np.linspace(1, 0, min(count, MOMENTS))).round().astype(np.intp)
+        if _rows_after(self.misses[some], some, self.rows, count, 1) is None:
+            return None
+        return _rows_after(self.misses, np.arange(count), self.rows, count, 1)
 
 
 class Guard:

@@ -91,7 +91,7 @@ class Solution:
         self._sort_rows(0)
 
     def weigh_noise(self) -> None:
-        """Estimate the noise from the rules' misses, and excuse those. Call it when rules change."""
+        """Estimate the noise from the rules' misses, and excuse those."""
         missed = 0
         for niche in self.niches:
             missed |= niche.covered & niche.unwanted
@@ -172,11 +172,9 @@ class Solution:
 
     def estimates(self, rows: int) -> tuple[float, float, int]:
         """Return the prediction, error and experience that memory implies for some rows."""
-        counts = np.array([(rows & niche.wanted).bit_count() for niche in self.niches])
-        shares = counts / counts.sum()
-        prediction = float((shares * self.levels.means).sum())
-        errors = np.maximum(abs(self.levels.means - prediction), self.levels.errors)
-        return prediction, float((shares * errors).sum()), int(counts.sum())
+        rewards = self.memory.rewards[self.listed(rows)]
+        prediction = rewards[0] + (rewards - rewards[0]).mean()  # which is exact if all are equal
+        return float(prediction), float(abs(rewards - prediction).mean()), len(rewards)
 
     def listed(self, rows: int) -> Rows:
         return np.flatnonzero(to_flags(rows, self.seen))

@@ -1,0 +1,48 @@
+"""Sum up what the solutions say about the noise, and about changes of the target."""
+
+import math
+
+import numpy as np
+
+from xcsgp.learners.semantic.evidence import contrast
+from xcsgp.learners.semantic.niche import CHANCE
+from xcsgp.learners.semantic.solution import Solution
+from xcsgp.rundir.score import Findings
+
+
+def findings_of(solutions: list[Solution]) -> Findings:
+    niches = [niche for solution in solutions for niche in solution.niches]
+    hits, misses = np.sum([(0, 0), *(niche.counts(niche.covered) for niche in niches)], axis=0)
+    counts = np.array([niche.counts(r.rows) for niche in niches for r in niche.rules if r.rows])
+    return Findings(
+        noise=misses / max(hits + misses, 1),
+        noise_range=_noise_range(counts) if misses else None,
+        noise_sigma=_sigma(solutions),
+        changes_found=max((solution.changes for solution in solutions), key=len),
+    )
+
+
+def _noise_range(counts: np.ndarray) -> tuple[float, float] | None:
+    """Part the rules where their shares of misses differ most, if that is more than chance does.
+
+    `counts` has each rule's hits and misses. Rules that were sorted by chance alone differ by
+    about half a bit each.
+    """
+    ordered = counts[np.argsort(counts[:, 1] / counts.sum(axis=1).clip(1), kind="stable")]
+    quieter = ordered.cumsum(axis=0)[:-1]
+    noisier = ordered.sum(axis=0) - quieter
+    bits = contrast(*quieter.T, *noisier.T)
+    if not len(bits) or bits.max() < len(counts) + CHANCE:
+        return None
+    low, high = (side[bits.argmax()] for side in (quieter, noisier))
+    return low[1] / low.sum(), high[1] / high.sum()
+
+
+def _sigma(solutions: list[Solution]) -> float:
+    squares, count = 0.0, 0
+    for solution in solutions:
+        for niche in solution.niches if solution.levels.errors.any() else ():
+            rewards = solution.memory.rewards[solution.listed(niche.covered)]
+            if len(rewards := rewards[~np.isnan(rewards)]):
+                squares, count = squares + len(rewards) * rewards.var(), count + len(rewards)
+    return math.sqrt(squares / max(count, 1))
