@@ -5,11 +5,11 @@ import math
 from xcsgp.learners.semantic.evidence import lead
 from xcsgp.learners.semantic.niche import NODE_COST, Hypothesis, Niche
 from xcsgp.learners.semantic.nodes import Nodes, complexity, is_of_bits, negation
-from xcsgp.learners.semantic.noise import GROWTH, Auditor, is_believable
-from xcsgp.learners.semantic.rivals import prevails
+from xcsgp.learners.semantic.noise import GROWTH, Auditor
 from xcsgp.learners.semantic.roster import Roster
 from xcsgp.learners.semantic.single_tests import SingleTests
 from xcsgp.learners.semantic.solution import Solution
+from xcsgp.learners.semantic.suspects import is_believable
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
 from xcsgp.rundir.lineage import SEARCH
 
@@ -65,10 +65,8 @@ class Examiner:
         claims = [(rule, niche) for niche in solution.niches for rule in niche.suspects]
         for rule, niche in sorted(claims, key=lambda claim: -claim[0].rows.bit_count()):
             niche.suspects = []
-            if prevails(rule, niche, solution.niches, solution.bits_per_node):
-                niche.add(rule)
+            if solution.admit(rule, niche):
                 self.roster.adopt(rule, solution, True, SEARCH, rule.id)
-        solution.weigh_noise()
 
     def offer_rule(self, nodes: Nodes, made_by: int, parent: int) -> bool:
         """Take a tree for each action that it is an accurate and useful rule of, if any."""
@@ -129,54 +127,35 @@ class Examiner:
     def _takes(
         self, rule: Hypothesis, solution: Solution, slack: float, may_miss: bool = True
     ) -> bool:
-        niche = solution.niche_of(rule.rows)
-        if niche is None or not (
-            niche.gains_by(rule, slack) or self._is_purer(rule, niche, solution)
-        ):
+        if (niche := solution.niche_of(rule.rows)) is None:
             return False
-        if is_impure := bool(rule.rows & niche.unwanted):
-            if not may_miss or not self._is_credible(
-                rule, niche, solution, is_whole=rule is niche.draft
-            ):
+        if not niche.gains_by(rule, slack) and not _is_purer(rule, niche, solution):
+            return False
+        if misses := rule.rows & niche.unwanted:
+            is_credible = may_miss and self._is_credible(rule, rule.rows, niche, solution)
+            if not (is_credible and self.auditor.is_accurate(rule, niche, solution)):
                 return False
-            if not self.auditor.is_accurate(rule, niche, solution):
-                return False
-        is_alone = self.auditor.covers_all(rule, niche, solution)
-        is_full = self.is_full and not is_impure
-        if not is_alone and (is_full or not self._is_credible(rule, niche, solution)):
-            return False
-        is_noisy = is_impure or solution.noise
-        if is_noisy and not prevails(rule, niche, solution.niches, solution.bits_per_node):
-            return False
-        if is_alone:
-            niche.set_rules([rule])
-        else:
-            niche.add(rule)
-        if is_noisy:
-            solution.weigh_noise()
-        return True
-
-    def _is_purer(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
-        """Tell whether a rule has so few misses that the noise may be none."""
-        bits = solution.noise and lead(*niche.counts(rule.rows), 1 - solution.noise)
-        return bits > solution.bits_per_node * complexity(rule.nodes)
-
-    def _is_credible(
-        self, rule: Hypothesis, niche: Niche, solution: Solution, is_whole: bool = False
-    ) -> bool:
-        """Tell whether a rule matches too many rows to be accurate by chance."""
-        if solution.is_mostly_known:
-            return not rule.rows & niche.unwanted
+        if self.auditor.covers_all(rule, niche, solution):
+            return solution.admit(rule, niche, is_alone=True)
         # Thresholds can be stacked along any boundary, so only the holes that they fill count.
-        is_patch = (
-            not (is_whole or is_of_bits(rule.nodes)) and niche.share_wrong(niche.covered) > NEARLY
-        )
-        hits, misses = niche.counts(rule.rows & ~niche.covered if is_patch else rule.rows)
-        bits = (
-            solution.rule_bits
-            * complexity(rule.nodes)
-            * (2 if misses and not solution.noise else 1)
-        )
+        is_patch = not is_of_bits(rule.nodes) and niche.share_wrong(niche.covered) > NEARLY
+        rows = rule.rows & ~niche.covered if is_patch else rule.rows
+        has_room = misses or not self.is_full  # a noisy rule makes its shards needless
+        is_taken = has_room and self._is_credible(rule, rows, niche, solution)
+        return bool(is_taken) and solution.admit(rule, niche)
+
+    def _is_credible(self, rule: Hypothesis, rows: int, niche: Niche, solution: Solution) -> bool:
+        """Tell whether some rows of a rule are too many to lie in a niche by chance."""
+        hits, misses = niche.counts(rows)
+        if solution.is_mostly_known or not hits:
+            return hits > 0 and not misses
+        bits = solution.rule_bits(misses > 0) * complexity(rule.nodes)
         if rule.nodes in self.former:  # it was not picked from among all trees
             bits = min(bits, math.log2(len(self.former)) / 2)
-        return hits > 0 and lead(hits, misses, niche.rate) >= LEAST_BITS + bits
+        return lead(hits, misses, niche.rate) >= LEAST_BITS + bits
+
+
+def _is_purer(rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
+    """Tell whether a rule has so few misses that what passes for noise there may be none."""
+    bits = solution.noise and lead(*niche.counts(rule.rows), 1 - solution.noise)
+    return bits > solution.bits_per_node * complexity(rule.nodes)

@@ -55,7 +55,7 @@ class Grower:
         """Grow rules until no hole is left, or the budget is spent. Return the work charged."""
         suspects = [rule.nodes for niche in solution.niches for rule in niche.suspects]
         chance = P_NOISE if solution.noise or suspects else P_NEW_NOISE
-        allows_noise = not solution.whole and rng.random() < chance
+        allows_noise = not solution.whole and (rng.random() < chance or self.examiner.is_full)
         if allows_noise and suspects and self.reuses:
             tally = Tally([*tally.blocks.items(), *((nodes, 1.0) for nodes in suspects)])
         singles = set(self.single_tests)
@@ -105,7 +105,7 @@ class Grower:
         wanted, unwanted = niche.wanted & ~aside, niche.unwanted & ~aside
         count, words = wanted.bit_count(), solution.memory.words
         price = PRICE * math.log2(len(growth.flips) + 1) * rng.random()
-        rows_per_part = 2 * solution.rule_bits / max(solution.evidence_per_row(niche), 1e-9)
+        rows_per_part = 2 * solution.rule_bits(False) / max(solution.evidence_per_row(niche), 1e-9)
         rows_per_part *= count / niche.wanted.bit_count()
         terms = Terms(count / (count + unwanted.bit_count()), price, rows_per_part, doubt)
         return growth._replace(wanted=words(wanted), unwanted=words(unwanted)), terms
@@ -135,9 +135,7 @@ class Grower:
 
 def _done(niche: Niche, allows_noise: bool) -> int:
     """Return the rows that need no new rule. Under noise, a rule with no miss is often a shard."""
-    if not allows_noise:
-        return niche.covered
-    return union_of(niche.suspects + [rule for rule in niche.rules if rule.rows & niche.unwanted])
+    return union_of(niche.suspects + niche.noisy_rules) if allows_noise else niche.covered
 
 
 def _seeds(done: dict[Niche, int], allows_noise: bool, rng: Generator) -> int:

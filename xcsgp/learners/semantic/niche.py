@@ -82,6 +82,10 @@ class Niche:
         return self.rules[0] if self.is_settled else self.draft
 
     @property
+    def noisy_rules(self) -> list[Hypothesis]:
+        return [rule for rule in self.rules if rule.rows & self.unwanted]
+
+    @property
     def guesses(self) -> list[Hypothesis]:
         """The rules and, while they leave holes, the draft."""
         return self.rules + ([self.draft] if self.draft and self.holes else [])

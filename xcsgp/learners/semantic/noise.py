@@ -8,6 +8,7 @@ from xcsgp.learners.semantic.evidence import contrast
 from xcsgp.learners.semantic.niche import FEW_MISSES, MOST_NOISE, Hypothesis, Niche, union_of
 from xcsgp.learners.semantic.single_tests import SingleTests
 from xcsgp.learners.semantic.solution import Solution
+from xcsgp.learners.semantic.suspects import is_open, reconsider
 from xcsgp.learners.semantic.tree_search.conjunctions import COUNTS_PER_WORK
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
 
@@ -16,7 +17,6 @@ MANY_MISSES = 48  # that it takes to show more noise than there is elsewhere
 # The bits, beyond those that name a test, by which it keeps a rule out, and puts one out.
 PROMISING, CONVINCING = 2.0, 12.0
 GROWTH = 1.3  # the factor on a rule's rows after which it is audited again
-CLASH = 3  # what a row counts against noise, if suspects of two niches match it
 MOST_SUSPECTS = 1024
 CALL_WORK = 10_000
 
@@ -27,7 +27,7 @@ class Auditor:
         self.naming_bits = math.log2(len(tests.trees) + 1)
 
     def is_accurate(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
-        """Tell whether a new rule's misses, if it has any, are noise."""
+        """Tell whether a new rule's misses are noise. While none is known, it may be a suspect."""
         hits, misses = niche.counts(rule.rows)
         rule.audited, is_usual = hits + misses, niche.tolerates(hits, misses)
         if solution.whole or (is_usual and misses < FEW_MISSES):
@@ -37,11 +37,8 @@ class Auditor:
         if solution.noise:
             return self._has_noise(rule, niche, solution, PROMISING)
         is_new = rule.rows & ~union_of(niche.suspects) and len(niche.suspects) < MOST_SUSPECTS
-        if (
-            is_new
-            and _is_open(rule, niche, solution)
-            and self._has_noise(rule, niche, solution, PROMISING)
-        ):
+        is_wanted = is_new and is_open(rule, niche, solution.niches)
+        if is_wanted and self._has_noise(rule, niche, solution, PROMISING):
             niche.suspects.append(rule)
         return False
 
@@ -59,17 +56,13 @@ class Auditor:
     def audit(self, solution: Solution) -> None:
         """Drop the trees whose misses an input predicts, now that there are more of them."""
         for niche in solution.niches:
-            suspects = (rule for rule in niche.suspects if _is_open(rule, niche, solution))
+            suspects = (rule for rule in niche.suspects if is_open(rule, niche, solution.niches))
             niche.suspects = [rule for rule in suspects if self._still_holds(rule, niche, solution)]
             if solution.noise:
                 niche.set_rules([r for r in niche.rules if self._still_holds(r, niche, solution)])
-        if not solution.noise:
-            return
-        if is_discredited(solution.niches):
-            for niche in solution.niches:
-                niche.suspects = [r for r in niche.rules if niche.counts(r.rows)[1] >= FEW_MISSES]
-                niche.set_rules([rule for rule in niche.rules if not rule.rows & niche.unwanted])
-        solution.weigh_noise()
+        if solution.noise:
+            reconsider(solution.niches)
+            solution.weigh_noise()
 
     def _still_holds(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
         hits, misses = niche.counts(rule.rows)
@@ -109,35 +102,3 @@ class Auditor:
                 return steps
             test, steps = int(abs(bits).argmax()), steps + 1
             sides = sides & (~truths[:, test] if bits[test] > 0 else truths[:, test])
-
-
-def _is_open(rule: Hypothesis, home: Niche, solution: Solution) -> bool:
-    """Tell whether most of a tree's misses are holes. Those that a rule matches are no noise."""
-    misses = rule.rows & home.unwanted
-    return (
-        2 * (misses & sum(niche.holes for niche in solution.niches)).bit_count()
-        > misses.bit_count()
-    )
-
-
-def is_believable(niches: list[Niche]) -> bool:
-    """Tell whether the suspects explain most holes between them, and seldom contradict each other.
-
-    One alone proves little: no single input predicts the misses of a rule that lacks a parity.
-    """
-    holes = explained = clashes = 0
-    for niche in niches:
-        rows = union_of(niche.suspects)
-        holes, explained, clashes = (
-            holes | niche.holes,
-            explained | rows,
-            clashes | explained & rows,
-        )
-    score = (explained & holes).bit_count() - CLASH * (clashes & holes).bit_count()
-    return 2 * score > holes.bit_count()
-
-
-def is_discredited(niches: list[Niche]) -> bool:
-    """Tell whether the rules that miss cover too little, beside the holes, to speak for noise."""
-    loose = union_of(rule for niche in niches for rule in niche.rules if rule.rows & niche.unwanted)
-    return 2 * loose.bit_count() < sum(niche.holes for niche in niches).bit_count()

@@ -138,7 +138,9 @@ class Scheduler:
                 self.examiner.offer_formula(nodes, REUSE, NOBODY)
 
     def _growth_is_due(self) -> bool:
-        if (self.is_complete and not self.is_noisy) or self.examiner.is_full:
+        # Rules that are split around rare noise fill the population, until that is recognized.
+        is_stuck = self.examiner.is_full and self.solutions[0].whole
+        if is_stuck or (self.is_complete and not self.is_noisy):
             return False
         allowed = self.growth_share * (self.searcher.work - HEAD_START)
         return self.only_bits or self.growth_work < allowed

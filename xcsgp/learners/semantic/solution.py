@@ -11,7 +11,7 @@ from xcsgp.language.bitsets import first_row, to_bits, to_flags
 from xcsgp.learners.semantic.levels import Rewards, depends_on_inputs, find_levels
 from xcsgp.learners.semantic.memory import Memory, Rows
 from xcsgp.learners.semantic.niche import MOST_NOISE, Hypothesis, Niche
-from xcsgp.learners.semantic.rivals import settle_overlaps
+from xcsgp.learners.semantic.rivals import prevails, settle_overlaps
 from xcsgp.learners.semantic.sentinel import Guard
 
 HARD_ROWS, NEW_HARD_ROWS = 1024, 64
@@ -90,6 +90,19 @@ class Solution:
             self._find_levels()
         self._sort_rows(0)
 
+    def admit(self, rule: Hypothesis, niche: Niche, is_alone: bool = False) -> bool:
+        """Add a rule to a niche, or make it the only one, unless an overlapping rule refutes it."""
+        is_noisy = self.noise or rule.rows & niche.unwanted
+        if is_noisy and not prevails(rule, niche, self.niches, self.bits_per_node):
+            return False
+        if is_alone:
+            niche.set_rules([rule])
+        else:
+            niche.add(rule)
+        if is_noisy:
+            self.weigh_noise()
+        return True
+
     def weigh_noise(self) -> None:
         """Estimate the noise from the rules' misses, and excuse those."""
         missed = 0
@@ -161,10 +174,9 @@ class Solution:
             return niche
         return max(self.niches, key=lambda each: (rows & each.wanted).bit_count())
 
-    @property
-    def rule_bits(self) -> float:
-        """The evidence that each node of a rule needs: less where one miss will refute it."""
-        return self.bits_per_node if self.noise else self.bits_per_node / 2
+    def rule_bits(self, is_noisy: bool) -> float:
+        """Return the evidence that each node of a rule needs: less if one miss will refute it."""
+        return self.bits_per_node if is_noisy or self.noise else self.bits_per_node / 2
 
     def evidence_per_row(self, niche: Niche) -> float:
         """Return the bits by which each wanted row speaks against a rule's being chance."""
