@@ -95,6 +95,8 @@ class Refiner:
     def _from_population(self, niche: Niche, rng: Generator) -> tuple[Nodes, int]:
         learner, solution = self.examiner.roster.learner, self.solutions[niche.action]
         trees, slots = learner.conditions.trees, living_slots(learner.population)
+        if not len(slots):  # a change of target may have emptied it
+            return TRUE, NOBODY
         levels = solution.levels.of(learner.conditions.rewards[niche.action])
         wanted = as_words(levels == niche.level)
         unwanted = as_words(levels < len(solution.niches)) & ~wanted
