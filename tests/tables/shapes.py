@@ -197,6 +197,7 @@ class RandomTable:
                     if cell.value is not None and high > low:
                         sums[row] += 2 * bend(min(max((cell.value - low) / (high - low), 0), 1))
         shape = rng.choice([float, float, lambda x: math.exp(x / 2), lambda x: max(x, 0)])
+        shape = shape if len(set(map(shape, sums))) > 1 else float
         return [f"{shape(each):.4f}".replace(".", ".,"[self.commas]) for each in sums]
 
     def _test(self):

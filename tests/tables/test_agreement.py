@@ -148,7 +148,9 @@ def test_every_way_gives_one_answer(seed, xcsgp_cli, workdir, postgres):
     frames = {"text": texts, "typed": typed}
     if nanoseconds not in table.kinds:  # which pandas rounds, if one is missing
         # Nor can it tell the category NA from a blank, unless it is told to keep it.
-        both = any("NA" in c.categories and c.missing is None for c in model.columns)
+        both = any(cell.value == "NA" for row in rows for cell in row) and any(
+            c.holds_words and c.missing is None for c in model.columns
+        )
         frames["read_csv"] = pd.read_csv(
             path, sep=table.separator, decimal=".,"[table.commas], keep_default_na=not both
         )

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.conditions.bits import Words, as_words
 from xcsgp.data.table import Table
 from xcsgp.language import Condition, input_names, matches
 from xcsgp.language.sums import added
@@ -17,20 +19,32 @@ from xcsgp.rules.terms import Terms
 ALIKE = 0.75  # the correlation, over the rows, at which two comparisons or terms are much the same
 
 
+class _Parts(NamedTuple):
+    """Some comparisons: their columns, and the rows where each holds and where it fails."""
+
+    reads: NDArray[np.bool_]  # [part, column]
+    sides: Words  # [part, holds or fails, word of rows]
+
+    def has_like(self, reads: NDArray[np.bool_], sides: Words) -> bool:
+        near = self.sides[(self.reads & reads).any(axis=1)]
+        cells = np.bitwise_count(near[:, :, None] & sides).sum(axis=3, dtype=np.int64).astype(float)
+        spreads = np.sqrt(cells.sum(axis=1).prod(axis=1) * cells.sum(axis=2).prod(axis=1))
+        return bool(((abs(np.linalg.det(cells)) >= ALIKE * spreads) & (spreads > 0)).any())
+
+
 class Recurrence:
     def __init__(self, table: Table) -> None:
         self._cells, self._columns, self._rows = table.cells, table.exact, len(table)
         self._described = cache(self._describe)
-        self._are_alike = cache(self._compare)
-        self._parts: dict[tuple[str, ...], dict[str, dict[Condition, None]]] = {}
+        self._parts: dict[tuple[str, ...], _Parts] = {}
 
     def count(self, condition: Condition, models: Sequence[Model]) -> int | None:
         """Count the models that have, for each comparison, one that parts the rows alike."""
         if condition is Truth.TRUE or not models:
             return None
+        ours = list(map(self._described, operands_of(condition, "AND")))
         return sum(
-            all(self._has(theirs, part) for part in operands_of(condition, "AND"))
-            for theirs in map(self._parts_by_column, models)
+            all(theirs.has_like(*part) for part in ours) for theirs in map(self._parts_of, models)
         )
 
     def terms(self, model: Model, others: Sequence[Model]) -> dict[Expression, int]:
@@ -62,28 +76,20 @@ class Recurrence:
             found[term] = values / (np.linalg.norm(values) or 1)
         return found
 
-    def _parts_by_column(self, model: Model) -> dict[str, dict[Condition, None]]:
+    def _parts_of(self, model: Model) -> _Parts:
         if (texts := tuple(rule.condition for rule in model.rules)) not in self._parts:
-            found = self._parts[texts] = {}
-            for part in (p for rule in model.conditions[:-1] for p in operands_of(rule, "AND")):
-                for name in input_names(part):
-                    found.setdefault(name, {})[part] = None
+            parts = (part for rule in model.conditions[:-1] for part in operands_of(rule, "AND"))
+            # TRUE reads no column, so it is like no other. It gives an empty list its shape.
+            described = zip(*map(self._described, [Truth.TRUE, *parts]), strict=True)
+            self._parts[texts] = _Parts(*map(np.array, described))
         return self._parts[texts]
 
-    def _has(self, theirs: dict[str, dict[Condition, None]], part: Condition) -> bool:
-        near = (each for name in input_names(part) for each in theirs.get(name, ()))
-        return any(self._are_alike(part, each) for each in near)
-
-    def _compare(self, one: Condition, other: Condition) -> bool:
-        ours, theirs = self._described(one), self._described(other)
-        cells = np.bincount(3 * ours + theirs, minlength=9).reshape(3, 3)[:2, :2].astype(float)
-        spread = np.sqrt(cells.sum(axis=0).prod() * cells.sum(axis=1).prod())
-        return bool(abs(np.linalg.det(cells)) >= ALIKE * spread > 0)
-
-    def _describe(self, part: Condition) -> NDArray[np.uint8]:
-        """Mark each row 1 where a comparison holds, 0 where its opposite does, and otherwise 2."""
-        holds, fails = (matches(each, self._columns, self._rows) for each in (part, Not(part)))
-        return np.select([holds, fails], [1, 0], 2).astype(np.uint8)
+    def _describe(self, part: Condition) -> tuple[NDArray[np.bool_], Words]:
+        names = set(input_names(part))
+        sides = [matches(each, self._columns, self._rows) for each in (part, Not(part))]
+        return np.array([name in names for name in self._cells], np.bool_), np.array(
+            list(map(as_words, sides))
+        )
 
 
 def _terms_of(model: Model) -> list[Expression]:

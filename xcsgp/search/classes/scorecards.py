@@ -150,7 +150,7 @@ class Scorecard:
         reading = prices.POLISHED_READING * math.sqrt(gain * self.cost * length) / len(sums)
         for label, search in self._searches(sums):
             start = search.fitted(sums[label].terms, sums[label].scores)
-            sums[label] = projected(search, start, reading)
+            sums[label] = projected(search, start, reading, len(sums))
         return replace(self, sums=sums)
 
     def smaller(self, times: float) -> "Scorecard":

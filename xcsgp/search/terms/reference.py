@@ -17,12 +17,12 @@ from xcsgp.search.terms.search import TermSearch
 RIDGES = 1024, 256, 64, 16, 4, 1  # times the usual one
 LUCK = 0.1  # of the price against luck, that is still paid
 PICKING = 3  # times the price of naming the short sum's columns
-MOST_WORK = 5e8  # rows times the square of the terms. So many rows need no help.
+MOST_WORK = 5e8  # rows times the square of the terms, in all sums. So many rows need no help.
 ROUNDS = 3
 
 
-def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
-    """Improve a sum that has been found at the full price. Each number now costs `reading`."""
+def projected(search: TermSearch, found: Sum, reading: float, sums: int = 1) -> Sum:
+    """Improve one of a model's `sums`, found at the full price. A number now costs `reading`."""
     pricing, stock = search.pricing, search.pricing.stock
     # Steps on a measured column help to fit odds, but only add noise to a fit of numbers.
     steps = not search.response.has_spread
@@ -30,7 +30,7 @@ def projected(search: TermSearch, found: Sum, reading: float) -> Sum:
     plain: list[Term] = [(each,) for each in factors]
     if not found.terms:
         return found
-    is_affordable = len(search.rows) * (len(plain) + len(found.terms)) ** 2 < MOST_WORK
+    is_affordable = sums * len(search.rows) * (len(plain) + len(found.terms)) ** 2 < MOST_WORK
     # The sum's columns and shapes were picked to suit these labels, so they pay for that.
     shaped = [term for term in found.terms if term not in plain]
     shaping = sum(pricing.own(term) - pricing.reading * size_of_terms([term]) for term in shaped)
