@@ -1,0 +1,115 @@
+"""Fit a polynomial of few terms to some rows, by stepwise least squares."""
+
+import math
+from fractions import Fraction
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.search.quantities import Floats
+from xcsgp.search.terms.rounding import rounded
+
+Product = tuple[int, ...]
+Rows = NDArray[np.intp]
+
+MOST_FACTORS, MOST_PRODUCTS = 3, 170
+EXACT = 1e-9  # of the values' spread: a miss that only floats make
+COLLINEAR = 1e-11  # the share of a term's variance that must be its own
+SLACK = 3.5  # the standard errors by which a coefficient may move to be round
+
+
+class Fit(NamedTuple):
+    terms: tuple[int, ...]
+    """Places among the products."""
+    beta: Floats
+    """The last is the constant."""
+    covariance: Floats
+    sigma: float
+
+
+class Design:
+    """Every product of a few inputs, on some points, beside the values to fit."""
+
+    def __init__(self, inputs: Floats, values: Floats) -> None:
+        count = inputs.shape[1]
+        degrees = [k for k in range(2, MOST_FACTORS + 1) if math.comb(count + k, k) <= MOST_PRODUCTS]
+        self.products: list[Product] = [
+            each for k in [1, *degrees] for each in combinations_with_replacement(range(count), k)
+        ]
+        self.columns = np.array([inputs[:, list(each)].prod(axis=1) for each in self.products])
+        self.inputs, self.values = inputs, values
+        self.floor = EXACT * (float(values.std()) or 1.0)
+        # A term costs the nats that name it, and a little for each factor, so that ties are plain.
+        self.prices = math.log(len(self.products)) + 2 + 0.3 * np.array(list(map(len, self.products)))
+
+    def misses(self, fit: Fit) -> Floats:
+        return np.asarray(self.values - fit.beta[:-1] @ self.columns[list(fit.terms)] - fit.beta[-1])
+
+    def fitted(self, rows: Rows, start: tuple[int, ...] = ()) -> Fit:
+        """Choose terms by adding, dropping and swapping them, while the likelihood pays for it."""
+        table = np.vstack([self.columns[:, rows], self.values[rows]])
+        table -= table.mean(axis=1, keepdims=True)
+        norms = np.sqrt(np.einsum("tr,tr->t", table, table))
+        table /= np.where(norms > 0, norms, 1)[:, None]
+        steps = _Steps(np.einsum("ir,jr->ij", table, table), len(rows), self.prices)
+        return self.refitted(rows, steps.best(start))
+
+    def refitted(self, rows: Rows, terms: tuple[int, ...]) -> Fit:
+        design = np.vstack([self.columns[list(terms)][:, rows], np.ones(len(rows))]).T
+        scales = abs(design).max(axis=0).clip(1e-300)
+        inverse = np.linalg.pinv(design / scales) / scales[:, None]
+        beta = inverse @ self.values[rows]
+        squares = float(((self.values[rows] - design @ beta) ** 2).sum())
+        sigma = max(math.sqrt(squares / max(len(rows) - len(beta), 1)), self.floor)
+        return Fit(terms, beta, sigma**2 * inverse @ inverse.T, sigma)
+
+    def coefficients(self, fit: Fit) -> list[Fraction]:
+        """Return the roundest coefficients that the rows allow."""
+        zeros = np.zeros(len(fit.beta))
+        return rounded(fit.beta, fit.covariance, SLACK, zeros, zeros > 0).values
+
+
+class _Steps:
+    """Stepwise choice on a matrix of correlations, whose last row is that of the values."""
+
+    def __init__(self, gram: Floats, rows: int, prices: Floats) -> None:
+        self.gram, self.rows, self.prices = gram, rows, prices
+
+    def best(self, start: tuple[int, ...]) -> tuple[int, ...]:
+        terms, cost = self._grown(list(start))
+        while True:  # a term that came early may only stand in for two that are right
+            trials = (self._grown([t for t in terms if t != out], out) for out in terms)
+            better = next((each for each in trials if each[1] < cost - 1e-6), None)
+            if better is None:
+                return tuple(sorted(terms))
+            terms, cost = better
+
+    def _grown(self, start: list[int], barred: int = -1) -> tuple[list[int], float]:
+        swept, inside = self.gram.copy(), np.zeros(len(self.prices), np.bool_)
+        for term in start:
+            if swept[term, term] > COLLINEAR:
+                _sweep(swept, term, inside)
+        for _ in range(4 * len(inside)):
+            own, left = swept.diagonal()[:-1], swept[-1, -1]
+            is_free = (inside | (own > COLLINEAR)) & (inside | (inside.sum() < self.rows // 3))
+            after = left - swept[-1, :-1] ** 2 / np.where(is_free, own, np.inf)
+            changes = self._nats(after) - self._nats(left) + np.where(inside, -1, 1) * self.prices
+            changes[barred] += np.inf if barred >= 0 else 0
+            if changes.min() > -1e-6:
+                break
+            _sweep(swept, int(changes.argmin()), inside)
+        cost = float(self._nats(swept[-1, -1]) + self.prices[inside].sum())
+        return np.flatnonzero(inside).tolist(), cost
+
+    def _nats(self, left: Floats) -> Floats:
+        return np.asarray(self.rows / 2 * np.log(np.maximum(left, 1e-12)))
+
+
+def _sweep(matrix: Floats, term: int, inside: NDArray[np.bool_]) -> None:
+    """Take a term into the regression, or out of it, by Goodnight's sweep operator."""
+    pivot, column = matrix[term, term], matrix[term].copy()
+    matrix -= np.outer(column, column / pivot)
+    matrix[term] = matrix[:, term] = column / abs(pivot)
+    matrix[term, term], inside[term] = -1 / pivot, not inside[term]
