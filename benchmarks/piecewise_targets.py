@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcsgp.language import matches, parse, parse_ranges, resolve_domain
+from xcsgp.language import matches, parse, parse_function, parse_ranges, resolve_domain
 from xcsgp.language.functions import Reals
-from xcsgp.language import parse_function
 
-DOMAINS = "0..9", "0..99", "-20..20", "0.0..1.0", "-2.0..2.0"
+DOMAINS = "0..9", "-5..5", "0..99", "0.0..1.0", "-2.0..2.0"
 SMALLEST_PIECE = 0.08  # of the domain
 
 

@@ -6,7 +6,8 @@ from bbanalysis.drawing.fits import draw_fit
 from bbanalysis.drawing.sheet import Sheet
 from bbanalysis.tasks.single_step import SingleStep
 from bbanalysis.tasks.task import Measure, Outcome, OwnFigure
-from xcsgp.extraction.formula_rules import population_values, true_values
+from xcsgp.extraction.formula_figures import true_values
+from xcsgp.extraction.formula_rules import population_values
 from xcsgp.problems.base import MAX_TABULATED
 from xcsgp.rundir import Run
 from xcsgp.settings.defaults import OWN_FUNCTION
@@ -28,7 +29,9 @@ class OfFunction(SingleStep):
         self.is_sampled = not self.info.domain.has_at_most(MAX_TABULATED)
         title = "Mean error" + " on a sample" * self.is_sampled
         self.measure = Measure(title, "mean_error", is_logarithmic=True)
-        caption = "The population is left blank wherever no classifier matches."
+        caption = "The population is left blank wherever no classifier matches." * (
+            not self.keeps_lists
+        )
         self.figures = {"fit": OwnFigure(self._draw_fit, "rules", caption)}
 
     def _title(self) -> str:
@@ -63,7 +66,7 @@ class OfFunction(SingleStep):
 
     def _draw_fit(self, run: Outcome, sheet: Sheet) -> None:
         points, values = true_values(self.run)
-        fits = {"the population": population_values(self.run, points)}
+        fits = {} if self.keeps_lists else {"the population": population_values(self.run, points)}
         if run.rules:
             rules = run.rules.rule_list
             name = f"the {len(rules)} rules" if len(rules) > 1 else "the one rule"

@@ -6,7 +6,7 @@ import pytest
 import bbanalysis
 import xcsgp
 from tests.engine.test_niches import learned
-from xcsgp.learners.semantic.sentinel import Sentinel
+from xcsgp.learners.semantic.records import Record
 from xcsgp.problems.multiplexers import Multiplexer
 
 
@@ -90,10 +90,8 @@ def test_the_cut_leaves_no_row_of_the_old_target_that_noise_would_not_hide(befor
     for seed in range(50):
         rates = np.repeat([before, after], [5000, 1000])
         misses = np.flatnonzero(np.random.default_rng(seed).random(6000) < rates)
-        assert (
-            0 < Sentinel(None, None, None, 6000, misses).rows_since_change() <= 1000 + 100 * before
-        )
-        assert Sentinel(None, None, None, 5000, misses[misses < 5000]).rows_since_change() is None
+        assert 0 < Record(6000, misses).rows_since_change() <= 1000 + 100 * before
+        assert Record(5000, misses[misses < 5000]).rows_since_change() is None
 
 
 def test_the_old_block_dies_and_the_new_one_rises(tmp_path):

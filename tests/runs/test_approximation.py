@@ -13,13 +13,13 @@ from tests import naive
 from tests.conftest import results
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.extraction.formula_rules import population_values, true_values
-from xcsgp.extraction.pieces import Cutter, Quantity
 from xcsgp.extraction.saved_scores import score_of
 from xcsgp.language import parse, parse_function, parse_rule, resolve_domain, to_text
 from xcsgp.language.functions import Reals, is_arithmetic
 from xcsgp.language.points import PointSet
 from xcsgp.problems.approximation import build_function
 from xcsgp.rundir import Run
+from xcsgp.search.pieces import Cutter, Quantity
 from xcsgp.tasks.sources import settings_for
 
 # Intervals with computed predictions are the one engine that these tests compile.

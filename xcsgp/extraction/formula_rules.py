@@ -4,28 +4,24 @@ They are fitted to what the population predicts. The function's own values only 
 """
 
 from collections import Counter
-from dataclasses import replace
-from fractions import Fraction
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.data.column import Column
 from xcsgp.errors import ConditionError, DomainError, RunFolderError
-from xcsgp.extraction.pieces import Cut, Cutter, Piece, Quantity
+from xcsgp.extraction.formula_figures import measured
 from xcsgp.extraction.predictions import default_prediction, prediction_array
 from xcsgp.language import (
-    Condition,
     count_nodes,
     input_names,
-    matches,
+    parse,
     parse_formula,
     parse_function,
 )
 from xcsgp.language.algebra import expression_of, normalize
 from xcsgp.language.evaluator import approximate
-from xcsgp.language.functions import Floats, Reals, is_exact
+from xcsgp.language.functions import Floats, is_exact
 from xcsgp.language.points import MAX_ENUMERATED, SAMPLE_SIZE, PointSet
 from xcsgp.language.polynomials import TooLarge, sum_text
 from xcsgp.language.spelling import name_text
@@ -33,30 +29,47 @@ from xcsgp.language.syntax import (
     Comparison,
     Expression,
     Input,
-    Number,
-    all_of,
     comparisons_in,
-    number,
     operators_in,
 )
-from xcsgp.language.tidy import tidy
 from xcsgp.learners.formulas import weighted_sum_text
-from xcsgp.rules import Figures, Rule, RuleList, RuleSet, Wording
+from xcsgp.rules import Rule, RuleList, RuleSet
 from xcsgp.rundir import Run
-from xcsgp.rundir.schema import VALUES_FILE
-from xcsgp.rundir.values import Values
+from xcsgp.search.pieces import Cutter, Piece, Quantity, condition_of
 
 MOST_RULES, FEW_RULES = 1024, 40
 MOST_QUANTITIES, MOST_READ = 12, 300  # beside the inputs, from so many of the fittest classifiers
 NODE_PRICE = 1.02
-NEAR = 1e-9  # of the function's size, within which only fractions can tell whether values are equal
 TOLERANCE = 0.5  # of epsilon_0: the mean distance from the population at which cutting stops
 ROUNDING = 0.1  # of that distance, which round coefficients may add
 
 
 def rules_of(run: Run, limit: int | None = None) -> RuleSet:
+    if run.info.population == "lists":
+        return measured(run, _delivered(run))
     extraction = _Extraction(run)
-    return extraction.measured(extraction.rules(limit or MOST_RULES))
+    rules = extraction.rules(limit or MOST_RULES)
+    notes = ["More rules would follow the population more closely: `xcsgp rules --limit`."]
+    notes *= extraction.is_cut_short
+    if gaps := np.mean(~extraction.is_matched):
+        notes.append(
+            f"No classifier matches {gaps:.2%} of the points. There the population predicts "
+            f"{default_prediction(run.info):g}, and the rules go on from nearby."
+        )
+    theirs = run.metric_arrays()["mean_error"][-1]
+    return measured(
+        run, rules, [f"The population's mean error was last measured as {theirs:.3g}."], notes
+    )
+
+
+def _delivered(run: Run) -> RuleList:
+    """Return the default learner's rules, which its snapshot holds in their order."""
+    snapshot = run.snapshot_arrays(step := run.steps()[-1])
+    try:
+        pairs = zip(snapshot["condition"].tolist(), snapshot["formula"].tolist(), strict=True)
+        return RuleList(Rule(parse(condition), parse_formula(head)) for condition, head in pairs)
+    except ConditionError as error:
+        raise RunFolderError(f"damaged snapshot {run.snapshot_path(step)}: {error}") from None
 
 
 def few_rules_of(run: Run) -> RuleSet:
@@ -67,19 +80,9 @@ def few_rules_of(run: Run) -> RuleSet:
 def has_exact_rules(run: Run) -> bool:
     """Tell whether a few rules are found that give the function's value at every point."""
     function, is_small = run.info.function, run.info.domain.has_at_most(MAX_ENUMERATED)
-    could_be = is_small and (not function or is_exact(parse_function(function)))
-    return could_be and few_rules_of(run).is_exact
-
-
-def true_values(run: Run) -> tuple[PointSet, Floats]:
-    """Return all of a run's domain, or else a sample of it, with the last function's values."""
-    points = PointSet(run.info.domain, remember=True)
-    if run.info.function:
-        return points, Reals(points.columns, points.size).values(parse_function(run.info.function))
-    saved = Values.load(run.path / VALUES_FILE, run.info)
-    if not np.array_equal(saved.points, points.points):
-        points = PointSet(run.info.domain, saved.points, remember=True)
-    return points, saved.values
+    could_be = is_exact(parse_function(function)) if function else is_small
+    # A population's lines are dear to extract, and on a large domain they are seldom exact.
+    return could_be and (is_small or run.info.population == "lists") and few_rules_of(run).is_exact
 
 
 def population_values(run: Run, points: PointSet) -> Floats:
@@ -122,59 +125,13 @@ class _Extraction:
         least = 1 if self.points.exhaustive else 4 * (1 + len(self.domain.inputs))
         leaves = list(self.cutter.pieces(limit, self.tolerance, least).leaves())
         self.is_cut_short = len(leaves) == limit
-        rules = [Rule(self._condition(cuts), self._formula(piece)) for piece, cuts in leaves]
+        rules = [
+            Rule(condition_of(cuts, self.quantities, self.domain), self._formula(piece))
+            for piece, cuts in leaves
+        ]
         while len(rules) > 1 and rules[-2].head == rules[-1].head:
             del rules[-2]
         return RuleList(rules)
-
-    def measured(self, rules: RuleList) -> RuleSet:
-        (points, values), info = true_values(self.run), self.run.info
-        deciding, reals = rules.deciding_by(points.holds), Reals(points.columns, points.size)
-        decided = [np.flatnonzero(deciding == place) for place in range(len(rules))]
-        sampled, errors = not points.exhaustive, np.zeros(points.size)
-        for formula, rows in zip(rules.formulas, decided, strict=True):
-            errors[rows] = abs(reals.at(rows).values(formula) - values[rows])
-        exact = not errors.any() and not info.function  # the user's code gives floats
-        if info.function and errors.max() <= NEAR * abs(values).max():
-            function = parse_function(info.function)
-            exact = is_exact(function) and all(
-                matches(Comparison("=", formula, function), points.columns)[rows].all()
-                for formula, rows in zip(rules.formulas, decided, strict=True)
-            )
-            errors *= not exact
-        figures = []
-        for rows in decided:
-            error = float(errors[rows].mean()) if len(rows) else None
-            each = Figures(len(rows) / points.size, None, sampled, mean_error=error)
-            figures.append(replace(each, extras={"error": each.shares[1]}))
-        checked_on = f"a sample of {points.size:,} new" if sampled else f"all {points.size:,}"
-        theirs = self.run.metric_arrays()["mean_error"][-1]
-        found = f"Mean error of the rules alone: {'~' * sampled}{errors.mean():.3g} on"
-        findings = [
-            f"{'The rules give the exact value on' if exact else found} {checked_on} points.",
-            f"The population's mean error was last measured as {theirs:.3g}.",
-        ]
-        notes = ["More rules would follow the population more closely: `xcsgp rules --limit`."]
-        notes *= self.is_cut_short
-        if gaps := np.mean(~self.is_matched):
-            notes.append(
-                f"No classifier matches {gaps:.2%} of the points. There the population predicts "
-                f"{default_prediction(info):g}, and the rules go on from nearby."
-            )
-        legend = "Coverage is the share of points that a rule decides, and error its mean on those."
-        return RuleSet(
-            rules,
-            figures,
-            [Column.plain(i.name, "decimal" if i.places else "integer") for i in info.inputs],
-            seed=info.seed,
-            checked_on=f"{checked_on} points",
-            sampled=sampled,
-            ordered=len(rules) > 1,
-            mean_error=float(errors.mean()),
-            is_exact=exact and not sampled,
-            notes=notes,
-            wording=Wording(findings, [legend], has_accuracy=False),
-        )
 
     def _own_errors(self, points: PointSet) -> Floats:
         """Return the error that the matching classifiers expect of themselves, by their fitness."""
@@ -198,17 +155,6 @@ class _Extraction:
         is_whole = self.integers.issuperset(input_names(quantity))
         places = 0 if is_whole and "/" not in operators_in(quantity) else 18
         return places, NODE_PRICE ** count_nodes(quantity)
-
-    def _condition(self, cuts: tuple[Cut, ...]) -> Condition:
-        tightest = {cut.quantity: cut.bound for cut in cuts}  # a later cut is within the earlier
-        tests: list[Condition] = []
-        for place, bound in sorted(tightest.items()):
-            test = Comparison("<=", self.quantities[place], number(Fraction(f"{bound:.15g}")))
-            if place < len(self.domain.inputs) and self.domain.inputs[place].is_bit:
-                tests.append(test._replace(operator="=", right=Number(0)))
-            else:
-                tests.append(tidy(test, self.integers))
-        return all_of(tests)
 
     def _formula(self, piece: Piece) -> Expression:
         """Give each number as few digits as will do, and fit those that are left again."""

@@ -189,7 +189,10 @@ class RunInfo(BaseModel):
     @property
     def computes(self) -> bool:
         """Whether each classifier predicts its `formula`, so that `prediction` is only a mean."""
-        return self.fits_numbers or self.settings.get("prediction", "constant") != "constant"
+        has_formulas = self.fits_numbers or (
+            self.function is not None and self.population == "lists"
+        )
+        return has_formulas or self.settings.get("prediction", "constant") != "constant"
 
     @property
     def may_hold_sums(self) -> bool:

@@ -83,17 +83,21 @@ def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
         values = {**POPULATION_ON_A_TABLE, **(BITS_OF_A_TABLE if has_bits else {}), **values}
     representation = str(lower_case(values.get("representation", "tree")))
     is_tree, task = representation == "tree", task_of(values.get("problem"), values.get("target"))
-    if task == "function" or lower_case(values.get("prediction", "constant")) != "constant":
+    is_searched = str(values.get("search_effort")).strip() not in ("0", "0.0")
+    if (
+        task == "function"
+        and ("prediction" in values or not is_searched)
+        or lower_case(values.get("prediction", "constant")) != "constant"
+    ):
         values = {"mode": "classic", **values}
     kind = str(lower_case(values.get("mode", "semantic"))) if is_tree else representation
     if is_own(values.get("representation")):
         kind, values = kind_of(values["representation"]), {**values, "mode": "classic"}
     early = kind == "semantic" and "snapshot_every" not in values
     by_task = DEFAULTS_BY_TASK[task]
-    if (
-        "update_order" in by_task
-        and is_tree
-        and str(values.get("search_effort")).strip() in ("0", "0.0")
-    ):
+    if task == "function" and kind == "semantic":  # which is no XCS, and has its own epsilon_0
+        searching = {"search_effort": 1, "max_nodes": LARGEST_TREE, "early_snapshots": early}
+        return {**searching, "snapshot_every": by_task["snapshot_every"], **values}
+    if "update_order" in by_task and is_tree and not is_searched:
         kind = "classic"  # its payoffs drift, as plain XCS's do
     return {**DEFAULTS_BY_KIND.get(kind, {}), "early_snapshots": early, **by_task, **values}

@@ -226,7 +226,7 @@ class Settings(BaseModel):
     )
 
     # XCS (Butz et al. 2004, sections II and VI-B)
-    population_size: Whole = readers.XCS.setting(
+    population_size: Whole = readers.XCS_OR_FUNCTION.setting(
         1000, "N: the most microclassifiers.", ge=4, le=MAX_POPULATION
     )
     exploration: Annotated[str, *own_or("random", "epsilon", "roulette")] = (
@@ -249,7 +249,7 @@ class Settings(BaseModel):
         )
     )
     alpha: float = readers.ACCURACY.setting(0.1, "The drop in accuracy at epsilon_0.", gt=0, le=1)
-    epsilon_0: float = readers.XCS.setting(
+    epsilon_0: float = readers.XCS_OR_FUNCTION.setting(
         10, "The error below which a classifier is accurate. A function's is 1% of its range.", gt=0
     )
     nu: float = readers.ACCURACY.setting(5, "How steeply accuracy falls with error.", gt=0)
@@ -381,7 +381,7 @@ class Settings(BaseModel):
         searches = self.kind == "semantic" and self.search_effort > 0
         if self.task == "table":
             return self.learner is None
-        return searches and readers.MULTI_STEP.reads(self)
+        return searches and self.task != "single-step"
 
     @property
     def default_prediction(self) -> float | None:
@@ -474,10 +474,12 @@ class Settings(BaseModel):
             )
         if is_ucs and self.task == "function":
             raise ValueError("UCS must be told a class, and a function has none; use learner=xcs")
-        if self.kind == "semantic" and (self.computes or self.task == "function"):
+        if self.kind == "semantic" and (
+            self.computes or (self.task == "function" and not self.keeps_lists)
+        ):
             raise ValueError(
-                "mode=semantic takes each rule's reward to be one number, so it cannot compute "
-                "predictions or approximate a function; XCSF's trees have mode=classic"
+                "mode=semantic finds its formulas by its search, so it needs search_effort above 0 "
+                "and takes no `prediction`; XCSF's trees have mode=classic"
             )
         if self.kind == "semantic" and (is_ucs or (self.learner and self.task == "table")):
             learner = "UCS" if is_ucs else "on a table, XCS"

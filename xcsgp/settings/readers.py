@@ -103,6 +103,9 @@ SEARCH = Readers(
 )
 
 XCS = Readers("XCS", _is_xcs)
+XCS_OR_FUNCTION = Readers(
+    "XCS, or any learner on a function", lambda s: _is_xcs(s) or s.task == "function"
+)
 NOT_UCS = Readers("XCS, and not UCS", _is_rewarded)
 TREES = Readers("XCS with trees", lambda s: _is_xcs(s) and TREES_OR_LISTS.reads(s))
 TERNARY = Readers("ternary conditions (representation=ternary)", lambda s: _has(s, "ternary"))

@@ -5,19 +5,21 @@ from typing import Any, Self
 
 import numpy as np
 
+from xcsgp.engine.state import State
 from xcsgp.errors import RunFolderError, SettingsError
 from xcsgp.extraction import formula_rules
 from xcsgp.language.points import PointSet
 from xcsgp.problems.approximation import Approximation, Formula, OwnFunction, build_function
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run, RunWriter
+from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.schema import VALUES_FILE, Stage
 from xcsgp.rundir.values import Values
 from xcsgp.settings import Settings
 from xcsgp.settings.changes import parse_changes
 from xcsgp.settings.defaults import OWN_FUNCTION
 from xcsgp.streams import stream
-from xcsgp.tasks.base import Row
+from xcsgp.tasks.base import Row, Task
 from xcsgp.tasks.results import FunctionResult, function_result_of
 from xcsgp.tasks.single_step import TESTING, OwnProblem, SingleStepTask
 from xcsgp.tasks.summaries import FunctionSummary
@@ -67,6 +69,27 @@ class FunctionTask(SingleStepTask):
     @classmethod
     def trial(cls, choices: Mapping[str, Any]) -> Self:
         return cls(Settings.of({"target": "X0 + X1", "domain": "0..1", **choices}))
+
+    @classmethod
+    def warm_up(cls, settings: Settings) -> None:
+        if not settings.keeps_lists:
+            return super().warm_up(settings)
+        trial = cls(Settings.of({"target": "[X0 > 2 AND X1 > 2]*X0"}))
+        trial.start(seed=0)
+        return trial.teach(1000)
+
+    def _new_learner(self) -> Any:
+        if not self.settings.keeps_lists:
+            return super()._new_learner()
+        from xcsgp.learners.functions.learner import FunctionLearner
+
+        return FunctionLearner(self.settings, self.problem.domain, self.seed)
+
+    def state(self) -> State:
+        return {} if self.settings.keeps_lists else super().state()
+
+    def restore(self, state: State, births: Births | None) -> None:
+        (Task if self.settings.keeps_lists else SingleStepTask).restore(self, state, births)
 
     def measure(self) -> Row:
         learner = self.learner

@@ -116,12 +116,9 @@ class SingleStepTask(Task):
         return SingleStepTask(Settings.of({"problem": "mux6", **choices}))
 
     def start(self, seed: int, learner: "Learner | None" = None) -> "Learner":
-        from xcsgp.learners.xcs import new_xcs
-
         settings, problem, points = self.settings, self.problem, self.problem.all_points
         self.seed, self._batch_number, self._stage = seed, -1, -1
-        schema, is_whole = problem.vocabulary, points is not None
-        self.learner = learner or new_xcs(settings, schema, problem.actions, seed, is_whole)
+        self.learner = learner or self._new_learner()
         self._examine(0)
         # A hundred semantic steps take about as long as the pause to measure them.
         often = 250 if settings.kind == "semantic" else 100
@@ -132,6 +129,12 @@ class SingleStepTask(Task):
             self.learner.observe(problem.draw(rows, stream(seed, _FILLING))[0])
             self.learner.fill()
         return self.learner
+
+    def _new_learner(self) -> Any:
+        from xcsgp.learners.xcs import new_xcs
+
+        problem, is_whole = self.problem, self.problem.all_points is not None
+        return new_xcs(self.settings, problem.vocabulary, problem.actions, self.seed, is_whole)
 
     def teach(self, until: int) -> None:
         while self.learner.step < until:

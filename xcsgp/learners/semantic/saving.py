@@ -6,6 +6,7 @@ from xcsgp.engine.state import State
 from xcsgp.learners.semantic.levels import Levels
 from xcsgp.learners.semantic.memory import Forest, Memory
 from xcsgp.learners.semantic.niche import Hypothesis, Niche
+from xcsgp.learners.semantic.records import Record
 from xcsgp.learners.semantic.sentinel import Sentinel
 from xcsgp.learners.semantic.solution import Solution
 
@@ -41,9 +42,12 @@ def solution_state(solution: Solution) -> State:
         head = places[niche.draft] if niche.draft else NO_DRAFT, len(niche.rules)
         members = [places[rule] for rule in niche.rules + niche.suspects]
         arrays[f"niche{niche.level}"] = np.array([*head, *members])
-    for number, (forest, *record) in enumerate(guard.sentinels):
+    for number, (forest, homes, levels, record) in enumerate(guard.sentinels):
         arrays |= forest_state(f"sentinel{number}", forest)
-        arrays |= {f"sentinel{number}.{k}": np.array(each) for k, each in enumerate(record)}
+        arrays |= {
+            f"sentinel{number}.{k}": np.array(each)
+            for k, each in enumerate([homes, levels, *record])
+        }
     return {f"solution{solution.action}.{name}": array for name, array in arrays.items()}
 
 
@@ -79,4 +83,4 @@ def restore_solution(solution: Solution, state: State) -> None:
 
 def _sentinel(name: str, saved: State) -> Sentinel:
     homes, levels, rows, misses = (saved[f"{name}.{k}"] for k in range(4))
-    return Sentinel(saved_forest(name, saved), homes, Levels(*levels), int(rows), misses)
+    return Sentinel(saved_forest(name, saved), homes, Levels(*levels), Record(int(rows), misses))

@@ -9,15 +9,12 @@ import numpy as np
 
 from xcsgp.conditions.bits import as_rows
 from xcsgp.language.bitsets import to_flags
-from xcsgp.learners.semantic.evidence import contrast
 from xcsgp.learners.semantic.levels import Levels
 from xcsgp.learners.semantic.memory import Forest, Memory, Rows
 from xcsgp.learners.semantic.niche import Niche
 from xcsgp.learners.semantic.nodes import Nodes
+from xcsgp.learners.semantic.records import Record
 
-SURE = 30.0  # the bits of evidence at which a rate has changed
-PLAUSIBLE = 8.0  # a moment with so many bits fewer than the best may still be the true one
-MOMENTS = 64  # that are tried at first, most of them among the latest misses
 SHORTEST_TURN, RELIEF = 64, 1.25  # a sentinel is posted after so many rows, and so many times more
 
 
@@ -27,14 +24,13 @@ class Sentinel(NamedTuple):
     forest: Forest
     homes: Rows  # [tree]: the level that it predicts
     levels: Levels
-    rows: int
-    misses: Rows
+    record: Record = Record()
 
     @classmethod
     def of(cls, niches: list[Niche], levels: Levels) -> "Sentinel":
         trees = [(rule.nodes, niche.level) for niche in niches for rule in niche.guesses]
         forest, homes = Forest.of([t for t, _ in trees]), np.array([k for _, k in trees], np.intp)
-        return cls(forest, homes, levels, 0, homes[:0])
+        return cls(forest, homes, levels)
 
     def is_like(self, other: "Sentinel") -> bool:
         pairs = zip(
@@ -54,17 +50,7 @@ class Sentinel(NamedTuple):
             is_missed |= as_rows(matched, start % 64 + len(labels))[start % 64 :] & (
                 labels != level
             )
-        misses = np.append(self.misses, self.rows + np.flatnonzero(is_missed))
-        return self._replace(rows=self.rows + len(labels), misses=misses)
-
-    def rows_since_change(self) -> int | None:
-        """Return how many of the latest rows came after its misses grew more frequent."""
-        if not (count := len(self.misses)):
-            return None
-        some = count - (count ** np.linspace(1, 0, min(count, MOMENTS))).round().astype(np.intp)
-        if _rows_after(self.misses[some], some, self.rows, count, 1) is None:
-            return None
-        return _rows_after(self.misses, np.arange(count), self.rows, count, 1)
+        return self._replace(record=self.record.after(is_missed))
 
 
 class Guard:
@@ -83,7 +69,7 @@ class Guard:
             return None
         self.watched += history.count - start
         self.sentinels = [each.after(history, start) for each in self.sentinels]
-        found = [each.rows_since_change() for each in self.sentinels]
+        found = [each.record.rows_since_change() for each in self.sentinels]
         rows = [count for count in found if count is not None]
         return min(*rows, self.unbroken) if rows else None
 
@@ -119,14 +105,8 @@ class Guard:
             missed |= (
                 niche.draft.rows if niche.draft and niche.holes else niche.covered
             ) & niche.unwanted
-        misses = np.flatnonzero(to_flags(missed >> count - self.unbroken, self.unbroken))
-        return _rows_after(misses + 1, np.arange(len(misses)) + 1, self.unbroken, len(misses), -1)
-
-
-def _rows_after(cuts: Rows, earlier: Rows, rows: int, misses: int, sign: int) -> int | None:
-    """Take the latest plausible cut, since one row of the old target would pass for noise."""
-    later = misses - earlier
-    bits = sign * contrast(cuts - earlier, earlier, rows - cuts - later, later)
-    if not len(bits) or bits.max() < SURE:
-        return None
-    return rows - int(cuts[bits > bits.max() - PLAUSIBLE][-1])
+        return (
+            Record()
+            .after(to_flags(missed >> count - self.unbroken, self.unbroken))
+            .rows_since_recovery()
+        )

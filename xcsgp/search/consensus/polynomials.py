@@ -1,13 +1,18 @@
 """Fit a polynomial of few terms to some rows, by stepwise least squares."""
 
 import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.language.sums import added
+from xcsgp.language.syntax import Expression, Power
 from xcsgp.search.quantities import Floats
 from xcsgp.search.terms.rounding import rounded
 
@@ -34,36 +39,70 @@ class Design:
 
     def __init__(self, inputs: Floats, values: Floats) -> None:
         count = inputs.shape[1]
-        degrees = [k for k in range(2, MOST_FACTORS + 1) if math.comb(count + k, k) <= MOST_PRODUCTS]
+        degrees = [
+            k for k in range(2, MOST_FACTORS + 1) if math.comb(count + k, k) <= MOST_PRODUCTS
+        ]
         self.products: list[Product] = [
             each for k in [1, *degrees] for each in combinations_with_replacement(range(count), k)
         ]
-        self.columns = np.array([inputs[:, list(each)].prod(axis=1) for each in self.products])
         self.inputs, self.values = inputs, values
+        self._column = cache(lambda term: inputs[:, list(self.products[term])].prod(axis=1))
         self.floor = EXACT * (float(values.std()) or 1.0)
         # A term costs the nats that name it, and a little for each factor, so that ties are plain.
-        self.prices = math.log(len(self.products)) + 2 + 0.3 * np.array(list(map(len, self.products)))
+        self.prices = (
+            math.log(len(self.products)) + 2 + 0.3 * np.array(list(map(len, self.products)))
+        )
+
+    def columns(self, terms: Iterable[int], rows: Rows | slice = slice(None)) -> Floats:
+        """Return `[term, row]`, and ones as a last term."""
+        return np.array(
+            [*(self._column(term)[rows] for term in terms), np.ones(len(self.values))[rows]]
+        )
 
     def misses(self, fit: Fit) -> Floats:
-        return np.asarray(self.values - fit.beta[:-1] @ self.columns[list(fit.terms)] - fit.beta[-1])
+        return np.asarray(self.values - np.einsum("t,tr->r", fit.beta, self.columns(fit.terms)))
 
-    def fitted(self, rows: Rows, start: tuple[int, ...] = ()) -> Fit:
-        """Choose terms by adding, dropping and swapping them, while the likelihood pays for it."""
-        table = np.vstack([self.columns[:, rows], self.values[rows]])
+    def fitted(self, rows: Rows, start: tuple[int, ...] = (), worth: float = math.inf) -> Fit:
+        """Choose terms by adding, dropping and swapping them, while the likelihood pays for it.
+
+        The rows count as at most `worth` rows. Misses that are no noise would pay for any term.
+        """
+        table = self.columns(range(len(self.products)), rows)
+        table[-1] = self.values[rows]
         table -= table.mean(axis=1, keepdims=True)
         norms = np.sqrt(np.einsum("tr,tr->t", table, table))
         table /= np.where(norms > 0, norms, 1)[:, None]
-        steps = _Steps(np.einsum("ir,jr->ij", table, table), len(rows), self.prices)
-        return self.refitted(rows, steps.best(start))
+        worth = min(len(rows), worth)
+        fit = self.refitted(rows, _Steps(table @ table.T, worth, self.prices).best(start))
+        return fit._replace(covariance=fit.covariance * len(rows) / worth)
 
     def refitted(self, rows: Rows, terms: tuple[int, ...]) -> Fit:
-        design = np.vstack([self.columns[list(terms)][:, rows], np.ones(len(rows))]).T
+        design = self.columns(terms, rows).T
         scales = abs(design).max(axis=0).clip(1e-300)
         inverse = np.linalg.pinv(design / scales) / scales[:, None]
         beta = inverse @ self.values[rows]
         squares = float(((self.values[rows] - design @ beta) ** 2).sum())
         sigma = max(math.sqrt(squares / max(len(rows) - len(beta), 1)), self.floor)
         return Fit(terms, beta, sigma**2 * inverse @ inverse.T, sigma)
+
+    def formula(self, fit: Fit, names: Sequence[Expression]) -> Expression:
+        """Spell a fit with round coefficients. `names` has what each input stands for."""
+        *weights, constant = self.coefficients(fit)
+        terms = [
+            (
+                weight,
+                tuple(
+                    Power(names[k], n) if n > 1 else names[k]
+                    for k, n in Counter(self.products[term]).items()
+                ),
+            )
+            for weight, term in zip(weights, fit.terms, strict=True)
+        ]
+        terms.sort(key=lambda term: -sum(getattr(factor, "exponent", 1) for factor in term[1]))
+        terms.append((constant, ()))
+        # `3 - X0` reads better than `-X0 + 3`.
+        first = next((term for term in terms if term[0] > 0), terms[0])
+        return added([first, *(term for term in terms if term is not first)])
 
     def coefficients(self, fit: Fit) -> list[Fraction]:
         """Return the roundest coefficients that the rows allow."""
@@ -74,7 +113,7 @@ class Design:
 class _Steps:
     """Stepwise choice on a matrix of correlations, whose last row is that of the values."""
 
-    def __init__(self, gram: Floats, rows: int, prices: Floats) -> None:
+    def __init__(self, gram: Floats, rows: float, prices: Floats) -> None:
         self.gram, self.rows, self.prices = gram, rows, prices
 
     def best(self, start: tuple[int, ...]) -> tuple[int, ...]:

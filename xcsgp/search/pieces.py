@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.language import Condition, Domain
 from xcsgp.language.functions import Floats
+from xcsgp.language.syntax import Comparison, Expression, Number, all_of, number
+from xcsgp.language.tidy import tidy
 
 Rows = NDArray[np.intp]
 MOST_CUTS = 200  # that are tried on one quantity, in one piece
@@ -112,12 +116,12 @@ class Cutter:
         first, second = np.triu_indices(size, m=size + 1)
         products = table[first] * table[second] * self.weights[rows]
         cuts, sums = [], []
-        for number, quantity in enumerate(self.quantities):
+        for place, quantity in enumerate(self.quantities):
             bounds, bins = _binned(quantity.values[rows], quantity.places)
             sizes = np.bincount(bins, minlength=len(bounds))
             below = np.cumsum(sizes)
             usable = np.flatnonzero((sizes > 0) & (below >= least) & (below <= len(rows) - least))
-            cuts += [(number, bound, quantity.price) for bound in bounds[usable].tolist()]
+            cuts += [(place, bound, quantity.price) for bound in bounds[usable].tolist()]
             totals = np.array([np.bincount(bins, each, len(bounds)) for each in products])
             sums.append(totals.cumsum(axis=1).T[usable])
         if not cuts:
@@ -142,3 +146,18 @@ def _binned(values: Floats, places: int) -> tuple[Floats, Rows]:
     counts = np.floor(ends[0]) + np.arange(np.ceil(ends[1]) - np.floor(ends[0]) + 2)
     bounds = counts * unit if power > 0 else counts / unit
     return bounds, np.searchsorted(bounds, values).clip(max=len(bounds) - 1)
+
+
+def condition_of(
+    cuts: Sequence[Cut], quantities: Sequence[Expression], domain: Domain
+) -> Condition:
+    """Spell the cuts that a piece is below. The first quantities are the domain's inputs."""
+    tightest = {cut.quantity: cut.bound for cut in cuts}  # a later cut is within the earlier
+    tests: list[Condition] = []
+    for place, bound in sorted(tightest.items()):
+        test = Comparison("<=", quantities[place], number(Fraction(f"{bound:.15g}")))
+        if place < len(domain.inputs) and domain.inputs[place].is_bit:
+            tests.append(test._replace(operator="=", right=Number(0)))
+        else:
+            tests.append(tidy(test, {each.name for each in domain.integers}))
+    return all_of(tests)

@@ -1,0 +1,1 @@
+"""The default learner on a function: an ordered list of rules that end in formulas."""

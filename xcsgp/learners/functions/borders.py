@@ -1,0 +1,115 @@
+"""Find a list of rules that says where each of some formulas holds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from xcsgp.language import Condition, to_text
+from xcsgp.language.domain import from_count
+from xcsgp.language.schema import Schema
+from xcsgp.language.sums import added
+from xcsgp.language.syntax import Comparison, Truth, number
+from xcsgp.language.tidy import tidy
+from xcsgp.learners.agents.fitting import fit_policy
+from xcsgp.learners.functions.sample import Sample
+from xcsgp.learners.semantic.tree_search.polynomials import PolynomialFitter, Product, RoundedSum
+from xcsgp.rules.rule_list import Rule, RuleList
+from xcsgp.search.consensus.polynomials import Rows
+from xcsgp.search.quantities import Floats
+from xcsgp.settings import Settings
+
+TELLING = 0.3  # of a gross miss: the difference in loss at which a row takes a side
+FITTED_ROWS, ADDED_ROWS, ROUNDS = (
+    512,
+    64,
+    8,
+)  # a border is fitted again, with rows that it got wrong
+MOST_TERMS, NODE_COST = 8, 0.1
+HOPELESS = 0.05  # the share of wrong rows at which one comparison is given up
+LIST_ROWS = 4000
+RULE_COST = 0.5
+
+
+class _Border(NamedTuple):
+    cost: float
+    head: int
+    condition: Condition
+
+
+def bordered(
+    sample: Sample, losses: Floats, settings: Settings, rng: np.random.Generator, is_thorough: bool
+) -> RuleList:
+    """Return rules that end in places among the formulas. `losses[formula, row]` are 0 to 1.
+
+    One fitted comparison for each formula is tried first. If `is_thorough`, the list search goes
+    on from there, since a piece may need several.
+    """
+    peeled = _peeled(sample, losses, rng)
+    if (
+        not is_thorough
+        or len(losses) == 1
+        or regret(sample, peeled, losses) < RULE_COST * len(peeled) + 1
+    ):
+        return peeled
+    blocks = [*settings.blocks, *(to_text(rule.condition) for rule in peeled[:-1])]
+    rows, given = (
+        rng.permutation(len(sample))[:LIST_ROWS],
+        settings.model_copy(update={"blocks": blocks}),
+    )
+    (_, searched), *_ = fit_policy(
+        Schema.of(sample.domain), sample.inputs[rows], losses.T[rows] / 2, given, rng
+    )
+    return min(peeled, searched, key=lambda rules: regret(sample, rules, losses))
+
+
+def regret(sample: Sample, rules: RuleList, losses: Floats) -> float:
+    heads = np.array([rule.head for rule in rules])[sample.deciding(rules)]
+    more = losses[heads, np.arange(len(sample))] - losses.min(axis=0)
+    return float(more[more > TELLING].sum() + RULE_COST * len(rules))
+
+
+def _peeled(sample: Sample, losses: Floats, rng: np.random.Generator) -> RuleList:
+    """Cut off the piece that one comparison cuts off best, and go on with the rest."""
+    rows, heads, rules = np.arange(len(sample)), list(range(len(losses))), []
+    while len(heads) > 1:
+        found = []
+        for head in heads:
+            others = losses[[other for other in heads if other != head]].min(axis=0)
+            gains = others - losses[head]
+            found += _borders(sample, rows[abs(gains[rows]) > TELLING], gains, head, rng)
+        if not found:
+            break
+        best = min(found, key=lambda border: border.cost)
+        rules.append(Rule(best.condition, best.head))
+        heads.remove(best.head)
+        rows = rows[~sample.reals.holds(best.condition)[rows]]
+    last = min(heads, key=lambda head: losses[head, rows].sum())
+    return RuleList([*rules, Rule(Truth.TRUE, last)])
+
+
+def _borders(
+    sample: Sample, rows: Rows, gains: Floats, head: int, rng: np.random.Generator
+) -> list[_Border]:
+    """Fit comparisons that hold on those of some rows where a formula gains."""
+    places = np.array([each.places for each in sample.domain.inputs])
+    factors = [k for k, each in enumerate(sample.domain.inputs) if not each.is_bit]
+    is_wanted, fitted, found = gains > 0, rng.permutation(rows)[:FITTED_ROWS], []
+    terms: list[Product] = []
+    for _ in range(ROUNDS * (0 < is_wanted[fitted].sum() < len(fitted))):
+        fitter = PolynomialFitter(sample.points[fitted], places, is_wanted[fitted], factors)
+        if (total := fitter.fit(terms, MOST_TERMS, NODE_COST)) is None:
+            break
+        condition, terms = _comparison(total, sample), total.terms
+        wrong = rows[sample.reals.holds(condition)[rows] != is_wanted[rows]]
+        found.append(_Border(abs(gains[wrong]).sum() + NODE_COST * total.size, head, condition))
+        if not 0 < len(wrong) < HOPELESS * len(rows):
+            break
+        fitted = np.union1d(fitted, rng.permutation(wrong)[:ADDED_ROWS])
+    return found
+
+
+def _comparison(total: RoundedSum, sample: Sample) -> Condition:
+    pairs = zip(total.coefficients, total.terms, strict=True)
+    side = added((weight, tuple(sample.names[k] for k in term)) for weight, term in pairs)
+    comparison = Comparison(">", side, number(from_count(total.constant, total.places)))
+    return tidy(comparison, {each.name for each in sample.domain.integers})

@@ -1,0 +1,142 @@
+"""Remember a function's values, and now and then fit a list of rules to them."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.language import Domain
+from xcsgp.language.functions import Floats
+from xcsgp.language.points import Points
+from xcsgp.language.sums import size_of
+from xcsgp.language.syntax import Number, Truth
+from xcsgp.learners.functions.approximating import approximated
+from xcsgp.learners.functions.fitting import own_pieces
+from xcsgp.learners.functions.sample import Sample
+from xcsgp.learners.lists import Evidence, ListLearner
+from xcsgp.learners.semantic.records import Record
+from xcsgp.rules.rule_list import Rule, RuleList
+from xcsgp.search.consensus.polynomials import EXACT
+from xcsgp.settings import Settings
+
+FIRST_FIT, GROWTH = 200, 1.6  # the rules are fitted after so many steps, and so many times more
+LONGEST_WAIT = 1000  # steps between two looks at new values
+MOST_ROWS, SHOWN_ROWS = 2**16, 4096
+MOST_RULES = 64
+TOLERANCE = 0.35  # of epsilon_0: the mean error at which an approximation is near enough
+GROSS = 4.0  # times the median error: a miss that counts towards a change
+
+
+class _Sentinel(NamedTuple):
+    rules: RuleList
+    allowed: float
+    record: Record = Record()
+
+
+class FunctionLearner(ListLearner):
+    """The default learner on a function, which docs/functions.md describes."""
+
+    may_hold_sums = True
+
+    def __init__(self, settings: Settings, domain: Domain, seed: int) -> None:
+        super().__init__()
+        self.settings, self.domain, self.seed = settings, domain, seed
+        self.table = np.zeros((0, len(domain.inputs)), np.int64)
+        self.memory = Sample(domain, self.table, np.zeros(0))
+        self.sentinels: list[_Sentinel] = []
+        self.changes: list[int] = []
+        self.is_exact = False
+        self.next_pause = self.next_fit = FIRST_FIT
+        self._new: list[tuple[Points, Floats]] = []
+        self._adopt(RuleList([Rule(Truth.TRUE, Number(0))]))
+
+    @property
+    def step(self) -> int:
+        return self.family.step
+
+    @property
+    def kept(self) -> list[RuleList]:
+        return [self.rules]
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        shown = self.memory.taken(slice(-SHOWN_ROWS, None))
+        if not len(shown):
+            shown = Sample(
+                self.domain, self.domain.sample(1, np.random.default_rng(0)), np.zeros(1)
+            )
+        return Evidence(shown.reals.holds, shown.values[:, None], shown.reals.values)
+
+    def observe(self, points: Points) -> None:
+        self.table = points
+
+    def learn(self, situations: NDArray[np.int64], payoffs: Floats) -> None:
+        while len(situations):
+            count = min(self.next_pause - self.step, len(situations))
+            self._new.append((self.table[situations[:count]], payoffs[:count, 0]))
+            situations, payoffs = situations[count:], payoffs[count:]
+            self.family.step += count
+            if self.step == self.next_pause:
+                self._pause()
+
+    def predict(self, points: Points) -> Floats:
+        return self.rules.predict(self.domain.columns(points), len(points))[:, None]
+
+    def _pause(self) -> None:
+        new = Sample(self.domain, *map(np.concatenate, zip(*self._new, strict=True)))
+        self._new = []
+        both = (
+            np.concatenate([self.memory.points, new.points]),
+            np.append(self.memory.values, new.values),
+        )
+        self.memory = Sample(self.domain, *both).taken(slice(-MOST_ROWS, None))
+        if (rows := self._rows_since_change(new)) is not None:
+            self.memory, self.sentinels = self.memory.taken(slice(-rows, None)), []
+            self.changes.append(self.step - rows)
+            self.is_exact, self.next_fit = False, self.step
+        if self.is_exact and not self._fits(self.rules, new):
+            self.is_exact, self.next_fit = False, self.step
+        age = self.step - (self.changes[-1] if self.changes else 0)
+        if self.step >= self.next_fit:
+            if not self.is_exact:
+                self._fit()
+            self.next_fit = self.step + max(FIRST_FIT // 2, int((GROWTH - 1) * age))
+            misses = abs(self.memory.misses(self.rules))
+            allowed = max(GROSS * float(np.median(misses)), self._floor)
+            self.sentinels = [*self.sentinels[-1:], _Sentinel(self.rules, allowed)]
+        self.next_pause = min(self.step + LONGEST_WAIT, self.next_fit)
+        vars(self).pop("evidence", None)
+
+    def _rows_since_change(self, new: Sample) -> int | None:
+        self.sentinels = [
+            each._replace(record=each.record.after(abs(new.misses(each.rules)) > each.allowed))
+            for each in self.sentinels
+        ]
+        found = (each.record.rows_since_change() for each in self.sentinels)
+        return min(filter(None, found), default=None)
+
+    @property
+    def _floor(self) -> float:
+        return EXACT * float(abs(self.memory.values).max())
+
+    def _fits(self, rules: RuleList, sample: Sample) -> bool:
+        return bool(abs(sample.misses(rules)).max() <= self._floor)
+
+    def _fit(self) -> None:
+        """Take the function's own pieces if they are exact, or no worse than an approximation."""
+        sample, rng = self.memory.merged(), np.random.default_rng([self.seed, self.step])
+        tolerance = TOLERANCE * self.settings.epsilon_0
+        found = [own] if (own := own_pieces(sample, self.settings, rng)) else []
+        self.is_exact = bool(own) and self._fits(found[0], self.memory)
+        if not self.is_exact:
+            found.append(
+                approximated(sample, tolerance, min(MOST_RULES, self.settings.population_size), rng)
+            )
+        errors = [float(abs(sample.misses(rules)).mean()) for rules in found]
+        enough = 1.02 * max(min(errors), tolerance)
+        good = [rules for rules, error in zip(found, errors, strict=True) if error <= enough]
+        self._adopt(min(good, key=lambda rules: sum(map(size_of, rules.trees))))
+
+    def _adopt(self, rules: RuleList) -> None:
+        (self.rules,) = self.family.take([(None, rules)])

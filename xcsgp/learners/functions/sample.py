@@ -1,0 +1,48 @@
+"""Points of a domain, with a value for each."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.language import Domain
+from xcsgp.language.functions import Floats, Reals
+from xcsgp.language.points import Points
+from xcsgp.language.syntax import Expression, Input
+from xcsgp.rules.rule_list import RuleList
+from xcsgp.search.consensus.polynomials import Design, Rows
+
+
+class Sample:
+    def __init__(self, domain: Domain, points: Points, values: Floats) -> None:
+        self.domain, self.points, self.values = domain, points, values
+        self.names: list[Expression] = list(map(Input, domain.names))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def inputs(self) -> Floats:
+        return np.asarray(self.domain.values(self.points), np.float64)
+
+    @cached_property
+    def reals(self) -> Reals:
+        return Reals(self.domain.columns(self.points), len(self))
+
+    @cached_property
+    def design(self) -> Design:
+        return Design(self.inputs, self.values)
+
+    def taken(self, rows: Rows | slice) -> "Sample":
+        return Sample(self.domain, self.points[rows], self.values[rows])
+
+    def merged(self) -> "Sample":
+        """Return each point once, with the mean of its values."""
+        points, places = np.unique(self.points, axis=0, return_inverse=True)
+        return Sample(self.domain, points, np.bincount(places, self.values) / np.bincount(places))
+
+    def deciding(self, rules: RuleList) -> NDArray[np.intp]:
+        return rules.deciding_by(self.reals.holds)
+
+    def misses(self, rules: RuleList) -> Floats:
+        return np.asarray(self.values - rules.values(self.reals))
