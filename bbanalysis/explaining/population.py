@@ -163,7 +163,7 @@ class Sums(Lists):
     holders = "of the kept models"
 
     def introduction(self, task: TaskView) -> str:
-        model = "formulas" if task.info.fits_numbers else "scorecard"
+        model = "formulas" if task.info.ends_in_formulas else "scorecard"
         return (
             "The learner keeps several models as it searches, and delivers one. This page shows "
             f"how its {model} arose. A block is a term without its coefficient, or a rule's "

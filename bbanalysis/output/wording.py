@@ -19,7 +19,7 @@ from xcsgp.rundir import RunInfo
 
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
-    if info.fits_numbers:
+    if info.ends_in_formulas:
         return "All rules"
     if info.population == "lists":
         return f"Rules for {info.action_name(action)}"
@@ -40,7 +40,7 @@ def group_heading(task: TaskView, action: int, payoff: str) -> str:
 
 
 def with_action_names(info: RunInfo, table: pd.DataFrame) -> pd.DataFrame:
-    if info.population == "programs" or info.fits_numbers:
+    if info.population == "programs" or info.ends_in_formulas:
         return table.drop(columns=["action", "payoff"], errors="ignore")
     return table.assign(action=list(map(info.action_name, table["action"])))
 
@@ -63,7 +63,7 @@ def headline(runs: Sequence[Findings]) -> list[str]:
 def _of_lists(runs: Sequence[Findings]) -> list[str]:
     found = [len(run.building_blocks) for run in runs]
     if not any(found):
-        if runs[0].run.info.fits_numbers:
+        if runs[0].run.info.ends_in_formulas:
             return ["The model is a constant, and so has no building block."]
         return ["There is no rule but TRUE, and so no building block."]
     subject = "The median run has" if len(runs) > 1 else "The run has"

@@ -187,17 +187,19 @@ class RunInfo(BaseModel):
         return bool(self.table and self.table.is_numeric)
 
     @property
+    def ends_in_formulas(self) -> bool:
+        """Whether the snapshots hold lists of rules that end in formulas."""
+        return self.fits_numbers or (self.function is not None and self.population == "lists")
+
+    @property
     def computes(self) -> bool:
         """Whether each classifier predicts its `formula`, so that `prediction` is only a mean."""
-        has_formulas = self.fits_numbers or (
-            self.function is not None and self.population == "lists"
-        )
-        return has_formulas or self.settings.get("prediction", "constant") != "constant"
+        return self.ends_in_formulas or self.settings.get("prediction", "constant") != "constant"
 
     @property
     def may_hold_sums(self) -> bool:
         """Whether a rule may have a `formula` that is a sum of terms, as in a fit's own search."""
-        return self.table is not None and self.population == "lists"
+        return self.environment is None and self.population == "lists"
 
     @property
     def is_supervised(self) -> bool:

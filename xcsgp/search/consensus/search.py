@@ -19,6 +19,7 @@ SMALL_PATCHES = 12, 24
 SEEDS = 6  # patches, of which the best is grown
 WIDTH = 3.5  # standard deviations within which a polynomial fits a point
 FEWEST = 0.01  # the share of the points that a polynomial must claim alone
+SMALL = 0.08  # a mean share so small says that the function is no polynomial anywhere
 MOST_FORMULAS = 12
 
 
@@ -41,6 +42,8 @@ def consensus(design: Design, rng: np.random.Generator) -> tuple[list[Fit], floa
             _distances(design, fits).min(axis=0, initial=np.inf) > WIDTH * sigma
         )
         failures += len(open_rows) > 0.9 * before
+        if len(open_rows) > (1 - SMALL * len(fits)) * len(places) and len(fits) > 1:
+            break
     return _merged(design, fits, sigma), sigma
 
 

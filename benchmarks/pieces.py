@@ -1,0 +1,133 @@
+"""The default learner on functions, beside Operon and Cubist. docs/functions.md has the results.
+
+uv run --group benchmark --group gp python -m benchmarks.pieces [--parts exact noisy smooth]
+"""
+
+import argparse
+from collections.abc import Iterator
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import xcsgp
+from benchmarks.measuring import print_table
+from benchmarks.piecewise_targets import piecewise
+from benchmarks.terms import cubist, operon, timed_fit
+from benchmarks.trials import FIRST_SEED, NEW_POINTS
+from xcsgp.experiments.experiment import Experiment
+from xcsgp.experiments.workers.pool import Workers
+from xcsgp.settings import Settings
+
+PROBLEMS, PEER_POINTS = 50_000, 5000
+NOISES = {"exact": 0, "noisy": 0.01}  # as shares of the function's range
+PEERS = {"Operon": operon, "Cubist": cubist}
+NEAR = 1e-6  # of that range, within which a value counts as exact
+
+
+class Outcome(NamedTuple):
+    wrong: float  # the share of new points at which it is not exact
+    error: float  # the mean, as a share of the range
+    seconds: float
+
+
+def outcome(learner: str, seed: int, noise: float) -> Outcome:
+    target = piecewise(seed)
+    values = {"target": target.text, "inputs": target.inputs, "domain": target.domain}
+    problem = Experiment(Settings.of(values), seed).problem
+    domain, rng = problem.domain, np.random.default_rng(seed)
+    truth = problem.values(points := domain.sample(NEW_POINTS, rng))
+    sigma = float(noise * np.ptp(truth))
+    if learner in PEERS:
+        model, seen = PEERS[learner](), domain.sample(PEER_POINTS, rng)
+        x, new_x = (
+            pd.DataFrame(domain.values(each), columns=domain.names, dtype=float)
+            for each in (seen, points)
+        )
+        x, new_x = (x.to_numpy(), new_x.to_numpy()) if learner == "Operon" else (x, new_x)
+        seconds = timed_fit(model, x, problem.values(seen) + rng.normal(0, sigma, len(x)))
+        given = np.nan_to_num(model.predict(new_x))
+    else:
+        settings = xcsgp.load_settings(target.text, **values, noise_sigma=sigma, problems=PROBLEMS)
+        settings = Experiment(settings, seed).task.completed(settings, None)
+        Experiment.warm_up(settings)
+        experiment = Experiment(settings, seed)
+        experiment.learn_until(PROBLEMS)
+        given, seconds = experiment.learner.predict(points)[:, 0], experiment.learn_seconds
+    misses = abs(given - truth) / np.ptp(truth)
+    return Outcome(float(np.mean(misses > NEAR)), float(misses.mean()), seconds)
+
+
+def compare(workers: Workers, seeds: range, noise: float, learners: list[str]) -> None:
+    found = {k: list(workers.map(outcome, [(k, seed, noise) for seed in seeds])) for k in learners}
+    rows = (
+        [
+            learner,
+            f"{sum(not run.wrong for run in runs)}/{len(runs)}",
+            f"{median(run.error for run in runs):.2g}",
+            f"{median(run.seconds for run in runs):.2g}",
+        ]
+        for learner, runs in found.items()
+    )
+    print_table(["learner", "exact", "median error", "CPU seconds"], rows)
+    failed = (
+        [
+            f"`{piecewise(seed).text}`",
+            piecewise(seed).domain,
+            f"{run.wrong:.2%}",
+            f"{run.error:.2g}",
+        ]
+        for seed, run in zip(seeds, found["xcsgp"], strict=True)
+        if run.wrong
+    )
+    print_table(["function that fails", "domain", "points not exact", "error"], failed)
+
+
+def smooth_run(name: str, seed: int) -> tuple[float, int, float]:
+    settings = xcsgp.load_settings(name, representation="tree", mode="semantic", problems=20_000)
+    Experiment.warm_up(settings)
+    experiment = Experiment(settings, seed)
+    experiment.learn_until(settings.problems)
+    return *experiment.measure()[1:3], experiment.learn_seconds
+
+
+def smooth(workers: Workers, seeds: range) -> Iterator[list[str]]:
+    for name in ("sine", "oblique-sine", "crossed-ridge"):
+        errors, rules, seconds = zip(
+            *workers.map(smooth_run, [(name, s) for s in seeds]), strict=True
+        )
+        yield [
+            f"`{name}`",
+            f"{median(errors):.4f} ({min(errors):.4f} to {max(errors):.4f})",
+            f"{median(rules):.0f} ({min(rules)} to {max(rules)})",
+            f"{median(seconds):.2g}",
+        ]
+
+
+def main() -> None:
+    parts = [*NOISES, "smooth"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--without", nargs="+", default=[], metavar="PEER")
+    parser.add_argument("--runs", type=int, default=10, help="and five times as many functions")
+    parser.add_argument("--seed", type=int, default=FIRST_SEED)
+    parser.add_argument("--jobs", type=int)
+    options = parser.parse_args()
+    workers, learners = (
+        Workers(options.jobs),
+        ["xcsgp", *(k for k in PEERS if k not in options.without)],
+    )
+    for part in (part for part in NOISES if part in options.parts):
+        compare(
+            workers, range(options.seed, options.seed + 5 * options.runs), NOISES[part], learners
+        )
+    if "smooth" in options.parts:
+        seeds = range(options.seed, options.seed + options.runs)
+        print_table(["function", "mean error", "rules", "CPU seconds"], smooth(workers, seeds))
+
+
+if __name__ == "__main__":
+    from benchmarks import pieces  # workers must be able to import its functions
+
+    pieces.main()
