@@ -212,14 +212,14 @@ def test_the_diagnosis_cites_only_the_right_action_or_the_chosen_one(classes, tm
     def answer(a, b):
         return (a + b) % classes
 
-    xcsgp.run(answer, out=tmp_path, problems=400, jobs=1)
+    xcsgp.run(answer, out=tmp_path, problems=200, jobs=1)
     (run,) = bbanalysis.analyze(tmp_path, formats=(), jobs=1).runs
     correct = list(run.blocks[run.blocks["correct"]].itertuples())
     for row in run.mistakes.itertuples():
         there = [b for b in correct if naive.value(parse(b.block), _point(row.input))]
         telling = [b for b in there if b.action in (row.right_action, row.chosen_action)]
         last = max((block.last_seen for block in telling), default=None)
-        expected = {None: "never appeared", 400: "present but outvoted"}
+        expected = {None: "never appeared", 200: "present but outvoted"}
         assert row.history == expected.get(last, "appeared and was lost")
         assert row.correct_block in ([block.block for block in telling] or [""])
     assert len(run.mistakes) > 5

@@ -179,7 +179,10 @@ def test_inputs_may_be_called_if_then_and_float():
         ("IF x > 1", "expected THEN but found the end"),
         ("IF x THEN 2", "expected a comparison such as '> 0' at column 6"),
         ("IF x > 1 THEN", "expected a number"),
-        ("IF x > 1 THEN y < 2", "expected a number but found a condition at column 15"),
+        (
+            "IF x > 1 THEN y < 2",
+            r"found a condition \(in \[...\] it counts as 1 or 0\) at column 15",
+        ),
         ("IF x > 1 THEN y z", "expected an operator"),
     ],
 )

@@ -58,9 +58,9 @@ def test_a_function_parses_back_and_has_its_plain_meaning(text):
 def test_conditions_stay_conditions():
     for text in ("a > 1", "TRUE", "a IN (1, 2)", "a is missing", "NOT a", "[a > 1] = 1", " "):
         assert not is_arithmetic(text)
-    for text in ("sin(a) > 0", "[a > 1] = 1"):
-        with pytest.raises(InputError, match="function to approximate"):
-            parse(text)
+    with pytest.raises(InputError, match=r"no function 'sin' in a condition.* only in a formula"):
+        parse("sin(a) > 0")
+    assert to_text(parse("[a > 1] = 1")) == "[a > 1] = 1"
 
 
 def test_the_named_functions():

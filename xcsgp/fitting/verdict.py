@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from xcsgp.plain_text import amount, percent, quoted_argument
 from xcsgp.rules.models import ClassModel, Model
 from xcsgp.rules.models.numbers import LEVEL
+from xcsgp.rules.terms import Terms
 from xcsgp.rundir.fit_record import FitRecord, HeldOut, NumberHeldOut, PopulationHeldOut
 
 RANKS_WELL = 0.7  # the AUC from which it is worth a mention
@@ -104,7 +105,9 @@ def why_chosen(model: Model, figures: HeldOut | NumberHeldOut | None) -> str | N
         reason += " If only the answers matter, take the smaller."
     else:
         figure, loss, both = "r2", "test_mean_error", "R² and mean error"
-        reason = "it fits the training rows better, even after it pays for its size."
+        is_logged = any(Terms.of(each).is_exponent for each in model.rule_list.formulas)
+        fitted = "logarithms of the training labels" if is_logged else "training rows"
+        reason = f"it fits the {fitted} better, even after it pays for its size."
     if model.first_choice:
         return (
             f"The training rows alone gave model {model.first_choice}. The marked one is smaller, "
