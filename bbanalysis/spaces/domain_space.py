@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from bbanalysis.spaces.space import ALL, ESTIMATED, LOW, PROVED, Group, Space, payoff_names
 from xcsgp.language import Condition, Domain, matches
 from xcsgp.language.boundary import boundary_points
-from xcsgp.language.functions import Reals
 from xcsgp.language.points import Points, PointSet
-from xcsgp.language.syntax import Expression, Not
+from xcsgp.language.syntax import Not
 from xcsgp.rundir.answers import Answers
 
 Earning = Callable[[int, float], Condition]
@@ -36,10 +35,6 @@ class DomainSpace(PointSet, Space):
     def at(self, points: Points) -> DomainSpace:
         """Return the same problem on other points. Their answers may not be known."""
         return DomainSpace(self.domain, points)
-
-    def values(self, term: Expression) -> NDArray[np.float64]:
-        """Work out a term. It counts as 0 where it has no value."""
-        return np.nan_to_num(Reals(self.columns, self.size).values(term), posinf=0, neginf=0)
 
     def table(self, bits: int) -> pd.DataFrame:
         values = self.domain.values(self.points[self.flags(bits)])
