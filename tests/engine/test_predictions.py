@@ -31,7 +31,10 @@ CASES = {
         {"prediction": "rls", "population_size": 50, "p_hash": 0.8, "debug": True}
         | {"action_set_subsumption": False, "theta_ga": 10},
     ),
-    "bands": ("abs(X0 - X1)", {"population_size": 30, "theta_ga": 10, "debug": True}),
+    "bands": (
+        "abs(X0 - X1)",
+        {"mode": "classic", "population_size": 30, "theta_ga": 10, "debug": True},
+    ),
 }
 
 

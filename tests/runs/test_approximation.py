@@ -12,7 +12,8 @@ import xcsgp
 from tests import naive
 from tests.conftest import results
 from xcsgp.errors import InputError, RunFolderError
-from xcsgp.extraction.formula_rules import population_values, true_values
+from xcsgp.extraction.formula_figures import true_values
+from xcsgp.extraction.formula_rules import population_values
 from xcsgp.extraction.saved_scores import score_of
 from xcsgp.language import parse, parse_function, parse_rule, resolve_domain, to_text
 from xcsgp.language.functions import Reals, is_arithmetic
@@ -85,7 +86,8 @@ def test_the_named_functions():
         (["log(1 - x*y)", "--domain", "0.0..1.0"], "at x = 1 AND y = 1"),
         (["x + 9^99*9^99"], "no value within"),
         (["tan(x)"], "sqrt, sin, cos"),
-        (["x^2", "--set", "mode=semantic"], "mode=classic"),
+        (["x^2", "--set", "mode=semantic", "--set", "search_effort=0"], "mode=classic"),
+        (["x^2", "--set", "theta_ga=9"], "mode=classic gives XCSF"),
         (["x > 2", "--set", "mode=semantic", "--set", "prediction=rls"], "mode=classic"),
         (["x^2", "--set", "changes=9:x > 1"], "is a condition"),
         (["x^2", "--set", "representation=ternary"], "inputs in 0..1"),
@@ -147,11 +149,18 @@ def test_straight_pieces_come_back_exactly_and_export(workdir, xcsgp_cli):
     assert not short["exact"] and short["mean_error"] == short["rules"][0]["mean_error"] > 1
 
 
-@pytest.mark.parametrize(("target", "domain"), [("2*x + 0*sin(x)", "0..9"), ("2*x", "0.0..9.0")])
-def test_a_sample_or_a_sine_is_never_exact(workdir, target, domain):
+@pytest.mark.parametrize(
+    ("target", "domain", "is_proved"),
+    [
+        ("2*x + 0*sin(x)", "0..9", False),
+        ("2*x + [x = 4.321]", "0.0..9.0", False),
+        ("2*x", "0.0..9.0", True),
+    ],
+)
+def test_a_sample_or_a_sine_is_never_exact_without_a_proof(workdir, target, domain, is_proved):
     (result,) = run(target, "out", domain=domain, problems=500).runs
     (rules,) = xcsgp.extract_rules("out")
-    assert rules.mean_error == 0 and not (result.exact or rules.as_json()["exact"])
+    assert rules.mean_error == 0 and result.exact == rules.as_json()["exact"] == is_proved
 
 
 def test_the_figures_are_those_of_the_saved_population_and_of_the_printed_rules(workdir):
@@ -230,7 +239,7 @@ def test_a_computed_prediction_is_never_taken_for_its_mean(workdir):
 @pytest.mark.slow
 def test_trees_follow_a_slanted_ridge_with_few_rules(workdir):
     ridge = {"domain": "0.0..1.0", "problems": 30_000, "snapshot_every": 0, "jobs": 1}
-    xcsgp.run("sin(3*(X0 + X1))", out="out", **ridge)
+    xcsgp.run("sin(3*(X0 + X1))", out="out", mode="classic", **ridge)
     (rules,) = xcsgp.extract_rules("out")
     assert len(rules.rules) <= 12 and rules.mean_error < 0.02
     assert sum("X0 + X1" in rule.text for rule in rules.rules) > len(rules.rules) / 2

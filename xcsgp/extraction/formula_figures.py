@@ -1,4 +1,4 @@
-"""Measure rules that end in formulas against a run's function, and prove them where they are exact."""
+"""Measure rules that end in formulas against a run's function, and prove the exact ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace

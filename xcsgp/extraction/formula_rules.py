@@ -81,8 +81,7 @@ def has_exact_rules(run: Run) -> bool:
     """Tell whether a few rules are found that give the function's value at every point."""
     function, is_small = run.info.function, run.info.domain.has_at_most(MAX_ENUMERATED)
     could_be = is_exact(parse_function(function)) if function else is_small
-    # A population's lines are dear to extract, and on a large domain they are seldom exact.
-    return could_be and (is_small or run.info.population == "lists") and few_rules_of(run).is_exact
+    return could_be and few_rules_of(run).is_exact
 
 
 def population_values(run: Run, points: PointSet) -> Floats:

@@ -84,11 +84,8 @@ def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
     representation = str(lower_case(values.get("representation", "tree")))
     is_tree, task = representation == "tree", task_of(values.get("problem"), values.get("target"))
     is_searched = str(values.get("search_effort")).strip() not in ("0", "0.0")
-    if (
-        task == "function"
-        and ("prediction" in values or not is_searched)
-        or lower_case(values.get("prediction", "constant")) != "constant"
-    ):
+    is_xcsf = task == "function" and ("prediction" in values or not is_searched)
+    if is_xcsf or lower_case(values.get("prediction", "constant")) != "constant":
         values = {"mode": "classic", **values}
     kind = str(lower_case(values.get("mode", "semantic"))) if is_tree else representation
     if is_own(values.get("representation")):

@@ -522,6 +522,7 @@ def _unread(name: str, settings: Settings) -> str:
     if "XCS" in readers_of(name).name and settings.keeps_lists:
         cause += ". This run searches for a list of rules instead"
         cause += "; learner=xcs or learner=ucs trains a population" * (settings.task == "table")
+        cause += "; mode=classic gives XCSF" * (settings.task == "function")
     return cause
 
 

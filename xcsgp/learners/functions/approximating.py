@@ -17,19 +17,21 @@ from xcsgp.search.terms.rounding import round_within
 
 MOST_ROWS = 8000
 WORTH = 100  # the rows that a piece counts as, when its terms are chosen and rounded
-FEWEST_ROWS = 20  # on each side of a cut
+FEWEST_ROWS = 12  # on each side of a cut
 TELLING = 25.0  # the nats that a cut must gain, so that it does not follow noise
 PATCHES, LARGEST_WEIGHT, ALIGNED = 64, 12, 0.9995  # for the direction; the last is a cosine
 DOMINANT = 0.97  # the share of the squared slopes that must lie along it
-HALVED = 3
+ROUGH, HOPE = 2.0, 0.5  # times the roughness; what an even cut of such misses is thought to lead to
+HALVED = 3  # quantities
 SLANT_PRICE = 1.05
 
 
 class _PolynomialCutter(Cutter):
     """It proposes each cut as for lines, and judges it by polynomials."""
 
-    def __init__(self, design: Design, inputs: Floats, quantities: Sequence[Quantity]) -> None:
-        super().__init__(inputs, design.values, np.ones(len(inputs)), quantities)
+    def __init__(self, design: Design, sample: Sample, quantities: Sequence[Quantity]) -> None:
+        super().__init__(sample.inputs, design.values, np.ones(len(sample)), quantities)
+        self.roughness = sample.roughness
         self.design, self.fits = design, dict[Piece, tuple[Fit, Floats]]()
 
     def _missed(self, piece: Piece) -> float:
@@ -46,7 +48,7 @@ class _PolynomialCutter(Cutter):
         return piece
 
     def _halves(self, piece: Piece) -> list[Cut]:
-        """Return a round cut near the middle of the few quantities that its polynomial reads most."""
+        """Return a round cut near the middle of each quantity that its polynomial reads most."""
         read = Counter(k for term in self.fits[piece][0].terms for k in self.design.products[term])
         cuts = []
         for place in {*(k for k, _ in read.most_common(HALVED)), len(self.quantities) - 1}:
@@ -64,6 +66,11 @@ class _PolynomialCutter(Cutter):
         before, left = (float(each @ each) + self.design.floor**2 for each in (misses, after))
         gain = float(abs(misses).sum() - abs(after).sum())
         is_telling = len(rows) / 2 * math.log(before / left) > TELLING and gain > 0
+        # No one cut may help among many waves, but misses that neighbours share are no noise.
+        if abs(misses).mean() > ROUGH * self.roughness + self.design.floor:
+            return cut._replace(
+                gain=max(gain, HOPE * abs(misses).sum() * min(below.mean(), 1 - below.mean()))
+            )
         return cut._replace(gain=gain) if is_telling else None
 
     def _polynomial(self, rows: Rows) -> tuple[Fit, Floats]:
@@ -74,7 +81,7 @@ class _PolynomialCutter(Cutter):
 def approximated(
     sample: Sample, tolerance: float, most_rules: int, rng: np.random.Generator
 ) -> RuleList:
-    """Return rules whose mean error is within a tolerance, or as near as the points and rules allow."""
+    """Return rules whose mean error is within a tolerance, or as near as they can come."""
     sample = sample.taken(rng.permutation(len(sample))[:MOST_ROWS])
     names = sample.names + _direction(sample, rng)
     values = np.array(list(map(sample.reals.values, names)))
@@ -83,7 +90,7 @@ def approximated(
     quantities = [
         Quantity(each, places, price) for each, price in zip(values, prices, strict=False)
     ]
-    cutter = _PolynomialCutter(design := Design(values.T, sample.values), sample.inputs, quantities)
+    cutter = _PolynomialCutter(design := Design(values.T, sample.values), sample, quantities)
     return RuleList(
         Rule(condition_of(cuts, names, sample.domain), design.formula(cutter.fits[piece][0], names))
         for piece, cuts in cutter.pieces(most_rules, tolerance, FEWEST_ROWS).leaves()

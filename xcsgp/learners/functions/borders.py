@@ -7,7 +7,7 @@ import numpy as np
 from xcsgp.language import Condition, to_text
 from xcsgp.language.domain import from_count
 from xcsgp.language.schema import Schema
-from xcsgp.language.sums import added
+from xcsgp.language.sums import added, size_of
 from xcsgp.language.syntax import Comparison, Truth, number
 from xcsgp.language.tidy import tidy
 from xcsgp.learners.agents.fitting import fit_policy
@@ -27,7 +27,8 @@ FITTED_ROWS, ADDED_ROWS, ROUNDS = (
 MOST_TERMS, NODE_COST = 8, 0.1
 HOPELESS = 0.05  # the share of wrong rows at which one comparison is given up
 LIST_ROWS = 4000
-RULE_COST = 0.5
+NUMBER_COST = 0.25  # gross misses
+PLAIN = 4  # the numbers up to which a border is taken for no mere fit to the points
 
 
 class _Border(NamedTuple):
@@ -45,13 +46,10 @@ def bordered(
     on from there, since a piece may need several.
     """
     peeled = _peeled(sample, losses, rng)
-    if (
-        not is_thorough
-        or len(losses) == 1
-        or regret(sample, peeled, losses) < RULE_COST * len(peeled) + 1
-    ):
+    plain = [to_text(rule.condition) for rule in peeled[:-1] if size_of(rule.condition) <= PLAIN]
+    if not is_thorough or (len(plain) == len(peeled) - 1 and _regret(sample, peeled, losses) < 1):
         return peeled
-    blocks = [*settings.blocks, *(to_text(rule.condition) for rule in peeled[:-1])]
+    blocks = [*settings.blocks, *plain]
     rows, given = (
         rng.permutation(len(sample))[:LIST_ROWS],
         settings.model_copy(update={"blocks": blocks}),
@@ -59,13 +57,20 @@ def bordered(
     (_, searched), *_ = fit_policy(
         Schema.of(sample.domain), sample.inputs[rows], losses.T[rows] / 2, given, rng
     )
-    return min(peeled, searched, key=lambda rules: regret(sample, rules, losses))
+
+    def cost(rules: RuleList) -> float:
+        return _regret(sample, rules, losses) + NUMBER_COST * sum(
+            size_of(r.condition) for r in rules
+        )
+
+    return min(peeled, searched, key=cost)
 
 
-def regret(sample: Sample, rules: RuleList, losses: Floats) -> float:
+def _regret(sample: Sample, rules: RuleList, losses: Floats) -> float:
+    """Return what the rows that clearly take a side lose, beside their best formula."""
     heads = np.array([rule.head for rule in rules])[sample.deciding(rules)]
     more = losses[heads, np.arange(len(sample))] - losses.min(axis=0)
-    return float(more[more > TELLING].sum() + RULE_COST * len(rules))
+    return float(more[more > TELLING].sum())
 
 
 def _peeled(sample: Sample, losses: Floats, rng: np.random.Generator) -> RuleList:

@@ -12,7 +12,7 @@ from xcsgp.language.points import Points
 from xcsgp.language.sums import size_of
 from xcsgp.language.syntax import Number, Truth
 from xcsgp.learners.functions.approximating import approximated
-from xcsgp.learners.functions.fitting import own_pieces
+from xcsgp.learners.functions.pieces import own_pieces
 from xcsgp.learners.functions.sample import Sample
 from xcsgp.learners.lists import Evidence, ListLearner
 from xcsgp.learners.semantic.records import Record
@@ -26,6 +26,10 @@ MOST_ROWS, SHOWN_ROWS = 2**16, 4096
 MOST_RULES = 64
 TOLERANCE = 0.35  # of epsilon_0: the mean error at which an approximation is near enough
 GROSS = 4.0  # times the median error: a miss that counts towards a change
+_TOO_FEW = (
+    "{} rules, which is the limit, do not bring the error below epsilon_0. "
+    "XCSF can use more: give mode=classic."
+)
 
 
 class _Sentinel(NamedTuple):
@@ -94,8 +98,7 @@ class FunctionLearner(ListLearner):
         if (rows := self._rows_since_change(new)) is not None:
             self.memory, self.sentinels = self.memory.taken(slice(-rows, None)), []
             self.changes.append(self.step - rows)
-            self.is_exact, self.next_fit = False, self.step
-        if self.is_exact and not self._fits(self.rules, new):
+        if rows is not None or (self.is_exact and not self._fits(self.rules, new)):
             self.is_exact, self.next_fit = False, self.step
         age = self.step - (self.changes[-1] if self.changes else 0)
         if self.step >= self.next_fit:
@@ -129,14 +132,16 @@ class FunctionLearner(ListLearner):
         tolerance = TOLERANCE * self.settings.epsilon_0
         found = [own] if (own := own_pieces(sample, self.settings, rng)) else []
         self.is_exact = bool(own) and self._fits(found[0], self.memory)
+        most_rules = min(MOST_RULES, self.settings.population_size)
         if not self.is_exact:
-            found.append(
-                approximated(sample, tolerance, min(MOST_RULES, self.settings.population_size), rng)
-            )
-        errors = [float(abs(sample.misses(rules)).mean()) for rules in found]
-        enough = 1.02 * max(min(errors), tolerance)
-        good = [rules for rules, error in zip(found, errors, strict=True) if error <= enough]
+            found.append(approximated(self.memory, tolerance, most_rules, rng))
+        errors = {rules: float(abs(self.memory.misses(rules)).mean()) for rules in found}
+        enough = 1.02 * max(min(errors.values()), tolerance)
+        good = [rules for rules, error in errors.items() if error <= enough]
         self._adopt(min(good, key=lambda rules: sum(map(size_of, rules.trees))))
+        self.is_exact = self._fits(self.rules, self.memory)
+        is_short = len(self.rules) >= most_rules and errors[self.rules] > self.settings.epsilon_0
+        self.warning = _TOO_FEW.format(most_rules) if is_short else None
 
     def _adopt(self, rules: RuleList) -> None:
         (self.rules,) = self.family.take([(None, rules)])

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from xcsgp.language import Domain
 from xcsgp.language.functions import Floats, Reals
@@ -11,6 +12,9 @@ from xcsgp.language.points import Points
 from xcsgp.language.syntax import Expression, Input
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.search.consensus.polynomials import Design, Rows
+
+PROBES = 500
+MEDIAN_DIFFERENCE = 0.954  # between two normal values, in standard deviations
 
 
 class Sample:
@@ -32,6 +36,15 @@ class Sample:
     @cached_property
     def design(self) -> Design:
         return Design(self.inputs, self.values)
+
+    @cached_property
+    def roughness(self) -> float:
+        """How far neighbours' values differ, as a standard deviation. The noise is no larger."""
+        places = self.inputs / self.inputs.std(axis=0).clip(1e-300)
+        rows = np.arange(min(len(self), PROBES))
+        nearest = KDTree(places).query(places[rows], 2)[1].clip(max=len(self) - 1)
+        others = np.where(nearest[:, 0] == rows, nearest[:, 1], nearest[:, 0])
+        return float(np.median(abs(self.values[rows] - self.values[others]))) / MEDIAN_DIFFERENCE
 
     def taken(self, rows: Rows | slice) -> "Sample":
         return Sample(self.domain, self.points[rows], self.values[rows])

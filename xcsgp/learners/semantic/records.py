@@ -1,4 +1,4 @@
-"""The record of some rules that no longer learn. They miss at a steady rate until the target moves."""
+"""The record of rules that no longer learn. They miss at a steady rate until the target moves."""
 
 from typing import NamedTuple
 

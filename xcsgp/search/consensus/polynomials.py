@@ -19,7 +19,7 @@ from xcsgp.search.terms.rounding import rounded
 Product = tuple[int, ...]
 Rows = NDArray[np.intp]
 
-MOST_FACTORS, MOST_PRODUCTS = 3, 170
+MOST_PRODUCTS = {2: 500, 3: 170}  # up to which products of so many factors are offered
 EXACT = 1e-9  # of the values' spread: a miss that only floats make
 COLLINEAR = 1e-11  # the share of a term's variance that must be its own
 SLACK = 3.5  # the standard errors by which a coefficient may move to be round
@@ -39,9 +39,7 @@ class Design:
 
     def __init__(self, inputs: Floats, values: Floats) -> None:
         count = inputs.shape[1]
-        degrees = [
-            k for k in range(2, MOST_FACTORS + 1) if math.comb(count + k, k) <= MOST_PRODUCTS
-        ]
+        degrees = [k for k, most in MOST_PRODUCTS.items() if math.comb(count + k, k) <= most]
         self.products: list[Product] = [
             each for k in [1, *degrees] for each in combinations_with_replacement(range(count), k)
         ]

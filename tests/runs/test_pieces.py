@@ -1,0 +1,124 @@
+"""The default learner on a function: rules that end in formulas."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+import sympy
+
+import bbanalysis
+import xcsgp
+from xcsgp.extraction.formula_figures import difference
+from xcsgp.language import (
+    parse,
+    parse_formula,
+    parse_function,
+    parse_ranges,
+    resolve_domain,
+    to_text,
+)
+from xcsgp.rules import Rule, RuleList
+from xcsgp.search.consensus.polynomials import Design
+
+TWO = "[X0 > X1]*X0*X1 + [X0 <= X1]*(3 - X2)"
+THREE = (
+    "[2*X0 - 3*X1 > 10]*(X0^2 - 4*X2) + [2*X0 - 3*X1 <= 10 AND X1*X2 > 300]*(2*X1*X2*X0 + 7) "
+    "+ [2*X0 - 3*X1 <= 10 AND X1*X2 <= 300]*(5 - X1)"
+)
+DEFAULT = {"representation": "tree", "mode": "semantic"}
+
+
+def learned(target, out, problems=5000, **changes):
+    (run,) = xcsgp.run(target, out=out, problems=problems, **changes).runs
+    return run, xcsgp.extract_rules(out)[0]
+
+
+def formulas_of(rule_set):
+    return {sympy.sympify(to_text(each).replace("^", "**")) for each in rule_set.rule_list.formulas}
+
+
+@pytest.mark.parametrize("domain", ["0..9", "0..999"])
+def test_two_pieces_are_two_rules_and_are_proved(domain, tmp_path):
+    run, rules = learned(TWO, tmp_path, domain=domain)
+    assert run.exact and run.mean_error == 0 and rules.is_exact
+    assert formulas_of(rules) == set(sympy.sympify(["X0*X1", "3 - X2"])) and len(rules.rules) == 2
+    assert ("by proof" in str(rules)) == (domain == "0..999")
+
+
+def test_slanted_and_curved_borders_come_back_exactly(tmp_path):
+    run, rules = learned(THREE, tmp_path, 20_000, domain="0..49")
+    assert run.exact and len(rules.rules) == 3
+
+
+def test_a_box_is_bounded_by_thresholds(tmp_path):
+    run, rules = learned("[X0 > 3 AND X1 > 5]*X0*X1 + 7", tmp_path, domain="0..20")
+    assert run.exact and not any("*" in rule.text for rule in rules.rules)
+
+
+def test_noise_does_not_enter_the_formulas(tmp_path):
+    run, rules = learned(TWO, tmp_path, 20_000, noise_sigma=1)
+    assert run.exact and len(rules.rules) == 2
+    assert len(learned("X0 - X0 + 5", tmp_path / "flat", noise_sigma=3)[1].rules) == 1
+
+
+def test_a_smooth_function_is_cut_along_its_own_direction(tmp_path):
+    run, rules = learned("oblique-sine", tmp_path, 4000, **DEFAULT)
+    assert run.mean_error < 0.0078 and not run.exact and len(rules.rules) <= 12
+    assert all(rule.text.startswith("X0 + X1 <") for rule in rules.rules[:-1])
+
+
+def test_the_limit_on_rules_is_told(tmp_path):
+    with pytest.warns(UserWarning, match="8 rules, which is the limit"):
+        learned("sin(X0)", tmp_path, 4000, domain="0.0..200.0", population_size=8)
+
+
+def test_a_new_function_replaces_the_old_one(tmp_path):
+    run, rules = learned(TWO, tmp_path, 12_000, changes={10_000: "2*X1 + X0^2"})
+    assert run.exact and formulas_of(rules) == {sympy.sympify("2*X1 + X0**2")}
+
+
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path):
+    _, whole = learned(TWO, tmp_path / "whole", 3000, noise_sigma=9)
+    learned(TWO, tmp_path / "broken", 1100, noise_sigma=9)
+    xcsgp.resume(tmp_path / "broken", problems=3000)
+    assert xcsgp.extract_rules(tmp_path / "broken")[0].rule_list == whole.rule_list
+
+
+def test_the_building_blocks_are_the_terms_and_the_border(tmp_path):
+    learned(TWO, tmp_path)
+    (run,) = bbanalysis.analyze(tmp_path, jobs=1).runs
+    terms = {block for block in run.building_blocks["block"] if not {"<", ">"} & set(block)}
+    assert terms == {"X0*X1", "X2"} and len(run.building_blocks) == 3
+    assert "X0*X1" in (tmp_path / "analysis/report.html").read_text()
+
+
+def test_a_proof_finds_the_one_point_that_a_sample_would_miss():
+    domain = resolve_domain(["x", "y"], parse_ranges(["0..1000000"]))
+    rules = RuleList(
+        [Rule(parse("x > y"), parse_formula("x")), Rule(parse("TRUE"), parse_formula("y"))]
+    )
+    assert difference(rules, parse_function("max(x, y)"), domain).impossible
+    found = difference(rules, parse_function("max(x, y) + [x = 77 AND y = 5]"), domain)
+    assert found.point.describe(0) == "x = 77 AND y = 5"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_chosen_terms_are_the_best_of_all_small_sets(seed):
+    rng = np.random.default_rng(seed)
+    inputs = rng.uniform(1, 5, (300, 2))
+    products = Design(inputs, np.zeros(300)).columns(range(9))[:-1]
+    true = rng.choice(9, 2, replace=False)
+    design = Design(inputs, products[true].sum(axis=0) + rng.normal(0, 0.1, 300))
+
+    def cost(terms):
+        columns = design.columns(terms).T
+        misses = design.values - columns @ np.linalg.lstsq(columns, design.values)[0]
+        return 150 * np.log(misses @ misses) + design.prices[list(terms)].sum()
+
+    best = min((each for size in range(4) for each in combinations(range(9), size)), key=cost)
+    assert design.fitted(np.arange(300)).terms == best
+
+
+@pytest.mark.parametrize("setting", ["theta_ga=5", "alpha=0.5"])
+def test_a_setting_of_xcs_is_refused(xcsgp_cli, setting):
+    assert "does not apply" in xcsgp_cli("run", TWO, "--set", setting, status=2)

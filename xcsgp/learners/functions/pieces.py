@@ -1,0 +1,49 @@
+"""Find a function's own pieces: a few polynomials, and where each of them holds."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xcsgp.language.syntax import Expression
+from xcsgp.learners.functions.borders import bordered
+from xcsgp.learners.functions.sample import Sample
+from xcsgp.rules.rule_list import Rule, RuleList
+from xcsgp.search.consensus.polynomials import Design, Fit
+from xcsgp.search.consensus.search import WIDTH, consensus
+from xcsgp.settings import Settings
+
+SEARCHED_ROWS = 4000
+EXPLAINED = 0.9  # the share of the points that the polynomials must fit, to be the function's own
+MOST_PIECES = 8
+ROUNDS = 3  # of fitting borders and formulas in turn, under noise
+FEWEST_ROWS = 20  # that a formula is fitted to again
+
+
+def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> RuleList | None:
+    """Return rules that end in the polynomials which the values follow, if there are a few such."""
+    searched = sample.taken(rng.permutation(len(sample))[:SEARCHED_ROWS]).design
+    fits, sigma = consensus(searched, rng)
+    if not 0 < len(fits) <= MOST_PIECES:
+        return None
+    design, is_exact = sample.design, sigma <= 2 * searched.floor
+    for turns_left in reversed(range(1 if is_exact else ROUNDS)):
+        distances = abs(np.array(list(map(design.misses, fits)))) / sigma
+        if (distances.min(axis=0) <= WIDTH).mean() < EXPLAINED:
+            return None
+        gross = distances > WIDTH
+        losses = np.where(is_exact, gross, np.minimum(distances / (WIDTH + 1), 1) ** 2)
+        rules = bordered(sample, losses, settings, rng, is_thorough=not turns_left)
+        if not is_exact:
+            heads = np.array([rule.head for rule in rules])[sample.deciding(rules)]
+            fits = [_refitted(design, fit, heads == k, sigma) for k, fit in enumerate(fits)]
+    formulas: dict[object, Expression] = {
+        k: design.formula(x, sample.names) for k, x in enumerate(fits)
+    }
+    return RuleList(Rule(condition, formulas[head]) for condition, head in rules)
+
+
+def _refitted(design: Design, fit: Fit, is_inside: NDArray[np.bool_], sigma: float) -> Fit:
+    """Fit a piece's rows, but not those so far off that they must belong to another."""
+    for width in (2 * WIDTH, WIDTH + 1):
+        rows = np.flatnonzero(is_inside & (abs(design.misses(fit)) < width * sigma))
+        fit = design.fitted(rows) if len(rows) >= FEWEST_ROWS else fit
+    return fit
