@@ -109,8 +109,8 @@ def test_what_is_only_hard_is_not_called_noise(source, problems, changes):
 def test_the_command_reports_the_noise(xcsgp_cli, workdir):
     printed = xcsgp_cli("run", "X0 > X1", "--set=noise_swap=0.1", "--problems=20000", "--out=r")
     assert "The learner puts about 10% of the rewards down to noise." in printed
-    saved = json.loads((workdir / "r/seed-000/score.json").read_text())
-    assert saved["findings"]["noise"] == pytest.approx(0.1, abs=0.005)
+    saved = json.loads((workdir / "r/seed-000/findings.json").read_text())
+    assert saved["noise"] == pytest.approx(0.1, abs=0.005)
     assert "noise" not in xcsgp_cli("run", "X0 > X1", "--problems=2000", "--out=clean")
 
 

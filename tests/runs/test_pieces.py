@@ -57,13 +57,14 @@ def test_a_box_is_bounded_by_thresholds(tmp_path):
 
 def test_noise_does_not_enter_the_formulas(tmp_path):
     run, rules = learned(TWO, tmp_path, 20_000, noise_sigma=1)
-    assert run.exact and len(rules.rules) == 2
+    assert run.exact and len(rules.rules) == 2 and run.noise_sigma == pytest.approx(1, rel=0.05)
     assert len(learned("X0 - X0 + 5", tmp_path / "flat", noise_sigma=3)[1].rules) == 1
 
 
 def test_a_smooth_function_is_cut_along_its_own_direction(tmp_path):
     run, rules = learned("oblique-sine", tmp_path, 4000, **DEFAULT)
     assert run.mean_error < 0.0078 and not run.exact and len(rules.rules) <= 12
+    assert run.noise_sigma == 0 and run.changes_found == ()
     assert all(rule.text.startswith("X0 + X1 <") for rule in rules.rules[:-1])
 
 
@@ -75,6 +76,7 @@ def test_the_limit_on_rules_is_told(tmp_path):
 def test_a_new_function_replaces_the_old_one(tmp_path):
     run, rules = learned(TWO, tmp_path, 12_000, changes={10_000: "2*X1 + X0^2"})
     assert run.exact and formulas_of(rules) == {sympy.sympify("2*X1 + X0**2")}
+    assert run.changes_found == pytest.approx((10_000,), abs=20)
 
 
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path):

@@ -27,8 +27,8 @@ from xcsgp.engine.step import Decision
 from xcsgp.episodes import END
 from xcsgp.errors import DomainError, InputError, SettingsError
 from xcsgp.jit.variants import variant_of
+from xcsgp.rundir.findings import Findings
 from xcsgp.rundir.lineage import Births
-from xcsgp.rundir.score import Findings
 from xcsgp.settings import Settings
 from xcsgp.settings.model import MAX_REWARD
 

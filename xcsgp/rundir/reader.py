@@ -22,6 +22,7 @@ from xcsgp import __version__
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
 from xcsgp.rundir.answers import Answers
+from xcsgp.rundir.findings import Findings
 from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.score import Score
@@ -90,6 +91,12 @@ class Run:
         path = self.path / schema.SCORE_FILE
         score = read_versioned(path, Score) if path.exists() and path.stat().st_size else None
         return score if score and score.step == self.steps()[-1] else None
+
+    def findings(self) -> Findings | None:
+        """Read what the learner had inferred when the run ended, if it infers anything."""
+        path = self.path / schema.FINDINGS_FILE
+        found = read_versioned(path, Findings) if path.exists() and path.stat().st_size else None
+        return found if found and found.step == self.steps()[-1] else None
 
     def births(self) -> Births | None:
         """Read the run's lineage, if it was recorded."""

@@ -25,6 +25,7 @@ PLAN_FILE = "plan.json"
 LINEAGE_FILE = "lineage.npz"
 LATER_LINEAGE = "lineage-{}.npz"  # the further births of programs, a generation at a time
 SCORE_FILE = "score.json"
+FINDINGS_FILE = "findings.json"
 FIT_FILE = "fit.json"
 ANSWERS_FILE = "answers.npz"
 VALUES_FILE = "values.npz"

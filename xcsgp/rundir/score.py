@@ -8,21 +8,6 @@ from xcsgp.plain_text import percent
 from xcsgp.rundir.schema import FORMAT_VERSION
 
 
-class Findings(BaseModel):
-    """What the default learner inferred about its rewards. It is told none of this."""
-
-    model_config = ConfigDict(frozen=True)
-
-    noise: float
-    """The share of the remembered rewards that contradict the rule which matches them."""
-    noise_range: tuple[float, float] | None
-    """That share among the quieter rules and among the noisier, if they differ beyond chance."""
-    noise_sigma: float
-    """The standard deviation of rewards about their rule's mean, if the levels are not exact."""
-    changes_found: tuple[int, ...]
-    """The steps, roughly, before which it forgot the rewards, since its rules stopped fitting."""
-
-
 class Score(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -35,7 +20,6 @@ class Score(BaseModel):
     basis: Literal["enumeration", "proof", "sample", "rows"]
     counterexample: str | None = None
     """A point on which the answer is wrong, or tied."""
-    findings: Findings | None = None
 
     @property
     def exact(self) -> bool:

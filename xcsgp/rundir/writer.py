@@ -16,6 +16,7 @@ from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.atomic import make_folder, put_in_place, write_atomically
+from xcsgp.rundir.findings import Findings
 from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.reader import unpack
 from xcsgp.rundir.score import Score
@@ -129,6 +130,11 @@ class RunWriter:
 
     def write_score(self, score: Score) -> None:
         write_atomically(self.path / schema.SCORE_FILE, score.model_dump_json(indent=2) + "\n")
+
+    def write_findings(self, findings: Findings | None) -> None:
+        if findings:
+            text = findings.model_dump_json(indent=2) + "\n"
+            write_atomically(self.path / schema.FINDINGS_FILE, text)
 
     def write_metrics(self, rows: Iterable[Sequence[Any]]) -> None:
         columns = list(zip(*rows, strict=True))

@@ -108,6 +108,7 @@ class FunctionTask(SingleStepTask):
     def conclude(self, writer: RunWriter) -> None:
         if writer.info.stages:  # it may have stopped before the changes that were planned
             writer.amend(self._targets(self.learner.step))
+        writer.write_findings(self.learner.findings)
 
     def result(self, run: Run, learn_seconds: float) -> FunctionResult:
         self._examine(step := int(run.metric_arrays()["step"][-1]))

@@ -64,7 +64,7 @@ class RunResult:
     noise_range: tuple[float, float] | None = None
     """That share among its quieter rules and among its noisier, if they clearly differ."""
     noise_sigma: float | None = None
-    """The standard deviation that it found around its levels of reward, or 0 if they are exact."""
+    """The standard deviation that it found around its predictions, or 0 if they are exact."""
     changes_found: tuple[int, ...] = ()
     """The steps, roughly, after which it found that the rewards had changed."""
 
@@ -123,7 +123,7 @@ def result_of(
         exact=score.exact,
         changed_at=run.info.last_change or None,
         **score.model_dump(include={"accuracy", "balanced_accuracy", "basis", "counterexample"}),
-        **dict(score.findings or {}),
+        **_findings(run),
     )
 
 
@@ -138,8 +138,13 @@ def function_result_of(run: Run, points: int, learn_seconds: float, **more: Any)
         macroclassifiers=last["macroclassifiers"],
         learn_seconds=learn_seconds,
         test_inputs=points,
+        **_findings(run),
         **more,
     )
+
+
+def _findings(run: Run) -> dict[str, Any]:
+    return found.model_dump(exclude={"format_version", "step"}) if (found := run.findings()) else {}
 
 
 def first_solved(run: Run) -> int | None:

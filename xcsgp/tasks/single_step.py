@@ -213,7 +213,8 @@ class SingleStepTask(Task):
         run = Run(writer.path, writer.info)
         if self._stage and not run.has_answers and (answers := answer_key(problem)):
             answers.save(run.answers_path)
-        writer.write_score(self.score().model_copy(update={"findings": self.learner.findings}))
+        writer.write_findings(self.learner.findings)
+        writer.write_score(self.score())
         self._doubt = self._two_answers(problem, run)
         if self._doubt:
             run.answers_path.unlink(missing_ok=True)  # nothing may be judged by them

@@ -56,9 +56,7 @@ def _findings(runs: Sequence[RunResult]) -> list[str]:
     )
     found(
         (run.noise_sigma for run in runs),
-        lambda x: (
-            f"finds that rewards vary about their rule's mean, with a standard deviation of {x:.3g}"
-        ),
+        lambda x: f"finds noise around its predictions, with a standard deviation of {x:.3g}",
     )
     found(
         (run.changes_found[-1:] for run in runs),
@@ -166,7 +164,7 @@ class FunctionSummary(Summary[FunctionResult]):
             lines.append(f"The rules of {exact} of {len(runs)} runs are exact on every point.")
         if any(run.changed_at for run in runs):
             lines.append("The function changed. Each run is judged by its last one.")
-        return lines
+        return lines + _findings(runs)
 
     def means(self, runs: Sequence[FunctionResult]) -> Cells:
         error = fmean(run.mean_error for run in runs)

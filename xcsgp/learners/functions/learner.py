@@ -13,10 +13,11 @@ from xcsgp.language.sums import size_of
 from xcsgp.language.syntax import Number, Truth
 from xcsgp.learners.functions.approximating import approximated
 from xcsgp.learners.functions.pieces import own_pieces
-from xcsgp.learners.functions.sample import Sample
+from xcsgp.learners.functions.sample import MEDIAN_DISTANCE, Sample
 from xcsgp.learners.lists import Evidence, ListLearner
 from xcsgp.learners.semantic.records import Record
 from xcsgp.rules.rule_list import Rule, RuleList
+from xcsgp.rundir.findings import Findings
 from xcsgp.search.consensus.polynomials import EXACT
 from xcsgp.settings import Settings
 
@@ -25,6 +26,7 @@ LONGEST_WAIT = 1000  # steps between two looks at new values
 MOST_ROWS, SHOWN_ROWS = 2**16, 4096
 MOST_RULES = 64
 TOLERANCE = 0.35  # of epsilon_0: the mean error at which an approximation is near enough
+UNSHARED = 0.85  # of the misses' spread, by which those of neighbours differ if they are noise
 GROSS = 4.0  # times the median error: a miss that counts towards a change
 _TOO_FEW = (
     "{} rules, which is the limit, do not bring the error below epsilon_0. "
@@ -71,6 +73,17 @@ class FunctionLearner(ListLearner):
                 self.domain, self.domain.sample(1, np.random.default_rng(0)), np.zeros(1)
             )
         return Evidence(shown.reals.holds, shown.values[:, None], shown.reals.values)
+
+    @property
+    def findings(self) -> Findings:
+        """Misses count as noise if neighbouring points do not share them."""
+        memory, sigma = self.memory, 0.0
+        if len(memory) and not self.is_exact:
+            misses = memory.misses(self.rules)
+            spread = float(np.median(abs(misses))) / MEDIAN_DISTANCE
+            is_noise = Sample(self.domain, memory.points, misses).roughness > UNSHARED * spread
+            sigma = spread * (is_noise and spread > self._floor)
+        return Findings(step=self.step, noise_sigma=sigma, changes_found=tuple(self.changes))
 
     def observe(self, points: Points) -> None:
         self.table = points

@@ -14,7 +14,7 @@ from xcsgp.rules.rule_list import RuleList
 from xcsgp.search.consensus.polynomials import Design, Rows
 
 PROBES = 500
-MEDIAN_DIFFERENCE = 0.954  # between two normal values, in standard deviations
+MEDIAN_DISTANCE = 0.6745  # of a normal value from its mean, in standard deviations
 
 
 class Sample:
@@ -44,7 +44,8 @@ class Sample:
         rows = np.arange(min(len(self), PROBES))
         nearest = KDTree(places).query(places[rows], 2)[1].clip(max=len(self) - 1)
         others = np.where(nearest[:, 0] == rows, nearest[:, 1], nearest[:, 0])
-        return float(np.median(abs(self.values[rows] - self.values[others]))) / MEDIAN_DIFFERENCE
+        differences = abs(self.values[rows] - self.values[others])
+        return float(np.median(differences) / (np.sqrt(2) * MEDIAN_DISTANCE))
 
     def taken(self, rows: Rows | slice) -> "Sample":
         return Sample(self.domain, self.points[rows], self.values[rows])

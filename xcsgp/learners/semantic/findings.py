@@ -7,14 +7,15 @@ import numpy as np
 from xcsgp.learners.semantic.evidence import contrast
 from xcsgp.learners.semantic.niche import CHANCE
 from xcsgp.learners.semantic.solution import Solution
-from xcsgp.rundir.score import Findings
+from xcsgp.rundir.findings import Findings
 
 
-def findings_of(solutions: list[Solution]) -> Findings:
+def findings_of(solutions: list[Solution], step: int) -> Findings:
     niches = [niche for solution in solutions for niche in solution.niches]
     hits, misses = np.sum([(0, 0), *(niche.counts(niche.covered) for niche in niches)], axis=0)
     counts = np.array([niche.counts(r.rows) for niche in niches for r in niche.rules if r.rows])
     return Findings(
+        step=step,
         noise=misses / max(hits + misses, 1),
         noise_range=_noise_range(counts) if misses else None,
         noise_sigma=_sigma(solutions),

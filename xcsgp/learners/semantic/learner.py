@@ -30,7 +30,7 @@ from xcsgp.learners.semantic.tally import Tally
 from xcsgp.learners.semantic.tree_search.polynomials import PolynomialFitter
 from xcsgp.learners.semantic.tree_search.searcher import Searcher
 from xcsgp.learners.semantic.trees import SemanticRepresentation, SemanticTrees, wants_pause
-from xcsgp.rundir.score import Findings
+from xcsgp.rundir.findings import Findings
 from xcsgp.settings import Settings
 
 WORK_PER_PROBLEM = 1000  # at a search_effort of 1
@@ -93,7 +93,7 @@ class SemanticLearner(Learner[SemanticTrees]):
 
     @property
     def findings(self) -> Findings | None:
-        return findings_of(self.solutions) if self.settings.search_effort else None
+        return findings_of(self.solutions, self.step) if self.settings.search_effort else None
 
     def state(self) -> State:
         nodes = self.conditions.trees.nodes

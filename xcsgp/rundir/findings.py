@@ -1,0 +1,22 @@
+"""What a learner has inferred about its teacher. See docs/formats.md."""
+
+from pydantic import BaseModel, ConfigDict
+
+from xcsgp.rundir.schema import FORMAT_VERSION
+
+
+class Findings(BaseModel):
+    """What the default learner inferred about its rewards. It is told none of this."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    step: int
+    noise: float | None = None
+    """The share of the remembered rewards that contradict the rule which matches them."""
+    noise_range: tuple[float, float] | None = None
+    """That share among the quieter rules and among the noisier, if they differ beyond chance."""
+    noise_sigma: float
+    """The standard deviation of rewards about their rule's prediction, or 0 if they are exact."""
+    changes_found: tuple[int, ...]
+    """The steps, roughly, before which it forgot the rewards, since its rules stopped fitting."""
