@@ -26,6 +26,7 @@ FITTED_ROWS, ADDED_ROWS, ROUNDS = (
 )  # a border is fitted again, with rows that it got wrong
 MOST_TERMS, NODE_COST = 8, 0.1
 HOPELESS = 0.05  # the share of wrong rows at which one comparison is given up
+PATIENCE = 1  # rounds, after which each must leave fewer rows wrong
 LIST_ROWS = 4000
 NUMBER_COST = 0.25  # gross misses
 PLAIN = 4  # the numbers up to which a border is taken for no mere fit to the points
@@ -38,16 +39,17 @@ class _Border(NamedTuple):
 
 
 def bordered(
-    sample: Sample, losses: Floats, settings: Settings, rng: np.random.Generator, is_thorough: bool
+    sample: Sample, losses: Floats, settings: Settings, rng: np.random.Generator, allowance: float
 ) -> RuleList:
     """Return rules that end in places among the formulas. `losses[formula, row]` are 0 to 1.
 
-    One fitted comparison for each formula is tried first. If `is_thorough`, the list search goes
-    on from there, since a piece may need several.
+    One fitted comparison for each formula is tried first. If those lose more than an `allowance`,
+    the list search goes on from there, since a piece may need several.
     """
     peeled = _peeled(sample, losses, rng)
     plain = [to_text(rule.condition) for rule in peeled[:-1] if size_of(rule.condition) <= PLAIN]
-    if not is_thorough or (len(plain) == len(peeled) - 1 and _regret(sample, peeled, losses) < 1):
+    is_doubted = not allowance and len(plain) < len(peeled) - 1
+    if _regret(sample, peeled, losses) <= allowance and not is_doubted:
         return peeled
     blocks = [*settings.blocks, *plain]
     rows, given = (
@@ -100,6 +102,7 @@ def _borders(
     factors = [k for k, each in enumerate(sample.domain.inputs) if not each.is_bit]
     is_wanted, fitted, found = gains > 0, rng.permutation(rows)[:FITTED_ROWS], []
     terms: list[Product] = []
+    most_wrong = HOPELESS * len(rows)
     for _ in range(ROUNDS * (0 < is_wanted[fitted].sum() < len(fitted))):
         fitter = PolynomialFitter(sample.points[fitted], places, is_wanted[fitted], factors)
         if (total := fitter.fit(terms, MOST_TERMS, NODE_COST)) is None:
@@ -107,8 +110,9 @@ def _borders(
         condition, terms = _comparison(total, sample), total.terms
         wrong = rows[sample.reals.holds(condition)[rows] != is_wanted[rows]]
         found.append(_Border(abs(gains[wrong]).sum() + NODE_COST * total.size, head, condition))
-        if not 0 < len(wrong) < HOPELESS * len(rows):
+        if not 0 < len(wrong) < most_wrong:
             break
+        most_wrong = len(wrong) if len(found) > PATIENCE else most_wrong
         fitted = np.union1d(fitted, rng.permutation(wrong)[:ADDED_ROWS])
     return found
 

@@ -76,13 +76,7 @@ class FunctionLearner(ListLearner):
 
     @property
     def findings(self) -> Findings:
-        """Misses count as noise if neighbouring points do not share them."""
-        memory, sigma = self.memory, 0.0
-        if len(memory) and not self.is_exact:
-            misses = memory.misses(self.rules)
-            spread = float(np.median(abs(misses))) / MEDIAN_DISTANCE
-            is_noise = Sample(self.domain, memory.points, misses).roughness > UNSHARED * spread
-            sigma = spread * (is_noise and spread > self._floor)
+        sigma = self._noise_around(self.rules) if len(self.memory) else 0.0
         return Findings(step=self.step, noise_sigma=sigma, changes_found=tuple(self.changes))
 
     def observe(self, points: Points) -> None:
@@ -139,14 +133,28 @@ class FunctionLearner(ListLearner):
     def _fits(self, rules: RuleList, sample: Sample) -> bool:
         return bool(abs(sample.misses(rules)).max() <= self._floor)
 
+    def _noise_around(self, rules: RuleList) -> float:
+        """Return the spread of some rules' misses, or 0 if neighbouring points share them."""
+        misses = self.memory.misses(rules)
+        if (spread := float(np.median(abs(misses))) / MEDIAN_DISTANCE) <= self._floor:
+            return 0.0
+        return spread * (
+            Sample(self.domain, self.memory.points, misses).roughness > UNSHARED * spread
+        )
+
+    def _leave_only_noise(self, rules: RuleList) -> bool:
+        misses = self.memory.misses(rules)
+        return bool(
+            np.sqrt(np.mean(misses**2)) <= max(1.05 * self._noise_around(rules), self._floor)
+        )
+
     def _fit(self) -> None:
         """Take the function's own pieces if they are exact, or no worse than an approximation."""
         sample, rng = self.memory.merged(), np.random.default_rng([self.seed, self.step])
         tolerance = TOLERANCE * self.settings.epsilon_0
         found = [own] if (own := own_pieces(sample, self.settings, rng)) else []
-        self.is_exact = bool(own) and self._fits(found[0], self.memory)
         most_rules = min(MOST_RULES, self.settings.population_size)
-        if not self.is_exact:
+        if not (own and self._leave_only_noise(own)):
             found.append(approximated(self.memory, tolerance, most_rules, rng))
         errors = {rules: float(abs(self.memory.misses(rules)).mean()) for rules in found}
         enough = 1.02 * max(min(errors.values()), tolerance)

@@ -14,6 +14,7 @@ from xcsgp.settings import Settings
 SEARCHED_ROWS = 4000
 EXPLAINED = 0.9  # the share of the points that the polynomials must fit, to be the function's own
 MOST_PIECES = 8
+STRAYS = 0.02  # the share of the rows that noise may put on the wrong side of a border
 ROUNDS = 3  # of fitting borders and formulas in turn, under noise
 FEWEST_ROWS = 20  # that a formula is fitted to again
 
@@ -31,7 +32,8 @@ def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> 
             return None
         gross = distances > WIDTH
         losses = np.where(is_exact, gross, np.minimum(distances / (WIDTH + 1), 1) ** 2)
-        rules = bordered(sample, losses, settings, rng, is_thorough=not turns_left)
+        allowance = 0 if is_exact else np.inf if turns_left else STRAYS * len(sample)
+        rules = bordered(sample, losses, settings, rng, allowance)
         if not is_exact:
             heads = np.array([rule.head for rule in rules])[sample.deciding(rules)]
             fits = [_refitted(design, fit, heads == k, sigma) for k, fit in enumerate(fits)]
