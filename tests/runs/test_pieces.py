@@ -64,7 +64,7 @@ def test_noise_does_not_enter_the_formulas(tmp_path):
 def test_a_smooth_function_is_cut_along_its_own_direction(tmp_path):
     run, rules = learned("oblique-sine", tmp_path, 4000, **DEFAULT)
     assert run.mean_error < 0.0078 and not run.exact and len(rules.rules) <= 12
-    assert run.noise_sigma == 0 and run.changes_found == ()
+    assert run.noise_sigma is None and run.changes_found == ()
     assert all(rule.text.startswith("X0 + X1 <") for rule in rules.rules[:-1])
 
 
@@ -124,3 +124,48 @@ def test_the_chosen_terms_are_the_best_of_all_small_sets(seed):
 @pytest.mark.parametrize("setting", ["theta_ga=5", "alpha=0.5"])
 def test_a_setting_of_xcs_is_refused(xcsgp_cli, setting):
     assert "does not apply" in xcsgp_cli("run", TWO, "--set", setting, status=2)
+
+
+@pytest.mark.parametrize(
+    ("target", "domain"),
+    [
+        ("x^2", "1000000..1000100"),
+        ("x*y + 1", "0..999999"),
+        ("100000000000*y + x", "0..99"),
+        ("x/3 - 2*y/7", "0..9"),
+    ],
+)
+def test_a_polynomial_comes_back_as_it_was_written_whatever_its_scale(target, domain, tmp_path):
+    run, rules = learned(target, tmp_path, 1000, domain=domain)
+    assert run.exact and formulas_of(rules) == {sympy.sympify(target.replace("^", "**"))}
+
+
+@pytest.mark.parametrize(
+    ("step", "later", "domain"),
+    [(30, "x*y", "0..9"), (100, "x*y", "0..9"), (3000, "x + y + 50*[x > 97]", "0..99")],
+)
+def test_an_early_or_a_small_change_is_found(step, later, domain, tmp_path):
+    run, _ = learned("x + y", tmp_path, 12_000, domain=domain, changes={step: later})
+    assert run.exact and run.changes_found
+
+
+def test_what_is_only_hard_to_fit_is_not_called_noise(tmp_path):
+    assert (
+        learned("a*b*c*d*f*g", tmp_path, 1000, domain="0.0..1.0", epsilon_0=0.03)[0].noise_sigma
+        is None
+    )
+
+
+def test_a_python_function_is_exact_up_to_its_rounding(tmp_path):
+    assert learned(lambda x: 1.1 * x + 0.3, tmp_path, 1000, domain={"x": (0, 100)})[0].exact
+
+
+def test_the_point_that_refutes_the_rules_is_reported(tmp_path):
+    run, rules = learned("x + 1000*[x = 777 AND y = 5]", tmp_path, 500, domain="0..999")
+    assert run.counterexample == rules.as_json()["counterexample"] == "x = 777 AND y = 5"
+    assert not run.exact
+
+
+def test_a_run_that_ends_before_the_first_fit_says_so(tmp_path):
+    with pytest.warns(UserWarning, match="none yet"):
+        learned("x + y", tmp_path, 20)

@@ -17,6 +17,7 @@ from xcsgp.rundir.schema import VALUES_FILE
 from xcsgp.rundir.values import Values
 
 NEAR = 1e-9  # of the function's size, within which only fractions can tell whether values are equal
+ROUNDING = 1e-14  # likewise
 
 
 def true_values(run: Run) -> tuple[PointSet, Floats]:
@@ -39,7 +40,9 @@ def measured(
     sampled, errors = not points.exhaustive, np.zeros(points.size)
     for formula, rows in zip(rules.formulas, decided, strict=True):
         errors[rows] = abs(reals.at(rows).values(formula) - values[rows])
-    exact, search = not errors.any() and not info.function, Search()  # the user's code gives floats
+    # The user's code gives floats, whose last digits depend on the order of its operations.
+    exact, search = not info.function and errors.max() <= ROUNDING * abs(values).max(), Search()
+    errors *= not exact
     if info.function and errors.max() <= NEAR * abs(values).max():
         function = parse_function(info.function)
         exact = is_exact(function) and all(
@@ -53,6 +56,7 @@ def measured(
     finding = f"{'The rules give the exact value on' if exact else found} {checked_on} points."
     if search.impossible:
         finding, sampled = "The rules give the exact value at every point, by proof.", False
+        finding += f" Coverage is on {checked_on} points."
     elif search.point:
         finding += f" They are wrong at {search.point.describe(0)}."
     figures = []
@@ -70,7 +74,8 @@ def measured(
         sampled=not points.exhaustive,
         ordered=len(rules) > 1,
         mean_error=float(errors.mean()),
-        is_exact=exact and not sampled,
+        is_exact=bool(exact and not sampled),
+        counterexample=search.point and search.point.describe(0),
         notes=list(notes),
         wording=Wording([finding, *remarks], [legend], has_accuracy=False),
     )

@@ -46,7 +46,9 @@ ROUNDING = 0.1  # of that distance, which round coefficients may add
 
 def rules_of(run: Run, limit: int | None = None) -> RuleSet:
     if run.info.population == "lists":
-        return measured(run, _delivered(run))
+        rules = _delivered(run)
+        notes = ["These rules cannot be cut short. A run with a higher epsilon_0 has fewer."]
+        return measured(run, rules, notes=notes * (len(rules) > (limit or MOST_RULES)))
     extraction = _Extraction(run)
     rules = extraction.rules(limit or MOST_RULES)
     notes = ["More rules would follow the population more closely: `xcsgp rules --limit`."]
@@ -74,14 +76,15 @@ def _delivered(run: Run) -> RuleList:
 
 def few_rules_of(run: Run) -> RuleSet:
     """Return rules that are few enough to show unasked, however much that costs in error."""
-    return rules_of(run, FEW_RULES)
+    return rules_of(run, None if run.info.population == "lists" else FEW_RULES)
 
 
-def has_exact_rules(run: Run) -> bool:
-    """Tell whether a few rules are found that give the function's value at every point."""
+def exactness(run: Run) -> tuple[bool, str | None]:
+    """Tell whether a few rules give the function's value everywhere, and where a proof failed."""
     function, is_small = run.info.function, run.info.domain.has_at_most(MAX_ENUMERATED)
     could_be = is_exact(parse_function(function)) if function else is_small
-    return could_be and few_rules_of(run).is_exact
+    rules = few_rules_of(run) if could_be else None
+    return (rules.is_exact, rules.counterexample) if rules else (False, None)
 
 
 def population_values(run: Run, points: PointSet) -> Floats:

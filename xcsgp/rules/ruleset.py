@@ -112,6 +112,8 @@ class RuleSet(Displayed):
     """How the rules alone do as a policy."""
     mean_error: float | None = None
     """How far the rules are from a function, on average."""
+    counterexample: str | None = None
+    """A point at which such rules differ from the function, if a proof found one."""
     is_exact: bool = False
     """Whether they give that function's value at every point."""
     difference_count: int | None = None
@@ -224,6 +226,7 @@ class RuleSet(Displayed):
         }
         if self.mean_error is not None:
             known |= {"mean_error": self.mean_error, "exact": self.is_exact}
+            known |= {"counterexample": self.counterexample} if self.counterexample else {}
         if self.performance:
             known |= self.performance.model_dump(exclude={"accuracy"}, exclude_none=True)
             known["exact"] = not self.sampled

@@ -16,7 +16,8 @@ class Findings(BaseModel):
     """The share of the remembered rewards that contradict the rule which matches them."""
     noise_range: tuple[float, float] | None = None
     """That share among the quieter rules and among the noisier, if they differ beyond chance."""
-    noise_sigma: float
-    """The standard deviation of rewards about their rule's prediction, or 0 if they are exact."""
+    noise_sigma: float | None
+    """The standard deviation of rewards about their rule's prediction, or 0 if they are exact.
+    It is None where the rules' own error hides it."""
     changes_found: tuple[int, ...]
     """The steps, roughly, before which it forgot the rewards, since its rules stopped fitting."""

@@ -94,7 +94,7 @@ def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
     by_task = DEFAULTS_BY_TASK[task]
     if task == "function" and kind == "semantic":  # which is no XCS, and has its own epsilon_0
         searching = {"search_effort": 1, "max_nodes": LARGEST_TREE, "early_snapshots": early}
-        return {**searching, "snapshot_every": by_task["snapshot_every"], **values}
+        return {**searching, **values}
     if "update_order" in by_task and is_tree and not is_searched:
         kind = "classic"  # its payoffs drift, as plain XCS's do
     return {**DEFAULTS_BY_KIND.get(kind, {}), "early_snapshots": early, **by_task, **values}

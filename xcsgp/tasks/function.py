@@ -112,11 +112,13 @@ class FunctionTask(SingleStepTask):
 
     def result(self, run: Run, learn_seconds: float) -> FunctionResult:
         self._examine(step := int(run.metric_arrays()["step"][-1]))
+        exact, counterexample = formula_rules.exactness(run)
         return function_result_of(
             run,
             len(self.known.values),
             learn_seconds,
-            exact=formula_rules.has_exact_rules(run),
+            exact=exact,
+            counterexample=counterexample,
             basis="sample" if self.problem.all_points is None else "enumeration",
             changed_at=run.info.last_change or None,
             warning=self._unreached(step),

@@ -150,7 +150,9 @@ class Summary(Generic[R]):
 
 class FunctionSummary(Summary[FunctionResult]):
     def learner(self, settings: Settings) -> str:
-        return f"{super().learner(settings)}, epsilon_0 = {settings.epsilon_0:g}"
+        parts = ["the default learner", *hardships(settings.model_dump())]
+        learner = ", ".join(parts) if settings.keeps_lists else super().learner(settings)
+        return f"{learner}, epsilon_0 = {settings.epsilon_0:g}"
 
     def figures(self, run: FunctionResult) -> Cells:
         error = f"{'~' * (run.basis == 'sample')}{run.mean_error:.3g}"

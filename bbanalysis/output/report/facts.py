@@ -28,7 +28,9 @@ def facts(analysis: Analysis) -> dict[str, str]:
     if first.task.space.certainty == PROVED:
         by_meaning = "if they match the same points"
     if analysis.has_sums:
-        by_meaning += ", or they are terms whose values on the training rows are in proportion"
+        by_meaning += (
+            f", or they are terms whose values on the {first.task.points} are in proportion"
+        )
     if first.task.has_terms:
         by_meaning = "if their values on some sample points are in proportion"
     found["Two blocks are one"] = by_meaning if analysis.options.identity == "meaning" else by_form

@@ -10,7 +10,7 @@ from xcsgp.language.sums import added
 from xcsgp.language.syntax import Expression
 from xcsgp.learners.functions.sample import Sample
 from xcsgp.rules.rule_list import Rule, RuleList
-from xcsgp.search.consensus.polynomials import Design, Fit, Rows
+from xcsgp.search.consensus.polynomials import Design, Fit, Rows, formula_of
 from xcsgp.search.pieces import Cut, Cutter, Piece, Quantity, condition_of
 from xcsgp.search.quantities import Floats
 from xcsgp.search.terms.rounding import round_within
@@ -92,7 +92,10 @@ def approximated(
     ]
     cutter = _PolynomialCutter(design := Design(values.T, sample.values), sample, quantities)
     return RuleList(
-        Rule(condition_of(cuts, names, sample.domain), design.formula(cutter.fits[piece][0], names))
+        Rule(
+            condition_of(cuts, names, sample.domain),
+            formula_of(design.rounded(cutter.fits[piece][0]), names),
+        )
         for piece, cuts in cutter.pieces(most_rules, tolerance, FEWEST_ROWS).leaves()
     )
 

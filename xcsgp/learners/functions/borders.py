@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xcsgp.language import Condition, to_text
+from xcsgp.language import Condition, count_nodes, input_names, to_text
 from xcsgp.language.domain import from_count
 from xcsgp.language.schema import Schema
 from xcsgp.language.sums import added, size_of
-from xcsgp.language.syntax import Comparison, Truth, number
+from xcsgp.language.syntax import Comparison, Truth, is_threshold, number
 from xcsgp.language.tidy import tidy
 from xcsgp.learners.agents.fitting import fit_policy
 from xcsgp.learners.functions.sample import Sample
@@ -28,7 +28,6 @@ MOST_TERMS, NODE_COST = 8, 0.1
 HOPELESS = 0.05  # the share of wrong rows at which one comparison is given up
 PATIENCE = 1  # rounds, after which each must leave fewer rows wrong
 LIST_ROWS = 4000
-NUMBER_COST = 0.25  # gross misses
 PLAIN = 4  # the numbers up to which a border is taken for no mere fit to the points
 
 
@@ -47,7 +46,7 @@ def bordered(
     the list search goes on from there, since a piece may need several.
     """
     peeled = _peeled(sample, losses, rng)
-    plain = [to_text(rule.condition) for rule in peeled[:-1] if size_of(rule.condition) <= PLAIN]
+    plain = [to_text(rule.condition) for rule in peeled[:-1] if _is_plain(rule.condition)]
     is_doubted = not allowance and len(plain) < len(peeled) - 1
     if _regret(sample, peeled, losses) <= allowance and not is_doubted:
         return peeled
@@ -61,11 +60,17 @@ def bordered(
     )
 
     def cost(rules: RuleList) -> float:
-        return _regret(sample, rules, losses) + NUMBER_COST * sum(
-            size_of(r.condition) for r in rules
+        return _regret(sample, rules, losses) + NODE_COST * sum(
+            count_nodes(r.condition) for r in rules
         )
 
     return min(peeled, searched, key=cost)
+
+
+def _is_plain(condition: Condition) -> bool:
+    """A polynomial of one input only spells thresholds."""
+    is_roundabout = len(input_names(condition)) == 1 and not is_threshold(condition)
+    return size_of(condition) <= PLAIN and not is_roundabout
 
 
 def _regret(sample: Sample, rules: RuleList, losses: Floats) -> float:

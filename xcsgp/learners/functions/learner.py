@@ -18,15 +18,16 @@ from xcsgp.learners.lists import Evidence, ListLearner
 from xcsgp.learners.semantic.records import Record
 from xcsgp.rules.rule_list import Rule, RuleList
 from xcsgp.rundir.findings import Findings
-from xcsgp.search.consensus.polynomials import EXACT
+from xcsgp.search.consensus.polynomials import PRECISION
 from xcsgp.settings import Settings
 
-FIRST_FIT, GROWTH = 200, 1.6  # the rules are fitted after so many steps, and so many times more
-LONGEST_WAIT = 1000  # steps between two looks at new values
+FIRST_FIT, GROWTH = 50, 1.6  # the rules are fitted after so many steps, and so many times more
+WAIT, LONGEST_WAIT = 1 / 32, 1000  # between two looks at new values, as a share of all and in steps
 MOST_ROWS, SHOWN_ROWS = 2**16, 4096
 MOST_RULES = 64
 TOLERANCE = 0.35  # of epsilon_0: the mean error at which an approximation is near enough
-UNSHARED = 0.85  # of the misses' spread, by which those of neighbours differ if they are noise
+UNSHARED = 0.92  # of the misses' spread, by which those of neighbours differ if they are noise
+EVEN = 1.15  # the most that the root mean square of noise exceeds its robust spread
 GROSS = 4.0  # times the median error: a miss that counts towards a change
 _TOO_FEW = (
     "{} rules, which is the limit, do not bring the error below epsilon_0. "
@@ -53,6 +54,7 @@ class FunctionLearner(ListLearner):
         self.sentinels: list[_Sentinel] = []
         self.changes: list[int] = []
         self.is_exact = False
+        self.warning = f"it fits its first rules after {FIRST_FIT} problems, so it has none yet."
         self.next_pause = self.next_fit = FIRST_FIT
         self._new: list[tuple[Points, Floats]] = []
         self._adopt(RuleList([Rule(Truth.TRUE, Number(0))]))
@@ -76,7 +78,7 @@ class FunctionLearner(ListLearner):
 
     @property
     def findings(self) -> Findings:
-        sigma = self._noise_around(self.rules) if len(self.memory) else 0.0
+        sigma = self._noise_around(self.rules) if len(self.memory) else None
         return Findings(step=self.step, noise_sigma=sigma, changes_found=tuple(self.changes))
 
     def observe(self, points: Points) -> None:
@@ -102,21 +104,50 @@ class FunctionLearner(ListLearner):
             np.append(self.memory.values, new.values),
         )
         self.memory = Sample(self.domain, *both).taken(slice(-MOST_ROWS, None))
-        if (rows := self._rows_since_change(new)) is not None:
+        has_changed = self._forget_all_but(self._rows_since_change(new))
+        if has_changed or (self.is_exact and not self._fits(self.rules, new)):
+            self.is_exact, self.next_fit = False, self.step
+        if self.step >= self.next_fit:
+            while not self.is_exact:
+                self._fit()
+                if not self._forget_all_but(self._rows_since_unseen_change()):
+                    break
+            self.next_fit = self.step + max(FIRST_FIT, int((GROWTH - 1) * self._age))
+            if not self.sentinels or self.sentinels[-1].rules != self.rules:
+                self.sentinels = [*self.sentinels[-1:], _Sentinel(self.rules, self._gross_miss)]
+        wait = min(max(FIRST_FIT, int(WAIT * self._age)), LONGEST_WAIT)
+        self.next_pause = min(self.step + wait, self.next_fit)
+        vars(self).pop("evidence", None)
+
+    @property
+    def _age(self) -> int:
+        return self.step - (self.changes[-1] if self.changes else 0)
+
+    @property
+    def _gross_miss(self) -> float:
+        return max(GROSS * float(np.median(abs(self.memory.misses(self.rules)))), self._floor)
+
+    def _forget_all_but(self, rows: int | None) -> bool:
+        """Keep only the latest rows, which came after a change. Tell whether there was one."""
+        if rows:
             self.memory, self.sentinels = self.memory.taken(slice(-rows, None)), []
             self.changes.append(self.step - rows)
-        if rows is not None or (self.is_exact and not self._fits(self.rules, new)):
-            self.is_exact, self.next_fit = False, self.step
-        age = self.step - (self.changes[-1] if self.changes else 0)
-        if self.step >= self.next_fit:
-            if not self.is_exact:
-                self._fit()
-            self.next_fit = self.step + max(FIRST_FIT // 2, int((GROWTH - 1) * age))
-            misses = abs(self.memory.misses(self.rules))
-            allowed = max(GROSS * float(np.median(misses)), self._floor)
-            self.sentinels = [*self.sentinels[-1:], _Sentinel(self.rules, allowed)]
-        self.next_pause = min(self.step + LONGEST_WAIT, self.next_fit)
-        vars(self).pop("evidence", None)
+        return bool(rows)
+
+    def _rows_since_unseen_change(self) -> int | None:
+        """Rules that were fitted to two functions lie above the one, and below the other."""
+        misses, allowed = self.memory.misses(self.rules), self._gross_miss
+        records = [
+            Record().after(side * misses > bar)
+            for side in (1, -1)
+            for bar in (allowed, self._floor)
+        ]
+        found = (
+            rows
+            for each in records
+            for rows in (each.rows_since_change(), each.rows_since_recovery())
+        )
+        return min(filter(None, found), default=None)
 
     def _rows_since_change(self, new: Sample) -> int | None:
         self.sentinels = [
@@ -128,24 +159,26 @@ class FunctionLearner(ListLearner):
 
     @property
     def _floor(self) -> float:
-        return EXACT * float(abs(self.memory.values).max())
+        return 4 * PRECISION * float(abs(self.memory.values).max())
 
     def _fits(self, rules: RuleList, sample: Sample) -> bool:
         return bool(abs(sample.misses(rules)).max() <= self._floor)
 
-    def _noise_around(self, rules: RuleList) -> float:
-        """Return the spread of some rules' misses, or 0 if neighbouring points share them."""
-        misses = self.memory.misses(rules)
-        if (spread := float(np.median(abs(misses))) / MEDIAN_DISTANCE) <= self._floor:
-            return 0.0
-        return spread * (
-            Sample(self.domain, self.memory.points, misses).roughness > UNSHARED * spread
-        )
+    def _noise_around(self, rules: RuleList) -> float | None:
+        """Return the spread of some rules' misses, or None if those are more than noise.
 
-    def _leave_only_noise(self, rules: RuleList) -> bool:
+        Noise is about as large everywhere, and neighbouring points do not share it.
+        """
         misses = self.memory.misses(rules)
-        return bool(
-            np.sqrt(np.mean(misses**2)) <= max(1.05 * self._noise_around(rules), self._floor)
+        if abs(misses).max() <= self._floor:
+            return 0.0
+        spread = float(np.median(abs(misses))) / MEDIAN_DISTANCE
+        if np.sqrt(np.mean(misses**2)) > EVEN * spread:
+            return None
+        return (
+            spread
+            if Sample(self.domain, self.memory.points, misses).roughness > UNSHARED * spread
+            else None
         )
 
     def _fit(self) -> None:
@@ -154,7 +187,7 @@ class FunctionLearner(ListLearner):
         tolerance = TOLERANCE * self.settings.epsilon_0
         found = [own] if (own := own_pieces(sample, self.settings, rng)) else []
         most_rules = min(MOST_RULES, self.settings.population_size)
-        if not (own and self._leave_only_noise(own)):
+        if not own or self._noise_around(own) is None:
             found.append(approximated(self.memory, tolerance, most_rules, rng))
         errors = {rules: float(abs(self.memory.misses(rules)).mean()) for rules in found}
         enough = 1.02 * max(min(errors.values()), tolerance)

@@ -7,7 +7,7 @@ from xcsgp.language.syntax import Expression
 from xcsgp.learners.functions.borders import bordered
 from xcsgp.learners.functions.sample import Sample
 from xcsgp.rules.rule_list import Rule, RuleList
-from xcsgp.search.consensus.polynomials import Design, Fit
+from xcsgp.search.consensus.polynomials import Design, Fit, formula_of
 from xcsgp.search.consensus.search import WIDTH, consensus
 from xcsgp.settings import Settings
 
@@ -37,9 +37,11 @@ def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> 
         if not is_exact:
             heads = np.array([rule.head for rule in rules])[sample.deciding(rules)]
             fits = [_refitted(design, fit, heads == k, sigma) for k, fit in enumerate(fits)]
-    formulas: dict[object, Expression] = {
-        k: design.formula(x, sample.names) for k, x in enumerate(fits)
-    }
+    formulas: dict[object, Expression] = {}
+    for place, fit in enumerate(fits):
+        rows = np.flatnonzero(~gross[place] & (gross.sum(axis=0) == len(fits) - 1))[:SEARCHED_ROWS]
+        polynomial = design.exact(fit, rows) if is_exact and len(rows) else design.rounded(fit)
+        formulas[place] = formula_of(polynomial, sample.names)
     return RuleList(Rule(condition, formulas[head]) for condition, head in rules)
 
 

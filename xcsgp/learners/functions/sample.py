@@ -13,7 +13,7 @@ from xcsgp.language.syntax import Expression, Input
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.search.consensus.polynomials import Design, Rows
 
-PROBES = 500
+PROBES, NEIGHBOURS = 2000, 8000  # points, and those among which their neighbours are sought
 MEDIAN_DISTANCE = 0.6745  # of a normal value from its mean, in standard deviations
 
 
@@ -40,9 +40,9 @@ class Sample:
     @cached_property
     def roughness(self) -> float:
         """How far neighbours' values differ, as a standard deviation. The noise is no larger."""
-        places = self.inputs / self.inputs.std(axis=0).clip(1e-300)
+        places = self.inputs[:NEIGHBOURS] / self.inputs.std(axis=0).clip(1e-300)
         rows = np.arange(min(len(self), PROBES))
-        nearest = KDTree(places).query(places[rows], 2)[1].clip(max=len(self) - 1)
+        nearest = KDTree(places).query(places[rows], 2)[1].clip(max=len(places) - 1)
         others = np.where(nearest[:, 0] == rows, nearest[:, 1], nearest[:, 0])
         differences = abs(self.values[rows] - self.values[others])
         return float(np.median(differences) / (np.sqrt(2) * MEDIAN_DISTANCE))

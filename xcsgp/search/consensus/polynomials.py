@@ -11,16 +11,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.language.sums import added
-from xcsgp.language.syntax import Expression, Power
+from xcsgp.language.sums import Addend, added
+from xcsgp.language.syntax import Expression, Number, Power, operate
 from xcsgp.search.quantities import Floats
 from xcsgp.search.terms.rounding import rounded
 
 Product = tuple[int, ...]
+Polynomial = dict[Product, Fraction]
 Rows = NDArray[np.intp]
 
 MOST_PRODUCTS = {2: 500, 3: 170}  # up to which products of so many factors are offered
-EXACT = 1e-9  # of the values' spread: a miss that only floats make
+EXACT = 1e-9  # of the values' spread: the miss within which a fit counts as exact
+PRECISION = 1e-14  # of the largest value: a miss that only floats make
+LARGEST_DENOMINATOR = 1000
 COLLINEAR = 1e-11  # the share of a term's variance that must be its own
 SLACK = 3.5  # the standard errors by which a coefficient may move to be round
 
@@ -45,7 +48,7 @@ class Design:
         ]
         self.inputs, self.values = inputs, values
         self._column = cache(lambda term: inputs[:, list(self.products[term])].prod(axis=1))
-        self.floor = EXACT * (float(values.std()) or 1.0)
+        self.floor = max(EXACT * float(values.std()), PRECISION * float(abs(values).max())) or EXACT
         # A term costs the nats that name it, and a little for each factor, so that ties are plain.
         self.prices = (
             math.log(len(self.products)) + 2 + 0.3 * np.array(list(map(len, self.products)))
@@ -83,29 +86,56 @@ class Design:
         sigma = max(math.sqrt(squares / max(len(rows) - len(beta), 1)), self.floor)
         return Fit(terms, beta, sigma**2 * inverse @ inverse.T, sigma)
 
-    def formula(self, fit: Fit, names: Sequence[Expression]) -> Expression:
-        """Spell a fit with round coefficients. `names` has what each input stands for."""
-        *weights, constant = self.coefficients(fit)
-        terms = [
-            (
-                weight,
-                tuple(
-                    Power(names[k], n) if n > 1 else names[k]
-                    for k, n in Counter(self.products[term]).items()
-                ),
-            )
-            for weight, term in zip(weights, fit.terms, strict=True)
-        ]
-        terms.sort(key=lambda term: -sum(getattr(factor, "exponent", 1) for factor in term[1]))
-        terms.append((constant, ()))
-        # `3 - X0` reads better than `-X0 + 3`.
-        first = next((term for term in terms if term[0] > 0), terms[0])
-        return added([first, *(term for term in terms if term is not first)])
-
-    def coefficients(self, fit: Fit) -> list[Fraction]:
-        """Return the roundest coefficients that the rows allow."""
+    def rounded(self, fit: Fit) -> Polynomial:
+        """Give a fit the roundest coefficients that its rows allow."""
         zeros = np.zeros(len(fit.beta))
-        return rounded(fit.beta, fit.covariance, SLACK, zeros, zeros > 0).values
+        values = rounded(fit.beta, fit.covariance, SLACK, zeros, zeros > 0).values
+        return dict(zip([*(self.products[term] for term in fit.terms), ()], values, strict=True))
+
+    def exact(self, fit: Fit, rows: Rows) -> Polynomial:
+        """Round a fit that is all but exact on some rows, until only floats could tell it apart.
+
+        Fractions are tried. What is left is fitted too, since a small term hides beside a large.
+        """
+        found, inputs, values = self.rounded(fit), self.inputs[rows], self.values[rows]
+        fractions = {
+            term: value.limit_denominator(LARGEST_DENOMINATOR) for term, value in found.items()
+        }
+        precision = PRECISION * float(abs(values).max(initial=0))
+        for each in (found, fractions):
+            if abs(values - _values(each, inputs)).max(initial=0) <= precision:
+                return each
+        rest = Design(inputs, values - _values(found, inputs))
+        rest.floor = max(rest.floor, precision)
+        if (more := rest.fitted(np.arange(len(rows)))).sigma > rest.floor:
+            return found
+        added_to = rest.rounded(more)
+        return added_to | {term: value + added_to.get(term, 0) for term, value in found.items()}
+
+
+def formula_of(polynomial: Polynomial, names: Sequence[Expression]) -> Expression:
+    """Spell a polynomial, the longest terms first. `names` has what each input stands for."""
+    terms: list[Addend] = []
+    for product, weight in sorted(polynomial.items(), key=lambda term: (-len(term[0]), term[0])):
+        factors = tuple(
+            Power(names[k], n) if n > 1 else names[k] for k, n in Counter(product).items()
+        )
+        if 10**30 % weight.denominator and weight.denominator <= LARGEST_DENOMINATOR:
+            share = operate(
+                "/", added([(abs(weight.numerator), factors)]), Number(weight.denominator)
+            )
+            weight, factors = Fraction(1 if weight > 0 else -1), (share,)
+        terms.append((weight, factors))
+    # `3 - X0` reads better than `-X0 + 3`.
+    first = next((term for term in terms if term[0] > 0), terms[0])
+    return added([first, *(term for term in terms if term is not first)])
+
+
+def _values(polynomial: Polynomial, inputs: Floats) -> Floats:
+    terms = (
+        float(weight) * inputs[:, list(term)].prod(axis=1) for term, weight in polynomial.items()
+    )
+    return np.asarray(sum(terms))
 
 
 class _Steps:
