@@ -75,7 +75,7 @@ def measured(
         ordered=len(rules) > 1,
         mean_error=float(errors.mean()),
         is_exact=bool(exact and not sampled),
-        counterexample=search.point and search.point.describe(0),
+        counterexample=search.point.describe(0) if search.point else None,
         notes=list(notes),
         wording=Wording([finding, *remarks], [legend], has_accuracy=False),
     )

@@ -8,7 +8,7 @@ from xcsgp.language import Condition, count_nodes, input_names, to_text
 from xcsgp.language.domain import from_count
 from xcsgp.language.schema import Schema
 from xcsgp.language.sums import added, size_of
-from xcsgp.language.syntax import Comparison, Truth, is_threshold, number
+from xcsgp.language.syntax import Comparison, Truth, comparisons_in, is_threshold, number
 from xcsgp.language.tidy import tidy
 from xcsgp.learners.agents.fitting import fit_policy
 from xcsgp.learners.functions.sample import Sample
@@ -69,7 +69,9 @@ def bordered(
 
 def _is_plain(condition: Condition) -> bool:
     """A polynomial of one input only spells thresholds."""
-    is_roundabout = len(input_names(condition)) == 1 and not is_threshold(condition)
+    is_roundabout = len(input_names(condition)) == 1 and not all(
+        map(is_threshold, comparisons_in(condition))
+    )
     return size_of(condition) <= PLAIN and not is_roundabout
 
 
