@@ -164,10 +164,8 @@ class Sums(Lists):
 
     def introduction(self, task: TaskView) -> str:
         model = "formulas" if task.info.ends_in_formulas else "scorecard"
-        keeps = "keeps several models as it searches, and delivers one"
-        keeps = keeps if task.info.table else "fits its rules anew as it sees more points"
         return (
-            f"The learner {keeps}. This page shows "
+            f"The learner {task.keeping}. This page shows "
             f"how its {model} arose. A block is a term without its coefficient, or a rule's "
             f"condition, and the building blocks are the delivered model's. {self.basis(task)}"
         )

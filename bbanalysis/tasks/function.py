@@ -35,6 +35,10 @@ class FunctionSpace(DomainSpace):
 class OfFunction(SingleStep):
     rules_title, leads_with_rules = "The fit and its rules", True
     rule_heads = "Formula", "Share of all points", "Mean error on those"
+    keeping, kept_lists = (
+        "fits its rules anew as it sees more points",
+        "The one that was last fitted.",
+    )
     step_meanings = (
         (
             "Step, learning problem",

@@ -106,6 +106,8 @@ class TaskView(ABC):
     """The columns after a rule's condition. `{}` stands for what the rules were checked on."""
     block_details = "its curves"
     """What the report shows first of a block that is chosen."""
+    keeping, kept_lists = "keeps several models as it searches, and delivers one", ""
+    """What a learner of sums does, and any entry of its own on kept lists in the glossary."""
     most_outlined = 8
     """How many groups fit in the figure of containment."""
     population_acts = True

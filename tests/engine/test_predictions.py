@@ -248,7 +248,9 @@ def test_too_many_inputs_for_rls_are_refused():
 def test_bands_match_where_they_cover_and_stay_within_their_limits(changes):
     domain = ["a=0.0..0.01", "b=-4000..9000"]
     more = {"population_size": 40, "theta_ga": 1, "mutation_rate": 0.3, "debug": True}
-    experiment = Experiment(load_settings("a*b", domain=domain, **more, **changes), seed=0)
+    experiment = Experiment(
+        load_settings("a*b", mode="classic", domain=domain, **more, **changes), seed=0
+    )
     learner, domain = experiment.learner, experiment.problem.domain
     points = domain.sample(64, np.random.default_rng(0))
     learner.observe(points)

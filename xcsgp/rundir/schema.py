@@ -200,7 +200,7 @@ class RunInfo(BaseModel):
     @property
     def may_hold_sums(self) -> bool:
         """Whether a rule may have a `formula` that is a sum of terms, as in a fit's own search."""
-        return self.environment is None and self.population == "lists"
+        return self.task in ("table", "function") and self.population == "lists"
 
     @property
     def is_supervised(self) -> bool:

@@ -104,7 +104,7 @@ SEARCH = Readers(
 
 XCS = Readers("XCS", _is_xcs)
 XCS_OR_FUNCTION = Readers(
-    "XCS, or any learner on a function", lambda s: _is_xcs(s) or s.task == "function"
+    "any learner on a function, and by XCS", lambda s: _is_xcs(s) or s.task == "function"
 )
 NOT_UCS = Readers("XCS, and not UCS", _is_rewarded)
 TREES = Readers("XCS with trees", lambda s: _is_xcs(s) and TREES_OR_LISTS.reads(s))
