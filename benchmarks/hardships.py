@@ -45,9 +45,7 @@ def noise(workers: Workers, seeds: range) -> Iterator[list[str]]:
     for case, changes in CASES:
         runs = attempts(workers, case, seeds, False, changes)
         yield [
-            case.name,
-            f"{case.population_size:,}",
-            f"{case.problems:,}",
+            *case.cells,
             f"{sum(holds(case, run) for run in runs)}/{len(runs)}",
             middle([run.problems for run in runs], ",.0f"),
             middle([run.total_seconds for run in runs], ".2g"),

@@ -35,6 +35,11 @@ class Case(NamedTuple):
     most_wrong: float = np.inf
     most_runs: int = 1000
 
+    @property
+    def cells(self) -> list[str]:
+        """The first three cells of its row in a table."""
+        return [self.name, f"{self.population_size:,}", f"{self.problems:,}"]
+
 
 EIGHT = " OR ".join(f"X{k} > 6 AND X{(k + 1) % 8} < 3" for k in range(8))
 FOUR = "X0+X1>14 AND X2<5 OR X2*X3>50 AND X4>3 OR X4+X5<4 AND X0>2 OR X1*X5>60 AND X3<7"
@@ -122,9 +127,7 @@ def problems(workers: Workers, seeds: range) -> Iterator[list[str]]:
         both = [attempts(workers, case, seeds, disguised, {}) for disguised in (False, True)]
         runs = both[0] + both[1]
         yield [
-            case.name,
-            f"{case.population_size:,}",
-            f"{case.problems:,}",
+            *case.cells,
             *(f"{sum(holds(case, run) for run in each)}/{len(each)}" for each in both),
             f"{max(run.wrong for run in runs):,g}",
             middle([run.problems for run in runs], ",.0f"),

@@ -77,7 +77,7 @@ def _is_plain(condition: Condition) -> bool:
 
 def _regret(sample: Sample, rules: RuleList, losses: Floats) -> float:
     """Return what the rows that clearly take a side lose, beside their best formula."""
-    heads = np.array([rule.head for rule in rules])[sample.deciding(rules)]
+    heads = sample.heads(rules)
     more = losses[heads, np.arange(len(sample))] - losses.min(axis=0)
     return float(more[more > TELLING].sum())
 

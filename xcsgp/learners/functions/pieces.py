@@ -35,7 +35,7 @@ def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> 
         allowance = 0 if is_exact else np.inf if turns_left else STRAYS * len(sample)
         rules = bordered(sample, losses, settings, rng, allowance)
         if not is_exact:
-            heads = np.array([rule.head for rule in rules])[sample.deciding(rules)]
+            heads = sample.heads(rules)
             fits = [_refitted(design, fit, heads == k, sigma) for k, fit in enumerate(fits)]
     formulas: dict[object, Expression] = {}
     for place, fit in enumerate(fits):

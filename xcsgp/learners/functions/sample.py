@@ -55,8 +55,9 @@ class Sample:
         points, places = np.unique(self.points, axis=0, return_inverse=True)
         return Sample(self.domain, points, np.bincount(places, self.values) / np.bincount(places))
 
-    def deciding(self, rules: RuleList) -> NDArray[np.intp]:
-        return rules.deciding_by(self.reals.holds)
+    def heads(self, rules: RuleList) -> NDArray[np.intp]:
+        """Return each point's answer, from rules that end in places among some formulas."""
+        return np.asarray(rules.heads_at(rules.deciding_by(self.reals.holds)))
 
     def misses(self, rules: RuleList) -> Floats:
         return np.asarray(self.values - rules.values(self.reals))
