@@ -123,7 +123,7 @@ def levelling() -> tuple[str, float, float]:
     rewards = np.round(1000 * high + rng.normal(0, 150, len(high)))
     counts = rewards.astype(np.int64)
     cut = best_threshold(counts, counts - int(counts.mean()), new_buckets(len(counts)))
-    levels = find_levels(rewards, most=24, bands=2, exact=False).of(rewards)
+    levels = find_levels(rewards, most=24, exact=False).of(rewards)
     name = "`levels.py`, on two noisy levels of reward, beside `thresholds.py`"
     return name, np.sum(levels != high), np.sum((counts > cut) != high)
 

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from bbanalysis.canonical.normalize import OTHER
 from bbanalysis.counting.blocks import Block, RuleSplitter
 from bbanalysis.options import Identity
-from bbanalysis.spaces.sums import sides_of, term_in
-from bbanalysis.tasks.function import FunctionSpace
-from bbanalysis.tasks.table import TableSpace
+from bbanalysis.spaces.sums import SumSpace, sides_of, term_in
 from xcsgp.language import input_names, parse, to_text
 from xcsgp.language.sums import added, addends
 from xcsgp.language.syntax import Expression, Indicator
@@ -22,10 +20,10 @@ from xcsgp.rundir.lineage import rule_text
 class SumSplitter(RuleSplitter):
     """A scorecard's conditions only compare its sums, so they are no blocks."""
 
-    space: TableSpace | FunctionSpace
+    space: SumSpace
     joiner, nothing = ", ", "a constant"
 
-    def __init__(self, space: TableSpace | FunctionSpace, identity: Identity = "meaning") -> None:
+    def __init__(self, space: SumSpace, identity: Identity = "meaning") -> None:
         super().__init__(space, identity)
         self._by_values, self._term = identity == "meaning", cache(self._new_term)
         self._probe = np.random.default_rng(0).normal(size=space.size)

@@ -58,6 +58,8 @@ def _two_panels(sheet: Sheet, title: str, across: str) -> tuple[Any, Any]:
     for axes in (first, second):
         axes.set_xlabel(across)
         axes.locator_params(nbins=5)
+        # A factor such as 1e6 would otherwise stand above the axis, where the title is.
+        axes.yaxis.set_major_formatter("{x:.4g}")
     return first, second
 
 

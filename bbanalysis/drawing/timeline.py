@@ -9,19 +9,22 @@ from bbanalysis.drawing.curves import Curve
 from bbanalysis.drawing.labels import BOLD_CHARACTER, labels
 from bbanalysis.drawing.scales import show_steps
 from bbanalysis.drawing.sheet import FAINT, GREY, Sheet, curve_id, heading, note
-from xcsgp.figures import COLOURS, PAGE_WIDTH
+from xcsgp.figures import COLOURS, PAGE_WIDTH, mark_changes
 
 MOST_ROWS = 40
 _ROW, _NAMES = 0.17, 3.9  # inches
 
 
-def draw_timeline(sheet: Sheet, title: str, steps: Any, unit: str, curves: Sequence[Curve]) -> None:
+def draw_timeline(
+    sheet: Sheet, title: str, steps: Any, unit: str, curves: Sequence[Curve], changes: Sequence[int]
+) -> None:
     """Draw the first few blocks, in the order in which they were first held."""
     shown = sorted(curves[:MOST_ROWS], key=lambda curve: np.argmax(curve.values > 0))
     sheet.add_row(_ROW * len(shown) + 0.8)
     axes = sheet.add_axes(PAGE_WIDTH, heading(title, PAGE_WIDTH, 1), left=0.15, right=_NAMES)
     show_steps(axes, steps, unit, may_log=False)
     axes.set(ylim=(len(shown) - 0.4, -0.6), yticks=[])
+    mark_changes(axes, changes)
     texts = [f"{c.remark}: {c.block}" if c.remark else c.block for c in shown]
     names = labels(texts, int(_NAMES / BOLD_CHARACTER) - 2)
     is_mixed = len({curve.bold for curve in shown}) > 1

@@ -188,15 +188,19 @@ def population_of(info: RunInfo, has_sums: bool = False) -> Classifiers | Lists:
 
 def delivered(rules: RuleSet | None, policy: SavedPolicy | None) -> RuleList:
     """Return a run's answer, or no rules if it has not ended. A long policy has no `rules`."""
+    if rules and rules.rewards:
+        return RuleList(rule for each in rules.rewards for rule in each)
     return policy.policy.rules if policy else rules.rule_list if rules else RuleList()
 
 
 def as_spelt(rules: RuleSet | None, policy: SavedPolicy | None) -> Spelt:
     """Write a run's answer as its snapshots and its births do."""
     scores = rules.odds.scores if rules and rules.odds else None
+    lists = rules.rewards if rules and rules.rewards else [delivered(rules, policy)]
     return [
         (rule_text(to_text(condition), scores[head] if scores else ""), head)
         if isinstance(head, int)
-        else (rule_text(to_text(condition), to_text(head)), 0)
-        for condition, head in delivered(rules, policy)
+        else (rule_text(to_text(condition), to_text(head)), action)
+        for action, each in enumerate(lists)
+        for condition, head in each
     ]

@@ -20,7 +20,7 @@ from xcsgp.rundir import RunInfo
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
     if info.ends_in_formulas:
-        return "All rules"
+        return "All rules" if info.actions == 1 else f"Reward of action {info.action_name(action)}"
     if info.population == "lists":
         return f"Rules for {info.action_name(action)}"
     if info.population == "programs":
@@ -40,7 +40,7 @@ def group_heading(task: TaskView, action: int, payoff: str) -> str:
 
 
 def with_action_names(info: RunInfo, table: pd.DataFrame) -> pd.DataFrame:
-    if info.population == "programs" or info.ends_in_formulas:
+    if info.has_one_group:
         return table.drop(columns=["action", "payoff"], errors="ignore")
     return table.assign(action=list(map(info.action_name, table["action"])))
 

@@ -1,5 +1,6 @@
-"""Read the text of a fit's rule, which may end in a sum, and of a term of that sum."""
+"""Read the text of a rule that ends in a sum, and say where a term of that sum holds."""
 
+from abc import abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -7,8 +8,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from bbanalysis.spaces.domain_space import DomainSpace
+from bbanalysis.spaces.space import Space
 from xcsgp.errors import ConditionError
 from xcsgp.language import input_names, parse, parse_formula
+from xcsgp.language.bitsets import to_bits
+from xcsgp.language.functions import Reals
 from xcsgp.language.syntax import Expression
 from xcsgp.language.tokens import ParseError
 from xcsgp.rundir.lineage import THEN
@@ -52,3 +57,20 @@ def sides_of(text: str) -> tuple[str, Expression | None]:
             parse(condition := THEN.join(pieces[:cut]))
             return condition, parse_formula(THEN.join(pieces[cut:]))
     return ("TRUE", term) if (term := term_in(text)) else (text, None)
+
+
+class SumSpace(Space):
+    """Points on which a block may be a term of a sum."""
+
+    @abstractmethod
+    def values(self, term: Expression) -> NDArray[np.float64]:
+        """Work out a term. It counts as 0 where it has no value."""
+
+    def matched(self, text: str) -> int:
+        """A term matches the points at which it is not 0."""
+        return to_bits(self.values(term) != 0) if (term := term_in(text)) else super().matched(text)
+
+
+class FunctionSpace(SumSpace, DomainSpace):
+    def values(self, term: Expression) -> NDArray[np.float64]:
+        return np.nan_to_num(Reals(self.columns, self.size).values(term), posinf=0, neginf=0)

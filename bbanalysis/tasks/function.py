@@ -1,44 +1,21 @@
 """A function to approximate. A block is a region in which one prediction follows it."""
 
 from collections.abc import Sequence
-from functools import cached_property
-
-import numpy as np
 
 from bbanalysis.drawing.fits import draw_fit
 from bbanalysis.drawing.sheet import Sheet
-from bbanalysis.spaces.domain_space import DomainSpace
-from bbanalysis.spaces.sums import term_in
-from bbanalysis.tasks.single_step import SingleStep
+from bbanalysis.tasks.single_step import WithFormulas
 from bbanalysis.tasks.task import Measure, Outcome, OwnFigure
 from xcsgp.extraction.formula_figures import true_values
 from xcsgp.extraction.formula_rules import population_values
-from xcsgp.language.bitsets import to_bits
-from xcsgp.language.functions import Floats, Reals
-from xcsgp.language.syntax import Expression
 from xcsgp.problems.base import MAX_TABULATED
 from xcsgp.rundir import Run
 from xcsgp.settings.defaults import OWN_FUNCTION
 
 
-class FunctionSpace(DomainSpace):
-    """A domain on which a block may be a term of a formula."""
-
-    def matched(self, text: str) -> int:
-        """A term matches the points at which it is not 0."""
-        return to_bits(self.values(term) != 0) if (term := term_in(text)) else super().matched(text)
-
-    def values(self, term: Expression) -> Floats:
-        return np.nan_to_num(Reals(self.columns, self.size).values(term), posinf=0, neginf=0)
-
-
-class OfFunction(SingleStep):
+class OfFunction(WithFormulas):
     rules_title, leads_with_rules = "The fit and its rules", True
     rule_heads = "Formula", "Share of all points", "Mean error on those"
-    keeping, kept_lists = (
-        "fits its rules anew as it sees more points",
-        "The one that was last fitted.",
-    )
     step_meanings = (
         (
             "Step, learning problem",
@@ -57,10 +34,6 @@ class OfFunction(SingleStep):
         )
         self.figures = {"fit": OwnFigure(self._draw_fit, "rules", caption)}
 
-    @cached_property
-    def space(self) -> DomainSpace:
-        return (FunctionSpace if self.keeps_lists else DomainSpace)(self.info.domain)
-
     def _title(self) -> str:
         named = self.info.settings["problem"]
         if named not in (None, OWN_FUNCTION) and not self.info.changes:
@@ -69,9 +42,6 @@ class OfFunction(SingleStep):
 
     def group_meaning(self, action: int, payoff: str) -> str:
         return f"where one {'formula' if self.info.computes else 'number'} follows the function"
-
-    def _grounds(self) -> str:
-        return self.by_error
 
     def performance(self, runs: Sequence[Outcome]) -> list[str]:
         errors = sorted(map(_last_error, runs))

@@ -5,13 +5,14 @@ from functools import cached_property
 
 from bbanalysis.spaces.domain_space import DomainSpace, SavedSpace, TargetSpace
 from bbanalysis.spaces.space import ALL, HIGH, LOW
+from bbanalysis.spaces.sums import FunctionSpace
 from bbanalysis.tasks.task import Language, Measure, Outcome, TaskView
 from xcsgp.language import parse
 from xcsgp.problems.base import MAX_TABULATED
 from xcsgp.rundir import Run
 from xcsgp.rundir.answers import Answers
 from xcsgp.settings.changes import parse_changes
-from xcsgp.tasks.summaries import hardships
+from xcsgp.tasks.summaries import findings_in_words, hardships
 
 MOST_POINTS = 20_000  # of a domain on which the report compares blocks by meaning
 
@@ -110,6 +111,8 @@ class SingleStep(TaskView):
             facts["Inputs"] = f"{len(names)} bits, {names[0]} to {names[-1]}"
         if named := hardships(settings):
             facts["Learned with"] = f"{', '.join(named)}; judged by the true answers"
+        if (saved := self.run.findings()) and (found := findings_in_words([saved])):
+            facts[f"Inferred, in seed {self.run.seed}"] = " ".join(found)
         if later := self._named_changes():
             first = settings.get("target") or settings["problem"].replace("custom", "your own")
             steps = (f"after step {step:,}, {text}" for step, text in later.items())
@@ -127,7 +130,14 @@ class SingleStep(TaskView):
 
 
 class WithFormulas(SingleStep):
-    """XCSF's classifier may be accurate where both actions are right in turn."""
+    """A rule that ends in a formula may be accurate where both actions are right in turn."""
+
+    keeping = "fits its rules anew as it sees more points"
+    kept_lists = "The one that was last fitted."
+
+    @cached_property
+    def space(self) -> DomainSpace:
+        return (FunctionSpace if self.keeps_lists else DomainSpace)(self.info.domain)
 
     def group_meaning(self, action: int, payoff: str) -> str:
         return self.formula_meaning(action)

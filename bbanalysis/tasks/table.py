@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bbanalysis.spaces.space import LOW, Space
-from bbanalysis.spaces.sums import term_in
+from bbanalysis.spaces.space import LOW
+from bbanalysis.spaces.sums import SumSpace
 from bbanalysis.tasks.task import Language, Measure, Outcome, TaskView
 from xcsgp.data.table import ExactColumns, Table
 from xcsgp.errors import DomainError, did_you_mean
 from xcsgp.language import input_names
-from xcsgp.language.bitsets import to_bits
 from xcsgp.language.syntax import Expression, calculated_inputs
 from xcsgp.plain_text import amount, percent
 from xcsgp.rules import RuleSet
@@ -24,7 +23,7 @@ from xcsgp.rundir.rows import load_table
 from xcsgp.rundir.schema import ROWS_FILE
 
 
-class TableSpace(Space):
+class TableSpace(SumSpace):
     """Every row is evaluated, but what holds on them may fail on the next row."""
 
     certainty, correct_by = "on the rows", "table"
@@ -40,12 +39,7 @@ class TableSpace(Space):
             if column.kind == "integer" and not float(column.missing or 0) % 1
         ]
 
-    def matched(self, text: str) -> int:
-        """A term matches the rows on which it is not 0."""
-        return to_bits(self.values(term) != 0) if (term := term_in(text)) else super().matched(text)
-
     def values(self, term: Expression) -> NDArray[np.float64]:
-        """Work out a term. It counts as 0 where it has no value."""
         cells = self._cells
         for name in input_names(term):
             if name not in cells.records:

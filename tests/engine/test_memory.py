@@ -83,12 +83,12 @@ def two_levels(count=4000):
         (two_levels() + RNG.normal(0, 150, 4000), 2),
         (two_levels() + RNG.integers(-3, 4, 4000), 2),
         (1e-9 * RNG.integers(5, size=4000) + RNG.normal(0, 1e-11, 4000), 5),
-        (1e99 * RNG.random(4000), 8),
-        (RNG.integers(100, size=4000).astype(float), 8),
+        (1e99 * RNG.random(4000), 2),
+        (RNG.integers(100, size=4000).astype(float), 2),
     ],
 )
 def test_levels(rewards, levels):
-    found, known = find_levels(rewards, most=24, bands=8, exact=False), ~np.isnan(rewards)
+    found, known = find_levels(rewards, most=24, exact=False), ~np.isnan(rewards)
     labels = found.of(rewards)
     assert len(found.means) == levels and found.hold(rewards) and (labels[~known] == levels).all()
     assert found.means == pytest.approx([rewards[labels == k].mean() for k in range(levels)])
@@ -122,13 +122,6 @@ def test_a_small_difference_is_noise_unless_the_inputs_decide_it(domain):
         experiment = learned("mux6", 10_000, rewarded("X0 + X1 > 2*X2 - 3", domain, reward))
         assert max(len(each.niches) for each in experiment.learner.solutions) == levels
         assert experiment.measure().accuracy == 1
-
-
-def test_continuous_rewards_are_learned_in_ever_finer_bands():
-    problem = rewarded("X0 < X1", "0..99", lambda _, points, rng: 1.0 * points)
-    experiment = learned("mux6", 30_000, problem)
-    assert all(8 <= len(solution.niches) <= 32 for solution in experiment.learner.solutions)
-    assert experiment.measure().accuracy > 0.93
 
 
 def test_actions_that_nearly_mirror_each_other_keep_their_own_rules():

@@ -25,12 +25,12 @@ from xcsgp.engine.register import Register
 from xcsgp.engine.state import State, named_arrays
 from xcsgp.engine.step import Decision
 from xcsgp.episodes import END
-from xcsgp.errors import DomainError, InputError, SettingsError
+from xcsgp.errors import DomainError, SettingsError
 from xcsgp.jit.variants import variant_of
 from xcsgp.rundir.findings import Findings
 from xcsgp.rundir.lineage import Births
 from xcsgp.settings import Settings
-from xcsgp.settings.model import MAX_REWARD
+from xcsgp.settings.model import checked_reward
 
 
 class Learner(Generic[C]):
@@ -127,9 +127,7 @@ class Learner(Generic[C]):
         """End the step that `decide` began, with the reward that its action earned."""
         if self._decision is None:
             raise RuntimeError("no decision waits for a reward; call decide")
-        if not abs(reward) <= MAX_REWARD:
-            raise InputError(f"a reward must be a number within ±{MAX_REWARD:g}, not {reward}")
-        loop.update_once(*self._arrays, self._decision, float(reward), self.step + 1)
+        loop.update_once(*self._arrays, self._decision, checked_reward(reward), self.step + 1)
         self._decision = None
         self.step += 1
         self.register.make_room(self.conditions)

@@ -62,7 +62,9 @@ def measured(
     figures = []
     for rows in decided:
         error = float(errors[rows].mean()) if len(rows) else None
-        each = Figures(len(rows) / points.size, None, not points.exhaustive, mean_error=error)
+        each = Figures(
+            len(rows) / points.size, None, not points.exhaustive, sampled, mean_error=error
+        )
         figures.append(replace(each, extras={"error": each.shares[1]}))
     legend = "Coverage is the share of points that a rule decides, and error its mean on those."
     return RuleSet(

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from xcsgp.errors import ConditionError, DomainError, RunFolderError
 from xcsgp.extraction.formula_figures import measured
 from xcsgp.extraction.predictions import default_prediction, prediction_array
+from xcsgp.extraction.rewards import reward_lists
 from xcsgp.language import (
     count_nodes,
     input_names,
-    parse,
     parse_formula,
     parse_function,
 )
@@ -45,8 +45,8 @@ ROUNDING = 0.1  # of that distance, which round coefficients may add
 
 
 def rules_of(run: Run, limit: int | None = None) -> RuleSet:
-    if run.info.population == "lists":
-        rules = _delivered(run)
+    if run.info.ends_in_formulas:
+        (rules,) = reward_lists(run)
         notes = ["These rules cannot be cut short. A run with a higher epsilon_0 has fewer."]
         return measured(run, rules, notes=notes * (len(rules) > (limit or MOST_RULES)))
     extraction = _Extraction(run)
@@ -64,19 +64,9 @@ def rules_of(run: Run, limit: int | None = None) -> RuleSet:
     )
 
 
-def _delivered(run: Run) -> RuleList:
-    """Return the default learner's rules, which its snapshot holds in their order."""
-    snapshot = run.snapshot_arrays(step := run.steps()[-1])
-    try:
-        pairs = zip(snapshot["condition"].tolist(), snapshot["formula"].tolist(), strict=True)
-        return RuleList(Rule(parse(condition), parse_formula(head)) for condition, head in pairs)
-    except ConditionError as error:
-        raise RunFolderError(f"damaged snapshot {run.snapshot_path(step)}: {error}") from None
-
-
 def few_rules_of(run: Run) -> RuleSet:
     """Return rules that are few enough to show unasked, however much that costs in error."""
-    return rules_of(run, None if run.info.population == "lists" else FEW_RULES)
+    return rules_of(run, None if run.info.ends_in_formulas else FEW_RULES)
 
 
 def exactness(run: Run) -> tuple[bool, str | None]:
@@ -127,13 +117,10 @@ class _Extraction:
         least = 1 if self.points.exhaustive else 4 * (1 + len(self.domain.inputs))
         leaves = list(self.cutter.pieces(limit, self.tolerance, least).leaves())
         self.is_cut_short = len(leaves) == limit
-        rules = [
+        return RuleList.shortened(
             Rule(condition_of(cuts, self.quantities, self.domain), self._formula(piece))
             for piece, cuts in leaves
-        ]
-        while len(rules) > 1 and rules[-2].head == rules[-1].head:
-            del rules[-2]
-        return RuleList(rules)
+        )
 
     def _own_errors(self, points: PointSet) -> Floats:
         """Return the error that the matching classifiers expect of themselves, by their fitness."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from operator import attrgetter
@@ -20,6 +21,7 @@ from xcsgp.extraction.predictions import (
     has_predictions,
     prediction_array,
 )
+from xcsgp.extraction.rewards import crossings, reward_lists
 from xcsgp.language import Condition, count_nodes, input_names, to_text
 from xcsgp.language.bitsets import to_bits
 from xcsgp.language.points import MAX_ENUMERATED, PointSet
@@ -67,7 +69,8 @@ def few_rules_of(run: Run, matched: Callable[[str], int] | None = None) -> RuleS
     if len(extraction.snapshot["action"]) > QUICK_MACROCLASSIFIERS:
         return None
     chosen, otherwise = extraction.rules(FEW_RULES + 1)
-    return extraction.rule_set(chosen, otherwise) if len(chosen) <= FEW_RULES else None
+    is_shown = len(chosen) <= FEW_RULES or extraction.rewards
+    return extraction.rule_set(chosen, otherwise) if is_shown else None
 
 
 def rules_of(run: Run, limit: int | None = None) -> RuleSet:
@@ -83,6 +86,7 @@ class _Extraction:
         step = run.steps()[-1]
         self.run, self.info, self.path = run, run.info, run.snapshot_path(step)
         self.snapshot = run.snapshot_arrays(step)
+        self.rewards = reward_lists(run) if run.info.ends_in_formulas else []
         domain = run.info.domain
         self.integers, saved = {each.name for each in domain.integers}, run.saved_answers()
         self.ternary = run.info.representation == "ternary"
@@ -103,9 +107,10 @@ class _Extraction:
 
     def answers(self, matched: Callable[[str], int], points: PointSet) -> NDArray[np.int64]:
         shape, default = (self.info.actions, points.size), default_prediction(self.info)
-        return greedy_actions(
-            prediction_array(self.snapshot, matched, shape, default, points.columns)
-        )
+        rest = shape, default, points.columns, bool(self.rewards)
+        predictions = prediction_array(self.snapshot, matched, *rest)
+        # Where formulas tie, either action is as good, so a rule must name one of those.
+        return predictions.argmax(axis=0) if self.rewards else greedy_actions(predictions)
 
     def rules(self, limit: int) -> tuple[list[Rule], int]:
         """Return at most `limit` rules, and the action where none of them matches."""
@@ -129,13 +134,16 @@ class _Extraction:
         checks, theirs = self.checks, self.fitted_answers
         if checks is not self.fitted:
             theirs = self.answers(lambda text: checks.satisfying(self.read(text)), checks)
-        return checked(self.run, chosen, otherwise, checks, theirs)
+        return replace(checked(self.run, chosen, otherwise, checks, theirs), rewards=self.rewards)
 
     def choose(self, answers: NDArray[np.int64], limit: int) -> list[Rule]:
         decided = to_bits(answers != UNDECIDED)
         regions = [to_bits(answers == action) for action in range(self.info.actions)]
         whole, literals = self.pieces(regions, decided)
-        if self.info.computes:  # two actions' lines may cross within any condition
+        if self.rewards:
+            crossed = self.distinct(map(self.respelt, crossings(self.rewards, self.fitted)))
+            whole, literals = whole + crossed, literals + crossed
+        elif self.info.computes:  # two actions' lines may cross within any condition
             literals = literals + self.distinct(self.thresholds())
         covers = [
             cover(region, decided ^ region, whole, literals, self.fitted, limit, self.respelt)

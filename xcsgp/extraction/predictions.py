@@ -32,17 +32,20 @@ def prediction_array(
     shape: tuple[int, int],
     default: float | None,
     inputs: Columns | None = None,
+    is_ordered: bool = False,
 ) -> NDArray[np.float64]:
     """Return equation 1 as `[action, point]`; an action with no advocate predicts `default`.
 
     Without a default it is UCS's vote, which is over the fitness of the whole match set.
     Computed predictions read the points' `inputs`.
+    In ordered lists, the first of an action's rules that matches decides.
     """
     (weights, sums), reals = np.zeros((2, *shape)), Reals(inputs or {}, shape[1])
     names = "condition", "action", "formula" if "formula" in snapshot else "prediction", "fitness"
-    columns = [snapshot[name].tolist() for name in names]
+    columns, decided = [snapshot[name].tolist() for name in names], [0] * shape[0]
     for condition, action, prediction, fitness in zip(*columns, strict=True):
-        if bits := matched(condition):
+        if bits := matched(condition) & ~decided[action]:
+            decided[action] |= bits if is_ordered else 0
             rows = np.flatnonzero(to_flags(bits, shape[1]))
             if isinstance(prediction, str):
                 prediction = reals.at(rows).roughly(parse_function(prediction))

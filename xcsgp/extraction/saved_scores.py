@@ -27,7 +27,7 @@ def score_of(run: Run) -> Score | None:
 
     def predict(points: Points) -> NDArray[np.float64]:
         there = PointSet(info.domain, points, remember=True)
-        rest = (info.actions, there.size), default, there.columns
+        rest = (info.actions, there.size), default, there.columns, info.ends_in_formulas
         return prediction_array(snapshot, lambda t: there.satisfying(read(t)), *rest).T
 
     candidate = Candidate(info.domain, step, predict, None)

@@ -25,21 +25,33 @@ class Evidence(NamedTuple):
     """Some rows, with what each action earns there as far as the learner knows."""
 
     matched: Callable[[Condition], NDArray[np.bool_]]
-    payoffs: NDArray[np.float64]  # [row, action]
+    payoffs: NDArray[np.float64]  # [row, action], or NaN where that is not known
     values: Callable[[Expression], NDArray[np.float64]] | None = None
-    """What a formula gives on each row, if the rules end in formulas. They have one action."""
+    """What a formula gives on each row, if the rules end in formulas."""
 
     @classmethod
     def of(cls, columns: Columns, payoffs: NDArray[np.float64]) -> "Evidence":
         return cls(remembering(columns, len(payoffs)), payoffs)
 
-    def figures(self, rule: Rule, rows: NDArray[np.bool_]) -> tuple[float, float]:
+    def figures(self, rule: Rule, action: int, rows: NDArray[np.bool_]) -> tuple[float, float]:
         """Return a rule's mean prediction on some rows, and its mean error."""
-        earned, count = self.payoffs[rows, _action(rule.head)], max(np.count_nonzero(rows), 1)
+        earned, count = self.payoffs[rows, action], max(np.count_nonzero(rows), 1)
         predicted = np.full(len(earned), earned.sum() / count)
         if self.values and isinstance(rule.head, Expression):
             predicted = self.values(rule.head)[rows]
         return float(predicted.sum() / count), float(abs(earned - predicted).sum() / count)
+
+
+class Rewards(RuleList):
+    """Rules whose formulas give what one action earns."""
+
+    action: int
+
+    @classmethod
+    def of(cls, rules: RuleList, action: int) -> Self:
+        rewards = cls(rules)
+        rewards.action = action
+        return rewards
 
 
 class Card(RuleList):
@@ -67,7 +79,7 @@ class Family:
         self.step = 0
         self.records: dict[Key, tuple[int, int, int, int]] = {}
         """A rule's id, its step, its parent's id, and what made it."""
-        self._fitted = list[Key]()
+        self._fitted: dict[int, list[Key]] = {}  # by the action, if the lists are its rewards
 
     def bear(self, rule: Rule, parent: Rule | None, made_by: int) -> None:
         self._record(_key(rule), _key(parent) if parent else None, made_by)
@@ -85,9 +97,11 @@ class Family:
         for draft, rules in lists:
             taken.append(rules)
             if draft is None:
-                for place, key in enumerate(keys := _keys(rules)):
-                    self._record(key, [None, *self._fitted[: place + 1]][-1], SEARCH)
-                self._fitted, has_sums = self._fitted if has_sums else keys, True
+                action, keys = rules.action if isinstance(rules, Rewards) else 0, _keys(rules)
+                fitted = self._fitted.get(action, [])
+                for place, key in enumerate(keys):
+                    self._record(key, [None, *fitted[: place + 1]][-1], SEARCH)
+                self._fitted[action], has_sums = fitted if has_sums else keys, True
                 continue
             # A table's list may have one more rule in front, which the search did not make.
             made = zip(draft.rules, rules[len(rules) - len(draft.rules) - 1 :], strict=False)
@@ -115,7 +129,6 @@ class Family:
 
 
 class ListLearner(ABC):
-    warning: str | None = None
     may_hold_sums = False
 
     def __init__(self) -> None:
@@ -129,6 +142,10 @@ class ListLearner(ABC):
     @property
     @abstractmethod
     def evidence(self) -> Evidence: ...
+
+    @property
+    def warning(self) -> str | None:
+        return None
 
     @property
     def problems(self) -> int:
@@ -155,8 +172,9 @@ class ListLearner(ABC):
             deciding = rules.deciding_by(evidence.matched)
             for place, (rule, key) in enumerate(zip(rules, _keys(rules), strict=True)):
                 if key not in rows:
-                    figures = *evidence.figures(rule, deciding == place), holders[key] / len(kept)
-                    sizes = holders[key], int(np.sum(deciding == place)), float(len(kept))
+                    own = (deciding == place) & ~np.isnan(evidence.payoffs[:, key[1]])
+                    figures = *evidence.figures(rule, key[1], own), holders[key] / len(kept)
+                    sizes = holders[key], int(own.sum()), float(len(kept))
                     rows[key] = *key[:2], *figures, *sizes, self.family.records[key][1], key[2]
         ranked = [rows[key] for key, _ in holders.most_common()]
         names = [*SNAPSHOT_COLUMNS, *["formula"] * self.may_hold_sums]
@@ -166,7 +184,8 @@ class ListLearner(ABC):
 def _keys(rules: RuleList) -> list[Key]:
     if isinstance(rules, Card):
         return [_key(rule, rules.scores[_action(rule.head)]) for rule in rules]
-    return list(map(_key, rules))
+    keys = list(map(_key, rules))
+    return [(c, rules.action, f) for c, _, f in keys] if isinstance(rules, Rewards) else keys
 
 
 def _key(rule: Rule, points: str = "") -> Key:

@@ -42,6 +42,14 @@ class RuleList(tuple[Rule, ...]):
         """Make a list whose answers are not yet known. Each rule ends in its own place."""
         return cls(Rule(condition, place) for place, condition in enumerate(conditions))
 
+    @classmethod
+    def shortened(cls, rules: Iterable[Rule]) -> Self:
+        """Leave out the rules just before the last that end as it does."""
+        rules = list(rules)
+        while len(rules) > 1 and rules[-2].head == rules[-1].head:
+            del rules[-2]
+        return cls(rules)
+
     @property
     def formulas(self) -> list[Expression]:
         return [rule.head for rule in self if isinstance(rule.head, Expression)]

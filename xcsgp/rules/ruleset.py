@@ -56,7 +56,7 @@ class Figures:
         """The coverage, and the accuracy or a formula's error, as they are printed."""
         coverage = percent(self.coverage, self.coverage_is_estimated)
         if self.mean_error is not None:
-            return coverage, f"{'~' * self.coverage_is_estimated}{amount(self.mean_error, 2)}"
+            return coverage, f"{'~' * self.accuracy_is_estimated}{amount(self.mean_error, 2)}"
         return coverage, percent(self.accuracy, self.accuracy_is_estimated)
 
 
@@ -126,6 +126,8 @@ class RuleSet(Displayed):
     """The column that the rules predict, if they are a table's."""
     odds: Odds | None = None
     """If the rules are a scorecard's, its points and their chances."""
+    rewards: list[RuleList] = field(default_factory=list)
+    """If rewards are continuous, the rules whose formulas give what each action earns."""
 
     @cached_property
     def rules(self) -> list[Listed]:
@@ -162,6 +164,15 @@ class RuleSet(Displayed):
             return card_lines(self.rule_list, self.odds, self.label, self.answers)
         has_formulas = self.label and self.rule_list.formulas
         return formula_lines(self.rule_list, self.label) if has_formulas else []
+
+    @property
+    def reward_lines(self) -> list[str]:
+        """The printed rules of each action's reward."""
+        lines = []
+        for answer, rules in zip(self.answers, self.rewards, strict=False):
+            lines.append(f"The reward of action {answer}:")
+            lines += [f"  IF {to_text(test)} THEN {self._answer(head)}" for test, head in rules]
+        return lines
 
     def remarks(self) -> list[str]:
         """Return the sentences that go with the rules in every format."""
@@ -234,6 +245,11 @@ class RuleSet(Displayed):
         fields = {"seed": self.seed, "accuracy": self.accuracy, **known, "rules": rules}
         if self.label:
             fields["size"] = self.size
+        if self.rewards:
+            fields["rewards"] = [
+                [{"condition": to_text(c), "formula": self._answer(head)} for c, head in rules]
+                for rules in self.rewards
+            ]
         if self.odds is not None:
             fields["scorecard"] = {"classes": self.answers, **self.odds.model_dump()}
         return fields | {name: getattr(self, name) for name in names.split()}
@@ -243,7 +259,7 @@ class RuleSet(Displayed):
             risks = risks_of(self.odds, self.answers).lines() if self.odds else []
             parts = [statements, risks, self._figure_lines() * (len(self.rules) > 1)]
         else:
-            parts = self._listing()
+            parts = [*self._listing(), self.reward_lines]
         parts.append([*self.wording.legend, *self.remarks()])
         return "\n\n".join("\n".join(map(one_line, lines)) for lines in parts if lines)
 

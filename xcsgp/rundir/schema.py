@@ -190,7 +190,12 @@ class RunInfo(BaseModel):
     @property
     def ends_in_formulas(self) -> bool:
         """Whether the snapshots hold lists of rules that end in formulas."""
-        return self.fits_numbers or (self.function is not None and self.population == "lists")
+        return self.fits_numbers or self.settings.get("prediction") == "formula"
+
+    @property
+    def has_one_group(self) -> bool:
+        """Whether what the snapshots hold is not told apart by its action."""
+        return self.population == "programs" or (self.ends_in_formulas and self.actions == 1)
 
     @property
     def computes(self) -> bool:
@@ -200,7 +205,7 @@ class RunInfo(BaseModel):
     @property
     def may_hold_sums(self) -> bool:
         """Whether a rule may have a `formula` that is a sum of terms, as in a fit's own search."""
-        return self.task in ("table", "function") and self.population == "lists"
+        return self.ends_in_formulas or (self.task == "table" and self.population == "lists")
 
     @property
     def is_supervised(self) -> bool:

@@ -84,17 +84,19 @@ def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
     representation = str(lower_case(values.get("representation", "tree")))
     is_tree, task = representation == "tree", task_of(values.get("problem"), values.get("target"))
     is_searched = str(values.get("search_effort")).strip() not in ("0", "0.0")
-    is_xcsf = task == "function" and ("prediction" in values or not is_searched)
-    if is_xcsf or lower_case(values.get("prediction", "constant")) != "constant":
+    usual = "formula" if task == "function" and is_searched else "constant"
+    prediction = lower_case(values.get("prediction", usual))
+    if prediction != "formula" and (task == "function" or prediction != "constant"):
         values = {"mode": "classic", **values}
     kind = str(lower_case(values.get("mode", "semantic"))) if is_tree else representation
     if is_own(values.get("representation")):
         kind, values = kind_of(values["representation"]), {**values, "mode": "classic"}
     early = kind == "semantic" and "snapshot_every" not in values
     by_task = DEFAULTS_BY_TASK[task]
-    if task == "function" and kind == "semantic":  # which is no XCS, and has its own epsilon_0
+    if kind == "semantic" and "formula" in (prediction, usual):
+        # This is no XCS, and its epsilon_0 depends on the problem.
         searching = {"search_effort": 1, "max_nodes": LARGEST_TREE, "early_snapshots": early}
-        return {**searching, **values}
+        return {**searching, "prediction": "formula", **values}
     if "update_order" in by_task and is_tree and not is_searched:
         kind = "classic"  # its payoffs drift, as plain XCS's do
     return {**DEFAULTS_BY_KIND.get(kind, {}), "early_snapshots": early, **by_task, **values}

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from xcsgp.errors import SettingsError, did_you_mean
+from xcsgp.errors import InputError, SettingsError, did_you_mean
 from xcsgp.language import InputRange, parse_ranges
 from xcsgp.language.operators import BASIC, FUNCTIONS
 from xcsgp.settings import readers
@@ -301,10 +301,13 @@ class Settings(BaseModel):
     )
 
     # XCSF (Wilson 2002)
-    prediction: Annotated[str, *own_or("constant", "nlms", "rls")] = readers.PREDICTING.setting(
-        "constant",
-        "What a classifier predicts: one number; or a linear function of the inputs, learned by "
-        "normalized least mean squares, or by recursive least squares.",
+    prediction: Annotated[str, *own_or("constant", "nlms", "rls", "formula")] = (
+        readers.PREDICTING.setting(
+            "constant",
+            "What a classifier predicts: one number; a linear function of the inputs, learned by "
+            "normalized least mean squares, or by recursive least squares; or a formula that the "
+            "default learner finds, which it chooses for a function and for continuous rewards.",
+        )
     )
     eta: float = readers.NLMS.setting(
         0.5, "The share of its miss at a point that a prediction corrects.", gt=0, le=1
@@ -381,7 +384,7 @@ class Settings(BaseModel):
         searches = self.kind == "semantic" and self.search_effort > 0
         if self.task == "table":
             return self.learner is None
-        return searches and self.task != "single-step"
+        return searches and (self.task != "single-step" or self.prediction == "formula")
 
     @property
     def default_prediction(self) -> float | None:
@@ -474,12 +477,18 @@ class Settings(BaseModel):
             )
         if is_ucs and self.task == "function":
             raise ValueError("UCS must be told a class, and a function has none; use learner=xcs")
-        if self.kind == "semantic" and (
-            self.computes or (self.task == "function" and not self.keeps_lists)
+        if self.prediction == "formula" and not (
+            self.keeps_lists and readers.ON_A_DOMAIN.reads(self)
         ):
             raise ValueError(
-                "mode=semantic finds its formulas by its search, so it needs search_effort above 0 "
-                "and takes no `prediction`; XCSF's trees have mode=classic"
+                "prediction=formula is for a function or a single-step problem, and needs the "
+                "default learner: representation=tree, mode=semantic and search_effort above 0"
+            )
+        is_computed = self.computes or self.task == "function"
+        if self.kind == "semantic" and is_computed and self.prediction != "formula":
+            raise ValueError(
+                "mode=semantic finds its formulas by its search, with prediction=formula; "
+                "XCSF's trees have mode=classic"
             )
         if self.kind == "semantic" and (is_ucs or (self.learner and self.task == "table")):
             learner = "UCS" if is_ucs else "on a table, XCS"
@@ -488,6 +497,12 @@ class Settings(BaseModel):
             raise ValueError(f"in UCS no error passes {REWARD:g}, so epsilon_0 must be below that")
         if is_ucs and self.exploration != "random":
             raise ValueError(_unread("exploration", self))
+
+
+def checked_reward(reward: float) -> float:
+    if not abs(reward) <= MAX_REWARD:
+        raise InputError(f"a reward must be a number within ±{MAX_REWARD:g}, not {reward}")
+    return float(reward)
 
 
 def readers_of(name: str) -> readers.Readers:
@@ -523,6 +538,9 @@ def _unread(name: str, settings: Settings) -> str:
         cause += ". This run searches for a list of rules instead"
         cause += "; learner=xcs or learner=ucs trains a population" * (settings.task == "table")
         cause += "; mode=classic gives XCSF" * (settings.task == "function")
+        cause += "; prediction=constant or prediction=rls gives XCS" * (
+            settings.task == "single-step"
+        )
     return cause
 
 

@@ -79,7 +79,7 @@ LEARNER = Readers(
     lambda s: _is_xcs(s) or not _is_multi_step(s),
 )
 REWARDS = Readers(
-    "a single-step problem, and not UCS", lambda s: s.task == "single-step" and _is_rewarded(s)
+    "a single-step problem, and not UCS", lambda s: s.task == "single-step" and s.learner != "ucs"
 )
 SINGLE_STEP = Readers("a single-step problem with actions", lambda s: s.task == "single-step")
 ON_A_DOMAIN = Readers(
@@ -104,7 +104,7 @@ SEARCH = Readers(
 
 XCS = Readers("XCS", _is_xcs)
 XCS_OR_FUNCTION = Readers(
-    "any learner on a function, and by XCS", lambda s: _is_xcs(s) or s.task == "function"
+    "runs with prediction=formula, and by XCS", lambda s: _is_xcs(s) or s.prediction == "formula"
 )
 NOT_UCS = Readers("XCS, and not UCS", _is_rewarded)
 TREES = Readers("XCS with trees", lambda s: _is_xcs(s) and TREES_OR_LISTS.reads(s))
@@ -131,7 +131,8 @@ EXPLORING = Readers(
     lambda s: _is_rewarded(s) and s.task != "function",
 )
 PREDICTING = Readers(
-    "XCS in `run` and `sweep`, and not UCS", lambda s: _is_rewarded(s) and s.task != "table"
+    "XCS in `run` and `sweep`, and not UCS",
+    lambda s: (_is_rewarded(s) and s.task != "table") or s.prediction == "formula",
 )
 NLMS = Readers("XCSF with prediction=nlms", lambda s: _chose(s, s.prediction, "nlms"))
 RLS = Readers("XCSF with prediction=rls", lambda s: _chose(s, s.prediction, "rls"))

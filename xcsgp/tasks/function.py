@@ -5,27 +5,21 @@ from typing import Any, Self
 
 import numpy as np
 
-from xcsgp.engine.state import State
 from xcsgp.errors import RunFolderError, SettingsError
 from xcsgp.extraction import formula_rules
 from xcsgp.language.points import PointSet
 from xcsgp.problems.approximation import Approximation, Formula, OwnFunction, build_function
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run, RunWriter
-from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.schema import VALUES_FILE, Stage
 from xcsgp.rundir.values import Values
 from xcsgp.settings import Settings
-from xcsgp.settings.changes import parse_changes
 from xcsgp.settings.defaults import OWN_FUNCTION
 from xcsgp.streams import stream
-from xcsgp.tasks.base import Row, Task
+from xcsgp.tasks.base import Row
 from xcsgp.tasks.results import FunctionResult, function_result_of
 from xcsgp.tasks.single_step import TESTING, OwnProblem, SingleStepTask
 from xcsgp.tasks.summaries import FunctionSummary
-
-ACCURATE = 0.01  # of the function's range, as 10 is of the usual rewards
-PLAIN_RANGE = 0.01, 0.99  # the quantiles between which it is taken, since a pole would swamp it
 
 
 class FunctionTask(SingleStepTask):
@@ -40,14 +34,7 @@ class FunctionTask(SingleStepTask):
 
     @classmethod
     def completed(cls, settings: Settings, own: Any) -> Settings:
-        if "epsilon_0" in settings.model_fields_set:
-            return settings
-        task, spreads = cls(settings, _own(own, settings)), []
-        for stage in [0, *parse_changes(settings.changes)]:
-            values = _sampled(task._function(stage)).values
-            spreads.append(np.ptp(np.quantile(values, PLAIN_RANGE)) or np.ptp(values))
-        spread = min(filter(None, spreads), default=1)
-        return settings.model_copy(update={"epsilon_0": float(f"{ACCURATE * spread:.2g}")})
+        return cls(settings, _own(own, settings)).with_epsilon_0()
 
     @classmethod
     def origin(cls, settings: Settings, own: Any, begun: Run | None) -> OwnProblem:
@@ -69,27 +56,6 @@ class FunctionTask(SingleStepTask):
     @classmethod
     def trial(cls, choices: Mapping[str, Any]) -> Self:
         return cls(Settings.of({"target": "X0 + X1", "domain": "0..1", **choices}))
-
-    @classmethod
-    def warm_up(cls, settings: Settings) -> None:
-        if not settings.keeps_lists:
-            return super().warm_up(settings)
-        trial = cls(Settings.of({"target": "[X0 > 2 AND X1 > 2]*X0"}))
-        trial.start(seed=0)
-        return trial.teach(1000)
-
-    def _new_learner(self) -> Any:
-        if not self.settings.keeps_lists:
-            return super()._new_learner()
-        from xcsgp.learners.functions.learner import FunctionLearner
-
-        return FunctionLearner(self.settings, self.problem.domain, self.seed)
-
-    def state(self) -> State:
-        return {} if self.settings.keeps_lists else super().state()
-
-    def restore(self, state: State, births: Births | None) -> None:
-        (Task if self.settings.keeps_lists else SingleStepTask).restore(self, state, births)
 
     def measure(self) -> Row:
         learner = self.learner

@@ -17,6 +17,7 @@ from xcsgp.language import parse_ranges, resolve_domain
 from xcsgp.language.points import Points, PointSet
 from xcsgp.problems import Problem, build_problem
 from xcsgp.problems.answer_key import answer_key, still_hold
+from xcsgp.problems.approximation import Formula
 from xcsgp.problems.catalogue import later_problem
 from xcsgp.problems.constancy import Constancy
 from xcsgp.problems.course import Course
@@ -31,6 +32,7 @@ from xcsgp.rundir.schema import ANSWERS_FILE
 from xcsgp.rundir.score import Score
 from xcsgp.rundir.values import Values
 from xcsgp.settings import Settings
+from xcsgp.settings.changes import parse_changes
 from xcsgp.settings.model import REWARD
 from xcsgp.streams import LEARNING, stream
 from xcsgp.tasks.base import Row, Task
@@ -43,6 +45,8 @@ if TYPE_CHECKING:
 # depends on the seed and the step alone, however often the run stops to be measured.
 BATCH = 4096
 TESTING, _FILLING = 2, 3
+ACCURATE = 0.01  # of the range of continuous rewards, as 10 is of the usual ones
+PLAIN_RANGE = 0.01, 0.99  # the quantiles between which it is taken, since a pole would swamp it
 
 
 class OwnProblem(NamedTuple):
@@ -62,6 +66,23 @@ class SingleStepTask(Task):
         super().__init__(settings, problem or build_problem(settings))
         self.course = Course(self.problem, settings, self.later_problem)
         self._doubt = ""
+
+    @classmethod
+    def completed(cls, settings: Settings, own: Any) -> Settings:
+        if settings.prediction != "formula":
+            return settings
+        return cls(settings, own and as_problem(own, settings)).with_epsilon_0()
+
+    def with_epsilon_0(self) -> Settings:
+        """Return the settings, with an error that suits the rewards unless the user chose one."""
+        if "epsilon_0" in self.settings.model_fields_set:
+            return self.settings
+        points, spreads = np.ascontiguousarray(PointSet(self.problem.domain).points), []
+        for stage in [0, *parse_changes(self.settings.changes)]:
+            values = self.course.problem(stage).payoffs_at(points, stream(0, TESTING))
+            spreads.append(np.ptp(np.quantile(values, PLAIN_RANGE)) or np.ptp(values))
+        spread = min(filter(None, spreads), default=1)
+        return self.settings.model_copy(update={"epsilon_0": float(f"{ACCURATE * spread:.2g}")})
 
     @classmethod
     def origin(cls, settings: Settings, own: Any, begun: Run | None) -> OwnProblem:
@@ -100,6 +121,12 @@ class SingleStepTask(Task):
 
     @classmethod
     def warm_up(cls, settings: Settings) -> None:
+        if settings.keeps_lists:  # this function's border needs every kernel
+            formula = Formula("[X0 > 2 AND X1 > 2]*X0", resolve_domain(["X0", "X1"], {}))
+            trial = SingleStepTask(Settings.of({"target": formula.text}), formula)
+            trial.start(seed=0)
+            trial.teach(1000)
+            return
         choices = settings.model_dump(
             include={"representation", "mode", "learner", "prediction", "initial_population"}
         )
@@ -131,9 +158,13 @@ class SingleStepTask(Task):
         return self.learner
 
     def _new_learner(self) -> Any:
+        problem, is_whole = self.problem, self.problem.all_points is not None
+        if self.settings.keeps_lists:
+            from xcsgp.learners.functions.learner import FunctionLearner
+
+            return FunctionLearner(self.settings, problem.domain, problem.actions, self.seed)
         from xcsgp.learners.xcs import new_xcs
 
-        problem, is_whole = self.problem, self.problem.all_points is not None
         return new_xcs(self.settings, problem.vocabulary, problem.actions, self.seed, is_whole)
 
     def teach(self, until: int) -> None:
@@ -189,9 +220,12 @@ class SingleStepTask(Task):
         return settled(candidate, self.test)
 
     def state(self) -> State:
-        return self.learner.state()
+        return {} if self.settings.keeps_lists else self.learner.state()
 
     def restore(self, state: State, births: Births | None) -> None:
+        if self.settings.keeps_lists:
+            super().restore(state, births)
+            return
         self.learner.restore(state, self._draw_batch((int(state["step"]) - 1) // BATCH))
         if births is not None:
             self.learner.register.restore(births)

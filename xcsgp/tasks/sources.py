@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from xcsgp.errors import SettingsError
+from xcsgp.problems import Problem
 from xcsgp.problems.environments import is_environment
 from xcsgp.problems.environments.registry import import_named
 from xcsgp.problems.function import CUSTOM, PythonFunction
@@ -34,6 +35,16 @@ def _gives_values(source: object, given: Mapping[str, Any]) -> bool:
     return PythonFunction(source, inputs).gives_values()
 
 
+def _needs_formulas(source: object, settings: Settings) -> bool:
+    """Tell whether the default learner is to meet rewards that do not come in levels."""
+    if not (isinstance(source, Problem) and settings.kind == "semantic" and settings.search_effort):
+        return False
+    from xcsgp.learners.semantic.levels import are_continuous, most_levels
+
+    most = most_levels(source.domain.is_binary)
+    return any(are_continuous(each, most) for each in source.typical_payoffs().T)
+
+
 def settings_for(source: object, changes: Mapping[str, Any]) -> Settings:
     given = {key: value for key, value in changes.items() if value is not None}
     if isinstance(source, str | Path):
@@ -42,7 +53,9 @@ def settings_for(source: object, changes: Mapping[str, Any]) -> Settings:
         raise SettingsError("give an environment, a function, a problem or a target, but only one")
     else:
         problem = OWN_FUNCTION if _gives_values(source, given) else folder_name(source)
-        settings = Settings.of({"problem": problem} | with_code(given))
+        settings = Settings.of(values := {"problem": problem} | with_code(given))
+        if "prediction" not in given and _needs_formulas(source, settings):
+            settings = Settings.of(values | {"prediction": "formula"})
     name = str(settings.problem)
     if name.startswith(GYM) and name in map(problem_name, (source, given.get("problem"))):
         import_named(name, Path.cwd())  # the user named it, and not a file

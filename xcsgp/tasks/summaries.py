@@ -8,6 +8,7 @@ from xcsgp.language import parse
 from xcsgp.language.syntax import operators_in
 from xcsgp.plain_text import one_line, percent
 from xcsgp.problems.catalogue import is_problem_name
+from xcsgp.rundir.findings import Findings
 from xcsgp.settings import Settings
 from xcsgp.settings.changes import parse_changes
 from xcsgp.tasks.results import (
@@ -35,7 +36,7 @@ def hardships(settings: Mapping[str, Any]) -> list[str]:
     return [phrase(settings[name]) for name, phrase in phrases.items() if settings.get(name)]
 
 
-def _findings(runs: Sequence[RunResult]) -> list[str]:
+def findings_in_words(runs: Sequence[RunResult | Findings]) -> list[str]:
     """Say what the learner inferred about its rewards, as the median of the runs that did."""
     lines = []
 
@@ -70,6 +71,8 @@ class Summary(Generic[R]):
     """What a run's length is counted in."""
 
     def learner(self, settings: Settings) -> str:
+        if settings.keeps_lists:
+            return ", ".join(["the default learner, with formulas", *hardships(vars(settings))])
         reward = "" if settings.reward == "plain" else f", {settings.reward} reward"
         parts = [
             settings.kind + " UCS" * settings.is_supervised + _xcsf(settings) + reward,
@@ -110,7 +113,7 @@ class Summary(Generic[R]):
         if changes := {run.changed_at for run in runs} - {None}:
             when = f" after step {changes.pop():,}" if len(changes) == 1 else ""
             lines.append(f"The target changed{when}. Each run is judged by its last target.")
-        lines += _findings(runs)
+        lines += findings_in_words(runs)
         if any(r.basis == "sample" or (r.solved_at and r.solved_at_estimated) for r in runs):
             lines.append("A figure with ~ is estimated from a sample.")
         wrong = [run for run in runs if run.counterexample][:MOST_COUNTEREXAMPLES]
@@ -150,9 +153,7 @@ class Summary(Generic[R]):
 
 class FunctionSummary(Summary[FunctionResult]):
     def learner(self, settings: Settings) -> str:
-        parts = ["the default learner", *hardships(settings.model_dump())]
-        learner = ", ".join(parts) if settings.keeps_lists else super().learner(settings)
-        return f"{learner}, epsilon_0 = {settings.epsilon_0:g}"
+        return f"{super().learner(settings)}, epsilon_0 = {settings.epsilon_0:g}"
 
     def figures(self, run: FunctionResult) -> Cells:
         error = f"{'~' * (run.basis == 'sample')}{run.mean_error:.3g}"
@@ -166,7 +167,7 @@ class FunctionSummary(Summary[FunctionResult]):
             lines.append(f"The rules of {exact} of {len(runs)} runs are exact on every point.")
         if any(run.changed_at for run in runs):
             lines.append("The function changed. Each run is judged by its last one.")
-        return lines + _findings(runs)
+        return lines + findings_in_words(runs)
 
     def means(self, runs: Sequence[FunctionResult]) -> Cells:
         error = fmean(run.mean_error for run in runs)

@@ -105,7 +105,7 @@ class TableTask(Task):
         learner = self.learner
         rules, evidence = learner.kept[0], learner.evidence
         deciding = rules.deciding_by(evidence.matched)
-        errors = [evidence.figures(rule, deciding == k)[1] for k, rule in enumerate(rules)]
+        errors = [evidence.figures(rule, 0, deciding == k)[1] for k, rule in enumerate(rules)]
         error = float(np.array(errors)[deciding].mean())
         return learner.problems, error, learner.macroclassifiers, learner.specificity
 

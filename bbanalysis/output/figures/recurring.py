@@ -76,7 +76,7 @@ def draw_recurring(
     title += f": {'any' if has_sums else 'the mean'} of {runs} runs" * several
     sheet.figure.set_label(title)
     if has_sums:
-        draw_timeline(sheet, title, steps, task.unit, curves)
+        draw_timeline(sheet, title, steps, task.unit, curves, task.info.changes)
         return
     sheet.add_row(2.7)
     axes = sheet.add_axes(3.6, [title])

@@ -49,7 +49,7 @@ def draw_trends(run: Findings, sheet: Sheet, action: int) -> None:
     sheet.figure.set_label(f"Seed {run.seed}, {groups}: frequencies of the leading blocks")
     if run.has_sums:
         curves = [curve_of(run, block, with_payoff=False) for block in rows[ALL]]
-        draw_timeline(sheet, groups, steps, run.task.unit, curves)
+        draw_timeline(sheet, groups, steps, run.task.unit, curves, info.changes)
         return
     # With short names, a phone has room for the regression and the legend side by side.
     is_short = all(len(b.block) <= 24 for row in rows.values() for b in row if b.building_block)

@@ -103,11 +103,8 @@ def approximated(
 def _direction(sample: Sample, rng: np.random.Generator) -> list[Expression]:
     """Return the sum of inputs along which the values change most, unless that is one input."""
     inputs, slopes = sample.inputs, []
-    places = inputs / inputs.std(axis=0).clip(1e-300)
     for row in rng.integers(len(inputs), size=PATCHES):
-        near = np.argsort(((places - places[row]) ** 2).sum(axis=1), kind="stable")[
-            : 8 * (1 + inputs.shape[1])
-        ]
+        near = sample.design.nearest(row, np.arange(len(inputs)))[: 8 * (1 + inputs.shape[1])]
         centred = (each[near] - each[near].mean(axis=0) for each in (inputs, sample.values))
         slopes.append(np.linalg.lstsq(*centred)[0])
     spreads = inputs.std(axis=0).clip(1e-300)

@@ -19,11 +19,8 @@ from xcsgp.search.quantities import Floats
 from xcsgp.settings import Settings
 
 TELLING = 0.3  # of a gross miss: the difference in loss at which a row takes a side
-FITTED_ROWS, ADDED_ROWS, ROUNDS = (
-    512,
-    64,
-    8,
-)  # a border is fitted again, with rows that it got wrong
+# A border is fitted to some rows, and then again with some of those that it got wrong.
+FITTED_ROWS, ADDED_ROWS, ROUNDS = 512, 64, 8
 MOST_TERMS, NODE_COST = 8, 0.1
 HOPELESS = 0.05  # the share of wrong rows at which one comparison is given up
 PATIENCE = 1  # rounds, after which each must leave fewer rows wrong
@@ -58,13 +55,11 @@ def bordered(
     (_, searched), *_ = fit_policy(
         Schema.of(sample.domain), sample.inputs[rows], losses.T[rows] / 2, given, rng
     )
+    return min(peeled, searched, key=lambda rules: _cost(sample, rules, losses))
 
-    def cost(rules: RuleList) -> float:
-        return _regret(sample, rules, losses) + NODE_COST * sum(
-            count_nodes(r.condition) for r in rules
-        )
 
-    return min(peeled, searched, key=cost)
+def _cost(sample: Sample, rules: RuleList, losses: Floats) -> float:
+    return _regret(sample, rules, losses) + NODE_COST * sum(count_nodes(c) for c, _ in rules)
 
 
 def _is_plain(condition: Condition) -> bool:
@@ -108,19 +103,29 @@ def _borders(
     places = np.array([each.places for each in sample.domain.inputs])
     factors = [k for k, each in enumerate(sample.domain.inputs) if not each.is_bit]
     is_wanted, fitted, found = gains > 0, rng.permutation(rows)[:FITTED_ROWS], []
+    if not 0 < is_wanted[fitted].sum() < len(fitted):
+        return []
+
+    def fitter_of(some: Rows) -> PolynomialFitter:
+        return PolynomialFitter(sample.points[some], places, is_wanted[some], factors)
+
     terms: list[Product] = []
-    most_wrong = HOPELESS * len(rows)
-    for _ in range(ROUNDS * (0 < is_wanted[fitted].sum() < len(fitted))):
-        fitter = PolynomialFitter(sample.points[fitted], places, is_wanted[fitted], factors)
-        if (total := fitter.fit(terms, MOST_TERMS, NODE_COST)) is None:
+    whole, most_wrong = fitter_of(rows), HOPELESS * len(rows)
+    is_exact = bool((abs(gains[rows]) == 1).all())
+    for _ in range(ROUNDS):
+        if (total := fitter_of(fitted).fit(terms, MOST_TERMS, NODE_COST)) is None:
             break
-        condition, terms = _comparison(total, sample), total.terms
+        condition, terms = _comparison(total := whole.recut(total), sample), total.terms
         wrong = rows[sample.reals.holds(condition)[rows] != is_wanted[rows]]
         found.append(_Border(abs(gains[wrong]).sum() + NODE_COST * total.size, head, condition))
         if not 0 < len(wrong) < most_wrong:
             break
         most_wrong = len(wrong) if len(found) > PATIENCE else most_wrong
-        fitted = np.union1d(fitted, rng.permutation(wrong)[:ADDED_ROWS])
+        more = rng.permutation(wrong)[:ADDED_ROWS]
+        if not is_exact:  # most rows on the wrong side are noise, and would mislead
+            nearest = rows[np.argsort(abs(whole.margins(total)), kind="stable")]
+            more = rng.permutation(nearest[: 4 * max(len(wrong), FITTED_ROWS)])[:FITTED_ROWS]
+        fitted = np.union1d(fitted, more)
     return found
 
 

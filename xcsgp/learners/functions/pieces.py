@@ -7,6 +7,7 @@ from xcsgp.language.syntax import Expression
 from xcsgp.learners.functions.borders import bordered
 from xcsgp.learners.functions.sample import Sample
 from xcsgp.rules.rule_list import Rule, RuleList
+from xcsgp.search.consensus.mixture import Mixer
 from xcsgp.search.consensus.polynomials import Design, Fit, formula_of
 from xcsgp.search.consensus.search import WIDTH, consensus
 from xcsgp.settings import Settings
@@ -23,6 +24,8 @@ def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> 
     """Return rules that end in the polynomials which the values follow, if there are a few such."""
     searched = sample.taken(rng.permutation(len(sample))[:SEARCHED_ROWS]).design
     fits, sigma = consensus(searched, rng)
+    if 0 < len(fits) <= MOST_PIECES:
+        fits, sigma, *_ = Mixer(searched, rng).improved(fits, sigma, MOST_PIECES)
     if not 0 < len(fits) <= MOST_PIECES:
         return None
     design, is_exact = sample.design, sigma <= 2 * searched.floor

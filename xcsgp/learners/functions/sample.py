@@ -11,16 +11,19 @@ from xcsgp.language.functions import Floats, Reals
 from xcsgp.language.points import Points
 from xcsgp.language.syntax import Expression, Input
 from xcsgp.rules.rule_list import RuleList
-from xcsgp.search.consensus.polynomials import Design, Rows
+from xcsgp.search.consensus.polynomials import Design, Rows, spread_of
 
 PROBES, NEIGHBOURS = 2000, 8000  # points, and those among which their neighbours are sought
-MEDIAN_DISTANCE = 0.6745  # of a normal value from its mean, in standard deviations
 
 
 class Sample:
-    def __init__(self, domain: Domain, points: Points, values: Floats) -> None:
-        self.domain, self.points, self.values = domain, points, values
+    def __init__(
+        self, domain: Domain, points: Points, values: Floats, counts: Floats | None = None
+    ) -> None:
+        """Each value may be the mean of so many `counts`."""
+        self.domain, self.points, self.values, self.counts = domain, points, values, counts
         self.names: list[Expression] = list(map(Input, domain.names))
+        self._misses: dict[RuleList, Floats] = {}
 
     def __len__(self) -> int:
         return len(self.values)
@@ -35,7 +38,7 @@ class Sample:
 
     @cached_property
     def design(self) -> Design:
-        return Design(self.inputs, self.values)
+        return Design(self.inputs, self.values, self.counts)
 
     @cached_property
     def roughness(self) -> float:
@@ -44,20 +47,27 @@ class Sample:
         rows = np.arange(min(len(self), PROBES))
         nearest = KDTree(places).query(places[rows], 2)[1].clip(max=len(places) - 1)
         others = np.where(nearest[:, 0] == rows, nearest[:, 1], nearest[:, 0])
-        differences = abs(self.values[rows] - self.values[others])
-        return float(np.median(differences) / (np.sqrt(2) * MEDIAN_DISTANCE))
+        return spread_of(self.values[rows] - self.values[others]) / 2**0.5
 
     def taken(self, rows: Rows | slice) -> "Sample":
-        return Sample(self.domain, self.points[rows], self.values[rows])
+        counts = None if self.counts is None else self.counts[rows]
+        return Sample(self.domain, self.points[rows], self.values[rows], counts)
+
+    def joined(self, later: "Sample") -> "Sample":
+        points = np.concatenate([self.points, later.points])
+        return Sample(self.domain, points, np.append(self.values, later.values))
 
     def merged(self) -> "Sample":
         """Return each point once, with the mean of its values."""
         points, places = np.unique(self.points, axis=0, return_inverse=True)
-        return Sample(self.domain, points, np.bincount(places, self.values) / np.bincount(places))
+        counts = np.bincount(places).astype(np.float64)
+        return Sample(self.domain, points, np.bincount(places, self.values) / counts, counts)
 
     def heads(self, rules: RuleList) -> NDArray[np.intp]:
         """Return each point's answer, from rules that end in places among some formulas."""
         return np.asarray(rules.heads_at(rules.deciding_by(self.reals.holds)))
 
     def misses(self, rules: RuleList) -> Floats:
-        return np.asarray(self.values - rules.values(self.reals))
+        if rules not in self._misses:
+            self._misses[rules] = self.values - rules.values(self.reals)
+        return self._misses[rules]

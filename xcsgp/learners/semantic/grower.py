@@ -30,10 +30,8 @@ P_PARTS, P_BLOCK = 0.5, 0.4  # the chances that a start is frequent parts, or th
 P_PADDING, P_HOLES_ALONE = 0.5, 0.9
 SPARE_BITS = 3  # a padded start leaves about 2^3 rows
 PRICE = 0.3  # the most that a part costs, as a share of the bits that name it
-P_NOISE, P_NEW_NOISE = (
-    0.6,
-    0.2,
-)  # that growth allows for noise, where some is suspected and where not
+# The chances that growth allows for noise, where some is suspected and where none is.
+P_NOISE, P_NEW_NOISE = 0.6, 0.2
 P_EXCUSED = 0.2  # that other growth starts from what was put down to noise, though there are holes
 DOUBT = 2.0  # the bits, beyond those that name it, by which a part must then purify a rule
 TRY_WORK = 4000

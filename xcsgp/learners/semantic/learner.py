@@ -13,6 +13,7 @@ from xcsgp.learners.semantic.examiner import Examiner
 from xcsgp.learners.semantic.findings import findings_of
 from xcsgp.learners.semantic.given_blocks import given_blocks
 from xcsgp.learners.semantic.goals import goal_for
+from xcsgp.learners.semantic.levels import most_levels
 from xcsgp.learners.semantic.memory import Forest, Memory
 from xcsgp.learners.semantic.nodes import TRUE, complexity
 from xcsgp.learners.semantic.pace import Pace
@@ -35,8 +36,6 @@ from xcsgp.settings import Settings
 
 WORK_PER_PROBLEM = 1000  # at a search_effort of 1
 ALLOWANCE, ALARMING = 1.5, 16  # times the rules' usual error; so many gross misses beyond that
-# A level costs a search of its own, but for conjunctions of bits, which are grown for all at once.
-MOST_LEVELS, MOST_LEVELS_OF_BITS = 24, 160
 EARLIER_ROWS = 1024  # that stay in the table of points, when that is a sample
 _NODES = "conditions.trees.nodes"
 
@@ -148,7 +147,7 @@ class SemanticLearner(Learner[SemanticTrees]):
 
     def _start_solutions(self) -> None:
         lanes, stack = self.conditions.trees.lanes[:0], self.searcher.workspace.stack
-        levels = MOST_LEVELS_OF_BITS if self.searcher.only_bits else MOST_LEVELS
+        levels = most_levels(self.searcher.only_bits)
         self.solutions[:] = [
             Solution(
                 action,

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Rewards = NDArray[np.float64]
 
+MOST_LEVELS, MOST_LEVELS_OF_BITS = 24, 160
 FEW_VALUES = 8  # so many rewards may each be a level, though none came twice
 CLEAR = 5.0  # the standard deviations at which a correlation is no chance
 RESOLUTION = 1 / 200  # rewards closer than this share of their range are one noisy level
@@ -35,21 +36,28 @@ class Levels(NamedTuple):
         return np.searchsorted(np.append(self.highs[:-1], np.inf)[: len(self.highs)], rewards)
 
 
-def find_levels(rewards: Rewards, most: int, bands: int, exact: bool) -> Levels:
-    """Cut at the gaps, into up to `most` levels; or else between two peaks, or into bands.
+def most_levels(only_bits: bool) -> int:
+    """A level costs a search of its own, but conjunctions of bits are grown for all at once."""
+    return MOST_LEVELS_OF_BITS if only_bits else MOST_LEVELS
+
+
+def are_continuous(rewards: Rewards, most: int) -> bool:
+    """Tell whether some rewards have neither a few levels nor two peaks."""
+    values = np.sort(rewards)
+    return _starts(values, most, True) is None and _explained(values).max() <= TWO_PEAKS
+
+
+def find_levels(rewards: Rewards, most: int, exact: bool) -> Levels:
+    """Cut at the gaps, into up to `most` levels; or else in two, since noise has closed the gap.
 
     With `exact`, up to `most` values are each a level, however close they lie.
     """
     values = np.sort(rewards[~np.isnan(rewards)])
     if not len(values):
         return Levels(values, values, values, values)
-    starts = np.flatnonzero(np.diff(values, prepend=-np.inf))
-    most = min(most, max(len(values) // 2, FEW_VALUES))
-    if len(starts) > (most if exact else 1):
-        starts = _after_gaps(values)
-        widths = values[np.append(starts[1:], len(values)) - 1] - values[starts]
-        if len(starts) > most or widths.max() > WIDEST * np.ptp(values):
-            starts = _without_gaps(values, bands)
+    if (starts := _starts(values, most, exact)) is None:
+        cut = _between_peaks(values, values[_explained(values).argmax() + 1])
+        starts = np.array([0, np.searchsorted(values, cut).clip(1, len(values) - 1)])
     counts = np.diff(starts, append=len(values))
     lows = values[starts]
     means = lows + np.add.reduceat(values - np.repeat(lows, counts), starts) / counts
@@ -69,6 +77,17 @@ def depends_on_inputs(
     return bool((abs(products) > CLEAR * spreads).any())
 
 
+def _starts(values: Rewards, most: int, exact: bool) -> NDArray[np.intp] | None:
+    """Return where levels start among sorted rewards, unless they are too many or too wide."""
+    starts = np.flatnonzero(np.diff(values, prepend=-np.inf))
+    most = min(most, max(len(values) // 2, FEW_VALUES))
+    if len(starts) <= (most if exact else 1):
+        return starts
+    starts = _after_gaps(values)
+    widths = values[np.append(starts[1:], len(values)) - 1] - values[starts]
+    return None if len(starts) > most or widths.max() > WIDEST * np.ptp(values) else starts
+
+
 def _after_gaps(values: Rewards) -> NDArray[np.intp]:
     """Return where levels start among sorted rewards: after each gap wider than its neighbours."""
     starts = np.flatnonzero(np.diff(values, prepend=-np.inf) > RESOLUTION * np.ptp(values))
@@ -81,14 +100,10 @@ def _after_gaps(values: Rewards) -> NDArray[np.intp]:
         starts = np.delete(starts, 1 + doubtful[gaps[doubtful].argmin()])
 
 
-def _without_gaps(values: Rewards, bands: int) -> NDArray[np.intp]:
-    """Return where levels start: between two peaks, by Otsu's method, or else at even bands."""
+def _explained(values: Rewards) -> Rewards:
+    """Return the share of the variance that a cut after each of some sorted rewards explains."""
     centred, below = (values - values.mean()) / np.ptp(values), np.arange(1, len(values))
-    explained = np.cumsum(centred)[:-1] ** 2 / (below * below[::-1]) / centred.var()
-    if explained.max() > TWO_PEAKS or bands == 2:
-        cut = _between_peaks(values, values[explained.argmax() + 1])
-        return np.array([0, np.searchsorted(values, cut).clip(1, len(values) - 1)])
-    return np.unique(np.searchsorted(values, np.linspace(values[0], values[-1], bands + 1)[:-1]))
+    return np.asarray(np.cumsum(centred)[:-1] ** 2 / (below * below[::-1]) / centred.var())
 
 
 def _between_peaks(values: Rewards, cut: float) -> float:

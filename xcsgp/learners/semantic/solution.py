@@ -16,7 +16,6 @@ from xcsgp.learners.semantic.sentinel import Guard
 
 HARD_ROWS, NEW_HARD_ROWS = 1024, 64
 RARE = 0.02  # the share of rows under which mistakes are too few for a random sample to show
-MOST_BANDS, PREDICTED = 32, 0.05
 SAMPLE_ROWS = 2048
 KEPT_SHARE = 0.75  # the share of a full memory that is kept
 
@@ -34,11 +33,11 @@ class Solution:
         """The steps, roughly, after which the action's rewards were found to have changed."""
         self.bits_per_node = math.log2(4 + inputs) / 2
         """What it takes to name a node. A test and its junction are two."""
-        self.most_levels, self.bands = most_levels, 2
+        self.most_levels = most_levels
         self.is_exact = whole
         """Whether close rewards are told apart. That is so until a point shows noise or, where
         points seldom come twice, once an input explains the difference."""
-        self.levels = find_levels(memory.rewards[:0], most_levels, self.bands, whole)
+        self.levels = find_levels(memory.rewards[:0], most_levels, whole)
         self.niches: list[Niche] = []
         self.seen = 0  # the rows of memory that the niches describe
         self.noise = 0.0  # the share of the rewards that its rules put down to noise
@@ -124,11 +123,9 @@ class Solution:
         trees = [] if self.whole else self.hypotheses
         matched = self.memory.matched([rule.nodes for rule in trees], first_word)
         fresh = dict(zip(trees, matched, strict=True))
-        if finer := self._needs_finer_bands():
-            self.bands *= 2
         if resolved := self._has_hidden_levels():
             self.is_exact = True
-        if relevelled := finer or resolved or not self.levels.hold(rewards[start:]):
+        if relevelled := resolved or not self.levels.hold(rewards[start:]):
             self._find_levels()
         elif forget and not self.whole and self._explains(fresh, start):
             self.memory.count, self.guard.unbroken = self.seen, 0
@@ -204,7 +201,7 @@ class Solution:
             self.hard_rows = np.concatenate([old, new])[-HARD_ROWS:]
 
     def _find_levels(self) -> None:
-        self.levels = find_levels(self.memory.rewards, self.most_levels, self.bands, self.is_exact)
+        self.levels = find_levels(self.memory.rewards, self.most_levels, self.is_exact)
 
     def _note_noise(self) -> None:
         """Deal with a point that has earned two levels: join them if close, or else note noise."""
@@ -221,20 +218,6 @@ class Solution:
         if len(np.unique(rewards)) > self.most_levels:
             return False
         return depends_on_inputs(rewards, self.levels.of(rewards), points)
-
-    def _needs_finer_bands(self) -> bool:
-        """Tell whether the bands of reward are predicted well enough to be halved."""
-        if (
-            self.is_contradicted
-            or self.noise
-            or len(self.niches) < self.bands
-            or self.bands >= MOST_BANDS
-        ):
-            return False
-        wrong = (
-            n.share_wrong(n.draft.rows if n.holes and n.draft else n.covered) for n in self.niches
-        )
-        return bool(self.levels.errors.any()) and max(wrong) < PREDICTED
 
     def _explains(self, fresh: dict[Hypothesis, int], start: int) -> bool:
         labels = self.levels.of(self.memory.rewards[start:])

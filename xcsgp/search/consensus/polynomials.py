@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ EXACT = 1e-9  # of the values' spread: the miss within which a fit counts as exa
 PRECISION = 1e-14  # of the largest value: a miss that only floats make
 LARGEST_DENOMINATOR = 1000
 COLLINEAR = 1e-11  # the share of a term's variance that must be its own
+MEDIAN_DISTANCE = 0.6745  # of a normal value from its mean, in standard deviations
 SLACK = 3.5  # the standard errors by which a coefficient may move to be round
 
 
@@ -40,7 +41,9 @@ class Fit(NamedTuple):
 class Design:
     """Every product of a few inputs, on some points, beside the values to fit."""
 
-    def __init__(self, inputs: Floats, values: Floats) -> None:
+    def __init__(self, inputs: Floats, values: Floats, counts: Floats | None = None) -> None:
+        """A value may be the mean of `counts` draws. Misses are scaled to be equally noisy."""
+        self.scales = np.ones(len(values)) if counts is None else np.sqrt(counts / counts.mean())
         count = inputs.shape[1]
         degrees = [k for k, most in MOST_PRODUCTS.items() if math.comb(count + k, k) <= most]
         self.products: list[Product] = [
@@ -54,6 +57,16 @@ class Design:
             math.log(len(self.products)) + 2 + 0.3 * np.array(list(map(len, self.products)))
         )
 
+    @cached_property
+    def places(self) -> Floats:
+        """The points, with every input scaled alike, so that distances can be measured."""
+        return np.asarray(self.inputs / self.inputs.std(axis=0).clip(1e-300))
+
+    def nearest(self, row: int, rows: Rows) -> Rows:
+        """Order some rows by their distance from one."""
+        distances = ((self.places[rows] - self.places[row]) ** 2).sum(axis=1)
+        return rows[np.argsort(distances, kind="stable")]
+
     def columns(self, terms: Iterable[int], rows: Rows | slice = slice(None)) -> Floats:
         """Return `[term, row]`, and ones as a last term."""
         return np.array(
@@ -61,7 +74,8 @@ class Design:
         )
 
     def misses(self, fit: Fit) -> Floats:
-        return np.asarray(self.values - np.einsum("t,tr->r", fit.beta, self.columns(fit.terms)))
+        given = np.einsum("t,tr->r", fit.beta, self.columns(fit.terms))
+        return np.asarray((self.values - given) * self.scales)
 
     def fitted(self, rows: Rows, start: tuple[int, ...] = (), worth: float = math.inf) -> Fit:
         """Choose terms by adding, dropping and swapping them, while the likelihood pays for it.
@@ -70,7 +84,9 @@ class Design:
         """
         table = self.columns(range(len(self.products)), rows)
         table[-1] = self.values[rows]
-        table -= table.mean(axis=1, keepdims=True)
+        scales = self.scales[rows]
+        table -= np.einsum("tr,r->t", table, scales**2)[:, None] / np.sum(scales**2)
+        table *= scales
         norms = np.sqrt(np.einsum("tr,tr->t", table, table))
         table /= np.where(norms > 0, norms, 1)[:, None]
         worth = min(len(rows), worth)
@@ -78,11 +94,11 @@ class Design:
         return fit._replace(covariance=fit.covariance * len(rows) / worth)
 
     def refitted(self, rows: Rows, terms: tuple[int, ...]) -> Fit:
-        design = self.columns(terms, rows).T
-        scales = abs(design).max(axis=0).clip(1e-300)
-        inverse = np.linalg.pinv(design / scales) / scales[:, None]
-        beta = inverse @ self.values[rows]
-        squares = float(((self.values[rows] - design @ beta) ** 2).sum())
+        design = (self.columns(terms, rows) * self.scales[rows]).T
+        sizes, values = abs(design).max(axis=0).clip(1e-300), self.values[rows] * self.scales[rows]
+        inverse = np.linalg.pinv(design / sizes) / sizes[:, None]
+        beta = inverse @ values
+        squares = float(((values - design @ beta) ** 2).sum())
         sigma = max(math.sqrt(squares / max(len(rows) - len(beta), 1)), self.floor)
         return Fit(terms, beta, sigma**2 * inverse @ inverse.T, sigma)
 
@@ -111,6 +127,11 @@ class Design:
             return found
         added_to = rest.rounded(more)
         return added_to | {term: value + added_to.get(term, 0) for term, value in found.items()}
+
+
+def spread_of(misses: Floats) -> float:
+    """Return the standard deviation of normal misses, whatever a few gross ones among them are."""
+    return float(np.median(abs(misses))) / MEDIAN_DISTANCE
 
 
 def formula_of(polynomial: Polynomial, names: Sequence[Expression]) -> Expression:

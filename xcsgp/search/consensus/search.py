@@ -7,14 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from xcsgp.search.consensus.polynomials import Design, Fit, Rows
+from xcsgp.search.consensus.polynomials import Design, Fit, Rows, spread_of
 from xcsgp.search.quantities import Floats
 
-PATCH, KEPT, TRIMS = (
-    60,
-    0.7,
-    3,
-)  # points, the share of them that a trimmed fit keeps, and its rounds
+PATCH = 60  # points
+KEPT, TRIMS = 0.7, 3  # the share of a patch that a trimmed fit keeps, and its rounds
 SMALL_PATCHES = 12, 24
 SEEDS = 6  # patches, of which the best is grown
 WIDTH = 3.5  # standard deviations within which a polynomial fits a point
@@ -25,15 +22,14 @@ MOST_FORMULAS = 12
 
 def consensus(design: Design, rng: np.random.Generator) -> tuple[list[Fit], float]:
     """Return some polynomials, and the standard deviation of the noise around them."""
-    places = (design.inputs - design.inputs.mean(axis=0)) / design.inputs.std(axis=0).clip(1e-300)
     fits: list[Fit] = []
-    open_rows, sigma, failures = np.arange(len(places)), np.inf, 0
+    open_rows, sigma, failures = np.arange(len(design.values)), np.inf, 0
     while (
-        len(open_rows) > max(FEWEST * len(places), 12)
+        len(open_rows) > max(FEWEST * len(design.values), 12)
         and failures < 3
         and len(fits) < MOST_FORMULAS
     ):
-        patches = [_patch(design, places, open_rows, rng) for _ in range(SEEDS)]
+        patches = [_patch(design, open_rows, rng) for _ in range(SEEDS)]
         fit, near = min(patches, key=lambda each: each[0].sigma * (1 + len(each[0].terms) / 20))
         fit = _grown(design, fit, near, min(sigma, 2 * fit.sigma), np.isinf(sigma))
         before = len(open_rows)
@@ -42,18 +38,14 @@ def consensus(design: Design, rng: np.random.Generator) -> tuple[list[Fit], floa
             _distances(design, fits).min(axis=0, initial=np.inf) > WIDTH * sigma
         )
         failures += len(open_rows) > 0.9 * before
-        if len(open_rows) > (1 - SMALL * len(fits)) * len(places) and len(fits) > 1:
+        if len(open_rows) > (1 - SMALL * len(fits)) * len(design.values) and len(fits) > 1:
             break
     return _merged(design, fits, sigma), sigma
 
 
-def _patch(
-    design: Design, places: Floats, rows: Rows, rng: np.random.Generator
-) -> tuple[Fit, Rows]:
+def _patch(design: Design, rows: Rows, rng: np.random.Generator) -> tuple[Fit, Rows]:
     """Fit the points around a random one, without the worst. Return all the rows, nearest first."""
-    near = rows[
-        np.argsort(((places[rows] - places[rng.choice(rows)]) ** 2).sum(axis=1), kind="stable")
-    ]
+    near = design.nearest(rng.choice(rows), rows)
     for size in SMALL_PATCHES:  # which can show a fit to be exact, but not how noisy it is
         if (fit := design.fitted(near[:size])).sigma <= design.floor:
             return fit, near
@@ -91,7 +83,7 @@ def _settled(design: Design, fits: list[Fit], sigma: float) -> tuple[list[Fit], 
         ]
         if fits:
             nearest = _distances(design, fits).min(axis=0)
-            sigma = max(1.48 * float(np.median(nearest[nearest <= WIDTH * sigma])), design.floor)
+            sigma = max(spread_of(nearest[nearest <= WIDTH * sigma]), design.floor)
     return fits, sigma
 
 

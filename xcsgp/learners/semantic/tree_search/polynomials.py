@@ -104,6 +104,16 @@ class PolynomialFitter:
         fit = self._narrowed(fit, 3, np.inf)
         return self._rounded(self._divided(fit), price) if fit.terms else None
 
+    def recut(self, total: RoundedSum) -> RoundedSum:
+        """Give a sum that was fitted to other rows the constant that suits these."""
+        terms, coefficients = total[:2]
+        return self._with_constant(terms, coefficients, self._values(terms))[1] or total
+
+    def margins(self, total: RoundedSum) -> Floats:
+        """Return by how much a sum exceeds its constant on each row."""
+        sums = np.einsum("tr,t->r", self._values(total.terms), total.coefficients)
+        return np.asarray(sums - total.constant / 10.0**total.places)
+
     def _values(self, terms: list[Product], centred: bool = False) -> Floats:
         self.work += CALL_WORK // 8 * len(terms)
         values = np.ones((len(terms), len(self.signs)))
