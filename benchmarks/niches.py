@@ -1,6 +1,6 @@
 """The default learner on problems with many niches. docs/results.md has the results.
 
-uv run python -m benchmarks.niches [--parts problems large ablation ternary mux521] [--runs 10]
+uv run python -m benchmarks.niches [--parts problems large ablation ternary giants] [--runs 10]
 """
 
 import argparse
@@ -59,6 +59,10 @@ CASES = [
     Case("a line", LINE, 200_000, 1 - 10.1 / 1001**2, domain="0..1000", most_wrong=10),
     Case("products", PRODUCTS, 50_000, 0.999, domain="0..99"),
     Case("products, with noise", PRODUCTS, 50_000, 0.999, domain="0..99", noise=10),
+]
+GIANTS = [
+    Case("mux521", "mux521", 300_000, 0.999, 16_000),
+    Case("mux1034", "mux1034", 500_000, 0.999, 32_000, most_runs=3),
 ]
 ABLATED = "mux20", "mux70", "mux135", "hierarchical-mux18", "eight clauses", "four clauses"
 ABLATIONS = {
@@ -136,6 +140,17 @@ def problems(workers: Workers, seeds: range) -> Iterator[list[str]]:
         ]
 
 
+def giants(workers: Workers, seeds: range) -> Iterator[list[str]]:
+    for case in GIANTS:
+        runs = attempts(workers, case, seeds, True, {})
+        yield [
+            *case.cells,
+            f"{sum(holds(case, run) for run in runs)}/{len(runs)}",
+            middle([run.problems for run in runs], ",.0f"),
+            middle([run.seconds for run in runs], ".2g"),
+        ]
+
+
 def large_runs(workers: Workers, count: int, first: int, changes: Changes) -> dict[str, Trial]:
     targets = large_targets(count, first)
     tasks = [
@@ -206,7 +221,7 @@ def commands(seed: int) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    parts = ["problems", "large", "ablation", "ternary", "mux521"]
+    parts = ["problems", "large", "ablation", "ternary", "giants"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--runs", type=int, default=10)
@@ -225,8 +240,9 @@ def main() -> None:
     if "ternary" in options.parts:
         print_table(["learner", "goal", *reaching, "end"], beside_ternary(workers, options.seed))
         print_table(["command", "wall time", "peak memory"], commands(options.seed))
-    if "mux521" in options.parts:
-        print(attempt(Case("mux521", "mux521", 4_000_000, 0.999, 16_000), options.seed, False, {}))
+    if "giants" in options.parts:
+        header = ["problem", "N", "problems", "holds", *reaching]
+        print_table(header, giants(workers, seeds))
 
 
 if __name__ == "__main__":

@@ -131,3 +131,11 @@ def test_a_restored_learner_goes_on_as_an_unbroken_one(source, changes):
         )
         second.learn_until(12_000)
         assert second.learner.snapshot() == unbroken
+
+
+def test_points_that_always_agree_with_themselves_rule_out_noise():
+    experiment = learned("hierarchical-mux18", 24_000, seed=1000, population_size=4000)
+    for solution in experiment.learner.solutions:
+        assert solution.noise == 0 and solution.most_noise < 0.05
+    noisy = learned("mux20", 20_000, noise_swap=0.2).learner
+    assert all(solution.most_noise == 1 and solution.noise > 0.15 for solution in noisy.solutions)

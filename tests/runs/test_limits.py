@@ -36,11 +36,11 @@ CASES = [
         2,
         "16,384 bits",
     ),
-    (["xcsgp", "run", " OR ".join(f"X{i} > 1" for i in range(5000))], 2, "limit is 1,000"),
+    (["xcsgp", "run", " OR ".join(f"X{i} > 1" for i in range(5000))], 2, "limit is 1,100"),
     (["xcsgp", "run", "--domain", f"0..{10**30}"], 2, "limit"),
     (["xcsgp", "run", "--set", "population_size=1e9"], 2, "1000000"),
     (["xcsgp", "run", "--set", "population_size=1e6", "--set", "test_size=1e5"], 2, "limit"),
-    (["xcsgp", "run", "mux6", "--set", "problem=bits99999999"], 2, "limit is 1,000"),
+    (["xcsgp", "run", "mux6", "--set", "problem=bits99999999"], 2, "limit is 1,100"),
     (
         [
             "xcsgp",

@@ -169,3 +169,18 @@ def test_the_point_that_refutes_the_rules_is_reported(tmp_path):
 def test_a_run_that_ends_before_the_first_fit_says_so(tmp_path):
     with pytest.warns(UserWarning, match="none yet"):
         learned("x + y", tmp_path, 20)
+
+
+def test_pieces_whose_values_overlap_within_the_noise_are_told_apart(tmp_path):
+    target = "[3*a + b > 18]*(c + 7) + [3*a + b <= 18]*(3*b + 5)"
+    run, rules = learned(target, tmp_path, 6000, noise_sigma=2)
+    assert run.exact and formulas_of(rules) == set(sympy.sympify(["c + 7", "3*b + 5"]))
+
+
+def test_a_mean_of_several_draws_weighs_as_they_do():
+    rng = np.random.default_rng(0)
+    inputs, counts = rng.uniform(0, 5, (40, 1)), rng.integers(1, 9, 40)
+    means = 3 * inputs[:, 0] + rng.normal(0, 0.1, 40)
+    merged = Design(inputs, means, counts.astype(float)).fitted(np.arange(40))
+    line = np.polyfit(inputs[:, 0].repeat(counts), means.repeat(counts), 1)
+    assert merged.terms == (0,) and merged.beta == pytest.approx(line)

@@ -20,7 +20,7 @@ from xcsgp.language.columns import Decimals
 from xcsgp.language.spelling import name_text, number_text
 
 MAX_MAGNITUDE = 10**18
-MAX_INPUTS = 1000
+MAX_INPUTS = 1100  # enough for the 1,034-bit multiplexer
 DEFAULT_RANGE = (0, 9)
 # More steps would leave 64 bits no room for a product of three real inputs.
 REAL_STEPS = 10**5

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from xcsgp.errors import ConditionError, SettingsError
 from xcsgp.language import Domain, input_names, parse
+from xcsgp.language.domain import MAX_INPUTS
 from xcsgp.problems.base import Problem
 from xcsgp.problems.checkerboard import Checkerboard
 from xcsgp.problems.controls import ConstantFunction, RandomFunction
@@ -22,7 +23,6 @@ from xcsgp.problems.target import Target
 from xcsgp.settings import Settings
 from xcsgp.settings.changes import parse_changes
 
-MAX_BITS = 1000
 MAX_SUMMED_BITS = 100  # a longer sum would nest too deeply to parse
 MAX_DIVISIONS, MAX_BOARD_INPUTS = 100, 6  # the target doubles in length with each input
 
@@ -81,11 +81,11 @@ def _named_problem(name: str, reward: str) -> Problem:
         return Checkerboard(inputs, divisions)
     if found := re.fullmatch(r"biased-mux-([1-9])-([1-9])", name):
         x, y = int(found[1]), int(found[2])
-        _check_length(name, x + 2**x * (y + 2**y - 1), MAX_BITS)
+        _check_length(name, x + 2**x * (y + 2**y - 1), MAX_INPUTS)
         return BiasedMultiplexer(x, y)
     if found := re.fullmatch(rf"(count-ones|hidden-parity)-({_SIZE})-({_SIZE})", name):
         counted, length = int(found[2]), int(found[3])
-        _check_length(name, length, MAX_BITS)
+        _check_length(name, length, MAX_INPUTS)
         if counted > min(length, MAX_SUMMED_BITS):
             raise SettingsError(
                 f"{name} counts {counted:,} of {length:,} bits; "
@@ -103,7 +103,7 @@ def _named_problem(name: str, reward: str) -> Problem:
         )
     family, length = found[1], int(found[2])
     summed = family in ("parity", "majority", "carry")
-    _check_length(name, length, MAX_SUMMED_BITS if summed else MAX_BITS)
+    _check_length(name, length, MAX_SUMMED_BITS if summed else MAX_INPUTS)
     if family == "parity":
         return Parity(length, length)
     if family == "majority":
@@ -125,7 +125,7 @@ def _named_problem(name: str, reward: str) -> Problem:
 
 
 def _address_bits(name: str, length: int, group: int) -> int:
-    by_length = {group * (k + 2**k): k for k in range(1, 10) if group * (k + 2**k) <= MAX_BITS}
+    by_length = {group * (k + 2**k): k for k in range(1, 11) if group * (k + 2**k) <= MAX_INPUTS}
     if length not in by_length:
         lengths = ", ".join(map(str, by_length))
         raise SettingsError(f"there is no {name}: such a multiplexer has {lengths} bits")

@@ -34,6 +34,7 @@ MAX_SNAPSHOT_BYTES = 500_000_000
 _BEST_RATIO = 1100  # that gzip can reach
 
 M = TypeVar("M", bound=BaseModel)
+Ending = TypeVar("Ending", Score, Findings)
 
 _DTYPES: dict[type, type] = {str: object, int: np.int64, float: np.float64}
 
@@ -88,14 +89,16 @@ class Run:
 
     def score(self) -> Score | None:
         """Read how right the last population is, if the run has ended and its release said."""
-        path = self.path / schema.SCORE_FILE
-        score = read_versioned(path, Score) if path.exists() and path.stat().st_size else None
-        return score if score and score.step == self.steps()[-1] else None
+        return self._of_the_end(schema.SCORE_FILE, Score)
 
     def findings(self) -> Findings | None:
         """Read what the learner had inferred when the run ended, if it infers anything."""
-        path = self.path / schema.FINDINGS_FILE
-        found = read_versioned(path, Findings) if path.exists() and path.stat().st_size else None
+        return self._of_the_end(schema.FINDINGS_FILE, Findings)
+
+    def _of_the_end(self, name: str, kind: type[Ending]) -> Ending | None:
+        """A run that was extended may still have the file of its earlier end."""
+        path = self.path / name
+        found = read_versioned(path, kind) if path.exists() and path.stat().st_size else None
         return found if found and found.step == self.steps()[-1] else None
 
     def births(self) -> Births | None:

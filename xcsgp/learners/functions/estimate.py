@@ -18,6 +18,7 @@ from xcsgp.settings import Settings
 
 # The rules are fitted after so many values, and then after so many times more.
 FIRST_FIT, GROWTH = 50, 1.6
+CALM_GROWTH = 3.0  # if the last fit changed nothing
 MOST_ROWS, MOST_RULES = 2**16, 64
 TOLERANCE = 0.35  # of epsilon_0: the mean error at which an approximation is near enough
 UNSHARED = 0.92  # of the misses' spread, by which those of neighbours differ if they are noise
@@ -63,11 +64,13 @@ class Estimate:
             self.is_exact, self.next_fit = False, step
         if step < self.next_fit:
             return
+        before = self.rules
         while not self.is_exact:
             self._fit(rng)
             if not self._forget_all_but(self._rows_since_unseen_change(), step):
                 break
-        self.next_fit = step + max(FIRST_FIT * self.actions, int((GROWTH - 1) * self.age(step)))
+        growth = CALM_GROWTH if self.rules == before else GROWTH
+        self.next_fit = step + max(FIRST_FIT * self.actions, int((growth - 1) * self.age(step)))
         if not self.sentinels or self.sentinels[-1].rules != self.rules:
             self.sentinels = [*self.sentinels[-1:], _Sentinel(self.rules, self._gross_miss)]
 

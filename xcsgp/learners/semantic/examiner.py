@@ -133,7 +133,7 @@ class Examiner:
             return False
         if misses := rule.rows & niche.unwanted:
             is_credible = may_miss and self._is_credible(rule, rule.rows, niche, solution)
-            if not (is_credible and self.auditor.is_accurate(rule, niche, solution)):
+            if not (is_credible and self.auditor.passes_or_suspects(rule, niche, solution)):
                 return False
         if self.auditor.covers_all(rule, niche, solution):
             return solution.admit(rule, niche, is_alone=True)

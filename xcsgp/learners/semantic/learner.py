@@ -11,6 +11,7 @@ from xcsgp.engine.state import State
 from xcsgp.language.schema import Schema
 from xcsgp.learners.semantic.examiner import Examiner
 from xcsgp.learners.semantic.findings import findings_of
+from xcsgp.learners.semantic.gates import interactions
 from xcsgp.learners.semantic.given_blocks import given_blocks
 from xcsgp.learners.semantic.goals import goal_for
 from xcsgp.learners.semantic.levels import most_levels
@@ -35,7 +36,8 @@ from xcsgp.rundir.findings import Findings
 from xcsgp.settings import Settings
 
 WORK_PER_PROBLEM = 1000  # at a search_effort of 1
-ALLOWANCE, ALARMING = 1.5, 16  # times the rules' usual error; so many gross misses beyond that
+ALLOWANCE = 1.5  # times the rules' usual error
+ALARMING, ALARMING_IN_NOISE = 4, 16  # so many gross misses beyond that
 EARLIER_ROWS = 1024  # that stay in the table of points, when that is a sample
 _NODES = "conditions.trees.nodes"
 
@@ -106,6 +108,7 @@ class SemanticLearner(Learner[SemanticTrees]):
             "table.rewards": self.conditions.rewards,
         }
         state |= forest_state("former", Forest.of(list(self.examiner.former)))
+        state |= forest_state("gates", Forest.of(self.scheduler.gates))
         for solution in self.solutions:
             state |= solution_state(solution)
         return state
@@ -120,6 +123,7 @@ class SemanticLearner(Learner[SemanticTrees]):
             setattr(owner, name, value)
         self.searcher.workspace.work[:] = state["work"]
         self.examiner.keep_former(saved_forest("former", state).trees)
+        self.scheduler.gates = saved_forest("gates", state).trees
         for solution in self.solutions:
             restore_solution(solution, state)
 
@@ -131,12 +135,13 @@ class SemanticLearner(Learner[SemanticTrees]):
         points, places = np.array([[0], [1]]), np.zeros(1, np.int64)
         PolynomialFitter(points, places, np.array([False, True]), []).fit([(0,)], 1, 0.0)
         solution.memory.take(np.arange(1))
+        interactions(np.zeros((0, 1), np.uint64), solution.niches[0], solution)
         complexity(TRUE)
         intake.expel(self.population, np.zeros(0, np.intp))
 
     @property
     def _clocks(self) -> list[tuple[object, str]]:
-        theirs = "growth_work", "fitting_work", "next_round"
+        theirs = "growth_work", "fitting_work", "next_round", "next_gating"
         return [*((self.pace, x) for x in vars(self.pace)), *((self.scheduler, x) for x in theirs)]
 
     def _take_rewards(self, rewards: NDArray[np.float64]) -> None:
@@ -192,7 +197,8 @@ class SemanticLearner(Learner[SemanticTrees]):
     def _set_alarm(self) -> None:
         """Have the engine pause early, if rules that leave no hole begin to fail."""
         means = [mean for each in self.solutions for mean in each.levels.means.tolist()]
-        limit = ALARMING * (max(means) - min(means)) if self.scheduler.is_complete else np.inf
+        misses = ALARMING_IN_NOISE if self.roster.usual_error else ALARMING
+        limit = misses * (max(means) - min(means)) if self.scheduler.is_complete else np.inf
         self.conditions.alarm[0] = 0, ALLOWANCE * self.roster.usual_error, limit or np.inf
 
     def _review(self) -> None:
@@ -234,12 +240,11 @@ class SemanticLearner(Learner[SemanticTrees]):
         solution.changes.append(max(self.step - rows * len(self.solutions), 0))
 
     def _search(self) -> None:
-        rng, scheduler, pace = (
-            np.random.default_rng([self.seed, self.step]),
-            self.scheduler,
-            self.pace,
-        )
-        rate, tally = WORK_PER_PROBLEM * self.settings.search_effort, self._count_blocks()
+        scheduler, pace = self.scheduler, self.pace
+        rng, tally = np.random.default_rng([self.seed, self.step]), self._count_blocks()
+        # Rules of bits wait for evidence, and not for effort.
+        zeal = 1 if scheduler.is_complete or scheduler.only_bits else pace.zeal(self.step)
+        rate = WORK_PER_PROBLEM * self.settings.search_effort * zeal
         rules = [solution.rules for solution in self.solutions]
         work = scheduler.search(
             pace.age(self.step), tally, rate * pace.shortest_wait(self.step), rng

@@ -6,6 +6,7 @@ import numpy as np
 
 from xcsgp.learners.semantic.evidence import contrast
 from xcsgp.learners.semantic.niche import FEW_MISSES, MOST_NOISE, Hypothesis, Niche, union_of
+from xcsgp.learners.semantic.repeats import bound_noise
 from xcsgp.learners.semantic.single_tests import SingleTests
 from xcsgp.learners.semantic.solution import Solution
 from xcsgp.learners.semantic.suspects import is_open, reconsider
@@ -26,8 +27,8 @@ class Auditor:
         self.tests, self.searcher = tests, searcher
         self.naming_bits = math.log2(len(tests.trees) + 1)
 
-    def is_accurate(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
-        """Tell whether a new rule's misses are noise. While none is known, it may be a suspect."""
+    def passes_or_suspects(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
+        """Tell whether a new rule's misses are noise. If none is known yet, make it a suspect."""
         hits, misses = niche.counts(rule.rows)
         rule.audited, is_usual = hits + misses, niche.tolerates(hits, misses)
         if solution.whole or (is_usual and misses < FEW_MISSES):
@@ -37,7 +38,8 @@ class Auditor:
         if solution.noise:
             return self._has_noise(rule, niche, solution, PROMISING)
         is_new = rule.rows & ~union_of(niche.suspects) and len(niche.suspects) < MOST_SUSPECTS
-        is_wanted = is_new and is_open(rule, niche, solution.niches)
+        is_rare = misses <= solution.most_noise * (hits + misses)
+        is_wanted = is_new and is_rare and is_open(rule, niche, solution.niches)
         if is_wanted and self._has_noise(rule, niche, solution, PROMISING):
             niche.suspects.append(rule)
         return False
@@ -55,17 +57,21 @@ class Auditor:
 
     def audit(self, solution: Solution) -> None:
         """Drop the trees whose misses an input predicts, now that there are more of them."""
+        if solution.noise or not solution.is_complete:
+            bound_noise(solution, self.tests.points)
         for niche in solution.niches:
             suspects = (rule for rule in niche.suspects if is_open(rule, niche, solution.niches))
             niche.suspects = [rule for rule in suspects if self._still_holds(rule, niche, solution)]
             if solution.noise:
                 niche.set_rules([r for r in niche.rules if self._still_holds(r, niche, solution)])
         if solution.noise:
-            reconsider(solution.niches)
+            reconsider(solution.niches, solution.noise > solution.most_noise)
             solution.weigh_noise()
 
     def _still_holds(self, rule: Hypothesis, niche: Niche, solution: Solution) -> bool:
         hits, misses = niche.counts(rule.rows)
+        if misses > solution.most_noise * (hits + misses) and not solution.noise:
+            return False
         if misses < FEW_MISSES or hits + misses < GROWTH * rule.audited:
             return True
         rule.audited = hits + misses

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 FIRST_PAUSE = 200
 SHORTEST_WAIT, LONGEST_WAIT = 50, 1024  # or these shares of the target's age, if that is more:
 SHORTEST_SHARE, LONGEST_SHARE = 1 / 100, 1 / 32
+RESTED, RESTED_WAIT = 16, 4096  # at such a rest, the alarm is trusted for so many steps
 # Memory stops growing some steps after the target is so many times as old as at the last surprise.
 QUIET, LEAST_MEMORY = 4, 16_384
+# While holes remain, the search's effort grows by its first size after each so many steps.
+ZEAL_STEPS, MOST_ZEAL = 40_000, 4
 
 
 @dataclass
@@ -25,6 +28,10 @@ class Pace:
 
     def shortest_wait(self, step: int) -> int:
         return max(SHORTEST_WAIT, int(SHORTEST_SHARE * self.age(step)))
+
+    def zeal(self, step: int) -> float:
+        """Return the factor on the search's effort, for a target that is still not learned."""
+        return min(1 + self.age(step) / ZEAL_STEPS, MOST_ZEAL)
 
     def is_calm(self, step: int) -> bool:
         """Tell whether there was no surprise in the later half of the target's life."""
@@ -49,4 +56,5 @@ class Pace:
 
     def note_pause(self, step: int, most_steps: int) -> None:
         wait = max(LONGEST_WAIT, min(int(LONGEST_SHARE * self.age(step)), most_steps))
+        wait = max(wait, RESTED_WAIT * (self.rest >= RESTED))
         self.next_pause = min(step + wait, self.next_search)

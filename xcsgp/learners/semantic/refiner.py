@@ -30,11 +30,8 @@ Generator = np.random.Generator
 
 class Refiner:
     def __init__(self, examiner: Examiner) -> None:
-        self.examiner, self.searcher, self.solutions = (
-            examiner,
-            examiner.searcher,
-            examiner.solutions,
-        )
+        self.examiner, self.solutions = examiner, examiner.solutions
+        self.searcher = examiner.searcher
 
     def refine(self, niche: Niche, room: int, may_fit: bool, rng: Generator) -> None:
         """Do one search, for trees of at most `room` nodes."""

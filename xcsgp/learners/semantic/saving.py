@@ -11,7 +11,7 @@ from xcsgp.learners.semantic.sentinel import Sentinel
 from xcsgp.learners.semantic.solution import Solution
 
 NO_DRAFT = -1
-_FACTS = "seen", "whole", "is_contradicted", "is_exact", "noise"
+_FACTS = "seen", "whole", "is_contradicted", "is_exact", "noise", "most_noise", "compared"
 _GUARD_FACTS = "watched", "turn", "unwatched", "unbroken"
 
 

@@ -6,6 +6,7 @@ from xcsgp.conditions.tree.genome import OR
 from xcsgp.language.schema import Schema
 from xcsgp.learners.semantic.direct import DirectFormulas
 from xcsgp.learners.semantic.examiner import Examiner
+from xcsgp.learners.semantic.gates import find_gates
 from xcsgp.learners.semantic.grower import Grower
 from xcsgp.learners.semantic.niche import Hypothesis, Niche, union_of
 from xcsgp.learners.semantic.nodes import TRUE, Nodes, joined, negation, operands, parts_of
@@ -30,17 +31,11 @@ class Scheduler:
     def __init__(
         self, examiner: Examiner, schema: Schema, given: list[Nodes], reuses: bool
     ) -> None:
-        self.examiner, self.solutions, self.searcher = (
-            examiner,
-            examiner.solutions,
-            examiner.searcher,
-        )
+        self.examiner, self.solutions = examiner, examiner.solutions
+        self.searcher = examiner.searcher
         self.given, self.only_bits = given, examiner.searcher.only_bits
         self.has_words = bool(schema.word_tests)  # which cannot be added up
-        self.refiner, self.grower = (
-            Refiner(examiner),
-            Grower(examiner, reuses),
-        )
+        self.refiner, self.grower = Refiner(examiner), Grower(examiner, reuses)
         self.direct = DirectFormulas(self.refiner)
         bits = len(self.searcher.workspace.grammar.bits)
         self.growth_share = max(GROWTH_SHARE, 0.9 * bits / self.searcher.inputs)
@@ -48,7 +43,8 @@ class Scheduler:
 
     def start_again(self) -> None:
         """Set the clocks as they are for a new problem."""
-        self.growth_work = self.fitting_work = self.next_round = 0
+        self.growth_work = self.fitting_work = self.next_round = self.next_gating = 0
+        self.gates: list[Nodes] = []
         self.searcher.spend(-self.searcher.work)
 
     @property
@@ -96,6 +92,7 @@ class Scheduler:
         if any(len(each.niches) == 1 and not each.is_complete for each in self.solutions):
             examiner.offer_formula(TRUE, SEARCH, NOBODY, negated=False)
         self._try_directly(step, tally, rng)
+        self._look_for_gates(step, tally)
         if self._growth_is_due():
             before, charged = self.searcher.work, self._grow(tally, budget, rng)
             bonus = self.searcher.work - before - charged
@@ -128,6 +125,15 @@ class Scheduler:
                 each for each in self.niches if (each.is_long if each.is_settled else is_late)
             ]
             self.direct.try_polynomial(niches, rng)
+
+    def _look_for_gates(self, step: int, tally: Tally) -> None:
+        """While no rule is known, the gates are the only block to start one from."""
+        if any(each.rules for each in self.solutions):
+            self.gates = []
+        elif self.only_bits and step >= self.next_gating:
+            self.gates, self.next_gating = find_gates(self.examiner), int(ROUND * step)
+        for nodes in self.gates:
+            tally.add(nodes, 1.0 + tally.total)
 
     def _offer_given(self) -> None:
         for nodes in [*self.given, *(() if self.is_complete else self.examiner.former)]:

@@ -1,5 +1,7 @@
 """Tests of single inputs, and the remembered rows on which each holds."""
 
+import math
+
 import numpy as np
 
 from xcsgp.conditions.bits import Words
@@ -16,6 +18,7 @@ class SingleTests:
     """A test of each yes/no input, and evenly spread thresholds of each other one."""
 
     def __init__(self, inputs: tuple[InputRange, ...]) -> None:
+        self.points = math.prod(each.high - each.low + 1 for each in inputs)
         self.trees: list[Nodes] = []
         for position, each in enumerate(inputs):
             span = each.high - each.low

@@ -42,6 +42,8 @@ class Solution:
         self.seen = 0  # the rows of memory that the niches describe
         self.noise = 0.0  # the share of the rewards that its rules put down to noise
         self.is_contradicted = False  # whether a point has been seen to earn two levels
+        self.most_noise = 1.0  # that the points which came twice allow
+        self.compared = 0  # the rows of memory when those were last counted
         self.hard_rows: Rows = np.zeros(0, np.intp)
         """Where nearly right trees went wrong, the latest last."""
 
@@ -82,6 +84,7 @@ class Solution:
         self.guard.unbroken, stop = count, self.history.count
         self.memory = self.history = self.history.take(np.arange(stop - count, stop))
         self.whole, self.hard_rows = False, self.hard_rows[:0]
+        self.most_noise, self.compared = 1.0, 0
         self.recall(self.hypotheses)
         for rule in self.hypotheses:
             rule.audited = 0

@@ -23,12 +23,10 @@ def is_believable(niches: list[Niche]) -> bool:
     return 2 * (explained.bit_count() - CLASH * clashes.bit_count()) > holes.bit_count()
 
 
-def reconsider(niches: list[Niche]) -> None:
+def reconsider(niches: list[Niche], is_refuted: bool) -> None:
     """Make suspects again of the rules that miss, if the holes have become twice as many."""
-    if (
-        2 * union_of(r for n in niches for r in n.noisy_rules).bit_count()
-        < _holes(niches).bit_count()
-    ):
+    noisy = union_of(rule for niche in niches for rule in niche.noisy_rules)
+    if is_refuted or 2 * noisy.bit_count() < _holes(niches).bit_count():
         for niche in niches:
             niche.suspects = [r for r in niche.rules if niche.counts(r.rows)[1] >= FEW_MISSES]
             niche.set_rules([rule for rule in niche.rules if not rule.rows & niche.unwanted])

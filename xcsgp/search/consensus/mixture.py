@@ -7,6 +7,7 @@ are refitted by stochastic EM, and new ones are tried, while the likelihood pays
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from xcsgp.search.consensus.polynomials import Design, Fit, spread_of
@@ -34,6 +35,9 @@ class Mixer:
         count = min(NEIGHBOURS, len(self.rows) // 16 + 1)
         nearest = KDTree(design.places).query(design.places, range(2, count + 2))[1]
         self.neighbours = nearest.clip(max=self.rows[-1])
+        starts = np.arange(0, nearest.size + 1, count)
+        links = np.full(nearest.size, 1 / count), self.neighbours.ravel(), starts
+        self.averaging = csr_array(links, shape=(len(self.rows), len(self.rows)))
         self.stray = STRAY / max(float(np.ptp(design.values)), design.floor)
 
     def improved(self, fits: list[Fit], sigma: float, most: int) -> Mixture:
@@ -65,7 +69,7 @@ class Mixer:
         for _ in range(SMOOTHINGS + 1):
             joint = priors * densities
             shares = joint / (likelihoods := joint.sum(axis=0) + self.stray)
-            priors = shares[:, self.neighbours].mean(axis=2) + ALONE * shares.mean(axis=1)[:, None]
+            priors = np.array([self.averaging @ each + ALONE * each.mean() for each in shares])
             priors /= priors.sum(axis=0).clip(1e-300)
         prices = sum(FORMULA_PRICE + self.design.prices[list(fit.terms)].sum() for fit in fits)
         return Mixture(fits, sigma, shares, float(prices - np.log(likelihoods).sum()))
