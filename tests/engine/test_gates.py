@@ -22,14 +22,14 @@ def test_interactions_are_the_scaled_covariances_of_the_reward_with_centred_prod
     scaled = [(x - x.mean()) / x.std() for x in [*points.T, memory.rewards[: solution.seen]]]
     for one, other in combinations(range(20), 2):
         expected = (scaled[one] * scaled[other] * scaled[-1]).sum() / np.sqrt(solution.seen)
-        assert found[one, other] == found[other, one] == pytest.approx(expected)
+        assert found[[one, other], [other, one]] == pytest.approx([expected] * 2)
 
 
 def test_the_gates_of_a_multiplexer_are_its_address():
-    examiner = learned("mux135", 20_000, population_size=8000).learner.examiner
+    examiner = learned("mux135-reuse", 20_000).learner.examiner
     (gates,) = find_gates(examiner)
     assert set(parts_of(gates)) == set(examiner.tests.trees[:7])
 
 
 def test_rewards_that_follow_no_input_have_no_gates():
-    assert not find_gates(learned("bits60", 3000, reward="random").learner.examiner)
+    assert not find_gates(learned("mux70", 3000, reward="random").learner.examiner)

@@ -73,7 +73,7 @@ def test_a_rare_class_is_not_drowned_by_gaussian_noise():
 def test_a_small_peak_is_cut_off_midway():
     rng = np.random.default_rng(0)
     rewards = 1000 * (rng.random(20_000) < 0.05) + rng.normal(0, 400, 20_000)
-    assert find_levels(rewards, 24, 2, exact=False).lows[1] == pytest.approx(500, abs=80)
+    assert find_levels(rewards, 24, exact=False).lows[1] == pytest.approx(500, abs=80)
 
 
 @pytest.mark.parametrize(
@@ -108,8 +108,8 @@ def test_what_is_only_hard_is_not_called_noise(source, problems, changes):
 
 def test_the_command_reports_the_noise(xcsgp_cli, workdir):
     printed = xcsgp_cli("run", "X0 > X1", "--set=noise_swap=0.1", "--problems=20000", "--out=r")
-    assert "The learner puts about 10% of the rewards down to noise." in printed
     saved = json.loads((workdir / "r/seed-000/findings.json").read_text())
+    assert f"puts about {100 * saved['noise']:.2g}% of the rewards down to noise." in printed
     assert saved["noise"] == pytest.approx(0.1, abs=0.005)
     assert "noise" not in xcsgp_cli("run", "X0 > X1", "--problems=2000", "--out=clean")
 

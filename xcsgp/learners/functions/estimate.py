@@ -141,4 +141,5 @@ class Estimate:
         best = min(good, key=lambda rules: sum(map(size_of, rules.trees)))
         self.rules = RuleList.shortened(best)
         self.is_exact = self._fits(self.rules, self.memory)
-        self.lacks_rules = len(best) >= self.most_rules and errors[best] > self.settings.epsilon_0
+        is_full = len(found[-1]) >= self.most_rules
+        self.lacks_rules = is_full and errors[best] > self.settings.epsilon_0

@@ -130,7 +130,7 @@ class Scheduler:
         """While no rule is known, the gates are the only block to start one from."""
         if any(each.rules for each in self.solutions):
             self.gates = []
-        elif self.only_bits and step >= self.next_gating:
+        elif self.only_bits and self.grower.reuses and step >= self.next_gating:
             self.gates, self.next_gating = find_gates(self.examiner), int(ROUND * step)
         for nodes in self.gates:
             tally.add(nodes, 1.0 + tally.total)
