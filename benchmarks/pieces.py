@@ -58,7 +58,8 @@ def outcome(learner: str, problems: int, seed: int, noise: float) -> Outcome:
             pd.DataFrame(domain.values(each), columns=domain.names, dtype=float)
             for each in (seen, points)
         )
-        x, new_x = (x.to_numpy(), new_x.to_numpy()) if learner == "Operon" else (x, new_x)
+        if learner == "Operon":
+            x, new_x = (each.to_numpy(copy=True) for each in (x, new_x))
         seconds = timed_fit(model := PEERS[learner](), x, earned)
         given = np.nan_to_num(model.predict(new_x))
     else:

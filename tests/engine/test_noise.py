@@ -139,3 +139,15 @@ def test_points_that_always_agree_with_themselves_rule_out_noise():
         assert solution.noise == 0 and solution.most_noise < 0.05
     noisy = learned("mux20", 20_000, noise_swap=0.2).learner
     assert all(solution.most_noise == 1 and solution.noise > 0.15 for solution in noisy.solutions)
+
+
+@pytest.mark.parametrize("target", ["X0 > 8 AND X1 > 8", "X0 + X1 > 99"])
+def test_noise_is_found_beside_a_rare_class_or_none(target):
+    experiment = learned(target, 12_000, noise_swap=0.1)
+    assert experiment.measure().accuracy == 1
+    assert experiment.learner.findings.noise == pytest.approx(0.1, abs=0.015)
+
+
+def test_swaps_do_not_count_towards_gaussian_noise():
+    found = learned("X0 > X1", 8000, noise_swap=0.1, noise_sigma=50).learner.findings
+    assert (found.noise, found.noise_sigma) == pytest.approx((0.1, 50), rel=0.1)

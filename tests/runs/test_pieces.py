@@ -184,3 +184,8 @@ def test_a_mean_of_several_draws_weighs_as_they_do():
     merged = Design(inputs, means, counts.astype(float)).fitted(np.arange(40))
     line = np.polyfit(inputs[:, 0].repeat(counts), means.repeat(counts), 1)
     assert merged.terms == (0,) and merged.beta == pytest.approx(line)
+
+
+def test_a_piece_of_a_few_points_is_found(tmp_path):
+    run, _ = learned("x + 1000*[x > 97 AND y > 90]", tmp_path, 30_000, domain="0..99")
+    assert run.exact

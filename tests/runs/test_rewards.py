@@ -9,6 +9,7 @@ from xcsgp.errors import SettingsError
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.language import parse_ranges, resolve_domain
 from xcsgp.problems import Problem
+from xcsgp.problems.answer_key import answer_key
 from xcsgp.tasks.sources import settings_for
 
 
@@ -41,7 +42,9 @@ def test_each_action_gets_its_own_formulas_and_the_rules_say_which_is_best(tmp_p
     run, rules = learned(problem := Paying(three), tmp_path)
     found = [[rule["formula"] for rule in each] for each in rules.as_json()["rewards"]]
     assert [set(each) for each in found] == [{"3*a + b", "50 - b"}, {"0.05*a*b"}, {"120"}]
-    assert run.accuracy == 1 and run.noise_sigma == 0 and rules.difference_count == 0
+    assert (
+        run.accuracy == rules.accuracy == 1 and run.noise_sigma == 0 and rules.difference_count == 0
+    )
     points = problem.domain.points()
     chosen = rules.rule_list.predict(problem.domain.columns(points), len(points))
     earned = problem.true(points)
@@ -61,7 +64,11 @@ def test_noise_on_continuous_rewards_is_found_and_left_out(tmp_path):
     [
         (Paying(lambda a, b: (a, 50)), "formula"),
         (Paying(lambda a, b: (a, b), sigma=30), "formula"),
-        (Paying(lambda a, b: (a, b), "0..9"), "constant"),
+        (Paying(lambda a, b: (a, b), "0..9"), "formula"),
+        (Paying(lambda a, b: (a % 9, b % 10)), "constant"),
+        (Paying(lambda a, b: (500 * (a > 50) + b, 50.5)), "formula"),
+        (Paying(lambda a, b: ((a > 50) * (a - 50), (b > 50) * (b - 50)), sigma=1), "formula"),
+        (Paying(lambda a, b: (1000 * (a > b), 1000 * (a > 50)), sigma=10), "constant"),
         (Paying(lambda a, b: (1000 * (a > b), 1000 * (a <= b)), sigma=500), "constant"),
         (Paying(lambda a, b: (1000 * (a > b) + a, 1000 * (a <= b))), "constant"),
     ],
@@ -104,3 +111,12 @@ def test_a_loop_of_your_own_teaches_it_step_by_step():
     assert np.array_equal(learner.predict(points), points)
     with pytest.raises(RuntimeError, match="call decide"):
         learner.update(1)
+
+
+def test_tiny_rewards_are_not_taken_for_a_level_of_zero():
+    assert answer_key(Paying(lambda a, b: (1e-12 * a, 50.5e-12))) is None
+
+
+def test_a_spread_that_follows_an_input_is_not_called_noise(tmp_path):
+    problem = Paying(lambda a, b: (1000 * (a > 50) + b, 1000 * (a <= 50)))
+    assert learned(problem, tmp_path)[0].noise_sigma is None

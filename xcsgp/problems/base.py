@@ -91,10 +91,9 @@ class Problem(ABC):
         earned: Any = sum(self.payoffs_at(points, rng) for _ in range(draws))
         return np.asarray(earned == earned.max(axis=1, keepdims=True))
 
-    def typical_payoffs(self) -> NDArray[np.float64]:
+    def typical_payoffs(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
         """Return the payoffs of some points, each as the median of several draws if they vary."""
-        rng, draws = np.random.default_rng(0), 1 if self.answers_by == "payoffs" else NOISY_DRAWS
-        points = self.domain.sample(REPEATED, rng)
+        draws = 1 if self.answers_by == "payoffs" else NOISY_DRAWS
         return np.asarray(np.median([self.payoffs_at(points, rng) for _ in range(draws)], axis=0))
 
     @cached_property

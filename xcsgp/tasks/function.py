@@ -79,13 +79,14 @@ class FunctionTask(SingleStepTask):
     def result(self, run: Run, learn_seconds: float) -> FunctionResult:
         self._examine(step := int(run.metric_arrays()["step"][-1]))
         exact, counterexample = formula_rules.exactness(run)
+        is_sampled = self.problem.all_points is None
         return function_result_of(
             run,
             len(self.known.values),
             learn_seconds,
             exact=exact,
             counterexample=counterexample,
-            basis="sample" if self.problem.all_points is None else "enumeration",
+            basis=("proof" if exact else "sample") if is_sampled else "enumeration",
             changed_at=run.info.last_change or None,
             warning=self._unreached(step),
         )

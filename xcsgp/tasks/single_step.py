@@ -96,7 +96,7 @@ class SingleStepTask(Task):
                     f"this Problem has its own domain, {problem.domain}, "
                     "so `domain` and `inputs` cannot change it"
                 )
-        answers = answer_key(problem)
+        answers = answer_key(problem, not settings.keeps_lists)
         if begun and (cause := _difference(begun, problem, answers)):
             raise RunFolderError(
                 f"the runs in {begun.path.parent} were made from another function, which {cause}"
@@ -245,7 +245,8 @@ class SingleStepTask(Task):
         if writer.info.stages:  # it may have stopped before the changes that were planned
             writer.amend(self._targets(self.learner.step))
         run = Run(writer.path, writer.info)
-        if self._stage and not run.has_answers and (answers := answer_key(problem)):
+        is_missing, has_levels = self._stage and not run.has_answers, not self.settings.keeps_lists
+        if is_missing and (answers := answer_key(problem, has_levels)):
             answers.save(run.answers_path)
         writer.write_findings(self.learner.findings)
         writer.write_score(self.score())
@@ -335,7 +336,8 @@ class SingleStepTask(Task):
                 f"during the run its answer changed at {constancy.changed.sum():,} of the "
                 f"{len(constancy.changed):,} test points, such as {point}. Those count as wrong"
             )
-        if (saved := run.saved_answers()) is not None and not still_hold(saved, problem):
+        saved = run.saved_answers()
+        if saved is not None and not still_hold(saved, problem, not self.settings.keeps_lists):
             return "its answers are no longer those that it gave first"
         return ""
 

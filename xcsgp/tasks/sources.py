@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from xcsgp.errors import SettingsError
 from xcsgp.problems import Problem
+from xcsgp.problems.base import REPEATED
 from xcsgp.problems.environments import is_environment
 from xcsgp.problems.environments.registry import import_named
 from xcsgp.problems.function import CUSTOM, PythonFunction
@@ -39,10 +42,11 @@ def _needs_formulas(source: object, settings: Settings) -> bool:
     """Tell whether the default learner is to meet rewards that do not come in levels."""
     if not (isinstance(source, Problem) and settings.kind == "semantic" and settings.search_effort):
         return False
-    from xcsgp.learners.semantic.levels import are_continuous, most_levels
+    from xcsgp.learners.functions.choice import needs_formulas
 
-    most = most_levels(source.domain.is_binary)
-    return any(are_continuous(each, most) for each in source.typical_payoffs().T)
+    points = source.domain.sample(REPEATED, rng := np.random.default_rng(0))
+    rewards, again = (source.typical_payoffs(points, rng) for _ in range(2))
+    return needs_formulas(source.domain, points, rewards, again)
 
 
 def settings_for(source: object, changes: Mapping[str, Any]) -> Settings:

@@ -161,7 +161,7 @@ class FunctionSummary(Summary[FunctionResult]):
 
     def verdict(self, runs: Sequence[FunctionResult]) -> list[str]:
         points = f"{runs[0].test_inputs:,}"
-        where = f"{points} new points" if runs[0].basis == "sample" else f"all {points} points"
+        where = f"all {points} points" if runs[0].basis == "enumeration" else f"{points} new points"
         lines = [f"The error is the mean distance from the function's value, on {where}."]
         if exact := sum(run.exact for run in runs):
             lines.append(f"The rules of {exact} of {len(runs)} runs are exact on every point.")
@@ -172,7 +172,7 @@ class FunctionSummary(Summary[FunctionResult]):
     def means(self, runs: Sequence[FunctionResult]) -> Cells:
         error = fmean(run.mean_error for run in runs)
         return {
-            "mean error": f"{'~' * (runs[0].basis == 'sample')}{error:.3g}",
+            "mean error": f"{'~' * any(run.basis == 'sample' for run in runs)}{error:.3g}",
             "mean macroclassifiers": f"{fmean(run.macroclassifiers for run in runs):,.0f}",
         }
 

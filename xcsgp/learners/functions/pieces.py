@@ -29,6 +29,8 @@ def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> 
     if not 0 < len(fits) <= MOST_PIECES:
         return None
     design, is_exact = sample.design, sigma <= 2 * searched.floor
+    if is_exact:
+        fits += _rare_pieces(sample, fits, sigma, rng)
     for turns_left in reversed(range(1 if is_exact else ROUNDS)):
         distances = abs(np.array(list(map(design.misses, fits)))) / sigma
         if (distances.min(axis=0) <= WIDTH).mean() < EXPLAINED:
@@ -46,6 +48,17 @@ def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> 
         polynomial = design.exact(fit, rows) if is_exact and len(rows) else design.rounded(fit)
         formulas[place] = formula_of(polynomial, sample.names)
     return RuleList(Rule(condition, formulas[head]) for condition, head in rules)
+
+
+def _rare_pieces(
+    sample: Sample, fits: list[Fit], sigma: float, rng: np.random.Generator
+) -> list[Fit]:
+    """Look again among the few points that no polynomial fits, which a sample may well miss."""
+    left = np.flatnonzero(np.all([abs(sample.design.misses(f)) > WIDTH * sigma for f in fits], 0))
+    if not 0 < len(left) <= (1 - EXPLAINED) * len(sample):
+        return []
+    more, spread = consensus(design := sample.taken(left[:SEARCHED_ROWS]).design, rng)
+    return more[: MOST_PIECES - len(fits)] if spread <= 2 * design.floor else []
 
 
 def _refitted(design: Design, fit: Fit, is_inside: NDArray[np.bool_], sigma: float) -> Fit:

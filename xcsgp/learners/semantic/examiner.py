@@ -2,7 +2,7 @@
 
 import math
 
-from xcsgp.learners.semantic.evidence import lead
+from xcsgp.learners.semantic.evidence import contrast, lead
 from xcsgp.learners.semantic.niche import NODE_COST, Hypothesis, Niche
 from xcsgp.learners.semantic.nodes import Nodes, complexity, is_of_bits, negation
 from xcsgp.learners.semantic.noise import GROWTH, Auditor
@@ -152,7 +152,12 @@ class Examiner:
         bits = solution.rule_bits(misses > 0) * complexity(rule.nodes)
         if rule.nodes in self.former:  # it was not picked from among all trees
             bits = min(bits, math.log2(len(self.former)) / 2)
-        return lead(hits, misses, niche.rate) >= LEAST_BITS + bits
+        if not misses:
+            return lead(hits, 0, niche.rate) >= LEAST_BITS + bits
+        # A rule for nearly all rows shows its worth by those that it leaves out.
+        if not any(rest := niche.counts(~rows)):
+            return solution.is_contradicted
+        return bool(contrast(hits, misses, *rest) >= LEAST_BITS + bits)
 
 
 def _is_purer(rule: Hypothesis, niche: Niche, solution: Solution) -> bool:

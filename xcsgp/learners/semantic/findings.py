@@ -1,13 +1,15 @@
 """Sum up what the solutions say about the noise, and about changes of the target."""
 
-import math
-
 import numpy as np
 
 from xcsgp.learners.semantic.evidence import contrast
+from xcsgp.learners.semantic.levels import depends_on_inputs
 from xcsgp.learners.semantic.niche import CHANCE
 from xcsgp.learners.semantic.solution import Solution
 from xcsgp.rundir.findings import Findings
+from xcsgp.search.consensus.polynomials import spread_of
+
+GROSS = 3.5  # standard deviations
 
 
 def findings_of(solutions: list[Solution], step: int) -> Findings:
@@ -39,11 +41,21 @@ def _noise_range(counts: np.ndarray) -> tuple[float, float] | None:
     return low[1] / low.sum(), high[1] / high.sum()
 
 
-def _sigma(solutions: list[Solution]) -> float:
-    squares, count = 0.0, 0
-    for solution in solutions:
-        for niche in solution.niches if solution.levels.errors.any() else ():
-            rewards = solution.memory.rewards[solution.listed(niche.covered)]
-            if len(rewards := rewards[~np.isnan(rewards)]):
-                squares, count = squares + len(rewards) * rewards.var(), count + len(rewards)
-    return math.sqrt(squares / max(count, 1))
+def _sigma(solutions: list[Solution]) -> float | None:
+    """Leave out gross misses, which are swaps. A spread that follows an input is no noise."""
+    misses = [np.zeros(0)]
+    for solution in (each for each in solutions if each.levels.errors.any()):
+        own = np.full(solution.seen, np.nan)
+        for niche in solution.niches:
+            rewards = solution.memory.rewards[rows := solution.listed(niche.covered)]
+            own[rows] = rewards - np.median([*rewards[~np.isnan(rewards)]] or [0])
+        rows, points = solution.sample()
+        known = ~np.isnan(own[rows])
+        levels = np.zeros(known.sum(), np.intp)
+        is_tested = known.any() and not solution.noise
+        if is_tested and depends_on_inputs(own[rows[known]], levels, points[known]):
+            return None
+        misses.append(own[~np.isnan(own)])
+    if not len(every := np.concatenate(misses)):
+        return 0.0
+    return float(every[abs(every) <= GROSS * (spread_of(every) or np.inf)].std())

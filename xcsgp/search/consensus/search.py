@@ -15,7 +15,8 @@ KEPT, TRIMS = 0.7, 3  # the share of a patch that a trimmed fit keeps, and its r
 SMALL_PATCHES = 12, 24
 SEEDS = 6  # patches, of which the best is grown
 WIDTH = 3.5  # standard deviations within which a polynomial fits a point
-FEWEST = 0.01  # the share of the points that a polynomial must claim alone
+# The share of the points, and their number, that a polynomial must claim alone.
+FEWEST, FEWEST_ROWS = 0.01, 8
 SMALL = 0.08  # a mean share so small says that the function is no polynomial anywhere
 MOST_FORMULAS = 12
 
@@ -25,7 +26,7 @@ def consensus(design: Design, rng: np.random.Generator) -> tuple[list[Fit], floa
     fits: list[Fit] = []
     open_rows, sigma, failures = np.arange(len(design.values)), np.inf, 0
     while (
-        len(open_rows) > max(FEWEST * len(design.values), 12)
+        len(open_rows) > max(FEWEST * len(design.values), FEWEST_ROWS - 1)
         and failures < 3
         and len(fits) < MOST_FORMULAS
     ):
@@ -74,7 +75,7 @@ def _settled(design: Design, fits: list[Fit], sigma: float) -> tuple[list[Fit], 
         fitting = _distances(design, fits) <= WIDTH * sigma
         alone = fitting & (fitting.sum(axis=0) == 1)
         counts = alone.sum(axis=1)
-        if len(fits) and counts.min() < max(FEWEST * alone.shape[1], 8):
+        if len(fits) and counts.min() < max(FEWEST * alone.shape[1], FEWEST_ROWS):
             weakest = min(np.flatnonzero(counts == counts.min()), key=lambda k: -len(fits[k].terms))
             return _settled(design, fits[:weakest] + fits[weakest + 1 :], sigma)
         fits = [
