@@ -103,3 +103,10 @@ def test_the_old_block_dies_and_the_new_one_rises(tmp_path):
             bbanalysis.plot(tmp_path, [block], action=1).rows.groupby("step")["frequency"].sum()
         )
         assert (copies > 0).tolist() == [is_old] * 5 + [not is_old] * 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_alarm_is_followed_up_however_long_the_rest_was(seed):
+    changes = {30_000: "X0*X1 > 200000"}
+    learner = learned("X0 + X1 > 900", 30_300, seed=seed, domain="0..999", changes=changes).learner
+    assert all(solution.changes for solution in learner.solutions)

@@ -187,6 +187,8 @@ class SemanticLearner(Learner[SemanticTrees]):
         is_due = self.step == self.pace.next_pause or wants_pause(self.conditions)
         if not (is_due and self.settings.search_effort):
             return
+        if wants_pause(self.conditions):  # with the log emptied, that can only be the alarm
+            self.pace.last_alarm = self.step
         self._review()
         if self.step >= self.pace.next_search:
             self._search()

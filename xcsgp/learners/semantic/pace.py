@@ -20,6 +20,7 @@ class Pace:
     next_search: int = FIRST_PAUSE
     last_surprise: int = FIRST_PAUSE
     last_change: int = 0
+    last_alarm: int = 0
     rest: int = 1  # stretches the wait between searches, while nothing is left to find
 
     def age(self, step: int) -> int:
@@ -57,4 +58,6 @@ class Pace:
     def note_pause(self, step: int, most_steps: int) -> None:
         wait = max(LONGEST_WAIT, min(int(LONGEST_SHARE * self.age(step)), most_steps))
         wait = max(wait, RESTED_WAIT * (self.rest >= RESTED))
+        if self.last_alarm:  # its first few misses seldom prove a change, but the next may
+            wait = min(wait, max(SHORTEST_WAIT, (step - self.last_alarm) // 2))
         self.next_pause = min(step + wait, self.next_search)

@@ -24,6 +24,7 @@ GROWTH_SHARE = 0.05  # growth's share of the work, unless more of the inputs are
 ROUND = 1.5  # the factor between the steps at which given blocks and whole fits are tried
 LONGEST_REST, SHORT_REST = 256, 4  # once nothing is left to find; once no hole is left
 NOISY_REST = 32  # once noisy rules have long stood, though they may yet be bettered
+FEW_HOLES = 0.01  # of the remembered rows
 FEW_RULES = 4  # more than twice the other niche's, at which one negation is better
 
 
@@ -78,10 +79,12 @@ class Scheduler:
 
     def longest_rest(self, is_calm: bool) -> int:
         """Return the most that the wait between searches may be stretched."""
+        if self.is_noisy:  # a few holes are then often a rule that chance has made look wrong
+            holes = sum(niche.holes.bit_count() for niche in self.niches)
+            is_near = holes < FEW_HOLES * sum(each.seen for each in self.solutions)
+            return NOISY_REST if is_calm and not holes else SHORT_REST if is_near else 1
         if not self.is_complete:
             return 1
-        if self.is_noisy:
-            return NOISY_REST if is_calm else 2
         return LONGEST_REST if self.is_done and self.is_short else SHORT_REST
 
     def search(self, step: int, tally: Tally, budget: float, rng: np.random.Generator) -> int:
