@@ -3,7 +3,7 @@
 Every policy is scored through its Python export, on a maze that shares no code with the learner's,
 or on episodes from seeds of its own.
 
-uv run --group benchmark python -m benchmarks.multi_step [ternary|default|gym|speed]... [--seed S]
+uv run --group benchmark python -m benchmarks.multi_step [PART]... [--seed S]
 """
 
 import argparse
@@ -22,6 +22,8 @@ from tests.mazes import PlainMaze, agent_of, random_maze
 from xcsgp.settings.defaults import MAZES
 
 RUNS, RANDOM_MAZES = 10, 20
+ALIKE_MAZES = "woods101", "maze7", "woods102", "maze10"
+PLAIN_MAZES = [name for name in MAZES if name not in ALIKE_MAZES]
 DEFAULT_LEARNER = {"representation": "tree", "mode": "semantic", "problems": 1000}
 ENVIRONMENTS = {  # with the episodes of each test
     "FrozenLake-v1": 10_000,
@@ -29,6 +31,7 @@ ENVIRONMENTS = {  # with the episodes of each test
     "Blackjack-v1": 200_000,
     "CartPole-v1": 100,
     "FrozenLake8x8-v1": 3000,
+    "Taxi-v4": 1000,
 }
 _FOLDERS = count()
 
@@ -65,7 +68,7 @@ def maze_row(batches: list[xcsgp.Batch]) -> list[str]:
 
 
 def ternary(folder: Path, seed: int) -> Iterator[list[str]]:
-    for name in MAZES:
+    for name in PLAIN_MAZES:
         for gradient in (True, False)[not xcsgp.load_settings(name).gradient :]:
             batch = run(folder, name, seed=seed, gradient=gradient)
             title = f"{name}{', gradient' * gradient}, {batch.settings.problems:,} episodes"
@@ -73,7 +76,7 @@ def ternary(folder: Path, seed: int) -> Iterator[list[str]]:
 
 
 def default(folder: Path, seed: int) -> Iterator[list[str]]:
-    for name in MAZES:
+    for name in PLAIN_MAZES:
         yield [name, *maze_row([run(folder, name, seed=seed, **DEFAULT_LEARNER)])]
     for look_alikes in (False, True):
         batches = []
@@ -84,6 +87,34 @@ def default(folder: Path, seed: int) -> Iterator[list[str]]:
         optimal, *rest = maze_row(batches)
         title = f"{RANDOM_MAZES} random mazes" + ", with harmless look-alikes" * look_alikes
         yield [title, f"{optimal}; {worst} of {RUNS} at worst", *rest]
+
+
+def memory_row(batches: list[xcsgp.Batch]) -> list[str]:
+    ratios, rules, states, arrive = [], [], [], 0
+    for batch in batches:
+        saved, rule_sets = xcsgp.find_runs(batch.out), xcsgp.extract_rules(batch.out)
+        maze = PlainMaze(saved[0].info.environment.maze)
+        for result, run_, rule_set in zip(batch.runs, saved, rule_sets, strict=True):
+            ratios.append(maze.mean_steps(agent_of(rule_set)) / result.optimal_steps)
+            rules.append(len(rule_set.rules))
+            states.append(len(run_.info.memory.states))
+            arrive += not rule_set.performance.lost
+    counts = arrive, *(sum(ratio <= limit for ratio in ratios) for limit in (1.05, 1 + 1e-9))
+    seconds = median(result.learn_seconds for batch in batches for result in batch.runs)
+    return [*(f"{k} of {len(ratios)}" for k in counts), span(states), span(rules), f"{seconds:.1f}"]
+
+
+def memory(folder: Path, seed: int) -> Iterator[list[str]]:
+    for name in ALIKE_MAZES:
+        yield [name, *memory_row([run(folder, name, seed=seed)])]
+    batches = []
+    for number in range(seed, seed + RANDOM_MAZES):
+        (path := folder / "random.maze").write_text("\n".join(random_maze(number, harmful=True)))
+        batches.append(run(folder, path, seed=seed))
+    yield [f"{RANDOM_MAZES} random mazes, with harmful look-alikes", *memory_row(batches)]
+    for name in ALIKE_MAZES[:2]:
+        changes = {"problem": name, "memory": 1, "population_size": 1600}
+        yield [f"{name}, XCSM", *memory_row([run(folder, "woods1", seed=seed, **changes)])]
 
 
 def returns_of(act: object, name: str, episodes: int) -> list[float]:
@@ -127,7 +158,9 @@ def speed(folder: Path, seed: int, peer: Path) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["ternary", "default", "gym", "speed"])
+    parser.add_argument(
+        "parts", nargs="*", default=["ternary", "default", "memory", "gym", "speed"]
+    )
     parser.add_argument("--seed", type=int, default=1000, help="seeds below 1,000 were tuned on")
     parser.add_argument("--peer", type=Path, default=Path(__file__).parent / "peers/xcsf_maze.py")
     options = parser.parse_args()
@@ -138,6 +171,10 @@ def main() -> None:
         tables = {
             "ternary": (mazes, ternary(folder, seed)),
             "default": (mazes, default(folder, seed)),
+            "memory": (
+                ["maze", "always reach food", "within 5%", "optimal", "states", *mazes[3::2]],
+                memory(folder, seed),
+            ),
             "gym": ([*environments, "rules", "CPU seconds"], gym(folder, seed)),
             "speed": (
                 ["turn", "steps per CPU second", "xcsf", "ratio"],

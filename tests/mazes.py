@@ -53,6 +53,7 @@ class PlainMaze:
     def mean_steps(self, act, limit=50):
         total = 0
         for cell in self.cells:
+            getattr(act, "__globals__", {}).get("reset", int)()
             for _ in range(limit):
                 cell, total = self.after(cell, act(self.seen(cell))), total + 1
                 if cell is None:
@@ -60,10 +61,11 @@ class PlainMaze:
         return total / len(self.cells)
 
 
-def random_maze(seed, look_alikes=False):
+def random_maze(seed, look_alikes=False, harmful=False):
     """Draw a walled map of 7 to 11 cells a side, in which a policy without memory can be optimal.
 
     With `look_alikes`, some cells look alike but share a best move. Otherwise all look different.
+    If they are `harmful` instead, some share none, and a policy needs memory.
     """
     rng = random.Random(seed)
     while True:
@@ -73,7 +75,8 @@ def random_maze(seed, look_alikes=False):
         rows = ["O" * (width + 2), *(f"O{''.join(row)}O" for row in inner), "O" * (width + 2)]
         maze = PlainMaze(rows)
         fits = len(maze.distance) > len(maze.cells) >= 20
-        if fits and (maze.distinct < len(maze.cells)) == look_alikes and not maze.has_conflicts:
+        is_alike = (maze.distinct < len(maze.cells)) == (look_alikes or harmful)
+        if fits and is_alike and maze.has_conflicts == harmful:
             return rows
 
 

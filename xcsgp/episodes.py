@@ -1,11 +1,13 @@
 """Episodes of a multi-step problem: how they are recorded, played and tested."""
 
+import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.language.schema import Observations
+from xcsgp.language.schema import Observation, Observations
 from xcsgp.rundir.performance import Performance
 
 END = -1  # where an action leads that ends its episode
@@ -21,6 +23,25 @@ class Chooser(Protocol):
     """A policy. It may also have `act`, which is quicker for a single observation."""
 
     def __call__(self, observations: Observations, /) -> NDArray[np.intp]: ...
+
+
+class Playable(Protocol):
+    def reset(self, seed: int) -> Observation: ...
+
+    def step(self, action: int) -> tuple[Observation, float, bool, bool]: ...
+
+
+def play(
+    world: Playable, act: Callable[[Observation], int], seed: int, most: float = math.inf
+) -> Episode:
+    """Play one episode, or break it off after so many steps."""
+    episode: Episode = []
+    seen, ended, cut = world.reset(seed), False, False
+    while not (ended or cut) and len(episode) < most:
+        after, reward, ended, cut = world.step(action := act(seen))
+        episode.append((seen, action, reward))
+        seen = after
+    return episode + [(seen, END, 0.0)] * cut
 
 
 class Walks(NamedTuple):

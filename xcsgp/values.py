@@ -62,6 +62,17 @@ class Transitions:
             values = rewards + gamma * self.expected(self.ahead(worth))
         return values
 
+    def fewest_steps(self, least: Floats) -> Floats:
+        """Return `[state, action]`: the mean steps to the end, if all later actions are the best.
+
+        Every action must have been tried. `least` are no more than each state's fewest steps.
+        """
+        while True:
+            steps = 1 + self.expected(self.ahead(least))
+            before, least = least, steps.min(axis=1)
+            if (least - before <= SETTLED * least).all():
+                return steps
+
     def visits(self, starts: Floats, choices: Floats, gamma: float) -> Floats:
         """Return the discounted visits to each state, given each action's chance in it."""
         flow = min(gamma, HIGHEST_GAMMA) * self.chances * choices.ravel()[self.pairs]
@@ -75,10 +86,10 @@ class Transitions:
         return total
 
 
-def are_best(values: Floats) -> NDArray[np.bool_]:
+def are_best(values: Floats, tied: float = TIED) -> NDArray[np.bool_]:
     """Mark the actions that no other in their state beats."""
     best = values.max(axis=1, keepdims=True)
-    return np.asarray(values >= best - TIED * abs(best))
+    return np.asarray(values >= best - tied * abs(best))
 
 
 def as_levels(values: Floats, exact: bool) -> Floats:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LARGEST_CELL, SMALLEST_DRAWN = 0.36, 0.045  # inches; below that a cell is only a colour
+SMALLEST_NUMBERED = 0.2
 
 _OBSTACLE, _FOOD, _FREE, _COVERED = (85, 85, 85), (0, 158, 115), (242, 242, 242), (86, 180, 233)
+UNMET = -1  # in place of a rule, where a policy never comes in some state of memory
 _WRONG = "#c00000"
 _RULES = np.array(
     [
@@ -41,37 +43,61 @@ class Move(NamedTuple):
     title: str = ""
 
 
-def draw_policy(maze: Maze, rules: Sequence[Move], result: Performance, sheet: Sheet) -> None:
-    """Each cell has an arrow for its move, and the colour of the rule that chose it."""
+def draw_policy(
+    maze: Maze,
+    rules: Sequence[Move],
+    maps: Mapping[str, NDArray[np.intp]],
+    result: Performance,
+    sheet: Sheet,
+) -> None:
+    """Each cell has an arrow for its move, and the colour of the rule that chose it.
+
+    `maps` has the deciding rule in each cell, for each state of memory by its title.
+    """
+    rows, columns = maze.grid.shape
+    title = f"{result.mean_steps:.5g} steps to food; the optimum is {result.optimum_text}"
+    across = min(
+        len(maps), 4 if columns <= 9 else 3 if columns <= 14 else 2 if columns <= 24 else 1
+    )
+    room = PAGE_WIDTH / across if len(maps) > 1 or columns > 24 else NARROW
+    side = min(LARGEST_CELL, (room - 0.2) / columns, 5.5 / rows)
+    width = room if len(maps) > 1 else max(side * columns + 0.2, 3.3)
+    has_colours, are_best = len(rules) <= len(_RULES), True
+    for number, (state, deciders) in enumerate(maps.items()):
+        if number % across == 0:
+            sheet.add_row(side * rows + 0.35)
+        axes = sheet.add_picture(width, state or title)
+        met = np.flatnonzero(deciders != UNMET)
+        moves = np.array([rule.action for rule in rules])[deciders[met]]
+        colours = np.full((len(deciders), 3), _FREE)
+        colours[met] = _RULES[deciders[met] % len(_RULES)] if has_colours or state else _FREE
+        _draw_grid(axes, maze, colours, side)
+        is_best = maze.is_best[met, moves]
+        _draw_arrows(axes, maze.cells[met], moves, np.where(is_best, "black", _WRONG), side)
+        if state and side >= SMALLEST_NUMBERED:
+            for (row, column), rule in zip(maze.cells[met], deciders[met], strict=True):
+                axes.text(column - 0.45, row - 0.45, str(rule + 1), size=5, va="top")
+        are_best &= bool(is_best.all())
+    remarks = ["The first rule that matches gives the move."] * has_colours
+    remarks += ["A red arrow is on no shortest way."] * (not are_best)
+    if len(maps) > 1:
+        remarks += [f"It takes {title}.", "Each episode begins in the first map."]
+        remarks += ["A cell without an arrow is never met in that state."]
+        remarks += ["A number is that of the rule."] * (side >= SMALLEST_NUMBERED)
+    if width > NARROW + 0.01 or len(maps) > 1:
+        sheet.add_row(0)
+    key = _policy_key(rules if has_colours else []) + list(map(note, remarks))
+    sheet.add_key(PAGE_WIDTH if len(maps) > 1 else 3.4, key, columns=1 + (len(maps) > 1))
+
+
+def _policy_key(rules: Sequence[Move]) -> list[Entry]:
     from matplotlib.patches import Patch
 
-    rows, columns = maze.grid.shape
-    deciders = np.argmax([rule.cells for rule in rules], axis=0)  # the last rule matches all
-    moves = np.array([rule.action for rule in rules])[deciders]
-    side = min(
-        LARGEST_CELL, ((NARROW if columns <= 24 else PAGE_WIDTH) - 0.2) / columns, 5.5 / rows
-    )
-    width = max(side * columns + 0.2, 3.3)
-    sheet.add_row(side * rows + 0.35)
-    title = f"{result.mean_steps:.5g} steps to food; the optimum is {result.optimal_steps:.5g}"
-    axes = sheet.add_picture(width, title)
-    has_colours = len(rules) <= len(_RULES)
-    is_best = maze.is_best[np.arange(len(moves)), moves]
-    _draw_grid(axes, maze, _RULES[deciders] if has_colours else _FREE, side)
-    _draw_arrows(axes, maze.cells, moves, np.where(is_best, "black", _WRONG), side)
-
-    texts = [*(rule.condition for rule in rules[:-1]), "otherwise"]
-    key = []
-    for place, lines in enumerate(labels(texts, 44, 4) if has_colours else []):
-        move = f"{place + 1}. {maze.action_names[rules[place].action or 0]}"
-        key += [Entry(move, Patch(color=tuple(_RULES[place] / 255)), {"weight": "bold"})]
-        key += map(Entry, lines)
-    key.append(Entry("food", Patch(color=tuple(np.divide(_FOOD, 255)))))
-    key += [note("The first rule that matches gives the move.")] * has_colours
-    key += [note("A red arrow is on no shortest way.")] * (not is_best.all())
-    if width > NARROW + 0.01:
-        sheet.add_row(0)
-    sheet.add_key(3.4, key)
+    texts, key = [*(rule.condition for rule in rules[:-1]), "otherwise"], []
+    for place, (rule, lines) in enumerate(zip(rules, labels(texts, 44, 4), strict=False)):
+        patch = Patch(color=tuple(_RULES[place] / 255))
+        key += [Entry(f"{place + 1}. {rule.title}", patch, {"weight": "bold"}), *map(Entry, lines)]
+    return [*key, Entry("food", Patch(color=tuple(np.divide(_FOOD, 255))))]
 
 
 def draw_cells(maze: Maze, blocks: Sequence[Move], sheet: Sheet) -> None:

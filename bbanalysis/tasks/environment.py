@@ -122,7 +122,11 @@ class InEnvironment(TaskView):
 
     def facts(self) -> dict[str, str]:
         names, gamma = self.info.sensors.names, self.info.settings["gamma"]
-        return {"Inputs": ", ".join(names), "Discount": f"gamma = {gamma:g}"}
+        facts = {"Inputs": ", ".join(names), "Discount": f"gamma = {gamma:g}"}
+        if memory := self.info.memory:
+            first = memory.spelt(memory.states[0])
+            facts["Memory"] = f"{len(memory.states)} states, which rules set; at first {first}"
+        return facts
 
     def language(self, runs: Sequence[Outcome]) -> Language:
         sensors = self.info.sensors

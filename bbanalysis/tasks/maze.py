@@ -6,34 +6,43 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from bbanalysis.drawing.mazes import Cells, Move, draw_cells, draw_policy
+from bbanalysis.drawing.mazes import UNMET, Cells, Move, draw_cells, draw_policy
 from bbanalysis.drawing.sheet import NothingToDraw, Sheet
 from bbanalysis.spaces.observation_space import ObservationSpace
 from bbanalysis.tasks.environment import InEnvironment
 from bbanalysis.tasks.task import Language, Measure, Outcome, OwnFigure
-from xcsgp.problems.environments.maze import FOOD_REWARD, Maze
+from xcsgp.language import to_text
+from xcsgp.language.bitsets import to_bits
+from xcsgp.problems.environments.maze import FOOD_REWARD, MOVES, Maze
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run
-from xcsgp.tasks import rules_of
 
 MOST_DRAWN = 12  # blocks, in the figure of their cells
 MOST_CELLS = 8_000_000  # in the report's data, over all the blocks of all the runs
 
 
 class CellSpace(ObservationSpace):
-    """A point is a free cell, and is named by its row and its column, from 1."""
+    """A point is a free cell, and is named by its row and its column, from 1.
+
+    With memory, every cell is a point in each state.
+    """
 
     def __init__(self, run: Run, maze: Maze) -> None:
         super().__init__(run.info, run.observed())
-        self.places = pd.DataFrame(1 + maze.cells, columns=["row", "column"])
+        places = np.tile(1 + maze.cells, (len(run.info.memory.states), 1))
+        self.places, self.memory = pd.DataFrame(places, columns=["row", "column"]), run.info.memory
 
     def table(self, bits: int) -> pd.DataFrame:
         return self.places[self.flags(bits)].reset_index(drop=True).join(super().table(bits))
 
     def describe(self, row: int) -> str:
-        return "row = {} AND column = {}".format(*self.places.to_numpy()[row])
+        tests = super().describe(row).split(" AND ")[len(self.sensors) - len(self.memory) :]
+        return " AND ".join(
+            ["row = {} AND column = {}".format(*self.places.to_numpy()[row]), *tests]
+        )
 
 
 class InMaze(InEnvironment):
@@ -46,6 +55,8 @@ class InMaze(InEnvironment):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
+        if self.info.memory:
+            self.points = "pairs of a cell and a state of memory"
         caption = f"The building blocks of seed {run.seed} for best moves, nearest to food first."
         if self.keeps_lists:
             caption = (
@@ -60,7 +71,8 @@ class InMaze(InEnvironment):
     @cached_property
     def maze(self) -> Maze:
         settings = self.info.settings
-        return Maze(settings["problem"], self.environment.maze, settings["max_steps"])
+        rest = settings["max_steps"], settings.get("slip", 0)
+        return Maze(settings["problem"], self.environment.maze, *rest)
 
     @cached_property
     def space(self) -> CellSpace:
@@ -82,8 +94,10 @@ class InMaze(InEnvironment):
     @staticmethod
     def of_several(policies: Sequence[SavedPolicy]) -> str:
         optimal = sum(policy.learner.accuracy == 1 for policy in policies)
-        steps = policies[0].learner.optimal_steps
-        return f"{optimal} of {len(policies)} runs end optimal, at {steps:.5g} steps to food."
+        steps = min((each.learner for each in policies), key=lambda x: x.optimum_is_bound)
+        ending = "are known to end" if steps.optimum_is_bound else "end"
+        runs = f"{optimal} of {len(policies)} runs"
+        return f"{runs} {ending} optimal, at {steps.optimum_text} steps to food."
 
     def result(self, run: Outcome) -> tuple[str, bool] | None:
         if run.policy is None:
@@ -92,8 +106,9 @@ class InMaze(InEnvironment):
         return f"{tested.mean_steps:.5g} steps to food", tested.accuracy != 1
 
     def facts(self) -> dict[str, str]:
-        warning = self.maze.warning
-        return super().facts() | ({"Look-alike cells": warning} if warning else {})
+        facts = {"Look-alike cells": self.maze.look_alike_warning, "The map": self.maze.warning}
+        facts["Slip"] = f"{self.maze.slip:.0%} of the moves" if self.maze.slip else None
+        return super().facts() | {name: text for name, text in facts.items() if text}
 
     def language(self, runs: Sequence[Outcome]) -> Language:
         names = self.info.sensors.names
@@ -103,18 +118,29 @@ class InMaze(InEnvironment):
     def page_data(self, blocks: pd.Series, runs: int) -> dict[str, Any]:
         """Give the map, and each block's cells as the bits of a hexadecimal number."""
         texts = blocks[: MOST_CELLS // (self.space.size * runs)].unique()
-        cells = {text: f"{self.space.matched(text):x}" for text in texts}
+        cells = {text: f"{to_bits(self._cells(text)):x}" for text in texts}
         return {"maze": self.maze.rows, "cells": cells}
 
     def _draw_policy(self, run: Outcome, sheet: Sheet) -> None:
         if run.policy is None:
             raise NothingToDraw(f"{self.run.path} has not ended, so it has no policy")
-        moves = [
-            Move(rule.text, self._cells(rule.text), self.maze.action_names.index(rule.action))
-            for rule in (run.rules or rules_of(self.run)).rules
+        policy, memory, maze = run.policy.policy, self.info.memory, self.maze
+        actions = maze.choices(policy, memory)
+        deciding = policy.deciding(memory.in_each_state(maze.observations))
+        is_met = maze.chain(actions, memory).reached(len(maze.cells))
+        states = np.where(is_met, deciding, UNMET).reshape(len(memory.states), -1)
+        maps = {
+            f"Memory: {memory.spelt(state)}" * bool(is_met[len(own) :].any()): own
+            for state, own in zip(memory.states, states, strict=True)
+            if (own != UNMET).any()
+        }
+        rules = [
+            Move(to_text(condition), is_met, head % len(MOVES), self.info.action_name(head))
+            for condition, head in policy.rules
+            if isinstance(head, int)
         ]
         sheet.figure.set_label(f"Seed {self.run.seed}: the move that the rules make in each cell")
-        draw_policy(self.maze, moves, run.policy.rules, sheet)
+        draw_policy(maze, rules, maps, run.policy.rules, sheet)
 
     def _draw_cells(self, run: Outcome, sheet: Sheet, blocks: Sequence[str] = ()) -> None:
         named = [Move(block, self._cells(block)) for block in blocks]
@@ -137,14 +163,17 @@ class InMaze(InEnvironment):
         """Choose building blocks for best moves: at each distance the widest, and then the next."""
         found, ranks = [], Counter[int]()
         for row in blocks.sort_values("matches", ascending=False, kind="stable").itertuples():
-            if self.maze.is_best[cells := self._cells(row.block), row.action].all():
+            move = row.action % len(MOVES)
+            if self.maze.is_best[cells := self._cells(row.block), move].all():
                 ranks[steps := self.steps_to_food(row.payoff)] += 1
                 title = self.info.action_name(row.action) + f", food in {steps}" * bool(steps)
-                found.append((ranks[steps], steps, Move(row.block, cells, row.action, title)))
+                found.append((ranks[steps], steps, Move(row.block, cells, move, title)))
         return [move for *_, move in sorted(sorted(found)[:MOST_DRAWN], key=lambda each: each[1])]
 
     def _cells(self, condition: str) -> Cells:
-        return self.space.flags(self.space.matched(condition))
+        """Mark the cells that a condition matches, in any state of memory."""
+        flags = self.space.flags(self.space.matched(condition))
+        return np.asarray(flags.reshape(-1, len(self.maze.cells)).any(axis=0))
 
 
 task_of = InMaze

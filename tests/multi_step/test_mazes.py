@@ -86,8 +86,8 @@ def test_a_bad_map_is_refused_and_leaves_no_folder(text, message, workdir):
 
 def test_look_alike_cells_are_named(workdir):
     (workdir / "woods101.maze").write_text("OOOOOOO\nO.....O\nO.O.O.O\nO.OFO.O\nOOOOOOO")
-    with pytest.warns(UserWarning, match="no policy without memory is optimal"):
-        (run,) = xcsgp.run("woods101.maze", problems=30).runs
+    with pytest.warns(UserWarning, match="a policy may need memory"):
+        (run,) = xcsgp.run("woods101.maze", problems=30, memory=0).runs
     assert "row 2, column 3 and in row 2, column 5 look alike" in run.warning
     assert run.solved_at is None and run.mean_steps > run.optimal_steps
 

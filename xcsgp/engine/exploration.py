@@ -38,8 +38,13 @@ def explore(parameters: Parameters, predictions: PredictionArray, step: int, rng
 def epsilon_greedy(
     parameters: Parameters, predictions: PredictionArray, step: int, rng: Rng
 ) -> int:
-    """Take a random action now and then, and otherwise any of the best."""
-    if chance(rng, parameters.exploration_rate):
+    """Take a random action now and then, and otherwise any of the best.
+
+    Only the move is random if there is a register, since random writes would make that say
+    nothing. This is the hierarchical exploration of Lanzi and Wilson (2000).
+    """
+    is_random = chance(rng, parameters.exploration_rate)
+    if is_random and parameters.writes == 1:
         return pick(rng, len(predictions))
     best, ties = 0, 1
     for action in range(1, len(predictions)):
@@ -48,7 +53,8 @@ def epsilon_greedy(
         elif predictions[action] == predictions[best]:
             ties += 1
             best = action if chance(rng, 1 / ties) else best
-    return best
+    moves = len(predictions) // parameters.writes
+    return best - best % moves + pick(rng, moves) if is_random else best
 
 
 @kernel

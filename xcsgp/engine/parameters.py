@@ -10,6 +10,8 @@ class Parameters(NamedTuple):
 
     population_size: int
     exploration_rate: float
+    writes: int
+    """What an action may do to the internal register: keep, clear or set each bit."""
     beta: float
     gamma: float
     gradient: bool
@@ -58,6 +60,7 @@ class Parameters(NamedTuple):
             "guided": settings.guides_the_ga,
             # A computed prediction needs more visits than a narrowed condition would get.
             "guided_narrowing": settings.guides_the_ga and settings.prediction == "constant",
+            "writes": 3 ** (settings.memory or 0),
             "rls": settings.prediction == "rls",
             "tournament": settings.selection == "tournament",
             "error_first": settings.update_order == "error_first",

@@ -112,7 +112,7 @@ def _continue(
             writer.write_metrics(metrics)
             metrics_due = _next_time(now, METRICS_SECONDS)
         if last or _is_snapshot_step(step, settings):
-            writer.write_snapshot(step, experiment.learner.snapshot())
+            _write_snapshot(writer, step, experiment)
         if last or now > checkpoint_due:
             save_checkpoint(writer.path, experiment, watch, metrics)
             checkpoint_due = _next_time(now, CHECKPOINT_SECONDS)
@@ -122,11 +122,17 @@ def _continue(
             break
     if start == end:
         writer.write_metrics(metrics)
-        writer.write_snapshot(end, experiment.learner.snapshot())
+        _write_snapshot(writer, end, experiment)
     for step in writer.steps():
         if step < end and not _is_snapshot_step(step, settings):
             writer.set_aside(step)
     return cycle
+
+
+def _write_snapshot(writer: RunWriter, step: int, experiment: Experiment) -> None:
+    if fields := experiment.task.amendments(writer.info):
+        writer.amend(fields)
+    writer.write_snapshot(step, experiment.learner.snapshot())
 
 
 def _next_time(started: float, seconds: float) -> float:

@@ -3,6 +3,7 @@
 Its effort is limited by a count of its own steps, so that an answer does not depend on the machine.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from xcsgp.language.syntax import Condition
 
 EFFORT = 200_000  # of z3's steps, for each of its methods
 QUESTION_EFFORT = EFFORT // 20  # what it costs to put a question at all
+CLAUSES_EFFORT = 10 * EFFORT  # for yes/no variables alone, whose steps are quick
 HUGE_COST = 100  # of a step, beyond which only z3's older arithmetic ends in good time
 
 Methods = dict[str, dict[str, Any]]
@@ -87,6 +89,40 @@ class Solver:
         """Round a real point to more and more decimal places."""
         for more in (0, 3, 6, 12) if self.domain.has_reals else (0,):
             yield PointSet.single(self.domain, values, more)
+
+
+class Clauses:
+    """A question of yes/no variables, which are numbered from 1. A negative number is a negation.
+
+    >>> question = Clauses([[1, 2], [-1, 2]])
+    >>> question.solved([1]), question.solved([-2])
+    ({1, 2}, None)
+    """
+
+    def __init__(self, clauses: list[list[int]]) -> None:
+        import z3
+
+        self._solver = z3.SolverFor("QF_FD", z3.Context())
+        self._solver.set(ctrl_c=False, rlimit=CLAUSES_EFFORT)
+        numbers = sorted({abs(literal) for clause in clauses for literal in clause})
+        lines = [f"(declare-const v{number} Bool)" for number in numbers]
+        for clause in clauses:
+            literals = (f"v{k}" if k > 0 else f"(not v{-k})" for k in clause)
+            lines.append(f"(assert (or {' '.join(literals)}))")
+        self._solver.from_string("\n".join(lines))
+
+    def solved(self, assumed: list[int]) -> set[int] | None:
+        """Return the variables that are true in a solution, unless none is found."""
+        import z3
+
+        check_interrupt()
+        literals = (z3.Bool(f"v{abs(k)}", self._solver.ctx) for k in assumed)
+        signed = [
+            each if k > 0 else z3.Not(each) for k, each in zip(assumed, literals, strict=True)
+        ]
+        if self._solver.check(signed) != z3.sat:
+            return None
+        return set(map(int, re.findall(r"v(\d+) \(\) Bool\s+true", self._solver.model().sexpr())))
 
 
 def _methods(effort: int, cost: int) -> Methods:

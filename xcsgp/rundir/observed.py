@@ -25,11 +25,17 @@ class Observed(NamedTuple):
 
     @classmethod
     def load(cls, path: Path, info: RunInfo) -> "Observed":
+        """Each is repeated for every state of memory, and a value is that of the move alone."""
         arrays = load_arrays(path)
         observations, values = arrays.get("observations", np.empty(0)), arrays.get("values")
         rows, levels = len(observations), arrays.get("levels")
-        fits = observations.shape == (rows, len(info.sensors)) and np.isfinite(observations).all()
+        memory, moves = info.memory, info.actions // len(info.memory.writes)
+        fits = observations.shape == (rows, len(info.sensors) - len(memory))
         shapes = {None if each is None else each.shape for each in (values, levels)}
-        if not (rows and fits and shapes == {(rows, info.actions) if info.payoffs else None}):
+        fits &= shapes == {(rows, moves) if info.payoffs else None}
+        if not (rows and fits and np.isfinite(observations).all()):
             raise RunFolderError(f"damaged {path}: it does not fit the run's inputs and actions")
-        return cls(observations, values, levels)
+        if values is not None and levels is not None:
+            repeats = len(memory.states), len(memory.writes)
+            values, levels = np.tile(values, repeats), np.tile(levels, repeats)
+        return cls(memory.in_each_state(observations), values, levels)

@@ -14,6 +14,7 @@ from pydantic import (
 from xcsgp.data.column import Column
 from xcsgp.data.format1 import upgraded_column
 from xcsgp.language import Domain, InputRange
+from xcsgp.language.internal import MOST_STATES, InternalMemory
 from xcsgp.language.schema import Attribute, Schema
 
 FORMAT_VERSION = 3
@@ -123,6 +124,10 @@ class EnvironmentInfo(BaseModel):
     maze: tuple[str, ...] = ()
     parts: tuple[tuple[str | int, ...], ...] = ()
     """If an observation holds a dict: the keys that lead to each of its parts, in order."""
+    digits: tuple[int, ...] = ()
+    """If an observation is one number that holds several: how many values each of those has."""
+    memory: tuple[Attribute, ...] = ()
+    """The inputs that the policy's own rules set. They follow the sensors."""
     first_action: int = 0
     """The number that the environment has for action 0."""
     fingerprint: str = ""
@@ -232,7 +237,12 @@ class RunInfo(BaseModel):
 
     @property
     def sensors(self) -> Schema:
-        return Schema(self.environment.sensors if self.environment else ())
+        """What a policy reads: an environment's sensors, and then any internal memory."""
+        return Schema((*self.environment.sensors, *self.memory) if self.environment else ())
+
+    @property
+    def memory(self) -> InternalMemory:
+        return InternalMemory(self.environment.memory if self.environment else ())
 
     @property
     def has_ternary_blocks(self) -> bool:
@@ -260,7 +270,11 @@ class RunInfo(BaseModel):
         return tuple(each.name for each in self.inputs if each.places)
 
     def action_name(self, action: int) -> str:
-        return self.action_names[action] if self.action_names else str(action)
+        """With memory there are more actions than names. Another run may have had more states."""
+        if action < len(self.action_names) or not self.environment:
+            return self.action_names[action] if self.action_names else str(action)
+        memory = self.memory if action < self.actions else InternalMemory.of_states(MOST_STATES)
+        return memory.action_names(self.action_names)[action]
 
     @property
     def domain(self) -> Domain:

@@ -9,7 +9,8 @@ from xcsgp.settings.values import GYM, lower_case
 
 SMALL_TREE, LARGEST_TREE = 31, 199  # in nodes
 
-MAZES = "woods1", "woods2", "maze4", "maze5", "maze6", "woods14"
+MAZES: tuple[str, ...] = "woods1", "woods2", "maze4", "maze5", "maze6", "woods14"
+MAZES += "woods101", "woods102", "maze7", "maze10"  # where some cells look alike
 OWN_MAZE, OWN_ENVIRONMENT = "maze", "environment"  # as values of `problem`
 OWN_FUNCTION = "function"
 NAMED_FUNCTIONS = {  # of inputs from 0 to 1
@@ -97,6 +98,10 @@ def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
         # This is no XCS, and its epsilon_0 depends on the problem.
         searching = {"search_effort": 1, "max_nodes": LARGEST_TREE, "early_snapshots": early}
         return {**searching, "prediction": "formula", **values}
+    if str(values.get("memory") or 0).strip() != "0" and (kind != "semantic" or not is_searched):
+        by_task = by_task | {
+            "exploration": "epsilon"
+        }  # a register needs writes that are not random
     if "update_order" in by_task and is_tree and not is_searched:
         kind = "classic"  # its payoffs drift, as plain XCS's do
     return {**DEFAULTS_BY_KIND.get(kind, {}), "early_snapshots": early, **by_task, **values}

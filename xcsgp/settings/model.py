@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from xcsgp.errors import InputError, SettingsError, did_you_mean
 from xcsgp.language import InputRange, parse_ranges
+from xcsgp.language.internal import MOST_BITS, MOST_STATES
 from xcsgp.language.operators import BASIC, FUNCTIONS
 from xcsgp.settings import readers
 from xcsgp.settings.changes import Changes
@@ -40,7 +41,7 @@ MAX_MATCH_BITS = 2**34  # a bit for each tree and test point
 _NEVER_IDLE = (
     *("inputs", "domain", "reward", "initial_population", "patience", "max_steps"),
     *("action_names", "test_episodes", "functions", "search_effort", "blocks"),
-    *("noise_swap", "noise_sigma", "imbalance", "changes", "prediction"),
+    *("noise_swap", "noise_sigma", "imbalance", "changes", "prediction", "slip", "memory"),
 )
 _SWITCHES = *_NEVER_IDLE, "guidance", "ga_subsumption", "action_set_subsumption"
 _PAPER_SYMBOLS = {
@@ -123,6 +124,16 @@ class Settings(BaseModel):
         "The steps after which an episode is cut off; 0 means the environment's limit, or 1,000.",
         ge=0,
         le=1_000_000,
+    )
+    slip: float = readers.MAZE.setting(
+        0, "The chance that a move goes one direction to its left or right instead.", ge=0, lt=1
+    )
+    memory: Whole | None = readers.MULTI_STEP.setting(
+        None,
+        f"The states that the default learner's policy may keep, by default as many as pay; or the "
+        f"bits of plain XCS's internal register, by default none, and at most {MOST_BITS}.",
+        ge=0,
+        le=MOST_STATES,
     )
     test_episodes: Whole = readers.ENVIRONMENT.setting(
         0, "Episodes in an environment's last test; 0 means until it is precise.", ge=0, le=10**7
@@ -462,6 +473,8 @@ class Settings(BaseModel):
             raise ValueError(
                 f"with trees, population_size times test_size has a limit of {MAX_MATCH_BITS:,}"
             )
+        if not self.keeps_lists and (self.memory or 0) > MOST_BITS:
+            raise ValueError(f"for plain XCS, memory counts bits, and the limit is {MOST_BITS}")
         if self.kind == "classic" and (self.ga_subsumption or self.action_set_subsumption):
             raise ValueError("classic trees have no subsumption")
         parse_ranges(self.domain)

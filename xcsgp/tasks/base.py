@@ -13,7 +13,7 @@ from xcsgp.engine.state import State
 from xcsgp.errors import SettingsError
 from xcsgp.learners.protocols import AnyLearner
 from xcsgp.rules import RuleSet
-from xcsgp.rundir import Run, RunWriter
+from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.answers import Answers
 from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.observed import Observed
@@ -105,6 +105,10 @@ class Task(ABC):
     @abstractmethod
     def description(self) -> Mapping[str, Any]:
         """The fields of run.json that describe the problem."""
+
+    def amendments(self, info: RunInfo) -> Mapping[str, Any]:
+        """Return the fields of run.json that must change before a snapshot can be read."""
+        return {}
 
     @abstractmethod
     def conclude(self, writer: RunWriter) -> None:

@@ -51,10 +51,12 @@ class EnvironmentTask(EpisodicTask):
         origin = origin_of(settings, own, begun.info if begun else None)
         if own is not None and begun:
             with open_environment(settings, origin) as world:
-                ours = world.sensors.names, world.action_names
-                is_same = ours == (begun.info.sensors.names, begun.info.action_names)
+                assert begun.info.environment is not None
+                theirs = begun.info.environment.model_copy(update={"memory": ()})
+                is_same = world.sensors.names == [each.name for each in theirs.sensors]
+                is_same &= world.action_names == begun.info.action_names
                 # Another release probed it in its own way. Its unfinished runs are replayed.
-                is_same &= begun.is_of_another_release or begun.info.environment == world.info
+                is_same &= begun.is_of_another_release or theirs == world.info
             if not is_same:
                 raise RunFolderError(
                     f"the runs in {begun.path.parent} were made from another environment"
@@ -79,7 +81,7 @@ class EnvironmentTask(EpisodicTask):
             rules.wording,
             legend=[f"Coverage is the share of {sample} that a rule decides."],
             has_accuracy=False,
-            python=environment_agent(run.info.environment, rules.answers),
+            python=environment_agent(run.info.environment, policy.rules, rules.answers),
         )
         figures = [replace(each, coverage_is_estimated=True) for each in rules.figures]
         return replace(rules, figures=figures, checked_on=sample, sampled=True, wording=wording)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,16 @@ from xcsgp.data.table import Label
 from xcsgp.engine.state import State
 from xcsgp.episodes import Chooser, Trial, commonest
 from xcsgp.errors import InputError, RunFolderError
+from xcsgp.language.internal import InternalMemory
+from xcsgp.language.schema import Schema
 from xcsgp.learners.protocols import AnyLearner
 from xcsgp.problems.environments import Environment
 from xcsgp.problems.environments.registry import UnavailableError
+from xcsgp.problems.environments.remembering import Remembering
 from xcsgp.rules import Figures, RuleSet, Wording
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import SavedPolicy
-from xcsgp.rundir import Run, RunWriter
+from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.performance import Performance
@@ -43,6 +47,16 @@ class EpisodicTask(Task):
         self.oracle = problem.observed(settings.gamma)
         self.measure_every = self.pause_every = settings.measure_every or 100
 
+    @cached_property
+    def register(self) -> InternalMemory:
+        """The memory that plain XCS has from the start. The default learner makes its own."""
+        bits = 0 if self.settings.keeps_lists else self.settings.memory or 0
+        return InternalMemory.of_bits(bits, self.problem.sensors.names)
+
+    @property
+    def memory(self) -> InternalMemory:
+        return self.register or self.agent.memory
+
     def check(self) -> None:
         settings, schema = self.settings, self.problem.sensors
         if settings.keeps_lists:
@@ -51,7 +65,7 @@ class EpisodicTask(Task):
 
                 read_blocks(settings, schema.columns(self.oracle.observations))
             return
-        if settings.population_size < (least := 2 * len(self.problem.action_names)):
+        if settings.population_size < (least := 2 * self._actions(self.register)):
             raise InputError(f"population_size must be at least {least}, two for each action")
         if settings.blocks:
             from xcsgp.learners.semantic.given_blocks import given_blocks
@@ -61,9 +75,10 @@ class EpisodicTask(Task):
     def start(self, seed: int, learner: None = None) -> AnyLearner:
         from xcsgp.learners.agents.choice import new_agent
 
-        world, self.seed = self.problem, seed
-        actions = len(world.action_names)
-        self.agent = new_agent(self.settings, world.sensors, actions, seed, world)
+        register, self.seed = self.register, seed
+        world = Remembering(self.problem, register) if register else self.problem
+        schema = Schema((*self.problem.sensors, *register))
+        self.agent = new_agent(self.settings, schema, self._actions(register), seed, world)
         self._measured: tuple[Policy, Performance] | None = None
         return self.agent.learner
 
@@ -75,7 +90,8 @@ class EpisodicTask(Task):
         if self._measured and self._measured[0] == policy:
             result = self._measured[1]
         else:
-            result = self.problem.test(policy, stream(self.seed, _MEASURING), True).performance
+            rng = stream(self.seed, _MEASURING)
+            result = self.problem.test(policy, rng, True, self.memory).performance
             self._measured = (policy, result) if isinstance(policy, Policy) else None
         sizes = learner.macroclassifiers, learner.specificity
         steps = self.problem.probed_steps + self.agent.steps
@@ -83,7 +99,7 @@ class EpisodicTask(Task):
 
     def test(self, policy: Chooser) -> Trial:
         """Give a policy the last test, on episodes that nothing else has used."""
-        return self.problem.test(policy, stream(self.seed, _TESTING))
+        return self.problem.test(policy, stream(self.seed, _TESTING), False, self.memory)
 
     def state(self) -> State:
         return self.agent.state()
@@ -93,22 +109,29 @@ class EpisodicTask(Task):
 
     @property
     def description(self) -> Mapping[str, Any]:
-        world, levels = self.problem, self.oracle.levels
-        ranges = tuple(each.range for each in world.sensors)
+        world, memory, levels = self.problem, self.memory, self.oracle.levels
+        schema = Schema((*world.sensors, *memory))
+        ranges = tuple(each.range for each in schema)
         return {
-            "inputs": world.sensors.binary.inputs if self.settings.kind == "ternary" else ranges,
+            "inputs": schema.binary.inputs if self.settings.kind == "ternary" else ranges,
             "target": None,
-            "actions": len(world.action_names),
+            "actions": self._actions(memory),
             "action_names": world.action_names,
-            "payoffs": () if levels is None else np.unique(levels).tolist(),
-            "environment": world.info,
+            "payoffs": () if levels is None else tuple(np.unique(levels).tolist()),
+            "environment": world.info.model_copy(update={"memory": tuple(memory)}),
         }
+
+    def amendments(self, info: RunInfo) -> Mapping[str, Any]:
+        return {} if info.memory == self.memory else self.description
+
+    def _actions(self, memory: InternalMemory) -> int:
+        return len(self.problem.action_names) * len(memory.writes)
 
     def conclude(self, writer: RunWriter) -> None:
         own = self.test(self.agent.policy)
         policy, trial = self.agent.rules(own, self.test)
         if self.oracle.values is None:  # random play may never come where the policy does
-            parts = self.oracle.observations, own.observations
+            parts = self.oracle.observations, own.observations[:, : len(self.problem.sensors)]
             halves = [commonest(part, MOST_KEPT // 2)[0] for part in parts]
             Observed(np.unique(np.vstack(halves), axis=0)).save(writer.path / OBSERVED_FILE)
         step, shares = self.agent.learner.problems, policy.shares(trial.observations)
@@ -128,7 +151,7 @@ class EpisodicTask(Task):
             macroclassifiers=int(metrics["macroclassifiers"][-1]),
             learn_seconds=learn_seconds,
             test_inputs=saved.learner.episodes,
-            warning=self.problem.warning,
+            warning=self._warning(run, saved.learner),
             steps=int(metrics["steps"][-1]),
             rules=len(saved.policy.rules),
         )
@@ -150,7 +173,7 @@ class EpisodicTask(Task):
             )
             notes.append(f"{whose}: {saved.learner}.")
         assert run.info.environment is not None
-        answers: list[Label] = list(run.info.action_names)
+        answers: list[Label] = list(map(run.info.action_name, range(run.info.actions)))
         numbers = range(first := run.info.environment.first_action, first + run.info.actions)
         unmeasured = RuleSet(
             policy.rules,
@@ -174,6 +197,9 @@ class EpisodicTask(Task):
     def _described(cls, rules: RuleSet, policy: Policy, run: Run) -> RuleSet:
         """Add what a policy's figures rest on, and how its export acts."""
 
+    def _warning(self, run: Run, result: Performance) -> str | None:
+        return self.problem.warning
+
     @abstractmethod
     def _figures(self, result: Performance) -> Row:
         """Return the columns of metrics.csv that say how well the policy does."""
@@ -196,5 +222,5 @@ class EpisodicTask(Task):
             suppress(UnavailableError),
             cls.opened(settings, cls.origin(settings, None, run)) as task,
         ):
-            performance, observations = task.problem.test(short, rng)
+            performance, observations = task.problem.test(short, rng, False, run.info.memory)
         return short, short.shares(observations), performance

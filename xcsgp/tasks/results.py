@@ -95,6 +95,8 @@ class MazeResult(EpisodicResult):
     optimal_steps: float
     lost: int
     """The free cells from which food is never reached."""
+    optimum_is_bound: bool = False
+    """Whether the optimum is only known to be no less than `optimal_steps`."""
 
 
 @dataclass(frozen=True, kw_only=True)

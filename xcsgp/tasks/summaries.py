@@ -197,7 +197,7 @@ class EpisodicSummary(Summary[E]):
         if settings.keeps_lists:
             return "the default learner"
         gradient = " with the gradient" * settings.gradient
-        name = settings.kind + (_xcsf(settings) or " XCS")
+        name = settings.kind + (_xcsf(settings) or " XCS") + "M" * bool(settings.memory)
         return f"{name}{gradient}, N = {settings.population_size:,}{_own(settings)}"
 
     def figures(self, run: E) -> Cells:
@@ -218,9 +218,11 @@ class MazeSummary(EpisodicSummary[MazeResult]):
 
     def verdict(self, runs: Sequence[MazeResult]) -> list[str]:
         lost = sum(run.lost > 0 for run in runs)
+        is_bound = all(run.optimum_is_bound for run in runs)
+        ending = "are known to end optimal" if is_bound else "end optimal"
         return [
-            f"{sum(run.accuracy == 1 for run in runs)} of {len(runs)} runs end optimal. "
-            f"The optimum is {runs[0].optimal_steps:.5g} steps, "
+            f"{sum(run.accuracy == 1 for run in runs)} of {len(runs)} runs {ending}. "
+            f"The optimum is {_optimum(runs)} steps, "
             f"as the mean over all {runs[0].test_inputs:,} free cells.",
             f"In {lost}, food is never reached from some cells, which count as max_steps or more.",
         ][: 1 + bool(lost)]
@@ -229,7 +231,7 @@ class MazeSummary(EpisodicSummary[MazeResult]):
         return {
             "optimal": f"{sum(run.accuracy == 1 for run in runs)}/{len(runs)}",
             "mean steps": f"{fmean(run.mean_steps for run in runs):.5g}",
-            "optimum": f"{runs[0].optimal_steps:.5g}",
+            "optimum": _optimum(runs),
         } | super().means(runs)
 
 
@@ -251,6 +253,10 @@ class EnvironmentSummary(EpisodicSummary[EnvironmentResult]):
     def means(self, runs: Sequence[EnvironmentResult]) -> Cells:
         own = {"mean return": f"~{fmean(run.mean_return for run in runs):.4g}"}
         return own | super().means(runs)
+
+
+def _optimum(runs: Sequence[MazeResult]) -> str:
+    return "at least " * all(run.optimum_is_bound for run in runs) + f"{runs[0].optimal_steps:.5g}"
 
 
 def _mean(shares: Iterable[float | None]) -> float | None:

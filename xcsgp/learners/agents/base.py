@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from xcsgp.engine.state import State
 from xcsgp.episodes import Chooser, Trial
+from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Observations
 from xcsgp.learners.protocols import AnyLearner
 from xcsgp.rules.policy import Policy
@@ -27,6 +28,10 @@ class Agent(Protocol):
     @property
     def policy(self) -> Chooser:
         """How it acts when it does not explore."""
+
+    @property
+    def memory(self) -> InternalMemory:
+        """What it has added to the inputs that it was given."""
 
     @property
     def size(self) -> int:

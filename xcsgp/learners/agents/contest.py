@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.engine.state import State
-from xcsgp.episodes import END
+from xcsgp.episodes import END, play
 from xcsgp.language import count_nodes
 from xcsgp.language.schema import Schema
 from xcsgp.learners.agents.cells import cell_values
@@ -46,13 +46,8 @@ class Contest(Strategy):
 
     def play(self, world: World, rng: np.random.Generator) -> int:
         policy = self._next_policy(rng)
-        seen, episode, ended, cut = world.reset(int(rng.integers(2**31))), [], False, False
-        while not (ended or cut):
-            action = policy.act(seen)
-            after, reward, ended, cut = world.step(action)
-            episode.append((seen, action, reward))
-            seen = after
-        self.memory.add(episode + [(seen, END, 0.0)] * bool(cut), self.gamma, rng)
+        episode = play(world, policy.act, int(rng.integers(2**31)))
+        self.memory.add(episode, self.gamma, rng)
         earned = math.fsum(reward for _, _, reward in episode)
         self.lowest, self.highest = min(self.lowest, earned), max(self.highest, earned)
         count, mean, deviations = self.returns.get(policy, (0, 0.0, 0.0))
@@ -62,7 +57,7 @@ class Contest(Strategy):
         if len(self.returns) > PLACES:
             others = (each for each in self._ranked(0)[::-1] if each != self.policy)
             del self.returns[next(others)]
-        return len(episode)
+        return sum(action != END for _, action, _ in episode)
 
     def _next_policy(self, rng: np.random.Generator) -> Policy:
         if self.waiting:

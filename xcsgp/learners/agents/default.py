@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from xcsgp.engine.state import State
 from xcsgp.episodes import Trial
+from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Observations, Schema
 from xcsgp.learners.agents.base import Test
 from xcsgp.learners.agents.contest import Contest
@@ -39,6 +40,10 @@ class DefaultAgent(ListLearner):
         return self.strategy.policy
 
     @property
+    def memory(self) -> InternalMemory:
+        return self.strategy.internal
+
+    @property
     def size(self) -> int:
         return self.policy.size
 
@@ -50,7 +55,7 @@ class DefaultAgent(ListLearner):
     def evidence(self) -> Evidence:
         observations, values = self.strategy.observations, self.strategy.values
         if self._evidence is None or self._evidence.payoffs is not values:
-            self._evidence = Evidence.of(self.schema.columns(observations), values)
+            self._evidence = Evidence.of(self.strategy.schema.columns(observations), values)
         return self._evidence
 
     def learn_until(self, episodes: int) -> None:
@@ -88,7 +93,7 @@ class DefaultAgent(ListLearner):
 
     def _seldom_recur(self, planner: Planner) -> bool:
         states = len(planner.memory.states)
-        if self.schema.size <= MOST_STATES or states < 300:
+        if self.schema.size <= MOST_STATES or states < 300 or self.memory:
             return False
         share = 0.9 if self.steps < 3000 else 0.5
         return states > MOST_STATES or states > share * self.steps

@@ -10,6 +10,8 @@ from xcsgp.episodes import END, Episode
 from xcsgp.language.schema import Observation, Observations
 from xcsgp.values import Transitions
 
+Trail = list[tuple[int, int, float]]
+
 
 class Counts:
     """Each observation is a state. It counts where each action led, and adds up the rewards."""
@@ -23,8 +25,8 @@ class Counts:
         self.starts: list[int] = []  # [state]
         # By state, action and next state: the count, the mean reward, and its squared deviations.
         self.outcomes: dict[tuple[int, int, int], list[float]] = {}
-        self.trail: list[int] = []
-        """Each step's action and next state, in turn. An episode's start has the action END."""
+        self.trail: Trail = []
+        """Each step's action, next state and reward. An episode's start has the action END."""
 
     def state_of(self, observation: Observation) -> int:
         state = self.states.setdefault(observation, len(self.states))
@@ -36,11 +38,11 @@ class Counts:
     def start(self, observation: Observation) -> int:
         state = self.state_of(observation)
         self.starts[state] += 1
-        self._trace(END, state)
+        self._trace(END, state, 0.0)
         return state
 
     def add(self, state: int, action: int, after: int, reward: float) -> None:
-        self._trace(action, after)
+        self._trace(action, after, reward)
         self.tries[state][action] += 1
         outcome = self.outcomes.setdefault((state, action, after), [0.0, reward, 0.0])
         outcome[0] += 1
@@ -53,17 +55,13 @@ class Counts:
         return np.array(list(self.states))
 
     def episodes(self) -> list[Episode]:
-        """Return those of the trail, with the mean reward of each step."""
+        """Return those of the trail."""
         observations, episodes, before = list(self.states), list[Episode](), END
-        for action, state in zip(self.trail[::2], self.trail[1::2], strict=True):
+        for action, state, reward in self.trail:
             if action == END:
                 episodes.append([])
             else:
-                episodes[-1][-1] = (
-                    observations[before],
-                    action,
-                    self.outcomes[before, action, state][1],
-                )
+                episodes[-1][-1] = observations[before], action, reward
             episodes[-1] += [(observations[state], END, 0.0)] * (state != END)
             before = state
         return episodes
@@ -86,15 +84,16 @@ class Counts:
     def restore(self, state: State) -> None:
         for observation in state["observations"].tolist():
             self.state_of(tuple(observation))
-        self.starts, self.trail = state["starts"].tolist(), state["trail"].tolist()
+        self.starts = state["starts"].tolist()
+        self.trail = [(int(a), int(after), reward) for a, after, reward in state["trail"].tolist()]
         for row in state["outcomes"].tolist():
             origin, action, after = map(int, row[:3])
             self.outcomes[origin, action, after] = row[3:]
             self.tries[origin][action] += int(row[3])
 
-    def _trace(self, action: int, state: int) -> None:
-        if len(self.trail) < 2 * self.MOST_STEPS:
-            self.trail += action, state
+    def _trace(self, action: int, state: int, reward: float) -> None:
+        if len(self.trail) < self.MOST_STEPS:
+            self.trail.append((action, state, reward))
 
 
 class Reservoir:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from xcsgp.engine.state import State
 from xcsgp.episodes import END, Trial, commonest
+from xcsgp.language.internal import NO_MEMORY
 from xcsgp.language.schema import Observations, Schema
 from xcsgp.learners.agents.base import Test
 from xcsgp.learners.agents.fitting import copy_policy
@@ -21,6 +22,8 @@ PRICE = 0.002  # of a comparison, as a share of the choices, where inputs are re
 
 
 class PlainAgent:
+    memory = NO_MEMORY
+
     def __init__(
         self, settings: Settings, schema: Schema, actions: int, seed: int, world: World
     ) -> None:

@@ -5,19 +5,22 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.beliefs import Places
 from xcsgp.engine.state import State
 from xcsgp.episodes import END
+from xcsgp.language.internal import MOST_STATES, InternalMemory
 from xcsgp.language.schema import Schema
-from xcsgp.learners.agents.contexts import values_in_context
+from xcsgp.learners.agents.controller import Controller, controller_of, place_values
 from xcsgp.learners.agents.fitting import fit_policy
 from xcsgp.learners.agents.memory import Counts
 from xcsgp.learners.agents.strategy import Strategy
+from xcsgp.learners.agents.surveying import COMPLETE, Surveyor
 from xcsgp.learners.lists import Family
 from xcsgp.learners.protocols import World
 from xcsgp.rules.policy import Policy
 from xcsgp.search.objectives.lost_return import FORBIDDEN
 from xcsgp.settings import Settings
-from xcsgp.values import Transitions, are_best
+from xcsgp.values import TIED, Transitions, are_best
 
 CURIOUS, EPSILON = 0.4, 0.15  # the share of curious episodes; of random actions in the others
 CURIOUS_GAMMA = 0.9
@@ -33,6 +36,10 @@ class Planner(Strategy):
     def __init__(self, settings: Settings, schema: Schema, actions: int, family: Family) -> None:
         super().__init__(settings, schema, actions, family)
         self.gamma, self.memory, self._kept = settings.gamma, Counts(actions), [self.policy]
+        self.sensors = schema
+        self._mapped = 0  # the steps of the trail when the map was last drawn
+        self._surveyor: Surveyor | None = None
+        self._solved: tuple[bytes, Controller | None] = b"", None
         self.best: list[int] = []  # [state]
         self.novelty: list[list[float]] = []  # [state][action]: of what lies beyond
 
@@ -45,8 +52,14 @@ class Planner(Strategy):
         memory, is_curious = self.memory, rng.random() < CURIOUS
         state = memory.start(world.reset(int(rng.integers(2**31))))
         length, cut = 0, False
+        is_open = self._surveyor and self._surveyor.known < 1 and self._mapped < memory.MOST_STEPS
+        if surveyor := self._surveyor if is_open and not is_curious else None:
+            surveyor.start()
         while state != END and not cut:
-            action = self._choose(state, is_curious, rng)
+            if surveyor:
+                action = surveyor.choose(state, rng.random())
+            else:
+                action = self._choose(state, is_curious, rng)
             seen, reward, ended, cut = world.step(action)
             after = END if ended else memory.state_of(seen)
             memory.add(state, action, after, reward)
@@ -74,21 +87,59 @@ class Planner(Strategy):
     def reflect(self, rng: np.random.Generator) -> None:
         observations, (known, variances) = self.memory.observations, self.memory.transitions()
         values, tried = known.action_values(self.gamma), known.tries > 0
-        if is_exact := _is_exact(known, variances):
-            values = values_in_context(known, values, self.memory.trail, self.gamma)
-        self.best, self.novelty = values.argmax(axis=1).tolist(), _novelty(known).tolist()
-        rows = tried.any(axis=1)
+        rows = np.flatnonzero(tried.any(axis=1))
         # An action that was never tried is taken to be as good as the others are on average.
         guessed = np.where(tried, values, values[tried].mean())
-        losses = (
-            _sure_losses(guessed, tried) if is_exact else self._losses(known, variances, guessed)
-        )
-        self.observations, self.values = observations[rows], guessed[rows]
-        found = fit_policy(
-            self.schema, self.observations, losses[rows], self.settings, rng, self.policy
-        )
+        places = self._places(known, variances, values)
+        if places and (controller := self._controller(places)):
+            values = guessed = _by_sight(place_values(places, self.gamma), places.sights, guessed)
+            rows, held, losses = controller.sights, controller.held, self._forbidden(controller)
+        else:
+            is_exact, held = _is_exact(known, variances), 0 * rows
+            losses = (
+                _sure_losses(guessed, tried)
+                if is_exact
+                else self._losses(known, variances, guessed)
+            )[rows]
+        self.best, self.novelty = values.argmax(axis=1).tolist(), _novelty(known).tolist()
+        self.observations = self.internal.beside(observations[rows], held)
+        self.values = np.tile(guessed[rows], len(self.internal.writes))
+        found = fit_policy(self.schema, self.observations, losses, self.settings, rng, self.policy)
         self._kept = [Policy(rules, self.schema) for rules in self.family.take(found)]
         self.policy = self._kept[0]
+
+    def _places(self, known: Transitions, variances: Floats, values: Floats) -> Places | None:
+        """Draw a map, if the same action is not always worth the same after the same sight."""
+        worth = values.max(axis=1).clip(min=values[known.tries > 0].min())
+        gains = known.rewards + self.gamma * known.ahead(worth)
+        varies = abs(gains - known.expected(gains).ravel()[known.pairs]) > TIED * abs(gains)
+        if not (varies.any() or variances.any()):
+            self._mapped, self._surveyor = 0, None
+        elif self._mapped < len(trail := self.memory.trail):
+            self._mapped = len(trail)
+            self._surveyor = Surveyor.of(trail, self.actions, self._surveyor)
+        surveyor = self._surveyor
+        is_whole = surveyor and surveyor.places.sights.max() + 1 == known.shape[0]
+        return surveyor.places if surveyor and is_whole and surveyor.known >= COMPLETE else None
+
+    def _controller(self, places: Places) -> Controller | None:
+        """A map that stays as it was need not be solved again."""
+        if (key := b"".join(each.tobytes() for each in places)) != self._solved[0]:
+            most = MOST_STATES if self.settings.memory is None else max(self.settings.memory, 1)
+            self._solved = key, controller_of(places, self.gamma, most)
+        return self._solved[1]
+
+    def _forbidden(self, controller: Controller) -> Floats:
+        """Return the losses of a controller's rows, and add any memory that it needs."""
+        if controller.states > len(self.internal.states):
+            self._remember(controller.states)
+        rows, allowed = np.arange(len(controller.held)), controller.allowed
+        by_write = [allowed[rows, controller.held], *allowed.transpose(1, 0, 2)]
+        return FORBIDDEN * ~np.hstack(by_write if controller.states > 1 else by_write[:1])
+
+    def _remember(self, states: int) -> None:
+        self.internal = InternalMemory.of_states(states, self.sensors.names)
+        self.schema = Schema((*self.sensors, *self.internal))
 
     def _losses(self, known: Transitions, variances: Floats, values: Floats) -> Floats:
         """Weigh what each action loses by how often the best policy is there."""
@@ -105,14 +156,29 @@ class Planner(Strategy):
 
     def state(self) -> State:
         plan = {"best": np.array(self.best), "novelty": np.array(self.novelty)}
+        plan["states"] = np.array([len(self.internal.states), self._mapped])
+        if self._surveyor:
+            plan |= {f"map.{k}": each for k, each in self._surveyor.places._asdict().items()}
         return super().state() | self.memory.state() | plan | {"kept": self._packed(self._kept)}
 
     def restore(self, state: State) -> None:
         super().restore(state)
         self.memory.restore(state)
+        self._remember(int(state["states"][0]))
+        self._mapped = int(state["states"][1])
+        if "map.leads" in state:
+            self._surveyor = Surveyor(Places(*(state[f"map.{name}"] for name in Places._fields)))
         self.best, self.novelty = state["best"].tolist(), state["novelty"].tolist()
         self._kept = self._unpacked(state["kept"])
         self.policy = self._kept[0]
+
+
+def _by_sight(values: Floats, sights: NDArray[np.intp], guessed: Floats) -> Floats:
+    """Average the values of the places that look alike, as far as they are known."""
+    sums, counts, is_known = 0 * guessed, 0 * guessed, np.isfinite(values)
+    np.add.at(sums, sights, np.where(is_known, values, 0))
+    np.add.at(counts, sights, is_known)
+    return np.where(counts > 0, sums / counts.clip(1), guessed)
 
 
 def _sure_losses(values: Floats, tried: NDArray[np.bool_]) -> Floats:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from xcsgp.engine.state import State
+from xcsgp.language.internal import NO_MEMORY
 from xcsgp.language.schema import Schema
 from xcsgp.learners.lists import Family
 from xcsgp.learners.protocols import World
@@ -20,6 +21,9 @@ _LISTS = TypeAdapter(list[RuleList])
 
 
 class Strategy(ABC):
+    internal = NO_MEMORY
+    """The memory that its policies have. Its inputs are the last of the schema."""
+
     def __init__(self, settings: Settings, schema: Schema, actions: int, family: Family) -> None:
         self.settings, self.schema, self.actions, self.family = settings, schema, actions, family
         self.policy = Policy(RuleList.closed([], 0), schema)

@@ -100,7 +100,7 @@ def _close(env: Any) -> None:
 def build_maze(settings: Settings, saved: RunInfo | None = None) -> Maze:
     """A saved run keeps its own map, whatever has become of the built-in one of that name."""
     name, kept = str(settings.problem), saved and saved.environment and saved.environment.maze
-    return Maze(name, settings.maze or kept or _built_in(name), settings.max_steps)
+    return Maze(name, settings.maze or kept or _built_in(name), settings.max_steps, settings.slip)
 
 
 def _built_in(name: str) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from xcsgp.episodes import Chooser, Trial, Walks
+from xcsgp.language.internal import NO_MEMORY, InternalMemory
 from xcsgp.language.schema import Observation, Schema
 from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.schema import EnvironmentInfo
@@ -50,7 +51,13 @@ class Environment(ABC):
         """Play a batch of episodes with random actions."""
 
     @abstractmethod
-    def test(self, choose: Chooser, rng: np.random.Generator, brief: bool = False) -> Trial:
+    def test(
+        self,
+        choose: Chooser,
+        rng: np.random.Generator,
+        brief: bool = False,
+        memory: InternalMemory = NO_MEMORY,
+    ) -> Trial:
         """Play a policy without exploring. A brief test is one for a learning curve."""
 
     @abstractmethod

@@ -29,13 +29,13 @@ class Stray(NamedTuple):
 class CheckedEnv:
     """Its actions count from 0, and its observations are rows of numbers."""
 
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, digits: tuple[int, ...] = ()) -> None:
         from gymnasium.wrappers import TimeLimit
 
         self.env = env
         try:
             self.actions = spaces.action_count(env.action_space)
-            self.layout = spaces.Layout(env.observation_space)
+            self.layout = spaces.Layout(env.observation_space, digits)
         except (AttributeError, SettingsError) as error:
             raise SettingsError(placed(place_of(type(env.unwrapped)), str(error))) from None
         self.first_action = int(env.action_space.start)

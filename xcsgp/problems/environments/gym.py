@@ -2,21 +2,23 @@
 
 import hashlib
 import math
-from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from xcsgp.episodes import END, STEP, Chooser, Episode, Trial, Walks
+from xcsgp.episodes import END, STEP, Chooser, Episode, Trial, Walks, play
 from xcsgp.errors import SettingsError
+from xcsgp.language.internal import NO_MEMORY, InternalMemory
 from xcsgp.language.schema import Attribute, Observation, Observations, Schema
 from xcsgp.own_code.places import placed
 from xcsgp.problems.environments.base import Environment
 from xcsgp.problems.environments.checked import CheckedEnv, Stray
-from xcsgp.problems.environments.names import known_names
+from xcsgp.problems.environments.names import DIGIT_WORDS, known_digits, known_names
 from xcsgp.problems.environments.ranges import sensor_of
+from xcsgp.problems.environments.remembering import Remembering
 from xcsgp.problems.environments.spaces import Bounds, named
 from xcsgp.problems.environments.states import true_values
 from xcsgp.problems.environments.wrappers import place_of_method
@@ -49,9 +51,13 @@ class Gym(Environment):
     def __init__(self, env: Any, settings: Settings, saved: RunInfo | None = None) -> None:
         """`saved` is an earlier run with these settings, whose names are kept."""
         self.env, self.name, self.test_episodes = env, str(settings.problem), settings.test_episodes
-        self._checked = checked = CheckedEnv(env)
+        kept = saved.environment if saved else None
+        digits = kept.digits if kept else known_digits(env) * (len(settings.inputs) != 1)
+        self._checked = checked = CheckedEnv(env, digits)
         numbers = [str(checked.first_action + action) for action in range(checked.actions)]
-        inputs, actions = (saved.sensors.names, saved.action_names) if saved else known_names(env)
+        inputs, actions = known_names(env)
+        if saved and kept:
+            inputs, actions = Schema(kept.sensors).names, list(saved.action_names)
         self.action_names = named(settings.action_names, "action_names", actions, numbers)
         self._inputs = named(settings.inputs, "inputs", inputs, checked.layout.names)
         self.max_steps = settings.max_steps or checked.time_limit or LONGEST_EPISODE
@@ -63,6 +69,8 @@ class Gym(Environment):
     def sensors(self) -> Schema:
         declared, columns = self._checked.layout.bounds, self._probe.observations.T
         sensors = Schema(map(sensor_of, self._inputs, declared, columns))
+        if words := DIGIT_WORDS.get(self._checked.layout.digits):
+            sensors = Schema(replace(s, words=own) for s, own in zip(sensors, words, strict=True))
         if self._is_ternary and (real := [each.name for each in sensors if each.is_real]):
             raise SettingsError(f"ternary conditions need whole numbers, and {real[0]} is real")
         if self._clips:
@@ -75,6 +83,7 @@ class Gym(Environment):
             name=self.name,
             sensors=self.sensors,
             parts=self._checked.layout.parts,
+            digits=self._checked.layout.digits,
             first_action=self._checked.first_action,
             fingerprint=hashlib.sha256(repr(self._probe.episodes).encode()).hexdigest()[:16],
         )
@@ -121,14 +130,23 @@ class Gym(Environment):
             rows += [(END, END, 0.0)] * (episode[-1][1] != END)
         return Walks(np.array(list(table)), np.array(rows, STEP))
 
-    def test(self, choose: Chooser, rng: np.random.Generator, brief: bool = False) -> Trial:
+    def test(
+        self,
+        choose: Chooser,
+        rng: np.random.Generator,
+        brief: bool = False,
+        memory: InternalMemory = NO_MEMORY,
+    ) -> Trial:
         one = getattr(choose, "act", None) or (lambda seen: int(choose(np.array([seen]))[0]))
         act = lru_cache(KEPT_OBSERVATIONS)(one)
         returns: list[float] = []
         seen: list[Observation] = []
         steps = 0
         while not self._is_enough(returns, steps, brief):
-            episode = [step for step in self._play(act, rng) if step[1] != END]
+            world = Remembering(self, memory) if memory else self
+            episode = [
+                step for step in play(world, act, int(rng.integers(2**31))) if step[1] != END
+            ]
             returns.append(math.fsum(reward for _, _, reward in episode))
             seen += [step[0] for step in episode[: max(KEPT_OBSERVATIONS - steps, 0)]]
             steps += len(episode)
@@ -143,7 +161,7 @@ class Gym(Environment):
 
     def observed(self, gamma: float) -> Observed:
         seen = self._probe.observations
-        return true_values(self.env, seen, gamma) or Observed(seen)
+        return true_values(self.env, seen, gamma, self._checked.layout.digits) or Observed(seen)
 
     def _is_enough(self, returns: list[float], steps: int, brief: bool) -> bool:
         count = len(returns)
@@ -177,18 +195,8 @@ class Gym(Environment):
         return episodes
 
     def _random_episode(self, rng: np.random.Generator, most: float = math.inf) -> Episode:
-        return self._play(lambda _: int(rng.random() * len(self.action_names)), rng, most)
-
-    def _play(
-        self, act: Callable[[Observation], int], rng: np.random.Generator, most: float = math.inf
-    ) -> Episode:
-        episode: Episode = []
-        seen, ended, cut = self.reset(int(rng.integers(2**31))), False, False
-        while not (ended or cut) and len(episode) < most:
-            after, reward, ended, cut = self.step(action := act(seen))
-            episode.append((seen, action, reward))
-            seen = after
-        return episode + [(seen, END, 0.0)] * cut
+        seed, count = int(rng.integers(2**31)), len(self.action_names)
+        return play(self, lambda _: int(rng.random() * count), seed, most)
 
     def _described(self, stray: Stray) -> str:
         declared = self._checked.layout.bounds[stray.sensor]

@@ -1,22 +1,26 @@
 """A maze: the agent sees its eight neighbours, moves to one, and is paid for reaching food."""
 
+import random
 from collections import defaultdict
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.beliefs import Places, beliefs_of
 from xcsgp.data.maze_file import FOOD, FREE, MAX_CELLS, OBSTACLES
 from xcsgp.episodes import END, STEP, Chooser, Trial, Walks
 from xcsgp.errors import SettingsError
+from xcsgp.language.internal import NO_MEMORY, InternalMemory
 from xcsgp.language.schema import Attribute, Observation, Schema
 from xcsgp.problems.environments.base import Environment
+from xcsgp.problems.environments.chains import Chain, shortest_ways
 from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.performance import Performance
 from xcsgp.rundir.schema import EnvironmentInfo
 from xcsgp.settings.defaults import OWN_MAZE
-from xcsgp.values import as_levels
+from xcsgp.values import Transitions, are_best, as_levels
 
 MOVES = {
     "north": (-1, 0),
@@ -33,7 +37,17 @@ VARIANTS, VARIANT = "QG", "_variant"  # the second kinds of obstacle and of food
 FOOD_REWARD = 1000.0
 SMALLEST_VALUE = 1e-90  # well above the estimates that the engine rounds to 0
 
+TURNS = np.array([0, -1, 1])  # of a move that holds, and of one that slips
+SAME = 1e-8  # the relative difference up to which two means of steps are equal
+
 Cells = NDArray[np.intp]
+
+
+class Optimum(NamedTuple):
+    steps: NDArray[np.float64]
+    """From each cell, as the mean over those that look like it."""
+    is_bound: bool
+    """Whether these are the steps of an agent that is told its cell, which may be too few."""
 
 
 class Maze(Environment):
@@ -41,7 +55,9 @@ class Maze(Environment):
 
     action_names, batch, is_whole = tuple(MOVES), 256, True
 
-    def __init__(self, name: str, rows: tuple[str, ...], max_steps: int) -> None:
+    def __init__(self, name: str, rows: tuple[str, ...], max_steps: int, slip: float = 0) -> None:
+        """`slip` is the chance that a move goes one direction to the left or right instead."""
+        self.slip = slip
         self.name, self.rows, self.max_steps, self.grid = name, rows, max_steps, _grid(rows)
         self.cells = np.argwhere(self.grid == FREE)
         around = (self.cells[:, None] + np.array(list(MOVES.values()))) % np.array(self.grid.shape)
@@ -50,7 +66,7 @@ class Maze(Environment):
         stays = np.arange(len(self.cells))[:, None]
         self.leads = np.where(seen == FREE, numbers[around[..., 0], around[..., 1]], stays)
         self.leads[np.isin(seen, list(FOOD))] = END
-        self.distances = self._steps_to_food(self.leads)
+        self.distances = shortest_ways(self.leads)
         if np.isinf(self.distances).any():
             stuck = np.flatnonzero(np.isinf(self.distances))
             raise SettingsError(
@@ -69,6 +85,7 @@ class Maze(Environment):
         self.table, self.situations = np.unique(self.observations, axis=0, return_inverse=True)
         self.situations = self.situations.ravel()
         self._cell = self._length = 0
+        self._luck = random.Random()
 
     @cached_property
     def sensors(self) -> Schema:
@@ -83,21 +100,45 @@ class Maze(Environment):
 
     @cached_property
     def warning(self) -> str | None:
-        wraps = self._wrap_warning() if self.name == OWN_MAZE else None  # the woods are meant to
-        return " Also, ".join(filter(None, [wraps, self._look_alike_warning()])) or None
+        return self._wrap_warning() if self.name == OWN_MAZE else None  # the woods are meant to
 
     def place(self, cell: int) -> str:
         row, column = self.cells[cell] + 1
         return f"row {row}, column {column}"
 
     @cached_property
+    def steps(self) -> Transitions:
+        """Where each move may lead from each cell."""
+        cells, moves, turns = np.indices((*self.leads.shape, len(TURNS))).reshape(3, -1)
+        chances = np.array([1 - self.slip, self.slip / 2, self.slip / 2])[turns]
+        nexts = self.leads[cells, (moves + TURNS[turns]) % len(MOVES)]
+        rows = np.array([cells, moves, nexts, FOOD_REWARD * (nexts == END), chances])
+        return Transitions(self.leads.shape, *rows[:, chances > 0])
+
+    @cached_property
     def moves_to_food(self) -> NDArray[np.float64]:
-        """[cell, move]: the steps that it takes at best, if this move is the first."""
-        return 1 + np.append(self.distances, 0)[self.leads]
+        """[cell, move]: the mean steps, at best, of an agent that knows its cell and moves so."""
+        return self.steps.fewest_steps(self.distances)
 
     @cached_property
     def is_best(self) -> NDArray[np.bool_]:
-        return np.asarray(self.moves_to_food == self.distances[:, None])
+        return are_best(-self.moves_to_food, SAME)
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        """The fewest steps of an agent that sees only its neighbours, but remembers everything."""
+        knowing = self.moves_to_food.min(axis=1)
+        if not self.look_alikes or self.slip:
+            return Optimum(self._by_sight(knowing), is_bound=bool(self.look_alikes))
+        starts = np.ones(len(self.cells), np.int64)
+        beliefs = beliefs_of(Places(self.situations, self.leads, 0.0 * self.leads, starts))
+        if beliefs is None:
+            return Optimum(self._by_sight(knowing), is_bound=True)
+        least = np.array([knowing[[cell for cell, _ in each]].min() for each in beliefs.members])
+        steps = np.zeros(len(self.table))
+        first = slice(beliefs.starts)
+        steps[beliefs.sights[first]] = beliefs.steps.fewest_steps(least).min(axis=1)[first]
+        return Optimum(steps[self.situations], is_bound=False)
 
     @cached_property
     def look_alikes(self) -> list[list[int]]:
@@ -109,10 +150,14 @@ class Maze(Environment):
 
     def reset(self, seed: int) -> Observation:
         self._cell, self._length = seed % len(self.cells), 0
+        if self.slip:
+            self._luck.seed(seed)
         return self._lists[0][self._cell]
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool]:
         observations, leads = self._lists
+        if self.slip:
+            action = int(self._slipped(action, self._luck.random()))
         self._cell, self._length = leads[self._cell][action], self._length + 1
         if self._cell == END:
             return (), FOOD_REWARD, True, False
@@ -127,7 +172,9 @@ class Maze(Environment):
             rows = np.zeros(len(cells), STEP)
             rows["situation"] = np.where(cells == END, END, self.situations[cells])
             rows["action"] = np.where(goes_on, rng.integers(len(MOVES), size=len(cells)), END)
-            cells = self.leads[cells[goes_on], rows["action"][goes_on]]
+            moves = rows["action"][goes_on]
+            moves = self._slipped(moves, rng.random(len(moves))) if self.slip else moves
+            cells = self.leads[cells[goes_on], moves]
             rows["reward"][goes_on] = FOOD_REWARD * (cells == END)
             parts.append(rows)
             owners.append(walkers)
@@ -135,26 +182,50 @@ class Maze(Environment):
         order = np.argsort(np.concatenate(owners), kind="stable")
         return Walks(self.table, np.concatenate(parts)[order].view(STEP))
 
-    def test(self, choose: Chooser, rng: np.random.Generator, brief: bool = False) -> Trial:
-        """A cell from which food is never reached counts as a long way from it."""
-        moves = choose(self.table)[self.situations]
-        steps = self.steps_by(moves)
+    def test(
+        self,
+        choose: Chooser,
+        rng: np.random.Generator,
+        brief: bool = False,
+        memory: InternalMemory = NO_MEMORY,
+    ) -> Trial:
+        """A cell from which food may never be reached counts as a long way from it."""
+        count, actions = len(self.cells), self.choices(choose, memory)
+        chain = self.chain(actions, memory)
+        steps, optimum = chain.mean_steps()[:count], self.optimum
         arrives = np.isfinite(steps)
-        steps[~arrives] = max(self.max_steps, 2 * self.distances.max(), *steps[arrives])
+        steps[~arrives] = max(self.max_steps, 2 * optimum.steps.max(), *steps[arrives])
+        is_right = self.is_best[np.arange(count), actions[:count] % len(MOVES)]
+        visited = chain.reached(count)
+        if self.look_alikes or visited[count:].any():  # a first move then says too little
+            is_right = self._by_sight(steps) <= optimum.steps * (1 + SAME)
         performance = Performance(
             episodes=len(steps),
             mean_return=FOOD_REWARD * arrives.mean(),
             median_return=np.median(FOOD_REWARD * arrives),
             mean_steps=steps.mean(),
-            optimal_steps=self.distances.mean(),
-            accuracy=self.is_best[np.arange(len(moves)), moves].mean(),
+            # Two sums of the same steps may round apart.
+            optimal_steps=steps.mean() if is_right.all() else optimum.steps.mean(),
+            optimum_is_bound=optimum.is_bound and not is_right.all(),
+            accuracy=is_right.mean(),
             lost=int((~arrives).sum()),
         )
-        return Trial(performance, self.observations)
+        return Trial(performance, memory.in_each_state(self.observations)[visited])
 
-    def steps_by(self, moves: Cells) -> NDArray[np.float64]:
-        """Return the steps to food from each cell, given the move in each, or infinity."""
-        return self._steps_to_food(self.leads[np.arange(len(moves)), moves, None])
+    def choices(self, choose: Chooser, memory: InternalMemory) -> Cells:
+        """Return a policy's action in every cell, in one state of memory after another."""
+        actions = choose(memory.in_each_state(self.table)).reshape(-1, len(self.table))
+        return actions[:, self.situations].ravel()
+
+    def chain(self, actions: Cells, memory: InternalMemory) -> Chain:
+        """Return where some `choices` lead, from each pair of a state and a cell."""
+        states, cells = np.divmod(np.arange(len(actions)), len(self.cells))
+        writes, moves = np.divmod(actions, len(MOVES))
+        turns = TURNS if self.slip else TURNS[:1]
+        nexts = self.leads[cells[:, None], (moves[:, None] + turns) % len(MOVES)]
+        onward = nexts + len(self.cells) * memory.after[writes, states][:, None]
+        chances = np.where(turns, self.slip / 2, 1 - self.slip)
+        return Chain(np.where(nexts == END, END, onward), chances)
 
     def observed(self, gamma: float) -> Observed:
         values = FOOD_REWARD * gamma ** (self.moves_to_food - 1)
@@ -163,27 +234,21 @@ class Maze(Environment):
                 f"food is up to {self.distances.max():,.0f} steps away, and with gamma = {gamma:g} "
                 "nothing is left of its reward there; raise gamma"
             )
-        return Observed(self.observations, values, as_levels(values, exact=True))
+        values = self.steps.action_values(gamma) if self.slip else values
+        return Observed(self.observations, values, as_levels(values, exact=not self.slip))
 
     @cached_property
     def _lists(self) -> tuple[list[Observation], list[list[int]]]:
         """A step at a time, lists are quicker than arrays."""
         return list(map(tuple, self.observations.tolist())), self.leads.tolist()
 
-    @staticmethod
-    def _steps_to_food(leads: Cells) -> NDArray[np.float64]:
-        """Search breadth first, backward from the food."""
-        origins = defaultdict(list)
-        for cell, targets in enumerate(leads.tolist()):
-            for target in targets:
-                origins[target].append(cell)
-        steps, reached = {END: 0}, [END]
-        for target in reached:  # which grows on the way
-            for cell in origins[target]:
-                if cell not in steps:
-                    steps[cell] = steps[target] + 1
-                    reached.append(cell)
-        return np.array([steps.get(cell, np.inf) for cell in range(len(leads))], float)
+    def _slipped(self, moves: Any, luck: Any) -> Any:
+        return (moves + 2 * (luck < self.slip / 2) - (luck < self.slip)) % len(MOVES)
+
+    def _by_sight(self, steps: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Give each cell the mean of those that look like it."""
+        means = np.bincount(self.situations, steps) / np.bincount(self.situations)
+        return np.asarray(means[self.situations])
 
     def _wrap_warning(self) -> str | None:
         on_an_edge = ((self.cells == 0) | (self.cells + 1 == self.grid.shape)).any(axis=1)
@@ -195,7 +260,8 @@ class Maze(Environment):
             "Put a wall around a map that should not wrap."
         )
 
-    def _look_alike_warning(self) -> str | None:
+    @property
+    def look_alike_warning(self) -> str | None:
         if not self.look_alikes:
             return None
         first, *others = self.look_alikes[0]
@@ -208,7 +274,7 @@ class Maze(Environment):
         return (
             f"the cells in {' and in '.join(places)} look alike but need different moves"
             f"{f', and so do {groups - 1:,} more groups of cells' * (groups > 1)}, "
-            "so no policy without memory is optimal in this maze."
+            "so a policy may need memory in this maze."
         ).replace("do 1 more groups", "does 1 more group")
 
 

@@ -23,8 +23,18 @@ _NAMES = {
         "nothing left_engine main_engine right_engine",
     ),
     "MountainCarEnv": ("position velocity", "left coast right"),
-    "TaxiEnv": ("state", "south north east west pickup dropoff"),
+    "TaxiEnv": ("row column passenger destination", "south north east west pickup dropoff"),
 }
+_DIGITS = {"row column passenger destination": (5, 5, 5, 4)}
+_STANDS = "red", "green", "yellow", "blue"
+DIGIT_WORDS: dict[tuple[int, ...], tuple[tuple[str, ...], ...]] = {
+    (5, 5, 5, 4): ((), (), (*_STANDS, "taxi"), _STANDS)
+}
+
+
+def known_digits(env: Any) -> tuple[int, ...]:
+    """Return the sizes of the parts that an environment packs into one number, if it does."""
+    return _DIGITS.get(" ".join(known_names(env)[0]), ())
 
 
 def known_names(env: Any) -> tuple[list[str], list[str]]:

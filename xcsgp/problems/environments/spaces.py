@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,8 +35,12 @@ class Bounds(NamedTuple):
 class Layout:
     """The numbers in an observation, in the order of its space."""
 
-    def __init__(self, space: Any) -> None:
-        leaves = list(_leaves(space, (), False))
+    def __init__(self, space: Any, digits: tuple[int, ...] = ()) -> None:
+        """With `digits`, the space's one number is read as parts with so many values each."""
+        from gymnasium.spaces import MultiDiscrete
+
+        self.digits = digits
+        leaves = list(_leaves(MultiDiscrete(list(digits)) if digits else space, (), False))
         count = sum(int(np.prod(leaf.shape)) for _, _, leaf in leaves)
         if not 1 <= count <= MAX_INPUTS:
             raise SettingsError(
@@ -57,6 +61,8 @@ class Layout:
         """Where each part is, if there is a dict, whose own order means nothing."""
 
     def flat(self, observation: Any) -> Observation:
+        if self.digits:
+            return _parts(int(observation), self.digits)
         if self.parts:
             observation = [reduce(operator.getitem, keys, observation) for keys in self.parts]
         return _flat(observation)
@@ -128,6 +134,11 @@ def _real_bounds(low: float, high: float, dtype: Any) -> Bounds:
     limits = np.finfo(dtype)
     sizes = [abs(end) for end in (low, high) if abs(end) < float(limits.max) / 2]
     return Bounds(low, high, False, ROUNDINGS * float(limits.eps) * (max(sizes, default=0) or 1))
+
+
+@lru_cache(4096)
+def _parts(number: int, digits: tuple[int, ...]) -> Observation:
+    return tuple(map(float, np.unravel_index(number, digits)))
 
 
 def _flat(observation: Any) -> Observation:

@@ -13,8 +13,13 @@ from xcsgp.values import Transitions, as_levels
 MAX_STATES = 40_000
 
 
-def true_values(env: Any, seen: Observations, gamma: float) -> Observed | None:
-    """Return the states that can be reached from those seen, with their values."""
+def true_values(
+    env: Any, seen: Observations, gamma: float, digits: tuple[int, ...]
+) -> Observed | None:
+    """Return the states that can be reached from those seen, with their values.
+
+    With `digits`, a state is seen as so many parts, each with that number of values.
+    """
     while type(env).__name__ in HARMLESS:  # any other wrapper may change what `P` describes
         env = env.env
     table = vars(env).get("P")
@@ -24,7 +29,9 @@ def true_values(env: Any, seen: Observations, gamma: float) -> Observed | None:
     if len(table) > MAX_STATES:
         return None
     starts = np.flatnonzero(env.initial_state_distrib).tolist()
-    states = list(dict.fromkeys([*starts, *seen[:, 0].astype(int).tolist()]))
+    sizes = digits or (int(env.observation_space.n),)
+    met = np.ravel_multi_index(tuple(seen.astype(int).T), sizes)
+    states = list(dict.fromkeys([*starts, *np.ravel(met).tolist()]))
     places, rows = {state: place for place, state in enumerate(states)}, []
     for state in states:  # which grows on the way
         for action, outcomes in table[state].items():
@@ -40,4 +47,4 @@ def true_values(env: Any, seen: Observations, gamma: float) -> Observed | None:
     known = Transitions(shape, *zip(*rows, strict=True))
     values = known.action_values(gamma)[order]
     levels = as_levels(values, known.is_deterministic)
-    return Observed(np.array(states, float)[order, None], values, levels)
+    return Observed(np.array(np.unravel_index(states, sizes), float).T[order], values, levels)
