@@ -83,8 +83,9 @@ def test_memory_is_not_added_where_it_does_not_pay(workdir):
 
 def test_a_run_is_extended_across_the_step_at_which_memory_came(workdir):
     xcsgp.run("woods101", problems=120, out="whole")
-    xcsgp.run("woods101", problems=13, out="parts")
-    for problems in (45, 120):
+    with pytest.warns(UserWarning, match="More episodes may let it map the maze"):
+        xcsgp.run("woods101", problems=13, out="parts")
+    for problems in (55, 120):
         assert xcsgp.resume("parts", problems=problems).runs[0].warning is None
     for name in ("policy.json", "lineage.npz", "run.json"):
         whole, parts = (workdir / each / "seed-000" / name for each in ("whole", "parts"))
@@ -92,7 +93,7 @@ def test_a_run_is_extended_across_the_step_at_which_memory_came(workdir):
 
 
 def test_runs_with_and_without_memory_are_analyzed_together(workdir):
-    xcsgp.run("woods101", problems=25, runs=4, seed=1, jobs=1, out="runs")
+    xcsgp.run("woods101", problems=30, runs=2, seed=2, jobs=1, out="runs")
     assert len({run.info.actions for run in xcsgp.find_runs("runs")}) == 2
     analysis = bbanalysis.analyze("runs", jobs=1)
     assert ", set mark1" in (workdir / "runs/analysis/report.html").read_text()

@@ -28,10 +28,13 @@ def test_the_study_has_the_papers_settings():
     assert not s.ga_subsumption and not s.action_set_subsumption and not s.search_effort
 
 
+WITH_MEMORY = "woods101", "woods102", "maze7", "maze10"
+
+
 @pytest.mark.parametrize("name", preset_names())
 def test_the_papers_presets_are_classic_or_ternary(name):
     settings = load_settings(name)
-    assert (settings.kind == "semantic") == (name == "mux135-reuse")
+    assert (settings.kind == "semantic") == (name in ("mux135-reuse", *WITH_MEMORY))
     assert settings.task != "single-step" or build_problem(settings).actions == 2
 
 
