@@ -56,6 +56,8 @@ class Trial(NamedTuple):
 
     performance: Performance
     observations: Observations  # in which it chose, with repeats
+    first_episode: int = 0
+    """So many of the first observations are one episode's, if episodes were played."""
 
 
 def commonest(

@@ -6,9 +6,13 @@ from statistics import fmean
 
 import numpy as np
 
+from bbanalysis.drawing.policies import draw_episode, draw_regions, leading_inputs
+from bbanalysis.drawing.sheet import NothingToDraw, Sheet
 from bbanalysis.spaces.observation_space import ObservationSpace
 from bbanalysis.spaces.space import ALL, HIGH, LOW
-from bbanalysis.tasks.task import Language, Measure, Outcome, TaskView
+from bbanalysis.tasks.task import Language, Measure, Outcome, OwnFigure, TaskView
+from xcsgp.language.schema import Observations
+from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import OBSERVED_FILE
@@ -16,6 +20,7 @@ from xcsgp.settings.defaults import OWN_ENVIRONMENT, OWN_MAZE
 from xcsgp.values import as_levels
 
 _OWN = {OWN_MAZE: "a maze of your own", OWN_ENVIRONMENT: "an environment of your own"}
+_REGIONS = "These are the two inputs that change most actions when they are shuffled."
 
 
 class InEnvironment(TaskView):
@@ -48,6 +53,10 @@ class InEnvironment(TaskView):
         self.environment, name = run.info.environment, run.info.environment.name
         self.title, self.space_file = _OWN.get(name, name), run.path / OBSERVED_FILE
         self.population_acts = not run.info.settings["search_effort"]  # as in plain XCS
+        self.figures = {
+            "episode": OwnFigure(self._draw_episode, "rules"),
+            "regions": OwnFigure(self._draw_regions, "rules", _REGIONS),
+        }
         if not run.info.payoffs:
             self.points, self.coverage_title = "sampled observations", "Coverage of a sample (%)"
 
@@ -132,6 +141,30 @@ class InEnvironment(TaskView):
         sensors = self.info.sensors
         names = list(dict.fromkeys([*sensors.names, *self.info.domain.names]))
         return Language(names, [sensor.name for sensor in sensors if sensor.words])
+
+    def _draw_episode(self, run: Outcome, sheet: Sheet) -> None:
+        policy, actions, _, inputs = self._watched(run)
+        if (episode := self.run.episode()) is None:
+            raise NothingToDraw(f"the release that made {self.run.path} kept no episode")
+        sheet.figure.set_label(
+            f"Seed {self.run.seed}: the rule that decides each step of an episode"
+        )
+        draw_episode(policy, actions, episode, inputs, sheet)
+
+    def _draw_regions(self, run: Outcome, sheet: Sheet) -> None:
+        policy, actions, seen, inputs = self._watched(run)
+        if len(inputs) < 2:
+            raise NothingToDraw("a map of regions needs two inputs")
+        sheet.figure.set_label(f"Seed {self.run.seed}: each rule's region")
+        draw_regions(policy, actions, seen, inputs, sheet)
+
+    def _watched(self, run: Outcome) -> tuple[Policy, list[str], Observations, list[int]]:
+        """Return the policy, its rules' actions, some observations, and the leading inputs."""
+        if run.policy is None:
+            raise NothingToDraw(f"{self.run.path} has not ended, so it has no policy")
+        policy, seen = run.policy.policy, self.space.observed.observations
+        heads = policy.rules.heads_at(np.arange(len(policy.rules))).tolist()
+        return policy, list(map(self.info.action_name, heads)), seen, leading_inputs(policy, seen)
 
 
 task_of = InEnvironment

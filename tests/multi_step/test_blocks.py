@@ -1,9 +1,11 @@
 """The analysis of plain XCS in multi-step runs, checked on the plain maze."""
 
+import numpy as np
 import pytest
 
 import bbanalysis
 import xcsgp
+from bbanalysis.drawing.policies import leading_inputs
 from tests import naive
 from tests.mazes import WORDS, PlainMaze
 from tests.multi_step.worlds import GARDEN, Gauge
@@ -55,3 +57,14 @@ def test_without_true_values_nothing_is_called_proved(workdir):
     assert set(analysis.coverage["certainty"]) == {"estimated"}
     assert len(analysis.building_blocks) and analysis.blocks["payoff"].nunique() > 1
     assert "The true values are unknown" in analysis.report.read_text("utf-8")
+
+
+def test_the_report_shows_an_episode_and_the_regions_of_the_inputs_that_matter(workdir):
+    batch = xcsgp.run("gym:Blackjack-v1", problems=3000, test_episodes=20, snapshot_every=0)
+    (run,) = bbanalysis.analyze(batch.out, formats=("svg",), jobs=1).runs
+    policy, seen = run.policy.policy, run.run.observed().observations
+    assert policy.schema[leading_inputs(policy, seen)[0]].name == "player_sum"
+    episode = run.run.episode()
+    assert (np.diff(episode[:, 1]) == 0).all() and (policy(episode[:-1]) == 1).all()
+    for name in ("episode", "regions"):
+        assert "player_sum" in (batch.out / f"analysis/figures/seed-000-{name}.svg").read_text()

@@ -189,3 +189,11 @@ def test_a_mean_of_several_draws_weighs_as_they_do():
 def test_a_piece_of_a_few_points_is_found(tmp_path):
     run, _ = learned("x + 1000*[x > 97 AND y > 90]", tmp_path, 30_000, domain="0..99")
     assert run.exact
+
+
+def test_of_two_polynomials_that_fit_alike_the_rounder_is_taken():
+    rng = np.random.default_rng(0)
+    x = rng.integers(4, 10, (300, 1)).astype(float)
+    design, rows = Design(x, 3 * x[:, 0] - 5 * x[:, 0] ** 2 + rng.normal(0, 1, 300)), np.arange(300)
+    found = design.plainest(design.refitted(rows, (1, 2)), rows)  # from the square and the cube
+    assert found == {(0,): 3, (0, 0): -5, (): 0}

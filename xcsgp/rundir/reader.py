@@ -22,6 +22,7 @@ from xcsgp import __version__
 from xcsgp.errors import RunFolderError
 from xcsgp.rundir import schema
 from xcsgp.rundir.answers import Answers
+from xcsgp.rundir.archives import load_arrays
 from xcsgp.rundir.findings import Findings
 from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.observed import Observed
@@ -86,6 +87,15 @@ class Run:
     def observed(self) -> Observed:
         """Read the observations that a multi-step run keeps."""
         return Observed.load(self.path / schema.OBSERVED_FILE, self.info)
+
+    def episode(self) -> NDArray[np.float64] | None:
+        """Read what the rules saw in the first episode of their last test, if that was kept."""
+        if not (path := self.path / schema.EPISODE_FILE).exists():
+            return None
+        seen = load_arrays(path).get("observations", np.empty(0))
+        if seen.shape[1:] != (len(self.info.sensors),) or not np.isfinite(seen).all():
+            raise RunFolderError(f"damaged {path}: it does not fit the run's inputs")
+        return seen
 
     def score(self) -> Score | None:
         """Read how right the last population is, if the run has ended and its release said."""

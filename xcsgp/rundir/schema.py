@@ -25,6 +25,7 @@ CHECKPOINT_FILE = "checkpoint.npz"
 PLAN_FILE = "plan.json"
 LINEAGE_FILE = "lineage.npz"
 LATER_LINEAGE = "lineage-{}.npz"  # the further births of programs, a generation at a time
+EPISODE_FILE = "episode.npz"
 SCORE_FILE = "score.json"
 FINDINGS_FILE = "findings.json"
 FIT_FILE = "fit.json"

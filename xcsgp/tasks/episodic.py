@@ -23,10 +23,11 @@ from xcsgp.rules import Figures, RuleSet, Wording
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run, RunInfo, RunWriter
+from xcsgp.rundir.archives import save_arrays
 from xcsgp.rundir.lineage import Births
 from xcsgp.rundir.observed import Observed
 from xcsgp.rundir.performance import Performance
-from xcsgp.rundir.schema import OBSERVED_FILE, POLICY_FILE
+from xcsgp.rundir.schema import EPISODE_FILE, OBSERVED_FILE, POLICY_FILE
 from xcsgp.settings import Settings
 from xcsgp.streams import stream
 from xcsgp.tasks.base import Row, Task
@@ -134,6 +135,9 @@ class EpisodicTask(Task):
             parts = self.oracle.observations, own.observations[:, : len(self.problem.sensors)]
             halves = [commonest(part, MOST_KEPT // 2)[0] for part in parts]
             Observed(np.unique(np.vstack(halves), axis=0)).save(writer.path / OBSERVED_FILE)
+        if trial.first_episode:
+            episode = trial.observations[: trial.first_episode]
+            save_arrays(writer.path / EPISODE_FILE, {"observations": episode})
         step, shares = self.agent.learner.problems, policy.shares(trial.observations)
         saved = SavedPolicy(step, policy, shares, trial.performance, own.performance)
         saved.save(Run(writer.path, writer.info))
@@ -222,5 +226,5 @@ class EpisodicTask(Task):
             suppress(UnavailableError),
             cls.opened(settings, cls.origin(settings, None, run)) as task,
         ):
-            performance, observations = task.problem.test(short, rng, False, run.info.memory)
+            performance, observations, _ = task.problem.test(short, rng, False, run.info.memory)
         return short, short.shares(observations), performance

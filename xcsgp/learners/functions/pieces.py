@@ -8,7 +8,7 @@ from xcsgp.learners.functions.borders import bordered
 from xcsgp.learners.functions.sample import Sample
 from xcsgp.rules.rule_list import Rule, RuleList
 from xcsgp.search.consensus.mixture import Mixer
-from xcsgp.search.consensus.polynomials import Design, Fit, formula_of
+from xcsgp.search.consensus.polynomials import Design, Fit, Rows, formula_of
 from xcsgp.search.consensus.search import WIDTH, consensus
 from xcsgp.settings import Settings
 
@@ -44,8 +44,14 @@ def own_pieces(sample: Sample, settings: Settings, rng: np.random.Generator) -> 
             fits = [_refitted(design, fit, heads == k, sigma) for k, fit in enumerate(fits)]
     formulas: dict[object, Expression] = {}
     for place, fit in enumerate(fits):
-        rows = np.flatnonzero(~gross[place] & (gross.sum(axis=0) == len(fits) - 1))[:SEARCHED_ROWS]
-        polynomial = design.exact(fit, rows) if is_exact and len(rows) else design.rounded(fit)
+        if is_exact:
+            alone = ~gross[place] & (gross.sum(axis=0) == len(fits) - 1)
+            rows = np.flatnonzero(alone)[:SEARCHED_ROWS]
+            polynomial = design.exact(fit, rows) if len(rows) else design.rounded(fit)
+        else:
+            rows = _near(design, fit, heads == place, (WIDTH + 1) * sigma)
+            is_enough = len(rows) >= FEWEST_ROWS
+            polynomial = design.plainest(fit, rows) if is_enough else design.rounded(fit)
         formulas[place] = formula_of(polynomial, sample.names)
     return RuleList(Rule(condition, formulas[head]) for condition, head in rules)
 
@@ -64,6 +70,10 @@ def _rare_pieces(
 def _refitted(design: Design, fit: Fit, is_inside: NDArray[np.bool_], sigma: float) -> Fit:
     """Fit a piece's rows, but not those so far off that they must belong to another."""
     for width in (2 * WIDTH, WIDTH + 1):
-        rows = np.flatnonzero(is_inside & (abs(design.misses(fit)) < width * sigma))
+        rows = _near(design, fit, is_inside, width * sigma)
         fit = design.fitted(rows) if len(rows) >= FEWEST_ROWS else fit
     return fit
+
+
+def _near(design: Design, fit: Fit, is_inside: NDArray[np.bool_], width: float) -> Rows:
+    return np.flatnonzero(is_inside & (abs(design.misses(fit)) < width))

@@ -141,7 +141,7 @@ class Gym(Environment):
         act = lru_cache(KEPT_OBSERVATIONS)(one)
         returns: list[float] = []
         seen: list[Observation] = []
-        steps = 0
+        steps = first = 0
         while not self._is_enough(returns, steps, brief):
             world = Remembering(self, memory) if memory else self
             episode = [
@@ -149,7 +149,7 @@ class Gym(Environment):
             ]
             returns.append(math.fsum(reward for _, _, reward in episode))
             seen += [step[0] for step in episode[: max(KEPT_OBSERVATIONS - steps, 0)]]
-            steps += len(episode)
+            steps, first = steps + len(episode), first or len(seen)
         performance = Performance(
             episodes=len(returns),
             mean_return=math.fsum(returns) / len(returns),
@@ -157,7 +157,7 @@ class Gym(Environment):
             margin=_margin(returns) if len(returns) > 1 else None,
             mean_steps=steps / len(returns),
         )
-        return Trial(performance, np.array(seen))
+        return Trial(performance, np.array(seen), first)
 
     def observed(self, gamma: float) -> Observed:
         seen = self._probe.observations

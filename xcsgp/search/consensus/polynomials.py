@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.language.domain import places_of
 from xcsgp.language.sums import Addend, added
 from xcsgp.language.syntax import Expression, Number, Power, operate
 from xcsgp.search.quantities import Floats
@@ -26,6 +27,7 @@ PRECISION = 1e-14  # of the largest value: a miss that only floats make
 LARGEST_DENOMINATOR = 1000
 COLLINEAR = 1e-11  # the share of a term's variance that must be its own
 MEDIAN_DISTANCE = 0.6745  # of a normal value from its mean, in standard deviations
+NEAR, DIGIT_NATS = 12, 2.3  # the sets of terms whose roundings are compared; what a digit costs
 SLACK = 3.5  # the standard errors by which a coefficient may move to be round
 
 
@@ -82,16 +84,36 @@ class Design:
 
         The rows count as at most `worth` rows. Misses that are no noise would pay for any term.
         """
-        table = self.columns(range(len(self.products)), rows)
+        worth = min(len(rows), worth)
+        fit = self.refitted(rows, self._steps(rows, worth).best(start))
+        return fit._replace(covariance=fit.covariance * len(rows) / worth)
+
+    def plainest(self, fit: Fit, rows: Rows) -> Polynomial:
+        """Round a fit, or a near one whose numbers are so much rounder that it is more likely.
+
+        On a narrow piece, `3*x - 5*x^2` and `-4.5*x^2 - 0.026*x^3` fit about equally well.
+        """
+
+        def cost(terms: tuple[int, ...]) -> float:
+            polynomial = self.rounded(self.refitted(rows, terms))
+            misses = (self.values[rows] - _values(polynomial, self.inputs[rows])) * self.scales[
+                rows
+            ]
+            digits = sum(map(_digits, polynomial.values()))
+            nats = len(rows) / 2 * math.log(max(float(np.mean(misses**2)), self.floor**2))
+            return nats + float(self.prices[list(terms)].sum()) + DIGIT_NATS * digits
+
+        near = self._steps(rows, len(rows)).near(fit.terms)
+        return self.rounded(self.refitted(rows, min([fit.terms, *near], key=cost)))
+
+    def _steps(self, rows: Rows, worth: float) -> "_Steps":
+        table, scales = self.columns(range(len(self.products)), rows), self.scales[rows]
         table[-1] = self.values[rows]
-        scales = self.scales[rows]
         table -= np.einsum("tr,r->t", table, scales**2)[:, None] / np.sum(scales**2)
         table *= scales
         norms = np.sqrt(np.einsum("tr,tr->t", table, table))
         table /= np.where(norms > 0, norms, 1)[:, None]
-        worth = min(len(rows), worth)
-        fit = self.refitted(rows, _Steps(table @ table.T, worth, self.prices).best(start))
-        return fit._replace(covariance=fit.covariance * len(rows) / worth)
+        return _Steps(table @ table.T, worth, self.prices)
 
     def refitted(self, rows: Rows, terms: tuple[int, ...]) -> Fit:
         design = (self.columns(terms, rows) * self.scales[rows]).T
@@ -152,6 +174,12 @@ def formula_of(polynomial: Polynomial, names: Sequence[Expression]) -> Expressio
     return added([first, *(term for term in terms if term is not first)])
 
 
+def _digits(value: Fraction) -> int:
+    """Count a number's digits, and its decimal places again, since whole ones are likelier."""
+    places = places_of(value) or 0
+    return len(str(abs(int(value * 10**places))).rstrip("0")) + places
+
+
 def _values(polynomial: Polynomial, inputs: Floats) -> Floats:
     terms = (
         float(weight) * inputs[:, list(term)].prod(axis=1) for term, weight in polynomial.items()
@@ -174,11 +202,28 @@ class _Steps:
                 return tuple(sorted(terms))
             terms, cost = better
 
-    def _grown(self, start: list[int], barred: int = -1) -> tuple[list[int], float]:
+    def near(self, terms: tuple[int, ...]) -> list[tuple[int, ...]]:
+        """Return the best few sets that lack one of some terms, or have one more, or both."""
+        found: dict[tuple[int, ...], float] = {}
+        for out in (*terms, -1):
+            swept, inside = self._swept([term for term in terms if term != out])
+            kept, own = np.flatnonzero(inside).tolist(), swept.diagonal()[:-1]
+            after = swept[-1, -1] - swept[-1, :-1] ** 2 / np.where(own > COLLINEAR, own, np.inf)
+            costs = self._nats(after) + self.prices + (price := self.prices[inside].sum())
+            found[tuple(kept)] = float(self._nats(swept[-1, -1]) + price)
+            for term in np.flatnonzero(own > COLLINEAR).tolist():
+                found[tuple(sorted([*kept, term]))] = float(costs[term])
+        return sorted(found, key=found.__getitem__)[:NEAR]
+
+    def _swept(self, terms: list[int]) -> tuple[Floats, NDArray[np.bool_]]:
         swept, inside = self.gram.copy(), np.zeros(len(self.prices), np.bool_)
-        for term in start:
+        for term in terms:
             if swept[term, term] > COLLINEAR:
                 _sweep(swept, term, inside)
+        return swept, inside
+
+    def _grown(self, start: list[int], barred: int = -1) -> tuple[list[int], float]:
+        swept, inside = self._swept(start)
         for _ in range(4 * len(inside)):
             own, left = swept.diagonal()[:-1], swept[-1, -1]
             is_free = (inside | (own > COLLINEAR)) & (inside | (inside.sum() < self.rows // 3))

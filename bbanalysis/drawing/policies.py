@@ -1,0 +1,140 @@
+"""Watch a policy: the rule that decides each step of an episode, and each rule's region."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bbanalysis.drawing.labels import CHARACTER, labels
+from bbanalysis.drawing.scales import round_ticks
+from bbanalysis.drawing.sheet import FAINT, NARROW, Entry, Sheet, note
+from xcsgp.figures import COLOURS, PAGE_WIDTH
+from xcsgp.language import input_names
+from xcsgp.language.schema import Attribute, Observations
+from xcsgp.rules.policy import Policy
+
+if TYPE_CHECKING:
+    from matplotlib.axis import Axis
+
+MOST_ROWS, MOST_DOTS, CELLS = 12, 1500, 120
+_ROW, _LEFT, _NAMES = 0.17, 0.75, 1.7  # inches
+
+
+def leading_inputs(policy: Policy, observations: Observations) -> list[int]:
+    """Return the two inputs whose shuffling changes most actions."""
+    order, actions = np.random.default_rng(0).permutation(len(observations)), policy(observations)
+    read = _read(policy)
+    changed = np.full(len(policy.schema), -1.0)
+    for place in (k for k, name in enumerate(policy.schema.names) if name in read):
+        shuffled = observations.copy()
+        shuffled[:, place] = observations[order, place]
+        changed[place] = np.mean(policy(shuffled) != actions)
+    return list(np.argsort(-changed, kind="stable")[:2].tolist())
+
+
+def draw_episode(
+    policy: Policy, actions: Sequence[str], episode: Observations, inputs: list[int], sheet: Sheet
+) -> None:
+    """`actions` has the name of what each rule does."""
+    deciding, steps = policy.deciding(episode), np.arange(1, len(episode) + 1)
+    counts = np.bincount(deciding)
+    shown = sorted(
+        np.argsort(-counts, kind="stable")[: min(MOST_ROWS, (counts > 0).sum())].tolist()
+    )
+    colours = _colours(policy, deciding)
+    sheet.add_row(_ROW * len(shown) + 0.4)
+    title = ["The rule that decides each step of one test episode"]
+    strip = sheet.add_axes(PAGE_WIDTH, title, left=_LEFT, right=_NAMES, bottom=0.08)
+    names = labels([actions[rule] for rule in shown], int(_NAMES / CHARACTER) - 2)
+    for row, (rule, (name,)) in enumerate(zip(shown, names, strict=True)):
+        ends = np.flatnonzero(np.diff(np.pad(deciding == rule, 1))).reshape(-1, 2)
+        bars = [(start + 0.5, stop - start) for start, stop in ends.tolist()]
+        strip.broken_barh(bars, (row - 0.4, 0.8), color=colours[rule], linewidth=0)
+        strip.text(1.02, row, name, size=8, va="center", transform=strip.get_yaxis_transform())
+    strip.set_yticks(range(len(shown)), [f"rule {rule + 1}" for rule in shown])
+    strip.set(xlim=(0.5, len(steps) + 0.5), ylim=(len(shown) - 0.5, -0.5), xticks=[])
+    strip.grid(visible=False)
+    for place in inputs:
+        sheet.add_row(1.45)
+        name = labels([policy.schema[place].name], 60)[0]
+        axes = sheet.add_axes(PAGE_WIDTH, name, left=_LEFT, right=_NAMES)
+        axes.plot(steps, episode[:, place], color=FAINT, linewidth=0.8)
+        size = 14 if len(steps) < 100 else 4
+        axes.scatter(steps, episode[:, place], size, [colours[k] for k in deciding], zorder=3, lw=0)
+        axes.set(xlim=strip.get_xlim(), xlabel="step")
+        round_ticks(axes.xaxis)
+        _show(axes.yaxis, policy.schema[place])
+    if left_out := (counts > 0).sum() - len(shown):
+        sheet.add_row(0)
+        sheet.add_key(NARROW, [note(f"Rules that decide fewer steps, and have no row: {left_out}")])
+
+
+def draw_regions(
+    policy: Policy, actions: Sequence[str], seen: Observations, inputs: list[int], sheet: Sheet
+) -> None:
+    """Colour a plane by the deciding rule, with any other input at its median in `seen`."""
+    from matplotlib.colors import to_rgb
+    from matplotlib.patches import Patch
+
+    sensors, deciding = [policy.schema[place] for place in inputs], policy.deciding(seen)
+    colours = _colours(policy, deciding)
+    lines = [_line(sensor, seen[:, place]) for sensor, place in zip(sensors, inputs, strict=True)]
+    plane = np.tile(np.quantile(seen, 0.5, axis=0, method="lower"), (*map(len, lines[::-1]), 1))
+    plane[..., inputs] = np.stack(np.meshgrid(*lines), axis=-1)
+    regions = policy.deciding(plane.reshape(-1, seen.shape[1])).reshape(plane.shape[:2])
+    sheet.add_row(3.2)
+    axes = sheet.add_axes(NARROW, ["Each rule's region"], left=0.72)
+    pale = 0.7 + 0.3 * np.array(list(map(to_rgb, colours)))
+    halves = [(line[1] - line[0]) / 2 if len(line) > 1 else 0.5 for line in lines]
+    extent: Any = [
+        e for x, half in zip(lines, halves, strict=True) for e in (x[0] - half, x[-1] + half)
+    ]
+    axes.imshow(
+        pale[regions], extent=extent, origin="lower", aspect="auto", interpolation="nearest"
+    )
+    is_slice = bool(_read(policy) - {sensor.name for sensor in sensors})
+    dots = np.random.default_rng(0).permutation(len(seen))[:MOST_DOTS]
+    if has_dots := any(sensor.is_real for sensor in sensors):
+        axes.scatter(*seen[dots][:, inputs].T, 3, [colours[k] for k in deciding[dots]], lw=0)
+    for axis, sensor in zip((axes.xaxis, axes.yaxis), sensors, strict=True):
+        axis.set_label_text(labels([sensor.name], 36)[0][0])
+        _show(axis, sensor)
+    axes.grid(visible=False)
+    drawn = sorted({*regions.ravel().tolist(), *deciding[dots].tolist() * has_dots})
+    named = [rule for rule in drawn if colours[rule] != FAINT]
+    texts = labels([f"rule {rule + 1}: {actions[rule]}" for rule in named], 40)
+    key = [Entry(text, Patch(color=colours[k])) for k, (text,) in zip(named, texts, strict=True)]
+    key += [Entry("other rules", Patch(color=FAINT))] * (len(named) < len(drawn))
+    key += [note("A dot is one of a sample of observations.")] * has_dots
+    key += [note("The shading has the other inputs at their medians.")] * is_slice
+    sheet.add_key(PAGE_WIDTH - NARROW, key)
+
+
+def _read(policy: Policy) -> set[str]:
+    return {name for tree in policy.rules.trees for name in input_names(tree)}
+
+
+def _colours(policy: Policy, deciding: NDArray[np.intp]) -> list[str]:
+    """Each rule has its own colour, or else the few that decide most do."""
+    if len(policy.rules) <= len(COLOURS):
+        return list(COLOURS[: len(policy.rules)])
+    widest = np.argsort(-np.bincount(deciding, minlength=len(policy.rules)), kind="stable")
+    own = dict(zip(sorted(widest[: len(COLOURS)].tolist()), COLOURS, strict=True))
+    return [own.get(rule, FAINT) for rule in range(len(policy.rules))]
+
+
+def _line(sensor: Attribute, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    low, high = values.min(), values.max()
+    if not sensor.is_real and high - low < CELLS:
+        return np.arange(low, high + 1)
+    return np.linspace(low, high, CELLS if high > low else 1)
+
+
+def _show(axis: Axis, sensor: Attribute) -> None:
+    if sensor.words:
+        axis.set_ticks(range(len(sensor.words)), sensor.words)
+    else:
+        round_ticks(axis, whole=not sensor.is_real)
