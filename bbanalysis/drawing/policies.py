@@ -59,8 +59,8 @@ def draw_episode(
     strip.grid(visible=False)
     for place in inputs:
         sheet.add_row(1.45)
-        name = labels([policy.schema[place].name], 60)[0]
-        axes = sheet.add_axes(PAGE_WIDTH, name, left=_LEFT, right=_NAMES)
+        title = labels([policy.schema[place].name], 60)[0]
+        axes = sheet.add_axes(PAGE_WIDTH, title, left=_LEFT, right=_NAMES)
         axes.plot(steps, episode[:, place], color=FAINT, linewidth=0.8)
         size = 14 if len(steps) < 100 else 4
         axes.scatter(steps, episode[:, place], size, [colours[k] for k in deciding], zorder=3, lw=0)
@@ -80,14 +80,15 @@ def draw_regions(
     from matplotlib.patches import Patch
 
     sensors, deciding = [policy.schema[place] for place in inputs], policy.deciding(seen)
-    colours = _colours(policy, deciding)
     lines = [_line(sensor, seen[:, place]) for sensor, place in zip(sensors, inputs, strict=True)]
     plane = np.tile(np.quantile(seen, 0.5, axis=0, method="lower"), (*map(len, lines[::-1]), 1))
     plane[..., inputs] = np.stack(np.meshgrid(*lines), axis=-1)
     regions = policy.deciding(plane.reshape(-1, seen.shape[1])).reshape(plane.shape[:2])
+    has_dots = any(sensor.is_real for sensor in sensors)
+    colours = _colours(policy, np.append(regions, deciding[: len(deciding) * has_dots]))
     sheet.add_row(3.2)
     axes = sheet.add_axes(NARROW, ["Each rule's region"], left=0.72)
-    pale = 0.7 + 0.3 * np.array(list(map(to_rgb, colours)))
+    pale = 1 - (0.3 if has_dots else 1) * (1 - np.array(list(map(to_rgb, colours))))
     halves = [(line[1] - line[0]) / 2 if len(line) > 1 else 0.5 for line in lines]
     extent: Any = [
         e for x, half in zip(lines, halves, strict=True) for e in (x[0] - half, x[-1] + half)
@@ -97,8 +98,9 @@ def draw_regions(
     )
     is_slice = bool(_read(policy) - {sensor.name for sensor in sensors})
     dots = np.random.default_rng(0).permutation(len(seen))[:MOST_DOTS]
-    if has_dots := any(sensor.is_real for sensor in sensors):
-        axes.scatter(*seen[dots][:, inputs].T, 3, [colours[k] for k in deciding[dots]], lw=0)
+    if has_dots:
+        across, up = seen[dots][:, inputs].T
+        axes.scatter(across, up, 3, [colours[k] for k in deciding[dots]], lw=0)
     for axis, sensor in zip((axes.xaxis, axes.yaxis), sensors, strict=True):
         axis.set_label_text(labels([sensor.name], 36)[0][0])
         _show(axis, sensor)
@@ -108,8 +110,8 @@ def draw_regions(
     texts = labels([f"rule {rule + 1}: {actions[rule]}" for rule in named], 40)
     key = [Entry(text, Patch(color=colours[k])) for k, (text,) in zip(named, texts, strict=True)]
     key += [Entry("other rules", Patch(color=FAINT))] * (len(named) < len(drawn))
-    key += [note("A dot is one of a sample of observations.")] * has_dots
-    key += [note("The shading has the other inputs at their medians.")] * is_slice
+    key += [note("The dots are sampled observations.")] * has_dots
+    key += [note("Shaded with other inputs at their medians.")] * is_slice
     sheet.add_key(PAGE_WIDTH - NARROW, key)
 
 

@@ -93,7 +93,8 @@ def test_a_run_is_extended_across_the_step_at_which_memory_came(workdir):
 
 
 def test_runs_with_and_without_memory_are_analyzed_together(workdir):
-    xcsgp.run("woods101", problems=30, runs=2, seed=2, jobs=1, out="runs")
+    with pytest.warns(UserWarning, match="found none"):
+        xcsgp.run("woods101", problems=30, runs=2, seed=2, jobs=1, out="runs")
     assert len({run.info.actions for run in xcsgp.find_runs("runs")}) == 2
     analysis = bbanalysis.analyze("runs", jobs=1)
     assert ", set mark1" in (workdir / "runs/analysis/report.html").read_text()
