@@ -33,3 +33,7 @@ def test_the_gates_of_a_multiplexer_are_its_address():
 
 def test_rewards_that_follow_no_input_have_no_gates():
     assert not find_gates(learned("mux70", 3000, reward="random").learner.examiner)
+
+
+def test_a_domain_of_more_points_than_a_float_can_count_is_learned_on():
+    assert learned("mux1034", 300).learner.findings.noise == 0

@@ -8,7 +8,7 @@ from xcsgp.learners.semantic.solution import Solution
 GROWTH = 1.3  # the factor on memory after which the repeats are counted again
 MOST_ROWS = 2**15
 # At a noise of so much over the repeats, all of them would agree once in 3,000 times.
-BOUND = 4.0
+BOUND = 4
 
 
 def bound_noise(solution: Solution, points: int) -> None:
