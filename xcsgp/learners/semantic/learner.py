@@ -200,7 +200,10 @@ class SemanticLearner(Learner[SemanticTrees]):
         """Have the engine pause early, if rules that leave no hole begin to fail."""
         means = [mean for each in self.solutions for mean in each.levels.means.tolist()]
         misses = ALARMING_IN_NOISE if self.roster.usual_error else ALARMING
-        limit = misses * (max(means) - min(means)) if self.scheduler.is_complete else np.inf
+        # The misses of classifiers that are no rules would ring it again and again.
+        is_pure = self.macroclassifiers <= sum(len(each.rules) for each in self.solutions)
+        is_armed = self.scheduler.is_complete and (is_pure or self.scheduler.is_noisy)
+        limit = misses * (max(means) - min(means)) if is_armed else np.inf
         self.conditions.alarm[0] = 0, ALLOWANCE * self.roster.usual_error, limit or np.inf
 
     def _review(self) -> None:
