@@ -24,6 +24,7 @@ GROWTH_SHARE = 0.05  # growth's share of the work, unless more of the inputs are
 ROUND = 1.5  # the factor between the steps at which given blocks and whole fits are tried
 LONGEST_REST, SHORT_REST = 256, 4  # once nothing is left to find; once no hole is left
 NOISY_REST = 32  # once noisy rules have long stood, though they may yet be bettered
+LATE_STEP, FEW_MISTAKES = 4000, 4  # from which a line with so many mistakes is fitted anew
 FEW_HOLES = 0.01  # of the remembered rows
 FEW_RULES = 4  # more than twice the other niche's, at which one negation is better
 
@@ -128,6 +129,8 @@ class Scheduler:
                 each for each in self.niches if (each.is_long if each.is_settled else is_late)
             ]
             self.direct.try_polynomial(niches, rng)
+        elif step > LATE_STEP:
+            self.direct.try_polynomial([each for each in self.niches if _just_fails(each)], rng)
 
     def _look_for_gates(self, step: int, tally: Tally) -> None:
         """While no rule is known, the gates are the only block to start one from."""
@@ -198,3 +201,11 @@ class Scheduler:
             stuck = 2 * other.holes.bit_count() > other.wanted.bit_count()
             if stuck or len(other.rules) > 2 * len(niche.rules) + FEW_RULES:
                 self.examiner.offer_formula(negation(union), SEARCH, parent, negated=False)
+
+
+def _just_fails(niche: Niche) -> bool:
+    """A line that a few late points refute is fitted anew, since a patch is seldom round."""
+    if niche.is_settled or not (draft := niche.draft) or len(parts_of(draft.nodes)) > 1:
+        return False
+    has_decimals = any(places for _, places, _ in draft.nodes)
+    return has_decimals and 0 < niche.wrong(draft.rows).bit_count() <= FEW_MISTAKES
