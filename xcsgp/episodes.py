@@ -1,7 +1,7 @@
 """Episodes of a multi-step problem: how they are recorded, played and tested."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -15,24 +15,38 @@ OPEN = -2  # in place of an action that the learner is to choose
 # An episode has a row for each step, and then one with the action END. The situation there is
 # END too, unless the episode was cut off.
 STEP = np.dtype((np.record, [("situation", np.int64), ("action", np.int64), ("reward", float)]))
-Episode = list[tuple[tuple[float, ...], int, float]]
+Action = int | tuple[float, ...]
+"""The number of an action or, where actions are continuous, the value of each."""
+Episode = list[tuple[tuple[float, ...], Action, float]]
 """What was seen, done and earned. One that was cut off ends with what was seen last, and END."""
 
 
 class Chooser(Protocol):
     """A policy. It may also have `act`, which is quicker for a single observation."""
 
-    def __call__(self, observations: Observations, /) -> NDArray[np.intp]: ...
+    def __call__(self, observations: Observations, /) -> NDArray[Any]: ...
 
 
 class Playable(Protocol):
     def reset(self, seed: int) -> Observation: ...
 
-    def step(self, action: int) -> tuple[Observation, float, bool, bool]: ...
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool]: ...
+
+
+class Actor(Protocol):
+    @property
+    def act(self) -> Callable[[Observation], Action]: ...
+
+
+Bout = tuple[Actor, int]
+"""An episode that is to be played: who acts in it, and its seed."""
+Outcome = tuple[float, int]
+"""An episode's return, and its steps."""
+Referee = Callable[[Sequence[Bout]], list[Outcome]]
 
 
 def play(
-    world: Playable, act: Callable[[Observation], int], seed: int, most: float = math.inf
+    world: Playable, act: Callable[[Observation], Action], seed: int, most: float = math.inf
 ) -> Episode:
     """Play one episode, or break it off after so many steps."""
     episode: Episode = []
@@ -42,6 +56,14 @@ def play(
         episode.append((seen, action, reward))
         seen = after
     return episode + [(seen, END, 0.0)] * cut
+
+
+def outcome_of(episode: Episode) -> Outcome:
+    return math.fsum([step[2] for step in episode]), len(episode) - (episode[-1][1] == END)
+
+
+def outcomes(world: Playable, bouts: Sequence[Bout]) -> list[Outcome]:
+    return [outcome_of(play(world, actor.act, seed)) for actor, seed in bouts]
 
 
 class Walks(NamedTuple):

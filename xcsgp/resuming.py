@@ -32,11 +32,12 @@ def resume(
     *,
     problems: int | None = None,
     max_seconds: float | None = None,
+    total_steps: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
 ) -> Batch | Sweep | Reproduction | Baselines:
-    """Finish a folder's runs, to the new totals `problems` and `max_seconds` if they are given.
+    """Finish a folder's runs, to any new totals: `problems`, `max_seconds` or `total_steps`.
 
     Code is never saved, so runs with your own function, Problem, environment or component need it
     again as `source`: the object or its name, or a list if there are several.
@@ -44,7 +45,7 @@ def resume(
     folder, workers = Path(folder), Workers(jobs, scheduler)
     Plan.find(folder)  # a wrong path gets its message before it gets a lock file
     with locked(folder):
-        plan = Plan.find(folder).extended(folder, problems, max_seconds)
+        plan = Plan.find(folder).extended(folder, problems, max_seconds, total_steps)
         given = source if isinstance(source, list) else [] if source is None else [source]
         plan, given = with_code_again(plan, folder, given)
         _import_modules(folder, plan, [each for each in given if isinstance(each, str)])

@@ -1,4 +1,4 @@
-"""Watch a policy: the rule that decides each step of an episode, and each rule's region."""
+"""Watch a policy: the rule that decides each step, each rule's region, and the front."""
 
 from __future__ import annotations
 
@@ -12,33 +12,56 @@ from bbanalysis.drawing.labels import CHARACTER, labels
 from bbanalysis.drawing.scales import round_ticks
 from bbanalysis.drawing.sheet import FAINT, NARROW, Entry, Sheet, note
 from xcsgp.figures import COLOURS, PAGE_WIDTH
-from xcsgp.language import input_names
 from xcsgp.language.schema import Attribute, Observations
+from xcsgp.rules.controls import controls_text
 from xcsgp.rules.policy import Policy
+from xcsgp.rules.saved_policy import Standing
+from xcsgp.rundir import RunInfo
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis
 
-MOST_ROWS, MOST_DOTS, CELLS = 12, 1500, 120
+MOST_ROWS, MOST_CONTROLS, MOST_DOTS, CELLS = 12, 4, 1500, 120
 _ROW, _LEFT, _NAMES = 0.17, 0.75, 1.7  # inches
 
 
-def leading_inputs(policy: Policy, observations: Observations) -> list[int]:
-    """Return the two inputs whose shuffling changes most actions."""
-    order, actions = np.random.default_rng(0).permutation(len(observations)), policy(observations)
-    read = _read(policy)
-    changed = np.full(len(policy.schema), -1.0)
-    for place in (k for k, name in enumerate(policy.schema.names) if name in read):
-        shuffled = observations.copy()
-        shuffled[:, place] = observations[order, place]
-        changed[place] = np.mean(policy(shuffled) != actions)
-    return list(np.argsort(-changed, kind="stable")[:2].tolist())
+class Watched:
+    """A policy, with what its figures show of it."""
+
+    def __init__(self, policy: Policy, info: RunInfo, seen: Observations) -> None:
+        self.policy, self.seen = policy, seen
+        self.box = info.environment.box if info.environment else None
+        self.controls = list(info.action_names) if self.box else []
+        self.actions = [
+            info.action_name(rule.head)
+            if isinstance(rule.head, int)
+            else controls_text(rule.formulas, self.controls)
+            for rule in policy.rules
+        ]
+        """What each rule does."""
+        self.inputs = self._leading_inputs()
+
+    def taken(self, observations: Observations) -> NDArray[Any]:
+        actions = self.policy(observations)
+        return np.clip(actions, *self.box.ends) if self.box else actions
+
+    def _leading_inputs(self) -> list[int]:
+        """Return the two inputs whose shuffling changes the actions most."""
+        order, actions = np.random.default_rng(0).permutation(len(self.seen)), self.taken(self.seen)
+        schema, read = self.policy.schema, self.policy.rules.read
+        changed = np.full(len(schema), -1.0)
+        for place in (k for k, name in enumerate(schema.names) if name in read):
+            shuffled = self.seen.copy()
+            shuffled[:, place] = self.seen[order, place]
+            gaps = abs(self.taken(shuffled) - actions)
+            changed[place] = np.mean(
+                gaps / [r or 1 for _, r in self.box.spans] if self.box else gaps > 0
+            )
+        return list(np.argsort(-changed, kind="stable")[:2].tolist())
 
 
-def draw_episode(
-    policy: Policy, actions: Sequence[str], episode: Observations, inputs: list[int], sheet: Sheet
-) -> None:
-    """`actions` has the name of what each rule does."""
+def draw_episode(watched: Watched, episode: Observations, sheet: Sheet) -> None:
+    policy, actions = watched.policy, watched.actions
     deciding, steps = policy.deciding(episode), np.arange(1, len(episode) + 1)
     counts = np.bincount(deciding)
     shown = sorted(
@@ -57,28 +80,31 @@ def draw_episode(
     strip.set_yticks(range(len(shown)), [f"rule {rule + 1}" for rule in shown])
     strip.set(xlim=(0.5, len(steps) + 0.5), ylim=(len(shown) - 0.5, -0.5), xticks=[])
     strip.grid(visible=False)
-    for place in inputs:
+    curves = [(policy.schema[place], episode[:, place]) for place in watched.inputs]
+    if watched.controls:
+        controls = (Attribute(f"{name} (the action)", 0.0, 1.0) for name in watched.controls)
+        curves += list(zip(controls, watched.taken(episode).T, strict=True))[:MOST_CONTROLS]
+    for attribute, values in curves:
         sheet.add_row(1.45)
-        title = labels([policy.schema[place].name], 60)[0]
+        title = labels([attribute.name], 60)[0]
         axes = sheet.add_axes(PAGE_WIDTH, title, left=_LEFT, right=_NAMES)
-        axes.plot(steps, episode[:, place], color=FAINT, linewidth=0.8)
+        axes.plot(steps, values, color=FAINT, linewidth=0.8)
         size = 14 if len(steps) < 100 else 4
-        axes.scatter(steps, episode[:, place], size, [colours[k] for k in deciding], zorder=3, lw=0)
+        axes.scatter(steps, values, size, [colours[k] for k in deciding], zorder=3, lw=0)
         axes.set(xlim=strip.get_xlim(), xlabel="step")
         round_ticks(axes.xaxis)
-        _show(axes.yaxis, policy.schema[place])
+        _show(axes.yaxis, attribute)
     if left_out := (counts > 0).sum() - len(shown):
         sheet.add_row(0)
         sheet.add_key(NARROW, [note(f"Rules that decide fewer steps, and have no row: {left_out}")])
 
 
-def draw_regions(
-    policy: Policy, actions: Sequence[str], seen: Observations, inputs: list[int], sheet: Sheet
-) -> None:
-    """Colour a plane by the deciding rule, with any other input at its median in `seen`."""
+def draw_regions(watched: Watched, sheet: Sheet) -> None:
+    """Colour a plane by the deciding rule, with any other input at its median."""
     from matplotlib.colors import to_rgb
     from matplotlib.patches import Patch
 
+    policy, actions, seen, inputs = watched.policy, watched.actions, watched.seen, watched.inputs
     sensors, deciding = [policy.schema[place] for place in inputs], policy.deciding(seen)
     lines = [_line(sensor, seen[:, place]) for sensor, place in zip(sensors, inputs, strict=True)]
     plane = np.tile(np.quantile(seen, 0.5, axis=0, method="lower"), (*map(len, lines[::-1]), 1))
@@ -96,7 +122,7 @@ def draw_regions(
     axes.imshow(
         pale[regions], extent=extent, origin="lower", aspect="auto", interpolation="nearest"
     )
-    is_slice = bool(_read(policy) - {sensor.name for sensor in sensors})
+    is_slice = bool(policy.rules.read - {sensor.name for sensor in sensors})
     dots = np.random.default_rng(0).permutation(len(seen))[:MOST_DOTS]
     if has_dots:
         across, up = seen[dots][:, inputs].T
@@ -115,8 +141,21 @@ def draw_regions(
     sheet.add_key(PAGE_WIDTH - NARROW, key)
 
 
-def _read(policy: Policy) -> set[str]:
-    return {name for tree in policy.rules.trees for name in input_names(tree)}
+def draw_front(front: Sequence[Standing], sheet: Sheet) -> None:
+    sizes, returns = [each.size for each in front], [each.mean_return for each in front]
+    sheet.add_row(2.4)
+    axes = sheet.add_axes(NARROW, ["Return in the search, by size"], left=0.72)
+    axes.step(sizes, returns, where="post", color=FAINT, linewidth=0.8)
+    axes.scatter(sizes, returns, 20, [FAINT] * (len(front) - 1) + [COLOURS[0]], zorder=3, lw=0)
+    for number, point in enumerate(zip(sizes, returns, strict=True), 1):
+        axes.annotate(str(number), point, (0, 4), textcoords="offset points", size=7, ha="center")
+    axes.margins(0.06, 0.14)
+    axes.set(xlabel="size: the numbers in its rules", ylabel="mean return")
+    round_ticks(axes.xaxis, whole=True)
+    round_ticks(axes.yaxis)
+    notes = ["Each dot has its model's number.", "The last is the run's policy."]
+    notes += ["These episodes also chose the policies,", "so the returns may flatter them."]
+    sheet.add_key(PAGE_WIDTH - NARROW, list(map(note, notes)))
 
 
 def _colours(policy: Policy, deciding: NDArray[np.intp]) -> list[str]:

@@ -196,11 +196,12 @@ def delivered(rules: RuleSet | None, policy: SavedPolicy | None) -> RuleList:
 def as_spelt(rules: RuleSet | None, policy: SavedPolicy | None) -> Spelt:
     """Write a run's answer as its snapshots and its births do."""
     scores = rules.odds.scores if rules and rules.odds else None
-    lists = rules.rewards if rules and rules.rewards else [delivered(rules, policy)]
+    whole = delivered(rules, policy)
+    lists = (rules and rules.rewards) or (whole and whole.by_control) or [whole]
     return [
-        (rule_text(to_text(condition), scores[head] if scores else ""), head)
-        if isinstance(head, int)
-        else (rule_text(to_text(condition), to_text(head)), action)
+        (rule_text(to_text(rule.condition), scores[rule.head] if scores else ""), rule.head)
+        if isinstance(rule.head, int)
+        else (rule_text(to_text(rule.condition), to_text(*rule.formulas)), action)
         for action, each in enumerate(lists)
-        for condition, head in each
+        for rule in each
     ]

@@ -19,7 +19,7 @@ from xcsgp.rundir import RunInfo
 
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
-    if info.ends_in_formulas:
+    if info.ends_in_formulas and not info.steers:
         return "All rules" if info.actions == 1 else f"Reward of action {info.action_name(action)}"
     if info.population == "lists":
         return f"Rules for {info.action_name(action)}"

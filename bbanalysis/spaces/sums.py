@@ -1,6 +1,5 @@
 """Read the text of a rule that ends in a sum, and say where a term of that sum holds."""
 
-from abc import abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bbanalysis.spaces.domain_space import DomainSpace
+from bbanalysis.spaces.observation_space import ObservationSpace
 from bbanalysis.spaces.space import Space
 from xcsgp.errors import ConditionError
 from xcsgp.language import input_names, parse, parse_formula
@@ -62,9 +62,9 @@ def sides_of(text: str) -> tuple[str, Expression | None]:
 class SumSpace(Space):
     """Points on which a block may be a term of a sum."""
 
-    @abstractmethod
     def values(self, term: Expression) -> NDArray[np.float64]:
         """Work out a term. It counts as 0 where it has no value."""
+        return np.nan_to_num(Reals(self.columns, self.size).values(term), posinf=0, neginf=0)
 
     def matched(self, text: str) -> int:
         """A term matches the points at which it is not 0."""
@@ -72,5 +72,8 @@ class SumSpace(Space):
 
 
 class FunctionSpace(SumSpace, DomainSpace):
-    def values(self, term: Expression) -> NDArray[np.float64]:
-        return np.nan_to_num(Reals(self.columns, self.size).values(term), posinf=0, neginf=0)
+    """A function's domain."""
+
+
+class ControlSpace(SumSpace, ObservationSpace):
+    """The observations of an environment whose actions are continuous."""

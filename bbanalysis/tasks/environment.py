@@ -6,13 +6,12 @@ from statistics import fmean
 
 import numpy as np
 
-from bbanalysis.drawing.policies import draw_episode, draw_regions, leading_inputs
+from bbanalysis.drawing.policies import Watched, draw_episode, draw_front, draw_regions
 from bbanalysis.drawing.sheet import NothingToDraw, Sheet
 from bbanalysis.spaces.observation_space import ObservationSpace
 from bbanalysis.spaces.space import ALL, HIGH, LOW
+from bbanalysis.spaces.sums import ControlSpace
 from bbanalysis.tasks.task import Language, Measure, Outcome, OwnFigure, TaskView
-from xcsgp.language.schema import Observations
-from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run
 from xcsgp.rundir.schema import OBSERVED_FILE
@@ -21,6 +20,7 @@ from xcsgp.values import as_levels
 
 _OWN = {OWN_MAZE: "a maze of your own", OWN_ENVIRONMENT: "an environment of your own"}
 _REGIONS = "These are the two inputs that change most actions when they are shuffled."
+_FRONT = "The command xcsgp rules --model N gives one of these, and tests it on new episodes."
 
 
 class InEnvironment(TaskView):
@@ -56,13 +56,16 @@ class InEnvironment(TaskView):
         self.figures = {
             "episode": OwnFigure(self._draw_episode, "rules"),
             "regions": OwnFigure(self._draw_regions, "rules", _REGIONS),
+            "front": OwnFigure(self._draw_front, "rules", _FRONT),
         }
+        self._watched: Watched | None = None
         if not run.info.payoffs:
             self.points, self.coverage_title = "sampled observations", "Coverage of a sample (%)"
 
     @cached_property
     def space(self) -> ObservationSpace:
-        return ObservationSpace(self.info, self.run.observed())
+        kind = ControlSpace if self.info.steers else ObservationSpace
+        return kind(self.info, self.run.observed())
 
     def payoff_levels(self) -> tuple[Sequence[float], list[str]]:
         if self.info.payoffs:
@@ -79,6 +82,8 @@ class InEnvironment(TaskView):
         return 0.0 if payoff == ALL else float(payoff)
 
     def group_meaning(self, action: int, payoff: str) -> str:
+        if self.info.steers:
+            return f"where one formula sets {self.info.action_name(action)}"
         if self.info.computes:
             return self.formula_meaning(action)
         subject = f"{self.taking} {self.info.action_name(action)}"
@@ -87,7 +92,7 @@ class InEnvironment(TaskView):
         return f"where {subject} is worth about {self.payoff_rank(payoff):.4g}"
 
     def basis(self) -> str:
-        if self.info.computes:
+        if self.info.computes and not self.info.steers:
             return self.by_error
         if self.info.payoffs:
             return f"Correctness is proved against the true values, on all the {self.points}."
@@ -143,28 +148,32 @@ class InEnvironment(TaskView):
         return Language(names, [sensor.name for sensor in sensors if sensor.words])
 
     def _draw_episode(self, run: Outcome, sheet: Sheet) -> None:
-        policy, actions, _, inputs = self._watched(run)
+        watched = self._watch(run)
         if (episode := self.run.episode()) is None:
             raise NothingToDraw(f"the release that made {self.run.path} kept no episode")
         sheet.figure.set_label(
             f"Seed {self.run.seed}: the rule that decides each step of an episode"
         )
-        draw_episode(policy, actions, episode, inputs, sheet)
+        draw_episode(watched, episode, sheet)
 
     def _draw_regions(self, run: Outcome, sheet: Sheet) -> None:
-        policy, actions, seen, inputs = self._watched(run)
-        if len(inputs) < 2:
+        if len((watched := self._watch(run)).inputs) < 2:
             raise NothingToDraw("a map of regions needs two inputs")
         sheet.figure.set_label(f"Seed {self.run.seed}: each rule's region")
-        draw_regions(policy, actions, seen, inputs, sheet)
+        draw_regions(watched, sheet)
 
-    def _watched(self, run: Outcome) -> tuple[Policy, list[str], Observations, list[int]]:
-        """Return the policy, its rules' actions, some observations, and the leading inputs."""
+    def _draw_front(self, run: Outcome, sheet: Sheet) -> None:
+        if run.policy is None or len(run.policy.front) < 2:
+            raise NothingToDraw(f"{self.run.path} has no policies of several sizes")
+        sheet.figure.set_label(f"Seed {self.run.seed}: the best policy of each size")
+        draw_front(run.policy.front, sheet)
+
+    def _watch(self, run: Outcome) -> Watched:
         if run.policy is None:
             raise NothingToDraw(f"{self.run.path} has not ended, so it has no policy")
-        policy, seen = run.policy.policy, self.space.observed.observations
-        heads = policy.rules.heads_at(np.arange(len(policy.rules))).tolist()
-        return policy, list(map(self.info.action_name, heads)), seen, leading_inputs(policy, seen)
+        if self._watched is None:
+            self._watched = Watched(run.policy.policy, self.info, self.space.observed.observations)
+        return self._watched
 
 
 task_of = InEnvironment

@@ -85,7 +85,8 @@ def test_an_environment_that_ignores_its_seed_is_named(workdir):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"action_space": spaces.Box(0, 1)}, "must be Discrete, and this environment's are Box"),
+        ({"action_space": spaces.MultiBinary(2)}, "and this environment's are MultiBinary"),
+        ({"action_space": spaces.Box(0, 9, dtype=int)}, "a Box of floats, and .* a Box of int"),
         ({"observation_space": spaces.Dict(a=spaces.Text(5))}, "has Text"),
         ({"observation_space": spaces.Sequence(spaces.Discrete(2))}, "has Sequence"),
         ({"observation_space": spaces.Box(0, 255, (84, 84))}, "7,056 numbers"),

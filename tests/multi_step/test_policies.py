@@ -11,9 +11,7 @@ from xcsgp.episodes import END
 from xcsgp.language import parse
 from xcsgp.language.schema import Attribute, Schema
 from xcsgp.learners.agents.fitting import copy_policy
-from xcsgp.learners.agents.variation import Breeder
 from xcsgp.rules import Rule, RuleList
-from xcsgp.rules.checks import Check
 from xcsgp.rules.policy import Policy
 from xcsgp.search.objectives.lost_return import FORBIDDEN
 from xcsgp.values import Transitions
@@ -45,19 +43,6 @@ def plain_action(policy, observation):
     return next(head for part, head in policy.rules if naive.value(part, as_point(observation)))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_bred_policy_acts_as_its_rules_read(seed):
-    rng = np.random.default_rng(seed)
-    observations = observations_of(rng, 25)
-    breeder = Breeder(SENSORS, 4, observations, rng)
-    policy = breeder.random_policy()
-    for _ in range(60):
-        policy = breeder.mutated(policy)
-        expected = [plain_action(policy, row) for row in observations.tolist()]
-        assert [policy.act(tuple(row)) for row in observations.tolist()] == expected
-        assert policy(observations).tolist() == expected
-
-
 @pytest.mark.parametrize(
     "text", ["a + b > 0.3", "3*a <= b", "a*b = 0.02", "b % 0.1 = 0", "a/b > 0.5", "count % 3 = 1"]
 )
@@ -70,19 +55,6 @@ def test_a_policy_is_exact_where_floats_are_not(text):
 def test_a_policy_acts_where_floats_overflow():
     policy = Policy(RuleList.closed([Rule(parse("a^20 > b^20"), 1)], 0), SENSORS)
     assert [policy.act((0, 0, 0, a, 1e17)) for a in (2e17, 3.0)] == [1, 0]
-
-
-@pytest.mark.parametrize(
-    ("text", "check"),
-    [
-        ("2*b - 4*a > 1", Check(((3, 1.0), (4, -0.5)), "<", -0.25)),
-        ("a <= 3*count + 6", Check(((1, 1.0), (3, -0.333)), ">=", -2.0)),
-        ("a*b > 1", None),
-        ("count = 1", None),
-    ],
-)
-def test_a_weighted_sum_is_read_from_any_spelling(text, check):
-    assert Check.of(parse(text), SENSORS) == check
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -50,3 +50,25 @@ class Gauge(gymnasium.Env):
 
     def step(self, action):
         return self.seen, float(action == (self.seen[1][0] > 0.37)), True, False, {}
+
+
+class Puck(gymnasium.Env):
+    """Bring a puck to the origin in ten steps. A lift of 1.5 holds it against its weight."""
+
+    observation_space = spaces.Box(-20, 20, (2,))
+    action_space = spaces.Box(np.float32([[-0.5], [1]]), np.float32([[0.5], [2]]))
+
+    @staticmethod
+    def best_action(seen):
+        return np.float32(np.clip(-seen, -0.5, 0.5) + np.array([0, 1.5]))[:, None]
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        (self.x, self.y), self.steps = self.np_random.uniform(-3, 3, 2).tolist(), 0
+        return np.float32([self.x, self.y]), {}
+
+    def step(self, action):
+        (push,), (lift,) = action.tolist()
+        assert -0.5 <= push <= 0.5 and 1 <= lift <= 2
+        self.x, self.y, self.steps = self.x + push, self.y + lift - 1.5, self.steps + 1
+        return np.float32([self.x, self.y]), -abs(self.x) - abs(self.y), False, self.steps == 10, {}

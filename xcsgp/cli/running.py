@@ -77,6 +77,10 @@ def resume(
     max_seconds: Annotated[
         float | None, typer.Option(metavar="S", help="Raise each run's time to this; 0 lifts it.")
     ] = None,
+    total_steps: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Raise each run's steps in an environment; 0 lifts them."),
+    ] = None,
     jobs: common.JobsOption = None,
     scheduler: common.SchedulerOption = None,
     as_json: common.JsonOption = False,
@@ -90,6 +94,7 @@ def resume(
         named,
         problems=problems,
         max_seconds=max_seconds,
+        total_steps=total_steps,
         jobs=jobs,
         scheduler=scheduler,
         progress=True,

@@ -68,13 +68,19 @@ def print_baselines(result: Baselines) -> None:
 def print_stops(batches: list[Batch]) -> None:
     runs = [run for batch in batches for run in batch.runs]
     early = [run for each in batches for run in each.runs if run.problems < each.settings.problems]
-    for cause, why in (("solved", "solved, and with rules no shorter"), ("time", "out of time")):
+    whys = {"solved": "solved, and with rules no shorter", "time": "out of time"}
+    for cause, why in whys.items():
         if ends := sorted(run.problems for run in early if run.stopped == cause):
             span = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
             unit = f"{batches[0].summary.unit}s"
             print(f"{len(ends)} of {len(runs)} runs ended early, {why}, after {span} {unit}.")
     if any(run.stopped == "time" for run in early):
         print("`xcsgp resume` gives them more with --max-seconds.")
+    if spent := sum(run.stopped == "steps" for run in early):
+        print(
+            f"{spent} of {len(runs)} runs took all their steps. "
+            "`xcsgp resume` gives them more with --total-steps."
+        )
 
 
 def print_rules(batch: Batch) -> None:

@@ -82,6 +82,6 @@ def _births_at(folder: Path, step: int) -> Births | None:
 
 
 def _identity(experiment: Experiment) -> str:
-    lengths = {"problems", "max_seconds", "runs", "seed"}
+    lengths = {"problems", "total_steps", "patience", "max_seconds", "runs", "seed"}
     settings = experiment.settings.model_dump_json(exclude=lengths)
     return f"{__version__} {experiment.seed} {settings}"

@@ -87,8 +87,9 @@ def execute(
         with progress_bar(steps, progress) as counters:
             remote = workers.scheduler is not None
             reports = [each._replace(path=None) if remote else each for each in counters]
+            cores = 1 if remote else workers.count(sys.maxsize) // workers.count(len(runs))
             arguments = [
-                (settings, seed, (folder / name).absolute(), origins[name], report)
+                (settings, seed, (folder / name).absolute(), origins[name], report, cores)
                 for (name, settings, seed), report in zip(runs, reports, strict=True)
             ]
             for k, result, error in workers.attempt(_record_run, arguments):

@@ -63,10 +63,10 @@ class Experiment:
         _warm.add(build)
 
     def learn_until(self, step: int) -> None:
-        started = time.thread_time()
+        started = time.thread_time() + self.task.helped_seconds
         with self._blaming(self.learner.problems, step):
             self.task.teach(step)
-        self.learn_seconds += time.thread_time() - started
+        self.learn_seconds += time.thread_time() + self.task.helped_seconds - started
 
     def measure(self) -> Row:
         """Return a row of metrics.csv."""

@@ -69,9 +69,11 @@ class Plan(BaseModel):
                 report = sequel.load()(folder, workers, **options)
         return report
 
-    def extended(self, folder: Path, problems: int | None, max_seconds: float | None) -> Self:
+    def extended(
+        self, folder: Path, problems: int | None, max_seconds: float | None, total_steps: int | None
+    ) -> Self:
         """Return the plan with new totals for its runs. One that is None stays as it is."""
-        totals = {"problems": problems, "max_seconds": max_seconds}
+        totals = {"problems": problems, "max_seconds": max_seconds, "total_steps": total_steps}
         changes = {name: total for name, total in totals.items() if total is not None}
         if not changes:
             return self
@@ -91,7 +93,16 @@ class Plan(BaseModel):
                     "--max-seconds is the new total, "
                     f"and cannot be below the planned {each.max_seconds:g} seconds"
                 )
-            changed[batch] = Settings.of(each.model_dump() | changes)
+            if total_steps and not 0 < each.total_steps <= total_steps:
+                raise SettingsError(
+                    "--total-steps is the new total, "
+                    f"and cannot be below the planned {each.total_steps:,}"
+                    if each.total_steps
+                    else "these runs have no limit on their steps, so none can be raised"
+                )
+            # Other ends are the defaults of an environment only where no length is given.
+            lifted = {"total_steps": 0, "patience": 0} if problems and each.total_steps else {}
+            changed[batch] = Settings.of(each.model_dump() | lifted | changes)
         return self.model_copy(update={"batches": changed})
 
     @field_validator("batches", mode="before")

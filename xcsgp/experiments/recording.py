@@ -8,8 +8,9 @@ from pathlib import Path
 from xcsgp.experiments.checkpoint import load_checkpoint, recorded_seconds, save_checkpoint
 from xcsgp.experiments.cycle import CycleWatch
 from xcsgp.experiments.experiment import Experiment
-from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_another_release
+from xcsgp.experiments.releases import cannot_continue, is_finished, run_of_another_release, stands
 from xcsgp.experiments.stopping import StopWatch
+from xcsgp.experiments.workers.pool import Workers
 from xcsgp.rundir import Run, RunWriter
 from xcsgp.rundir.locks import locked
 from xcsgp.rundir.schema import CHECKPOINT_FILE, STOP_FILE, seed_folder_name
@@ -30,11 +31,12 @@ Report = Callable[[int, bool], None]
 
 
 def record_run(
-    settings: Settings, seed: int, parent: Path, origin: object, report: Report
+    settings: Settings, seed: int, parent: Path, origin: object, report: Report, cores: int = 1
 ) -> RunResult:
     """Bring one seed's folder up to date, reporting progress. It is safe to repeat."""
     Experiment.warm_up(settings, origin)
     with TASKS[settings.task].opened(settings, origin) as task:
+        task.use(Workers(cores))
         return _record(task, seed, parent, report)
 
 
@@ -91,15 +93,16 @@ def _continue(
 ) -> CycleWatch:
     settings, cycle = experiment.settings, CycleWatch(experiment)
     start, every = experiment.learner.problems, experiment.task.measure_every
-    if (stop := Stop.find(writer.path)) and not stop.stands_with(settings.max_seconds):
+    if (stop := Stop.find(writer.path)) and not stands(stop, settings):
         (writer.path / STOP_FILE).unlink()
         stop = None
     end = stop.step if stop else settings.problems
     metrics[:] = [row for row in metrics if row[0] % every == 0 or row[0] == end]
     recorded = max(writer.steps(), default=0)  # a replay leaves metrics.csv alone until here
     metrics_due, checkpoint_due = 0.0, time.monotonic() + CHECKPOINT_SECONDS
-    for step in _pauses(start, end, settings, every, experiment.task.pause_every):
-        experiment.learn_until(step)
+    for pause in _pauses(start, end, settings, every, experiment.task.pause_every):
+        experiment.learn_until(pause)
+        step = experiment.learner.problems  # which is less if an environment's steps are spent
         row = experiment.measure() if step % every == 0 else None
         # A replay must not time out before it has caught up with what is saved.
         if not stop and (stop := watch.verdict(experiment, row, recorded <= step < end)):
@@ -117,7 +120,7 @@ def _continue(
             save_checkpoint(writer.path, experiment, watch, metrics)
             checkpoint_due = _next_time(now, CHECKPOINT_SECONDS)
         cycle.update()
-        report(step, cycle.caught)
+        report(max(step, int(experiment.task.spent * end)), cycle.caught)
         if last:
             break
     if start == end:

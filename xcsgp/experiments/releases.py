@@ -28,9 +28,13 @@ def first_run(batch: Path) -> Run | None:
     return next(filter(None, map(begun_run, sorted(batch.glob("seed-*")))), None)
 
 
+def stands(stop: Stop, settings: Settings) -> bool:
+    return stop.stands_with(settings.patience, settings.max_seconds, settings.total_steps)
+
+
 def is_finished(run: Run, settings: Settings) -> bool:
     stop = Stop.find(run.path)
-    end = stop.step if stop and stop.stands_with(settings.max_seconds) else settings.problems
+    end = stop.step if stop and stands(stop, settings) else settings.problems
     last_files = [run.snapshot_path(end), run.path / METRICS_FILE]
     last_files += [run.path / name for name in TASKS[run.info.task].last_files]
     return all(path.exists() and path.stat().st_size for path in last_files) and (

@@ -1,4 +1,4 @@
-"""End a run once it is solved and its rules have stopped shrinking, or once its time is up."""
+"""End a run once it is solved and its rules stop shrinking, or once its time or steps are up."""
 
 import math
 import time
@@ -30,6 +30,8 @@ class StopWatch:
                 if not experiment.task.is_refuted():
                     return Stop(step=step, cause="solved")
                 self.since = step
+        if experiment.task.spent == 1:
+            return Stop(step=step, cause="steps", total_steps=settings.total_steps)
         if may_time_out and 0 < settings.max_seconds <= time.monotonic() - self.started:
             return Stop(step=step, cause="time", max_seconds=settings.max_seconds)
         return None

@@ -61,5 +61,8 @@ def rough(expression: Expression, keys: Mapping[Any, Any]) -> Rough:
             return holds
         case Arithmetic(operator, operands):
             apply, parts = OPERATORS[operator].rough, [rough(each, keys) for each in operands]
+            if len(parts) == 2:  # an agent calls this at every step, and a list takes time
+                left, right = parts
+                return lambda inputs: apply(left(inputs), right(inputs))
             return lambda inputs: apply(*[part(inputs) for part in parts])
     raise TypeError(f"{expression} is no number")

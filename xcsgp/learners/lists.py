@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import zip_longest
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from xcsgp.language.evaluator import remembering
 from xcsgp.language.syntax import Expression
 from xcsgp.learners.protocols import Snapshot
 from xcsgp.rules.odds import Odds
-from xcsgp.rules.rule_list import Rule, RuleList
+from xcsgp.rules.rule_list import Controls, Head, Rule, RuleList
 from xcsgp.rundir.lineage import BIRTH, NOBODY, SEARCH, Births, join_texts, rule_text
 from xcsgp.rundir.schema import SNAPSHOT_COLUMNS
 from xcsgp.search.drafts import Draft
@@ -42,16 +43,16 @@ class Evidence(NamedTuple):
         return float(predicted.sum() / count), float(abs(earned - predicted).sum() / count)
 
 
-class Rewards(RuleList):
-    """Rules whose formulas give what one action earns."""
+class OfAction(RuleList):
+    """Rules whose formulas give what one action earns or, if it is continuous, its value."""
 
     action: int
 
     @classmethod
     def of(cls, rules: RuleList, action: int) -> Self:
-        rewards = cls(rules)
-        rewards.action = action
-        return rewards
+        own = cls(rules)
+        own.action = action
+        return own
 
 
 class Card(RuleList):
@@ -82,7 +83,8 @@ class Family:
         self._fitted: dict[int, list[Key]] = {}  # by the action, if the lists are its rewards
 
     def bear(self, rule: Rule, parent: Rule | None, made_by: int) -> None:
-        self._record(_key(rule), _key(parent) if parent else None, made_by)
+        for key, source in zip_longest(_keys_of(rule), _keys_of(parent) if parent else []):
+            self._record(key, source, made_by)
 
     def _record(self, key: Key, parent: Key | None, made_by: int) -> None:
         parent_id = self.records.get(parent, [NOBODY])[0] if parent else NOBODY
@@ -97,7 +99,7 @@ class Family:
         for draft, rules in lists:
             taken.append(rules)
             if draft is None:
-                action, keys = rules.action if isinstance(rules, Rewards) else 0, _keys(rules)
+                action, keys = rules.action if isinstance(rules, OfAction) else 0, _keys(rules)
                 fitted = self._fitted.get(action, [])
                 for place, key in enumerate(keys):
                     self._record(key, [None, *fitted[: place + 1]][-1], SEARCH)
@@ -185,7 +187,14 @@ def _keys(rules: RuleList) -> list[Key]:
     if isinstance(rules, Card):
         return [_key(rule, rules.scores[_action(rule.head)]) for rule in rules]
     keys = list(map(_key, rules))
-    return [(c, rules.action, f) for c, _, f in keys] if isinstance(rules, Rewards) else keys
+    return [(c, rules.action, f) for c, _, f in keys] if isinstance(rules, OfAction) else keys
+
+
+def _keys_of(rule: Rule) -> list[Key]:
+    """A rule that ends in controls counts as one rule for each action."""
+    if not isinstance(rule.head, Controls):
+        return [_key(rule)]
+    return [(to_text(rule.condition), k, to_text(each)) for k, each in enumerate(rule.formulas)]
 
 
 def _key(rule: Rule, points: str = "") -> Key:
@@ -194,5 +203,5 @@ def _key(rule: Rule, points: str = "") -> Key:
     return to_text(condition), _action(head), formula
 
 
-def _action(head: int | Expression) -> int:
+def _action(head: Head) -> int:
     return head if isinstance(head, int) else 0

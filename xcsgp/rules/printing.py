@@ -22,7 +22,7 @@ from xcsgp.language.syntax import (
     comparisons_in,
 )
 from xcsgp.rules.odds import Odds
-from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.rule_list import Head, RuleList
 from xcsgp.rules.scores import with_scores
 from xcsgp.rules.terms import Terms
 
@@ -37,7 +37,7 @@ def formula_lines(rules: RuleList, label: str) -> list[str]:
 
 
 def card_lines(rules: RuleList, odds: Odds, label: str, classes: Sequence[Label]) -> list[str]:
-    def answer(place: int | Expression) -> str:
+    def answer(place: Head) -> str:
         assert isinstance(place, int)
         name = classes[place]
         return f"{name_text(label)} = {to_text(Category(name)) if isinstance(name, str) else name}"

@@ -1,6 +1,7 @@
 """An ordered list of rules, in which the first that matches gives the answer."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple, Self
 
@@ -16,13 +17,29 @@ from xcsgp.language.evaluator import remembering
 from xcsgp.language.functions import Floats, Reals
 from xcsgp.language.syntax import Expression, Node, Not, Truth, all_of, any_of
 
-_Printed = list[tuple[str, int | str]]
+_Printed = list[tuple[str, int | str | list[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """What a rule ends in where actions are continuous: a formula for each action."""
+
+    formulas: tuple[Expression, ...]
+
+
+Head = int | Expression | Controls
 
 
 class Rule(NamedTuple):
     condition: Condition
-    head: int | Expression
-    """What the rule ends in: the number of a class or of an action, or else a formula."""
+    head: Head
+    """What the rule ends in: the number of a class or of an action, or else formulas."""
+
+    @property
+    def formulas(self) -> tuple[Expression, ...]:
+        if isinstance(self.head, Controls):
+            return self.head.formulas
+        return (self.head,) if isinstance(self.head, Expression) else ()
 
 
 class RuleList(tuple[Rule, ...]):
@@ -32,7 +49,7 @@ class RuleList(tuple[Rule, ...]):
     """
 
     @classmethod
-    def closed(cls, rules: Iterable[Rule], otherwise: int) -> Self:
+    def closed(cls, rules: Iterable[Rule], otherwise: Head) -> Self:
         """Add a last rule for the rows that no other matches, unless it is there already."""
         rules, last = list(rules), Rule(Truth.TRUE, otherwise)
         return cls(rules if rules[-1:] == [last] else [*rules, last])
@@ -52,16 +69,29 @@ class RuleList(tuple[Rule, ...]):
 
     @property
     def formulas(self) -> list[Expression]:
-        return [rule.head for rule in self if isinstance(rule.head, Expression)]
+        return [formula for rule in self for formula in rule.formulas]
+
+    @property
+    def by_control(self) -> list["RuleList"]:
+        """If the rules end in controls, a list of the same conditions for each action."""
+        if not isinstance(self[-1].head, Controls):
+            return []
+        columns = zip(*(rule.formulas for rule in self), strict=True)
+        return [RuleList(map(Rule, (rule.condition for rule in self), own)) for own in columns]
 
     @property
     def trees(self) -> list[Node]:
         """Every condition and every formula."""
         return [*(rule.condition for rule in self), *self.formulas]
 
+    @property
+    def read(self) -> set[str]:
+        """The names of the inputs that some condition or formula reads."""
+        return {name for tree in self.trees for name in input_names(tree)}
+
     def used(self, inputs: Iterable[Column]) -> list[Column]:
         """Pick the inputs that some condition or formula reads."""
-        names = {name for tree in self.trees for name in input_names(tree)}
+        names = self.read
         return [column for column in inputs if column.name in names]
 
     def deciding(self, columns: Columns, rows: int) -> NDArray[np.intp]:
@@ -76,7 +106,13 @@ class RuleList(tuple[Rule, ...]):
         return places
 
     def predict(self, columns: Columns, rows: int) -> NDArray[Any]:
-        """Return each row's head, or its formula's value: NaN if that reads a missing cell."""
+        """Return each row's head, or its formula's value: NaN if that reads a missing cell.
+
+        Controls give a column for each action.
+        """
+        if lists := self.by_control:
+            reals = Reals(columns, rows)
+            return np.column_stack([each.values(reals) for each in lists])
         if self.formulas:
             return self.values(Reals(columns, rows))
         return self.heads_at(self.deciding(columns, rows))
@@ -103,18 +139,28 @@ class RuleList(tuple[Rule, ...]):
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: type, handler: GetCoreSchemaHandler) -> CoreSchema:
-        """In a saved record a rule is a pair: its condition's text, and a number or a formula's."""
+        """In a saved record a rule is a pair: its condition's text, and its printed head."""
 
         def printed(rules: RuleList) -> _Printed:
-            return [(to_text(c), to_text(h) if isinstance(h, Expression) else h) for c, h in rules]
+            return [(to_text(condition), _printed(head)) for condition, head in rules]
 
         def parsed(pairs: _Printed) -> RuleList:
-            return cls(
-                Rule(parse(c), parse_formula(h) if isinstance(h, str) else h) for c, h in pairs
-            )
+            return cls(Rule(parse(condition), _parsed(head)) for condition, head in pairs)
 
         return core_schema.no_info_after_validator_function(
             parsed,
             handler(_Printed),
             serialization=core_schema.plain_serializer_function_ser_schema(printed),
         )
+
+
+def _printed(head: Head) -> int | str | list[str]:
+    if isinstance(head, Controls):
+        return list(map(to_text, head.formulas))
+    return head if not isinstance(head, Expression) else to_text(head)
+
+
+def _parsed(head: int | str | list[str]) -> Head:
+    if isinstance(head, list):
+        return Controls(tuple(map(parse_formula, head)))
+    return parse_formula(head) if isinstance(head, str) else head

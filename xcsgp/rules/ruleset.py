@@ -14,14 +14,16 @@ from xcsgp.language import Condition, count_nodes, to_text
 from xcsgp.language.syntax import Expression
 from xcsgp.language.ternary import ternary_text
 from xcsgp.plain_text import amount, format_table, one_line, percent
+from xcsgp.rules.controls import controls_text, held_within, limits_text
 from xcsgp.rules.exports import as_latex, as_python, as_sql
 from xcsgp.rules.exports.operators import exports_in
 from xcsgp.rules.odds import Odds
 from xcsgp.rules.printing import card_lines, formula_lines
 from xcsgp.rules.risks import risks_of
-from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.rule_list import Controls, Head, RuleList
 from xcsgp.rules.scores import SHARED, named_scores, printed_size, with_scores
 from xcsgp.rundir.performance import Performance
+from xcsgp.rundir.schema import Limits
 from xcsgp.rundir.score import Score
 
 if TYPE_CHECKING:
@@ -86,6 +88,8 @@ class Wording:
     """Whether a long sum that several rules read is printed once, under a name."""
     python: list[str] = field(default_factory=list)
     """Source that the Python export has after `predict`."""
+    appendix: list[str] = field(default_factory=list)
+    """Lines that end the printed rules, and that no other format has."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,6 +132,10 @@ class RuleSet(Displayed):
     """If the rules are a scorecard's, its points and their chances."""
     rewards: list[RuleList] = field(default_factory=list)
     """If rewards are continuous, the rules whose formulas give what each action earns."""
+    limits: list[Limits] = field(default_factory=list)
+    """If actions are continuous, the lowest and the highest value of each."""
+    front: list[dict[str, Any]] = field(default_factory=list)
+    """The best policy of each size that a search found, with its return in that search."""
 
     @cached_property
     def rules(self) -> list[Listed]:
@@ -178,7 +186,7 @@ class RuleSet(Displayed):
         """Return the sentences that go with the rules in every format."""
         is_one_sum = self.odds is not None or bool(self.label and len(self.rule_list.formulas) == 1)
         lines = ["The first rule that matches gives the answer."] * (self.ordered > is_one_sum)
-        lines += self.wording.findings
+        lines += limits_text(self.answers, self.limits) + self.wording.findings
         lines += ["A figure with ~ is estimated from that sample."] * self.sampled
         lines += [export.remark for export in exports_in(self.rule_list.trees) if export.remark]
         return [one_line(line) for line in lines + self.notes]
@@ -199,7 +207,8 @@ class RuleSet(Displayed):
             )
         if dialect is not None and name != "sql":
             raise SettingsError(f"a dialect goes with the format sql, not with {form}")
-        common = self.rule_list, self.answers, self.inputs, self.remarks()
+        rules = self.rule_list if name == "latex" else self._runnable
+        common = rules, self.answers, self.inputs, self.remarks()
         if name == "python":
             return as_python.write(*common, self.wording.python)
         if name == "latex" and self.statements:
@@ -212,15 +221,20 @@ class RuleSet(Displayed):
         """Return each rule as a sympy condition and its answer. The first that holds decides."""
         from xcsgp.rules.exports.as_sympy import to_sympy
 
-        return [
-            (to_sympy(c), to_sympy(head) if isinstance(head, Expression) else self.answers[head])
-            for c, head in self.rule_list
-        ]
+        def answer(head: Head) -> Any:
+            if isinstance(head, Controls):
+                return tuple(map(to_sympy, head.formulas))
+            return to_sympy(head) if isinstance(head, Expression) else self.answers[head]
+
+        return [(to_sympy(condition), answer(head)) for condition, head in self._runnable]
 
     def as_json(self) -> dict[str, Any]:
         rules = []
-        for rule in self.rules:
+        for rule, (_, head) in zip(self.rules, self.rule_list, strict=False):
             row: dict[str, Any] = {"condition": rule.text, self._head_key: rule.action}
+            if isinstance(head, Controls):
+                texts = list(map(to_text, head.formulas))
+                row["formula"] = texts if len(texts) > 1 else texts[0]
             row |= {"coverage": rule.coverage, "accuracy": rule.accuracy}
             if self.mean_error is not None:
                 row["mean_error"] = rule.mean_error
@@ -250,6 +264,10 @@ class RuleSet(Displayed):
                 [{"condition": to_text(c), "formula": self._answer(head)} for c, head in rules]
                 for rules in self.rewards
             ]
+        if self.limits:
+            fields["actions"] = dict(zip(self.answers, map(list, self.limits), strict=True))
+        if self.front:
+            fields["front"] = self.front
         if self.odds is not None:
             fields["scorecard"] = {"classes": self.answers, **self.odds.model_dump()}
         return fields | {name: getattr(self, name) for name in names.split()}
@@ -260,7 +278,7 @@ class RuleSet(Displayed):
             parts = [statements, risks, self._figure_lines() * (len(self.rules) > 1)]
         else:
             parts = [*self._listing(), self.reward_lines]
-        parts.append([*self.wording.legend, *self.remarks()])
+        parts += [[*self.wording.legend, *self.remarks()], self.wording.appendix]
         return "\n\n".join("\n".join(map(one_line, lines)) for lines in parts if lines)
 
     def _listing(self) -> list[list[str]]:
@@ -301,5 +319,11 @@ class RuleSet(Displayed):
     def _figure_key(self) -> str:
         return "accuracy" if self.mean_error is None else "mean_error"
 
-    def _answer(self, head: int | Expression) -> Label:
+    @property
+    def _runnable(self) -> RuleList:
+        return held_within(self.rule_list, self.limits) if self.limits else self.rule_list
+
+    def _answer(self, head: Head) -> Label:
+        if isinstance(head, Controls):
+            return controls_text(head.formulas, self.answers)
         return to_text(head) if isinstance(head, Expression) else self.answers[head]

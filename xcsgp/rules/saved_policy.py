@@ -1,5 +1,6 @@
 """policy.json: a multi-step run's rules, and how they and the learner did in their last tests."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +11,20 @@ from xcsgp.language.schema import Schema
 from xcsgp.language.syntax import Truth, all_of
 from xcsgp.rules.checks import Check
 from xcsgp.rules.policy import Policy
-from xcsgp.rules.rule_list import Rule, RuleList
-from xcsgp.rundir import FORMAT_VERSION, Run, write_atomically
+from xcsgp.rules.rule_list import Controls, Rule, RuleList
+from xcsgp.rundir import FORMAT_VERSION, Run, RunInfo, write_atomically
 from xcsgp.rundir.performance import Performance
 from xcsgp.rundir.reader import read_versioned
 from xcsgp.rundir.schema import POLICY_FILE
+
+
+class Standing(NamedTuple):
+    """A policy of the front, and how it did in the search."""
+
+    policy: RuleList
+    size: int
+    mean_return: float
+    episodes: int
 
 
 class PolicyFile(BaseModel):
@@ -27,6 +37,7 @@ class PolicyFile(BaseModel):
     shares: list[float]
     rules: Performance
     learner: Performance
+    front: list[Standing] = []
 
     def rule_list(self, schema: Schema) -> RuleList:
         if isinstance(self.policy, RuleList):
@@ -45,10 +56,15 @@ class SavedPolicy(NamedTuple):
     """How the rules did alone."""
     learner: Performance
     """The same for the default learner. For plain XCS it is how the population did."""
+    front: Sequence[Standing] = ()
+    """If the policy won a contest: the best of each smaller size, and then the policy itself."""
 
     @property
     def file(self) -> PolicyFile:
-        fields: dict[str, Any] = self._asdict() | {"policy": self.policy.rules}
+        fields: dict[str, Any] = self._asdict() | {
+            "policy": self.policy.rules,
+            "front": list(self.front),
+        }
         return PolicyFile.model_construct(**fields)
 
     def save(self, run: Run) -> None:
@@ -67,12 +83,22 @@ class SavedPolicy(NamedTuple):
         path, schema = run.path / POLICY_FILE, run.info.sensors
         try:
             policy = Policy(file.rule_list(schema), schema)
-            policy(np.zeros((1, len(schema))))
-            fits = policy.rules[-1].condition is Truth.TRUE and len(file.shares) == len(
-                policy.rules
+            lists = [policy.rules, *(each.policy for each in file.front)]
+            fits = len(file.shares) == len(policy.rules) and all(
+                _fits(each, run.info) for each in lists
             )
         except (IndexError, InputError, ValueError):
             fits = False
-        if not fits or {rule.head for rule in policy.rules} - set(range(run.info.actions)):
+        if not fits:
             raise RunFolderError(f"damaged {path}: it does not fit the run's inputs and actions")
-        return cls(file.step, policy, file.shares, file.rules, file.learner)
+        return cls(file.step, policy, file.shares, file.rules, file.learner, file.front)
+
+
+def _fits(rules: RuleList, info: RunInfo) -> bool:
+    if info.steers:
+        fits = all(isinstance(r.head, Controls) and len(r.formulas) == info.actions for r in rules)
+    else:
+        fits = all(rule.head in range(info.actions) for rule in rules)
+    if fits:
+        Policy(rules, info.sensors)(np.zeros((1, len(info.sensors))))  # it raises at a strange name
+    return fits and rules[-1].condition is Truth.TRUE

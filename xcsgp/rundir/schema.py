@@ -2,6 +2,7 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -115,6 +116,37 @@ class TableInfo(BaseModel):
     """Whether the label is a number, and the rules end in formulas."""
 
 
+Limits = tuple[float | None, float | None]
+"""The lowest and the highest value of a continuous action, where it has them."""
+
+
+class ActionBox(BaseModel):
+    """An environment's continuous actions, in the order of a flattened array."""
+
+    model_config = ConfigDict(frozen=True)
+
+    limits: tuple[Limits, ...]
+    shape: tuple[int, ...]
+    dtype: Literal["float16", "float32", "float64"]
+
+    @property
+    def ends(self) -> tuple[list[float], list[float]]:
+        """The lowest values and the highest. Without a limit they are those of the type."""
+        most = float(np.finfo(self.dtype).max)
+        lows, highs = zip(*self.limits, strict=True)
+        return [-most if x is None else x for x in lows], [most if x is None else x for x in highs]
+
+    @property
+    def spans(self) -> list[tuple[float, float]]:
+        """Each action's middle, and its reach to either side, which without a limit is 1."""
+        spans = []
+        for low, high in self.limits:
+            low = (1 if high is None else high) - 2 if low is None else low
+            high = low + 2 if high is None else high
+            spans.append(((low + high) / 2, (high - low) / 2))
+        return spans
+
+
 class EnvironmentInfo(BaseModel):
     """The maze or environment of a multi-step run."""
 
@@ -131,6 +163,8 @@ class EnvironmentInfo(BaseModel):
     """The inputs that the policy's own rules set. They follow the sensors."""
     first_action: int = 0
     """The number that the environment has for action 0."""
+    box: ActionBox | None = None
+    """If its actions are continuous. The run's actions are then the numbers in one."""
     fingerprint: str = ""
     """A digest of some random episodes, by which `resume` knows an environment again."""
 
@@ -196,7 +230,12 @@ class RunInfo(BaseModel):
     @property
     def ends_in_formulas(self) -> bool:
         """Whether the snapshots hold lists of rules that end in formulas."""
-        return self.fits_numbers or self.settings.get("prediction") == "formula"
+        return self.fits_numbers or self.steers or self.settings.get("prediction") == "formula"
+
+    @property
+    def steers(self) -> bool:
+        """Whether the actions are continuous, so that a rule ends in a formula for each."""
+        return bool(self.environment and self.environment.box)
 
     @property
     def has_one_group(self) -> bool:

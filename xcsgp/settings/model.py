@@ -42,6 +42,7 @@ _NEVER_IDLE = (
     *("inputs", "domain", "reward", "initial_population", "patience", "max_steps"),
     *("action_names", "test_episodes", "functions", "search_effort", "blocks"),
     *("noise_swap", "noise_sigma", "imbalance", "changes", "prediction", "slip", "memory"),
+    "total_steps",
 )
 _SWITCHES = *_NEVER_IDLE, "guidance", "ga_subsumption", "action_set_subsumption"
 _PAPER_SYMBOLS = {
@@ -144,6 +145,9 @@ class Settings(BaseModel):
     seed: Whole = readers.EVERY_RUN.setting(0, "Seed of the first run; run k has seed + k.", ge=0)
     problems: Whole = readers.NOT_A_LIST_FIT.setting(
         50_000, "Learning steps, or episodes, in each run.", ge=1
+    )
+    total_steps: Whole = readers.ENVIRONMENT.setting(
+        0, "End a run once another episode might take it past so many steps; 0 for never.", ge=0
     )
     patience: Whole = readers.SOLVABLE.setting(
         0,

@@ -89,7 +89,10 @@ NAMED_INPUTS = Readers(
     "a single-step problem, a function or an environment",
     lambda s: ON_A_DOMAIN.reads(s) or s.task == "environment",
 )
-SOLVABLE = Readers("a single-step problem or a maze", lambda s: s.task in ("single-step", "maze"))
+SOLVABLE = Readers(
+    "a single-step problem, a maze, or the default learner in an environment",
+    lambda s: s.task in ("single-step", "maze") or (s.task == "environment" and s.keeps_lists),
+)
 MULTI_STEP = Readers("a maze or an environment", _is_multi_step)
 MAZE = Readers("a maze", lambda s: s.task == "maze")
 ENVIRONMENT = Readers("an environment", lambda s: s.task == "environment")

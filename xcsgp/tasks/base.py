@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self
 from xcsgp.engine.state import State
 from xcsgp.errors import SettingsError
 from xcsgp.learners.protocols import AnyLearner
+from xcsgp.problems.environments.sharing import Helpers
 from xcsgp.rules import RuleSet
 from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.answers import Answers
@@ -73,12 +74,25 @@ class Task(ABC):
 
     # During a run
 
+    def use(self, helpers: Helpers) -> None:  # noqa: B027
+        """Be told of the cores that this run has to itself."""
+
+    @property
+    def helped_seconds(self) -> float:
+        """The CPU time that other processes have spent on teaching."""
+        return 0.0
+
     @abstractmethod
     def start(self, seed: int, learner: Any = None) -> AnyLearner:
         """Begin a run, with the caller's learner or else with the one that the settings name."""
 
     @abstractmethod
     def teach(self, until: int) -> None: ...
+
+    @property
+    def spent(self) -> float:
+        """The share of `total_steps` that is used. At 1, `teach` goes no further."""
+        return 0.0
 
     @abstractmethod
     def measure(self) -> Row: ...

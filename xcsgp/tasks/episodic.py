@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,18 @@ import numpy as np
 from xcsgp.data.column import Column
 from xcsgp.data.table import Label
 from xcsgp.engine.state import State
-from xcsgp.episodes import Chooser, Trial, commonest
-from xcsgp.errors import InputError, RunFolderError
+from xcsgp.episodes import Chooser, Referee, Trial, commonest, outcomes
+from xcsgp.errors import InputError, RunFolderError, SettingsError
 from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Schema
 from xcsgp.learners.protocols import AnyLearner
+from xcsgp.plain_text import format_table
 from xcsgp.problems.environments import Environment
 from xcsgp.problems.environments.registry import UnavailableError
 from xcsgp.problems.environments.remembering import Remembering
 from xcsgp.rules import Figures, RuleSet, Wording
 from xcsgp.rules.policy import Policy
+from xcsgp.rules.rule_list import RuleList
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.archives import save_arrays
@@ -46,6 +48,7 @@ class EpisodicTask(Task):
     def __init__(self, settings: Settings, problem: Environment) -> None:
         super().__init__(settings, problem)
         self.oracle = problem.observed(settings.gamma)
+        self.referee: Referee = partial(outcomes, problem)
         self.measure_every = self.pause_every = settings.measure_every or 100
 
     @cached_property
@@ -57,6 +60,11 @@ class EpisodicTask(Task):
     @property
     def memory(self) -> InternalMemory:
         return self.register or self.agent.memory
+
+    @property
+    def steps(self) -> int:
+        """All that could have informed the learner."""
+        return self.problem.probed_steps + self.agent.steps
 
     def check(self) -> None:
         settings, schema = self.settings, self.problem.sensors
@@ -79,7 +87,8 @@ class EpisodicTask(Task):
         register, self.seed = self.register, seed
         world = Remembering(self.problem, register) if register else self.problem
         schema = Schema((*self.problem.sensors, *register))
-        self.agent = new_agent(self.settings, schema, self._actions(register), seed, world)
+        actions, box = self._actions(register), self.problem.box
+        self.agent = new_agent(self.settings, schema, actions, seed, world, self.referee, box)
         self._measured: tuple[Policy, Performance] | None = None
         return self.agent.learner
 
@@ -95,8 +104,7 @@ class EpisodicTask(Task):
             result = self.problem.test(policy, rng, True, self.memory).performance
             self._measured = (policy, result) if isinstance(policy, Policy) else None
         sizes = learner.macroclassifiers, learner.specificity
-        steps = self.problem.probed_steps + self.agent.steps
-        return learner.problems, *self._figures(result), *sizes, steps
+        return learner.problems, *self._figures(result), *sizes, self.steps
 
     def test(self, policy: Chooser) -> Trial:
         """Give a policy the last test, on episodes that nothing else has used."""
@@ -139,7 +147,9 @@ class EpisodicTask(Task):
             episode = trial.observations[: trial.first_episode]
             save_arrays(writer.path / EPISODE_FILE, {"observations": episode})
         step, shares = self.agent.learner.problems, policy.shares(trial.observations)
-        saved = SavedPolicy(step, policy, shares, trial.performance, own.performance)
+        saved = SavedPolicy(
+            step, policy, shares, trial.performance, own.performance, self.agent.front
+        )
         saved.save(Run(writer.path, writer.info))
 
     def result(self, run: Run, learn_seconds: float) -> RunResult:
@@ -162,13 +172,30 @@ class EpisodicTask(Task):
 
     @classmethod
     def rules(cls, run: Run, limit: int | None) -> RuleSet:
-        if (saved := SavedPolicy.find(run)) is None:
-            raise RunFolderError(f"{run.path} has not ended, so it has no rules; resume it first")
-        policy, shares, notes = saved.policy, saved.shares, []
+        saved = _saved(run)
+        return cls._rule_set(run, saved, saved.policy, limit)
+
+    @classmethod
+    def other_rules(cls, run: Run, limit: int | None, choice: int) -> RuleSet:
+        if not (saved := _saved(run)).front:
+            raise SettingsError(f"{run.path} has one policy, and so no models to choose from")
+        if not 1 <= choice <= len(saved.front):
+            raise SettingsError(
+                f"the models are numbered from 1 to {len(saved.front)}, not {choice}"
+            )
+        return cls._rule_set(
+            run, saved, Policy(saved.front[choice - 1].policy, run.info.sensors), limit
+        )
+
+    @classmethod
+    def _rule_set(cls, run: Run, saved: SavedPolicy, policy: Policy, limit: int | None) -> RuleSet:
+        shares, notes = saved.shares, []
         performance: Performance | None = saved.rules
         if limit is not None and limit < len(policy.rules):
             notes = [f"These are shortened from the run's {len(policy.rules)} rules."]
-            policy, shares, performance = cls._shortened(run, policy, limit)
+            policy = _shortened(run, saved, policy, limit)
+        if policy != saved.policy:
+            shares, performance = cls._tested(run, policy)
         if performance is None:
             notes.append("Their return is unknown, since a test needs the environment's code.")
         if saved.learner != performance:
@@ -179,6 +206,10 @@ class EpisodicTask(Task):
         assert run.info.environment is not None
         answers: list[Label] = list(map(run.info.action_name, range(run.info.actions)))
         numbers = range(first := run.info.environment.first_action, first + run.info.actions)
+        findings, front = (
+            [f"The rules alone: {performance}."] * bool(performance),
+            _front(saved, policy),
+        )
         unmeasured = RuleSet(
             policy.rules,
             [Figures(share) for share in shares],
@@ -187,7 +218,9 @@ class EpisodicTask(Task):
             run.seed,
             performance=performance,
             notes=notes,
-            wording=Wording([f"The rules alone: {performance}."] * bool(performance), [], "action"),
+            wording=Wording(findings, answer="action", appendix=_front_lines(front)),
+            limits=list(box.limits) if (box := run.info.environment.box) else [],
+            front=front,
         )
         return cls._described(unmeasured, policy, run)
 
@@ -212,19 +245,63 @@ class EpisodicTask(Task):
     def _result(self, run: Run, result: Performance, **shared: Any) -> RunResult: ...
 
     @classmethod
-    def _shortened(
-        cls, run: Run, policy: Policy, limit: int
-    ) -> tuple[Policy, list[float], Performance | None]:
-        """Find the list that acts as a policy does most often, and test it if that can be done."""
-        from xcsgp.learners.agents.fitting import copy_policy
-
+    def _tested(cls, run: Run, policy: Policy) -> tuple[list[float], Performance | None]:
+        """Return each rule's share of a policy's choices, and its test if that can be done."""
         settings, observations = Settings.of(run.info.settings), run.observed().observations
-        losses = LOSS * (np.arange(run.info.actions) != policy(observations)[:, None])
-        rng, performance = np.random.default_rng(run.seed), None
-        short = copy_policy(policy.schema, observations, losses, settings, rng, policy, limit)
+        performance = None
         with (
             suppress(UnavailableError),
             cls.opened(settings, cls.origin(settings, None, run)) as task,
         ):
-            performance, observations, _ = task.problem.test(short, rng, False, run.info.memory)
-        return short, short.shares(observations), performance
+            rng = stream(run.seed, _TESTING)
+            performance, observations, _ = task.problem.test(policy, rng, False, run.info.memory)
+        return policy.shares(observations), performance
+
+
+def _saved(run: Run) -> SavedPolicy:
+    if (saved := SavedPolicy.find(run)) is None:
+        raise RunFolderError(f"{run.path} has not ended, so it has no rules; resume it first")
+    return saved
+
+
+def _shortened(run: Run, saved: SavedPolicy, policy: Policy, limit: int) -> Policy:
+    """Find so few rules that act as a policy does most often."""
+    from xcsgp.learners.agents.fitting import copy_policy
+
+    observations, schema = run.observed().observations, policy.schema
+    if run.info.steers:
+        if fitting := [each for each in saved.front if len(each.policy) <= limit]:
+            return Policy(max(fitting, key=lambda each: each.mean_return).policy, schema)
+        *kept, last = sorted(np.argsort(policy.shares(observations))[-limit:].tolist())
+        return Policy(
+            RuleList.closed((policy.rules[k] for k in kept), policy.rules[last].head), schema
+        )
+    losses = LOSS * (np.arange(run.info.actions) != policy(observations)[:, None])
+    settings, rng = Settings.of(run.info.settings), np.random.default_rng(run.seed)
+    return copy_policy(schema, observations, losses, settings, rng, policy, limit)
+
+
+def _front(saved: SavedPolicy, chosen: Policy) -> list[dict[str, Any]]:
+    return [
+        {"model": number, "rules": len(each.policy), "size": each.size}
+        | {"search_return": each.mean_return, "search_episodes": each.episodes}
+        | {"chosen": each.policy == chosen.rules}
+        for number, each in enumerate(saved.front, 1)
+    ]
+
+
+def _front_lines(front: list[dict[str, Any]]) -> list[str]:
+    if len(front) < 2:
+        return []
+    rows = (
+        [
+            *(row["model"], row["rules"], row["size"], f"~{row['search_return']:.4g}"),
+            *(row["search_episodes"], "<- the rules above" * row["chosen"]),
+        ]
+        for row in front
+    )
+    return [
+        *format_table(["model", "rules", "size", "return", "episodes", ""], rows).split("\n"),
+        "These are the best policies of each size. Their returns are from the episodes that chose "
+        "them, and so may flatter them. `xcsgp rules --model N` shows one, and tests it afresh.",
+    ]

@@ -56,7 +56,7 @@ class RunResult:
     optimal_share: float | None = None
     """%[O], from 0 to 1, where the optimal rules are known."""
     stopped: str | None = None
-    """Why it ended early, if it did: `solved` or `time`."""
+    """Why it ended early, if it did: `solved`, `time` or `steps`."""
     changed_at: int | None = None
     """The step after which its problem last changed, if it did."""
     noise: float | None = None

@@ -1,6 +1,6 @@
 """What a multi-step task needs of its learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Observations
 from xcsgp.learners.protocols import AnyLearner
 from xcsgp.rules.policy import Policy
+from xcsgp.rules.saved_policy import Standing
 from xcsgp.rundir.lineage import Births
 
 Test = Callable[[Chooser], Trial]
@@ -36,6 +37,14 @@ class Agent(Protocol):
     @property
     def size(self) -> int:
         """How long its policy is, by a measure of its own."""
+
+    @property
+    def front(self) -> Sequence[Standing]:
+        """The best policy of each size, if it has tried them in episodes."""
+
+    @property
+    def is_solved(self) -> bool:
+        """Whether it has found that no policy could earn more."""
 
     def learn_until(self, episodes: int) -> None: ...
 

@@ -1,16 +1,27 @@
 """Make the agent that some settings ask for. Each imports only the kernels that it needs."""
 
+from xcsgp.episodes import Referee
 from xcsgp.language.schema import Schema
 from xcsgp.learners.agents.base import Agent
 from xcsgp.learners.protocols import World
+from xcsgp.rundir.schema import ActionBox
 from xcsgp.settings import Settings
 
 
-def new_agent(settings: Settings, schema: Schema, actions: int, seed: int, world: World) -> Agent:
+def new_agent(
+    settings: Settings,
+    schema: Schema,
+    actions: int,
+    seed: int,
+    world: World,
+    referee: Referee,
+    box: ActionBox | None,
+) -> Agent:
     if settings.keeps_lists:
+        from xcsgp.learners.agents.contest.strategy import Field
         from xcsgp.learners.agents.default import DefaultAgent
 
-        return DefaultAgent(settings, schema, actions, seed, world)
+        return DefaultAgent(settings, schema, actions, seed, world, Field(world, referee, box))
     from xcsgp.learners.agents.exploring import ExploringAgent
     from xcsgp.learners.agents.plain import PlainAgent
 

@@ -8,13 +8,13 @@ from xcsgp.episodes import Trial
 from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Observations, Schema
 from xcsgp.learners.agents.base import Test
-from xcsgp.learners.agents.contest import Contest
+from xcsgp.learners.agents.contest.strategy import Contest, Field
 from xcsgp.learners.agents.planner import Planner
-from xcsgp.learners.agents.strategy import Strategy
-from xcsgp.learners.lists import Evidence, ListLearner
+from xcsgp.learners.lists import Evidence, ListLearner, OfAction
 from xcsgp.learners.protocols import World
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.saved_policy import Standing
 from xcsgp.rundir.lineage import Births
 from xcsgp.settings import Settings
 
@@ -27,12 +27,19 @@ class DefaultAgent(ListLearner):
     """It plans while observations recur, and otherwise holds a contest of policies."""
 
     def __init__(
-        self, settings: Settings, schema: Schema, actions: int, seed: int, world: World
+        self,
+        settings: Settings,
+        schema: Schema,
+        actions: int,
+        seed: int,
+        world: World,
+        field: Field,
     ) -> None:
         super().__init__()
         self.learner, self.schema, self.seed, self.world, self.steps = self, schema, seed, world, 0
         self._facts = settings, schema, actions, self.family
-        self.strategy: Strategy = Planner(*self._facts)
+        self._field, self.may_hold_sums = field, bool(field.box)
+        self.strategy = self._new_strategy(is_contest=bool(field.box))
         self._evidence: Evidence | None = None
 
     @property
@@ -45,11 +52,21 @@ class DefaultAgent(ListLearner):
 
     @property
     def size(self) -> int:
-        return self.policy.size
+        return self.policy.length
 
     @property
     def kept(self) -> list[RuleList]:
-        return [each.rules for each in self.strategy.kept]
+        lists = [each.rules for each in self.strategy.kept]
+        controls = [OfAction.of(own, k) for each in lists for k, own in enumerate(each.by_control)]
+        return list(controls) or lists
+
+    @property
+    def front(self) -> list[Standing]:
+        return self.strategy.front if isinstance(self.strategy, Contest) else []
+
+    @property
+    def is_solved(self) -> bool:
+        return isinstance(self.strategy, Contest) and self.strategy.search.is_solved
 
     @property
     def evidence(self) -> Evidence:
@@ -59,17 +76,17 @@ class DefaultAgent(ListLearner):
         return self._evidence
 
     def learn_until(self, episodes: int) -> None:
-        while self.family.step < episodes:
+        while isinstance(planner := self.strategy, Planner) and self.family.step < episodes:
             self.family.step += 1
             rng = np.random.default_rng([self.seed, _PLAYING, self.family.step])
-            self.steps += self.strategy.play(self.world, rng)
-            if isinstance(self.strategy, Planner) and self._seldom_recur(self.strategy):
-                earlier, self.strategy = self.strategy.memory.episodes(), Contest(*self._facts)
-                for episode in earlier:
-                    self.strategy.memory.add(episode, self.strategy.settings.gamma, rng)
-            elif not _is_pause(self.family.step):
-                continue
-            self.strategy.reflect(rng)
+            self.steps += planner.play(self.world, rng)
+            if self._seldom_recur(planner):
+                self.strategy = Contest(*self._facts, self._field, self.seed)
+                self.strategy.inherit(planner.policy, planner.memory.episodes())
+            elif _is_pause(self.family.step):
+                planner.reflect(rng)
+        if isinstance(self.strategy, Contest):
+            self.steps += self.strategy.play_until(episodes)
 
     def predictions(self, observations: Observations) -> NDArray[np.float64]:
         """An observation that it has not met is worth 0."""
@@ -87,9 +104,14 @@ class DefaultAgent(ListLearner):
 
     def restore(self, state: State, births: Births | None) -> None:
         self.steps, is_contest = state["clocks"].tolist()
-        self.strategy = (Contest if is_contest else Planner)(*self._facts)
+        self.strategy = self._new_strategy(is_contest)
         self.strategy.restore({name.removeprefix("strategy."): state[name] for name in state})
         self.family.restore(state["family"])
+
+    def _new_strategy(self, is_contest: bool) -> Planner | Contest:
+        return (
+            Contest(*self._facts, self._field, self.seed) if is_contest else Planner(*self._facts)
+        )
 
     def _seldom_recur(self, planner: Planner) -> bool:
         states = len(planner.memory.states)

@@ -22,7 +22,7 @@ PRICE = 0.002  # of a comparison, as a share of the choices, where inputs are re
 
 
 class PlainAgent:
-    memory = NO_MEMORY
+    memory, front, is_solved = NO_MEMORY, (), False
 
     def __init__(
         self, settings: Settings, schema: Schema, actions: int, seed: int, world: World

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +11,12 @@ from pydantic import TypeAdapter
 from xcsgp.engine.state import State
 from xcsgp.language.internal import NO_MEMORY
 from xcsgp.language.schema import Schema
+from xcsgp.language.syntax import number
 from xcsgp.learners.lists import Family
-from xcsgp.learners.protocols import World
 from xcsgp.rules.policy import Policy
-from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.rule_list import Controls, RuleList
 from xcsgp.rundir.lineage import COVERING
+from xcsgp.rundir.schema import ActionBox
 from xcsgp.settings import Settings
 
 _LISTS = TypeAdapter(list[RuleList])
@@ -24,9 +26,17 @@ class Strategy(ABC):
     internal = NO_MEMORY
     """The memory that its policies have. Its inputs are the last of the schema."""
 
-    def __init__(self, settings: Settings, schema: Schema, actions: int, family: Family) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        schema: Schema,
+        actions: int,
+        family: Family,
+        box: ActionBox | None = None,
+    ) -> None:
         self.settings, self.schema, self.actions, self.family = settings, schema, actions, family
-        self.policy = Policy(RuleList.closed([], 0), schema)
+        middles = [number(Fraction(f"{middle:.15g}")) for middle, _ in box.spans] if box else []
+        self.policy = Policy(RuleList.closed([], Controls(tuple(middles)) if box else 0), schema)
         family.bear(self.policy.rules[0], None, COVERING)
         self.observations, self.values = np.zeros((0, len(schema))), np.zeros((0, actions))
         """What each action seemed to be worth in some observations, at the last pause."""
@@ -35,14 +45,6 @@ class Strategy(ABC):
     @abstractmethod
     def kept(self) -> list[Policy]:
         """Its policy, and then the others that it holds."""
-
-    @abstractmethod
-    def play(self, world: World, rng: np.random.Generator) -> int:
-        """Play one episode, and return its length."""
-
-    @abstractmethod
-    def reflect(self, rng: np.random.Generator) -> None:
-        """Bring the values and the policy up to date with memory."""
 
     def state(self) -> State:
         return {"valued": self.observations, "values": self.values}

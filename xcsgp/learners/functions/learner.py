@@ -10,7 +10,7 @@ from xcsgp.language.functions import Floats
 from xcsgp.language.points import Points
 from xcsgp.learners.functions.estimate import FIRST_FIT, Estimate
 from xcsgp.learners.functions.sample import Sample
-from xcsgp.learners.lists import Evidence, ListLearner, Rewards
+from xcsgp.learners.lists import Evidence, ListLearner, OfAction
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.rundir.findings import Findings
 from xcsgp.settings import Settings
@@ -46,7 +46,7 @@ class FunctionLearner(ListLearner):
 
     @property
     def kept(self) -> list[RuleList]:
-        return [Rewards.of(each.rules, action) for action, each in enumerate(self.estimates)]
+        return [OfAction.of(each.rules, action) for action, each in enumerate(self.estimates)]
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -8,13 +8,17 @@ from xcsgp.episodes import Chooser, Trial, Walks
 from xcsgp.language.internal import NO_MEMORY, InternalMemory
 from xcsgp.language.schema import Observation, Schema
 from xcsgp.rundir.observed import Observed
-from xcsgp.rundir.schema import EnvironmentInfo
+from xcsgp.rundir.schema import ActionBox, EnvironmentInfo
 
 
 class Environment(ABC):
     """Learners get `reset`, `step` and `wander`. The rest is for tests and for the analyzer."""
 
     action_names: tuple[str, ...]
+    box: ActionBox | None = None
+    """The limits of the actions, if they are continuous."""
+    max_steps: int
+    """The steps after which an episode is cut off."""
     is_whole = False
     """Whether every table of `wander` is the same, and has all the observations that there are."""
     probed_steps = 0

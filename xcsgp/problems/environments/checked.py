@@ -1,15 +1,20 @@
 """Call an environment's own code, and say where it is at fault when it breaks its contract."""
 
 import math
-from collections.abc import Sequence
-from operator import le
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import add, le
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from xcsgp.episodes import Action
 from xcsgp.errors import SettingsError
 from xcsgp.language.schema import Observation
 from xcsgp.own_code.places import failure, place_of, placed
 from xcsgp.problems.environments import spaces
 from xcsgp.problems.environments.wrappers import layers_of, place_of_method
+from xcsgp.rundir.schema import ActionBox
 from xcsgp.settings.model import MAX_REWARD
 
 _CONTRACTS = {
@@ -34,11 +39,14 @@ class CheckedEnv:
 
         self.env = env
         try:
-            self.actions = spaces.action_count(env.action_space)
+            self.actions, self.box = spaces.actions_of(env.action_space)
             self.layout = spaces.Layout(env.observation_space, digits)
         except (AttributeError, SettingsError) as error:
             raise SettingsError(placed(place_of(type(env.unwrapped)), str(error))) from None
-        self.first_action = int(env.action_space.start)
+        self.first_action = 0 if self.box else int(env.action_space.start)
+        self._given: Callable[[Any], Any] = (
+            _within(self.box) if self.box else partial(add, self.first_action)
+        )
         timers = (layer for layer in layers_of(env) if isinstance(layer, TimeLimit))
         self.time_limit: int | None = min((t._max_episode_steps for t in timers), default=None)
         self.stray: Stray | None = None
@@ -61,9 +69,10 @@ class CheckedEnv:
             raise self._fault("reset", _CONTRACTS["reset"], result)
         return self._numbers(result[0], "reset")
 
-    def step(self, action: int) -> tuple[Observation, float, bool, bool]:
+    def step(self, action: Action) -> tuple[Observation, float, bool, bool]:
+        given = self._given(action)
         try:
-            result = self.env.step(self.first_action + action)
+            result = self.env.step(given)
         except Exception as error:
             raise self._failure("step", error) from error
         try:
@@ -93,7 +102,7 @@ class CheckedEnv:
         if self.stray is None and not (
             all(map(le, self._lows, numbers))
             and all(map(le, numbers, self._highs))
-            and all(numbers[sensor].is_integer() for sensor in self._wholes)
+            and (not self._wholes or all(numbers[k].is_integer() for k in self._wholes))
         ):
             self.stray = next(
                 Stray(sensor, value, method)
@@ -110,3 +119,15 @@ class CheckedEnv:
     def _failure(self, method: str, error: Exception) -> SettingsError:
         start, hint = place_of_method(self.env, method), f"It {_CONTRACTS[method]}."
         return failure(f"the environment's {method}", error, start, hint)
+
+
+def _within(box: ActionBox) -> Callable[[Sequence[float]], Any]:
+    """Return a function that cuts some values to their limits, and makes an action of them."""
+    (lows, highs), dtype, shape = box.ends, np.dtype(box.dtype), box.shape
+
+    def action(values: Sequence[float]) -> Any:
+        # The limit comes first, so that it also stands in for a NaN.
+        row = np.array([*map(min, highs, map(max, lows, values))], dtype)
+        return row if len(shape) == 1 else row.reshape(shape)
+
+    return action

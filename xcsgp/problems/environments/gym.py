@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xcsgp.episodes import END, STEP, Chooser, Episode, Trial, Walks, play
+from xcsgp.episodes import END, STEP, Action, Chooser, Episode, Trial, Walks, outcome_of, play
 from xcsgp.errors import SettingsError
 from xcsgp.language.internal import NO_MEMORY, InternalMemory
 from xcsgp.language.schema import Attribute, Observation, Observations, Schema
 from xcsgp.own_code.places import placed
 from xcsgp.problems.environments.base import Environment
 from xcsgp.problems.environments.checked import CheckedEnv, Stray
-from xcsgp.problems.environments.names import DIGIT_WORDS, known_digits, known_names
+from xcsgp.problems.environments.names import known_names
 from xcsgp.problems.environments.ranges import sensor_of
 from xcsgp.problems.environments.remembering import Remembering
 from xcsgp.problems.environments.spaces import Bounds, named
@@ -51,11 +51,24 @@ class Gym(Environment):
     def __init__(self, env: Any, settings: Settings, saved: RunInfo | None = None) -> None:
         """`saved` is an earlier run with these settings, whose names are kept."""
         self.env, self.name, self.test_episodes = env, str(settings.problem), settings.test_episodes
-        kept = saved.environment if saved else None
-        digits = kept.digits if kept else known_digits(env) * (len(settings.inputs) != 1)
+        kept, known = saved.environment if saved else None, known_names(env)
+        is_split = kept.digits if kept else len(settings.inputs) != 1
+        parts = known.digits if is_split else ()
+        self._words = [() if isinstance(part, int) else part for part in parts]
+        digits = tuple(part if isinstance(part, int) else len(part) for part in parts)
         self._checked = checked = CheckedEnv(env, digits)
-        numbers = [str(checked.first_action + action) for action in range(checked.actions)]
-        inputs, actions = known_names(env)
+        self.box = checked.box
+        if self.box and not settings.keeps_lists:
+            raise SettingsError(
+                "plain XCS chooses among Discrete actions, and this environment's are a Box; "
+                "use the default learner"
+            )
+        first, letter = checked.first_action, "A" if self.box else ""
+        numbers = [f"{letter}{first + action}" for action in range(checked.actions)]
+        inputs, actions = (
+            known.inputs.split(),
+            (known.controls if self.box else known.actions).split(),
+        )
         if saved and kept:
             inputs, actions = Schema(kept.sensors).names, list(saved.action_names)
         self.action_names = named(settings.action_names, "action_names", actions, numbers)
@@ -69,7 +82,7 @@ class Gym(Environment):
     def sensors(self) -> Schema:
         declared, columns = self._checked.layout.bounds, self._probe.observations.T
         sensors = Schema(map(sensor_of, self._inputs, declared, columns))
-        if words := DIGIT_WORDS.get(self._checked.layout.digits):
+        if words := self._words:
             sensors = Schema(replace(s, words=own) for s, own in zip(sensors, words, strict=True))
         if self._is_ternary and (real := [each.name for each in sensors if each.is_real]):
             raise SettingsError(f"ternary conditions need whole numbers, and {real[0]} is real")
@@ -85,12 +98,17 @@ class Gym(Environment):
             parts=self._checked.layout.parts,
             digits=self._checked.layout.digits,
             first_action=self._checked.first_action,
+            box=self.box,
             fingerprint=hashlib.sha256(repr(self._probe.episodes).encode()).hexdigest()[:16],
         )
 
     @cached_property
     def batch(self) -> int:
         return math.ceil(BATCH_STEPS / self._probe.length)
+
+    @property
+    def has_reals(self) -> bool:
+        return any(sensor.is_real for sensor in self.sensors)
 
     @property
     def longest(self) -> float:
@@ -107,7 +125,9 @@ class Gym(Environment):
                 "the environment does not repeat an episode from its seed, "
                 "so these runs cannot be repeated or resumed. Draw from its self.np_random."
             )
-        if stray := self._checked.stray:
+        stray = self._checked.stray
+        # A list reads any value as it is, so only the environment's author need hear of a stray.
+        if stray and (self._clips or place_of_method(self.env, stray.method)):
             clipped = " The population saw the nearest value inside instead."
             warnings.append(f"{self._described(stray)}.{clipped * self._clips}")
         return " Also, ".join(warnings) or None
@@ -116,7 +136,7 @@ class Gym(Environment):
         self._length = 0
         return self._checked.reset(seed)
 
-    def step(self, action: int) -> tuple[Observation, float, bool, bool]:
+    def step(self, action: Action) -> tuple[Observation, float, bool, bool]:
         seen, reward, ended, cut = self._checked.step(action)
         self._length += 1
         return seen, reward, ended, not ended and (cut or self._length == self.max_steps)
@@ -138,18 +158,16 @@ class Gym(Environment):
         memory: InternalMemory = NO_MEMORY,
     ) -> Trial:
         one = getattr(choose, "act", None) or (lambda seen: int(choose(np.array([seen]))[0]))
-        act = lru_cache(KEPT_OBSERVATIONS)(one)
+        act = one if self.has_reals else lru_cache(KEPT_OBSERVATIONS)(one)
+        world = Remembering(self, memory) if memory else self
         returns: list[float] = []
         seen: list[Observation] = []
         steps = first = 0
         while not self._is_enough(returns, steps, brief):
-            world = Remembering(self, memory) if memory else self
-            episode = [
-                step for step in play(world, act, int(rng.integers(2**31))) if step[1] != END
-            ]
-            returns.append(math.fsum(reward for _, _, reward in episode))
-            seen += [step[0] for step in episode[: max(KEPT_OBSERVATIONS - steps, 0)]]
-            steps, first = steps + len(episode), first or len(seen)
+            earned, length = outcome_of(episode := play(world, act, int(rng.integers(2**31))))
+            returns.append(earned)
+            seen += [step[0] for step in episode[: min(length, max(KEPT_OBSERVATIONS - steps, 0))]]
+            steps, first = steps + length, first or len(seen)
         performance = Performance(
             episodes=len(returns),
             mean_return=math.fsum(returns) / len(returns),
@@ -161,7 +179,8 @@ class Gym(Environment):
 
     def observed(self, gamma: float) -> Observed:
         seen = self._probe.observations
-        return true_values(self.env, seen, gamma, self._checked.layout.digits) or Observed(seen)
+        known = not self.box and true_values(self.env, seen, gamma, self._checked.layout.digits)
+        return known or Observed(seen)
 
     def _is_enough(self, returns: list[float], steps: int, brief: bool) -> bool:
         count = len(returns)
@@ -191,11 +210,19 @@ class Gym(Environment):
         rng, episodes = np.random.default_rng(0), []
         while count:
             episodes.append(self._random_episode(rng, count))
-            count -= sum(action != END for _, action, _ in episodes[-1])
+            count -= outcome_of(episodes[-1])[1]
         return episodes
 
     def _random_episode(self, rng: np.random.Generator, most: float = math.inf) -> Episode:
         seed, count = int(rng.integers(2**31)), len(self.action_names)
+        if self.box:
+            middles, halves = np.array(self.box.spans).T
+            return play(
+                self,
+                lambda _: (*rng.uniform(middles - halves, middles + halves).tolist(),),
+                seed,
+                most,
+            )
         return play(self, lambda _: int(rng.random() * count), seed, most)
 
     def _described(self, stray: Stray) -> str:

@@ -1,4 +1,4 @@
-"""Gymnasium's spaces, as a count of actions and as a row of named numbers."""
+"""Gymnasium's spaces, as some actions and as a row of named numbers."""
 
 import operator
 from collections.abc import Iterator, Sequence
@@ -10,6 +10,7 @@ import numpy as np
 from xcsgp.errors import SettingsError
 from xcsgp.language.domain import MAX_INPUTS
 from xcsgp.language.schema import Observation
+from xcsgp.rundir.schema import ActionBox
 
 MAX_ACTIONS = 100
 ROUNDINGS = 4  # by which a float may miss its bound
@@ -68,16 +69,23 @@ class Layout:
         return _flat(observation)
 
 
-def action_count(space: Any) -> int:
+def actions_of(space: Any) -> tuple[int, ActionBox | None]:
+    """Return how many actions there are to choose from, or else to set, with their box."""
     from gymnasium import spaces
 
-    if not isinstance(space, spaces.Discrete):
+    is_box = isinstance(space, spaces.Box)
+    if not isinstance(space, spaces.Discrete) and not (is_box and space.dtype.kind == "f"):
+        kind = f"a Box of {space.dtype}" if is_box else type(space).__name__
         raise SettingsError(
-            f"the actions must be Discrete, and this environment's are {type(space).__name__}"
+            f"the actions must be Discrete or a Box of floats, and this environment's are {kind}"
         )
-    if space.n > MAX_ACTIONS:
-        raise SettingsError(f"it has {space.n:,} actions; the limit is {MAX_ACTIONS}")
-    return int(space.n)
+    if not 1 <= (count := int(space.low.size if is_box else space.n)) <= MAX_ACTIONS:
+        raise SettingsError(f"it has {count:,} actions; the limit is 1 to {MAX_ACTIONS}")
+    if not is_box:
+        return count, None
+    largest = float(np.finfo(space.dtype).max) / 2  # which stands for no bound
+    limits = [[e if abs(e) < largest else None for e in each[:2]] for each in _bounds_of(space)]
+    return count, ActionBox(limits=limits, shape=space.shape, dtype=space.dtype.name)
 
 
 def named(names: Sequence[str], setting: str, *defaults: Sequence[str]) -> tuple[str, ...]:
@@ -143,6 +151,8 @@ def _parts(number: int, digits: tuple[int, ...]) -> Observation:
 
 def _flat(observation: Any) -> Observation:
     if isinstance(observation, np.ndarray):
+        if observation.ndim == 1 and observation.dtype.kind == "f":  # the usual case, at each step
+            return tuple(observation.tolist())
         return tuple(observation.astype(float).ravel().tolist())
     if isinstance(observation, tuple | list):
         return tuple(number for part in observation for number in _flat(part))

@@ -3,13 +3,15 @@
 from xcsgp.data.table import Label
 from xcsgp.language.internal import InternalMemory
 from xcsgp.rules.rule_list import RuleList
-from xcsgp.rundir.schema import EnvironmentInfo
+from xcsgp.rundir.schema import ActionBox, EnvironmentInfo
 
 
 def environment_agent(
     environment: EnvironmentInfo, rules: RuleList, answers: list[Label]
 ) -> list[str]:
-    tables, *taking = _taking(environment, rules, answers)
+    tables, *taking = (
+        _steering(box) if (box := environment.box) else _taking(environment, rules, answers)
+    )
     act, more = _IN_AN_ENVIRONMENT.replace("COUNT", str(len(environment.sensors))), []
     if environment.parts:
         act = act.replace("flat(observation)", "flat([at(observation, keys) for keys in PARTS])", 1)
@@ -49,18 +51,26 @@ def _taking(environment: EnvironmentInfo, rules: RuleList, answers: list[Label])
             }
     start = [each.words[0] if each.words else 0 for each in memory]
     tables = f"ACTIONS = {actions!a}\nWRITES = {writes!a}\nSTART = {start!a}\nMEMORY = list(START)"
-    return [tables, _TAKE]
+    return [tables, _RESET, _TAKE]
 
 
-_TAKE = '''def reset():
+def _steering(box: ActionBox) -> list[str]:
+    return [f"SHAPE, DTYPE = {box.shape!a}, {box.dtype!a}\nSTART, MEMORY = [], []", _RESET, _STEER]
+
+
+_RESET = '''def reset():
     """Call this when an episode begins. It clears whatever the rules remember."""
-    MEMORY[:] = START
-
-
-def take(answer):
+    MEMORY[:] = START'''
+_TAKE = """def take(answer):
     for place, value in WRITES.get(answer, {}).items():
         MEMORY[place] = value
-    return ACTIONS[answer]'''
+    return ACTIONS[answer]"""
+_STEER = '''def take(answer):
+    """Give an array if the program uses numpy, as any environment does, and otherwise a list."""
+    import sys
+
+    numpy = sys.modules.get("numpy")
+    return numpy.array(answer, DTYPE).reshape(SHAPE) if numpy else flat(answer)'''
 _DIGITS = '''def digits(number, values):
     """Take apart a number that holds several inputs."""
     if not values:

@@ -107,7 +107,8 @@ def write(
         start = rf"\texttt{{{escape(text)}}}" if is_ternary(text) else f"${latex.text(condition)}$"
         rows.append(" & ".join([start, latex.head(head, answers), *map(escape, shares)]) + r" \\")
     columns = r"p{0.3\linewidth}" * 2 if rules.formulas else r"p{0.55\linewidth}l"
-    heading = rf"Condition & Answer & Coverage & {'Error' if rules.formulas else 'Accuracy'} \\"
+    figure = "Error" if isinstance(rules[-1].head, Expression) else "Accuracy"
+    heading = rf"Condition & Answer & Coverage & {figure} \\"
     return _tabular(remarks, f"{columns}rr", [[heading], rows])
 
 

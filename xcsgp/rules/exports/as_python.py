@@ -137,6 +137,9 @@ class Python(Dialect):
         value = self.within(a_formula=True).value(formula, otherwise='"nan"')
         return f"{self.function_name('float')}({value})"
 
+    def controls(self, formulas: list[str], names: list[Label]) -> str:
+        return f"[{', '.join(formulas)}]" if len(formulas) > 1 else formulas[0]
+
     def value(self, node: Expression, otherwise: str) -> str:
         """Spell some arithmetic, and what stands for it where it has no value."""
         tests = [self.finite(names)] if (names := self.cells_in(node)) else []

@@ -31,7 +31,23 @@ def write(
     remarks: list[str],
     dialect: str | None,
 ) -> str:
-    target, used, notes = database(dialect), rules.used(inputs), list(remarks)
+    """The answer is the column `prediction`. Several continuous actions have a column each."""
+    lists, notes, columns = rules.by_control or [rules], list(remarks), list[str]()
+    names = [quoted(str(name)) for name in answers] if len(lists) > 1 else ["prediction"]
+    for each, name in zip(lists, names, strict=True):
+        answer, own = _answer(each, answers, inputs, dialect)
+        columns += [*answer[:-1], f"{answer[-1]} AS {name}" + "," * (name != names[-1])]
+        notes += own
+    return "\n".join(
+        [*(f"-- {note}" for note in notes), "SELECT *,", *_indented(columns), "FROM inputs;"]
+    )
+
+
+def _answer(
+    rules: RuleList, answers: list[Label], inputs: list[Column], dialect: str | None
+) -> tuple[Lines, list[str]]:
+    """Return the expression that gives a row's answer, and any notes on it."""
+    target, used, notes = database(dialect), rules.used(inputs), []
     sql, named = Sql(inputs, target.number_type), _named_words(rules)
     readers = [
         cell_reader(column, number, named[column.name], target)
@@ -55,10 +71,7 @@ def write(
         cells = _select(values, _stages(readers))
         cells = _select(["*", *sums], _from(cells, "given")) if sums else cells
         answer = ["(", *_indented(["SELECT", *_indented(answer), *_from(cells, "cells")]), ")"]
-    answer[-1] += " AS prediction"
-    return "\n".join(
-        [*(f"-- {note}" for note in notes), "SELECT *,", *_indented(answer), "FROM inputs;"]
-    )
+    return answer, notes
 
 
 def _sums(sql: Sql, rules: RuleList, used: list[Column]) -> list[str]:

@@ -26,6 +26,7 @@ from xcsgp.language.syntax import (
     Number,
     Power,
 )
+from xcsgp.rules.rule_list import Controls, Head
 
 
 class Dialect(Printer, ABC):
@@ -76,7 +77,14 @@ class Dialect(Printer, ABC):
     def formula(self, formula: Expression) -> str:
         """Spell the arithmetic that a rule ends in."""
 
-    def head(self, head: int | Expression, answers: list[Label]) -> str:
+    def controls(self, formulas: list[str], names: list[Label]) -> str:
+        """Join the formulas of continuous actions, which are spelt already."""
+        pairs = zip(names, formulas, strict=True)
+        return ", ".join(f"{self.label(name)} = {formula}" for name, formula in pairs)
+
+    def head(self, head: Head, answers: list[Label]) -> str:
+        if isinstance(head, Controls):
+            return self.controls(list(map(self.formula, head.formulas)), answers)
         return self.formula(head) if isinstance(head, Expression) else self.label(answers[head])
 
     def levels(self, name: str, operator: str, word: str) -> list[str]:

@@ -1,0 +1,1 @@
+"""Where observations never recur: change lists of rules, and let real episodes judge them."""
