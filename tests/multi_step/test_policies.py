@@ -10,12 +10,13 @@ from xcsgp import Settings
 from xcsgp.episodes import END
 from xcsgp.language import parse
 from xcsgp.language.schema import Attribute, Schema
-from xcsgp.learners.agents.fitting import copy_policy
+from xcsgp.learners.agents.fitting import as_table, copy_policy
 from xcsgp.learners.agents.variation import Breeder
 from xcsgp.rules import Rule, RuleList
 from xcsgp.rules.checks import Check
 from xcsgp.rules.policy import Policy
-from xcsgp.search.objectives.lost_return import FORBIDDEN
+from xcsgp.search.material import Material
+from xcsgp.search.objectives.lost_return import FORBIDDEN, LostReturn
 from xcsgp.values import Transitions
 
 SENSORS = Schema(
@@ -104,6 +105,19 @@ def test_a_short_list_is_found_and_noise_gets_no_rule():
     losses[:4] = 1 - losses[:4]
     policy = copy_policy(SENSORS, observations, losses, Settings(), rng)
     assert len(policy.rules) == 3 and (policy(observations) == truth)[4:].all()
+
+
+def material_of(schema, observations):
+    objective = LostReturn(np.zeros((len(observations), 2)), schema)
+    return Material(as_table(schema, observations), objective, Settings(), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("text", ['k IN ("a", "d")', 'k NOT IN ("b", "c") AND n > 0'])
+def test_a_rule_with_a_list_of_words_is_taken_up_whole(text):
+    schema = Schema([Attribute("k", 0, 4, tuple("abcde")), Attribute("n", 0, 2)])
+    observations, rule = np.array(list(np.ndindex(5, 3)), float), Rule(parse(text), 1)
+    matched = Policy(RuleList.closed([rule], 0), schema)(observations) == 1
+    assert material_of(schema, observations).as_before(rule).rows.tolist() == matched.tolist()
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -15,9 +15,11 @@ from xcsgp.language.syntax import (
     Not,
     cell_test,
     comparisons_in,
+    is_among,
     is_threshold,
     operands_of,
     without_not,
+    words_of,
 )
 from xcsgp.rules.rule_list import Rule
 from xcsgp.search.clock import Clock
@@ -93,8 +95,21 @@ class Material:
     def _conjunction(self, condition: Condition) -> Conjunction | None:
         """Return the cuts that match the rows which a condition does, as far as there are any."""
         parts = [part for part in operands_of(condition, "AND") if isinstance(part, Comparison)]
-        cuts = [cut for part in parts if (cut := min(self._cuts(part), key=_price, default=None))]
+        cuts = [cut for part in parts for cut in self._cheapest_cuts(part)]
         return Conjunction.of(cuts, self.objective) if cuts else None
+
+    def _cheapest_cuts(self, part: Comparison) -> list[Cut]:
+        """A list of words may be the spelling of several cuts, which each bar one word."""
+        if cut := min(self._cuts(part), key=_price, default=None):
+            return [cut]
+        if len(listed := words_of(part.right)) < 2:
+            return []
+        (name,) = input_names(part)
+        words = next(each.categories for each in self.table.columns if each.name == name)
+        barred = (word for word in words if (word in listed) != (part.operator == "="))
+        return [
+            cut for word in barred for cut in self._cheapest_cuts(is_among(name, [word], False))
+        ]
 
     def _cuts(self, part: Comparison) -> Iterator[Cut]:
         rows, names = matches(part, self.columns, len(self.table)), frozenset(input_names(part))
