@@ -120,6 +120,15 @@ def test_a_rule_with_a_list_of_words_is_taken_up_whole(text):
     assert material_of(schema, observations).as_before(rule).rows.tolist() == matched.tolist()
 
 
+def test_beside_words_only_a_bit_costs_more_than_they_do():
+    material = material_of(SENSORS, observations_of(np.random.default_rng(0), 40))
+    word, number, bit = (
+        material.as_before(Rule(parse(text), 1)).use_price
+        for text in ('seen = "food"', "count > 1", "flag = 1")
+    )
+    assert word == number < bit
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_values_by_plain_iteration(seed):
     rng = np.random.default_rng(seed)

@@ -22,10 +22,13 @@ class LostReturn(LeastLoss):
         regrets = np.minimum(losses - losses.min(axis=1, keepdims=True), FORBIDDEN)
         # Whole numbers add up alike on every machine.
         super().__init__(np.round(COMPARISON_BITS * regrets), len(schema))
-        self._has_words = any(each.words for each in schema)
+        bits = (each for each in schema if (each.low, each.high) == (0, 1) and not each.is_real)
+        has_words = any(each.words for each in schema)
+        self._last_resorts = {each.name for each in bits if has_words}
 
     def use_price(self, quantity: Quantity) -> float:
-        """Beside words, a number is a last resort."""
+        """Beside words, a bare 0 or 1 says little to a reader, and is a last resort."""
         if quantity.is_given or quantity.reads_a_cell:
             return COMPARISON_BITS
-        return COMPARISON_BITS * (quantity.nodes // 2 + RULE_SIZE * self._has_words)
+        is_obscure = not self._last_resorts.isdisjoint(quantity.columns)
+        return COMPARISON_BITS * (quantity.nodes // 2 + RULE_SIZE * is_obscure)
