@@ -2,15 +2,18 @@
 
 from fractions import Fraction
 
+import gymnasium
 import numpy as np
 import pytest
 
+import xcsgp
 from tests import naive
 from xcsgp import Settings
 from xcsgp.episodes import END
 from xcsgp.language import parse
 from xcsgp.language.schema import Attribute, Schema
-from xcsgp.learners.agents.fitting import as_table, copy_policy
+from xcsgp.learners.agents import planner
+from xcsgp.learners.agents.fitting import as_table, copy_policy, fit_policy
 from xcsgp.learners.agents.variation import Breeder
 from xcsgp.rules import Rule, RuleList
 from xcsgp.rules.checks import Check
@@ -127,6 +130,20 @@ def test_beside_words_only_a_bit_costs_more_than_they_do():
         for text in ('seen = "food"', "count > 1", "flag = 1")
     )
     assert word == number < bit
+
+
+def test_a_long_list_gets_more_effort_once_the_best_actions_stay(monkeypatch, tmp_path):
+    efforts = []
+
+    def noting(*arguments, effort):
+        efforts.append(effort)
+        return fit_policy(*arguments)
+
+    monkeypatch.setattr(planner, "fit_policy", noting)
+    monkeypatch.setattr(planner, "USUAL_LOAD", 1)
+    lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
+    assert xcsgp.run(lake, out=tmp_path, problems=200, test_episodes=2).runs[0].mean_return == 1
+    assert (efforts[0], efforts[-1]) == (1, planner.MOST_EFFORT)
 
 
 @pytest.mark.parametrize("seed", range(3))

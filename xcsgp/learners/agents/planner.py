@@ -28,6 +28,8 @@ GUESSED_LOSS = 0.9
 # A unit of size must gain these shares of a return's standard deviation; the first shrinks with
 # the root of the episodes, as chance gains do.
 PRICE_OF_NOISE, LEAST_PRICE = 0.1, 0.0005
+# The rules times the rows that the usual effort suits, and the most times that effort.
+USUAL_LOAD, MOST_EFFORT = 2400, 16
 
 Floats = NDArray[np.float64]
 
@@ -101,10 +103,15 @@ class Planner(Strategy):
                 if is_exact
                 else self._losses(known, variances, guessed)
             )[rows]
+        before = self.best
         self.best, self.novelty = values.argmax(axis=1).tolist(), _novelty(known).tolist()
         self.observations = self.internal.beside(observations[rows], held)
         self.values = np.tile(guessed[rows], len(self.internal.writes))
-        found = fit_policy(self.schema, self.observations, losses, self.settings, rng, self.policy)
+        # While the best actions still change, a long search would soon be out of date.
+        effort = _settled_effort(len(self.policy.rules), len(rows)) if self.best == before else 1
+        found = fit_policy(
+            self.schema, self.observations, losses, self.settings, rng, self.policy, effort=effort
+        )
         self._kept = [Policy(rules, self.schema) for rules in self.family.take(found)]
         self.policy = self._kept[0]
 
@@ -179,6 +186,11 @@ def _by_sight(values: Floats, sights: NDArray[np.intp], guessed: Floats) -> Floa
     np.add.at(sums, sights, np.where(is_known, values, 0))
     np.add.at(counts, sights, is_known)
     return np.where(counts > 0, sums / counts.clip(1), guessed)
+
+
+def _settled_effort(rules: int, rows: int) -> float:
+    """At the usual effort, the search for a long list on many rows could finish no restart."""
+    return min(max(rules * rows / USUAL_LOAD, 1) ** 2, MOST_EFFORT)
 
 
 def _sure_losses(values: Floats, tried: NDArray[np.bool_]) -> Floats:
