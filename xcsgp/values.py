@@ -1,8 +1,9 @@
 """Transitions, and the values of actions that follow from them: remembered ones, or the true."""
 
 import math
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ HIGHEST_GAMMA = 0.9999  # with 1, going round in circles would be as good as arr
 MOST_LEVELS, BANDS = 160, 8
 
 Floats = NDArray[np.float64]
+T = TypeVar("T")
 
 
 class Transitions:
@@ -84,6 +86,17 @@ class Transitions:
             if (now <= FADED * total).all():
                 break
         return total
+
+
+def distances(sources: Iterable[T], onward: Callable[[T], Iterable[T]]) -> dict[T, int]:
+    """Return the fewest steps to all that can be reached from some sources, the nearest first."""
+    steps = dict.fromkeys(sources, 0)
+    for node in (reached := list(steps)):  # which grows on the way
+        for other in onward(node):
+            if other not in steps:
+                steps[other] = steps[node] + 1
+                reached.append(other)
+    return steps
 
 
 def are_best(values: Floats, tied: float = TIED) -> NDArray[np.bool_]:

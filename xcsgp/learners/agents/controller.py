@@ -5,9 +5,9 @@ each row makes is a question of satisfiability: every belief that they lead to m
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, count, product
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,11 @@ from numpy.typing import NDArray
 from xcsgp.beliefs import Beliefs, Places, beliefs_of
 from xcsgp.episodes import END
 from xcsgp.language.solver import Clauses
-from xcsgp.values import Floats, Transitions, are_best
+from xcsgp.values import Floats, Transitions, are_best, distances
 
 # A run is scored without a discount, and a steep one would gamble on a reward that may be near.
 PATIENT_GAMMA = 0.999
 
-T = TypeVar("T")
 Row = tuple[int, int]  # a sight, and a state of memory
 Choice = tuple[int, int]  # an action, and the next state
 Situation = tuple[int, int]  # a belief, and a state
@@ -81,7 +80,7 @@ class _Question:
         numbers = count(1)
         self.meets: dict[Situation, int] = defaultdict(numbers.__next__)
         self.makes: dict[tuple[Row, Choice], int] = defaultdict(numbers.__next__)
-        self.met = _closure(range(beliefs.starts), lambda each: chain(*ways[each].values()))
+        self.met = distances(range(beliefs.starts), lambda each: chain(*ways[each].values()))
         self.actions: dict[int, set[int]] = defaultdict(set)  # that some belief allows at a sight
         for belief in self.met:
             self.actions[beliefs.sights[belief]].update(ways[belief])
@@ -103,7 +102,7 @@ class _Question:
             action, held = next(x for x in self._choices(row) if self.makes[row, x] in true)
             return [(after, held) for after in self.ways[situation[0]][action]]
 
-        return _closure([(belief, 0) for belief in range(self.beliefs.starts)], onward)
+        return list(distances([(belief, 0) for belief in range(self.beliefs.starts)], onward))
 
     def _choices(self, row: Row) -> Iterator[Choice]:
         return product(sorted(self.actions[row[0]]), range(self.states))
@@ -119,15 +118,6 @@ class _Question:
                     yield from ([*both, self.meets[x, held]] for x in self.ways[belief][action])
                 else:
                     yield both
-
-
-def _closure(starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> list[T]:
-    known = set(reached := list(starts))
-    for each in reached:  # which grows on the way
-        new = [after for after in dict.fromkeys(onward(each)) if after not in known]
-        reached.extend(new)
-        known.update(new)
-    return reached
 
 
 def _widened(beliefs: Beliefs, ways: Ways, states: int, reached: set[Situation]) -> Controller:

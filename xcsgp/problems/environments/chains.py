@@ -1,14 +1,14 @@
 """Follow a policy through a maze without playing it. A node is a cell, in a state of memory."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.episodes import END
-from xcsgp.values import Floats
+from xcsgp.values import Floats, distances
 
 Nodes = NDArray[np.intp]
 
@@ -26,7 +26,7 @@ class Chain(NamedTuple):
         from scipy.sparse.linalg import spsolve
 
         stuck = np.flatnonzero(np.isinf(steps)).tolist()
-        steps[list(_distances(_origins(self.leads), stuck))] = np.inf
+        steps[list(distances(stuck, _origins(self.leads)))] = np.inf
         if len(sure := np.flatnonzero(np.isfinite(steps))):
             nodes, outcomes = np.nonzero(self.leads != END)
             links = self.chances[outcomes], (nodes, self.leads[nodes, outcomes])
@@ -36,30 +36,19 @@ class Chain(NamedTuple):
 
     def reached(self, starts: int) -> NDArray[np.bool_]:
         """Mark the nodes that can be reached from so many of the first."""
-        onward = dict(enumerate(self.leads.tolist()))
-        return np.isin(range(len(self.leads)), list(_distances(onward, range(starts))))
+        onward: list[list[int]] = [*self.leads.tolist(), []]  # the last is for END
+        return np.isin(range(len(self.leads)), list(distances(range(starts), onward.__getitem__)))
 
 
 def shortest_ways(leads: Nodes) -> Floats:
     """Return the fewest steps to the end from each node, given all that it may lead to."""
-    steps = _distances(_origins(leads), [END])
+    steps = distances([END], _origins(leads))
     return np.array([steps.get(node, np.inf) for node in range(len(leads))], float)
 
 
-def _origins(leads: Nodes) -> dict[int, list[int]]:
+def _origins(leads: Nodes) -> Callable[[int], list[int]]:
     origins = defaultdict(list)
     for node, targets in enumerate(leads.tolist()):
         for target in targets:
             origins[target].append(node)
-    return origins
-
-
-def _distances(links: Mapping[int, Sequence[int]], sources: Iterable[int]) -> dict[int, int]:
-    """Search breadth first."""
-    steps = dict.fromkeys(reached := list(sources), 0)
-    for node in reached:  # which grows on the way
-        for other in links.get(node, ()):
-            if other not in steps:
-                steps[other] = steps[node] + 1
-                reached.append(other)
-    return steps
+    return origins.__getitem__
