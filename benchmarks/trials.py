@@ -8,10 +8,10 @@ import numpy as np
 
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.problems import Problem
-from xcsgp.problems.examination import chosen_mean
 from xcsgp.rundir import Run, RunWriter
 from xcsgp.settings import Settings
 from xcsgp.tasks import rules_of
+from xcsgp.values import chosen_mean
 
 FIRST_SEED = 5000  # defaults were tuned on seeds 1000 to 1099
 NEW_POINTS, MOST_COUNTED, CHUNK = 100_000, 2**21, 10_000

@@ -105,6 +105,13 @@ def are_best(values: Floats, tied: float = TIED) -> NDArray[np.bool_]:
     return np.asarray(values >= best - tied * abs(best))
 
 
+def chosen_mean(predictions: Floats, values: NDArray[Any]) -> Floats:
+    """At each point, average some values over the actions with the highest prediction."""
+    by_action = np.ascontiguousarray(predictions.T)  # numpy is slow along short rows
+    chosen = by_action == by_action.max(axis=0)
+    return np.asarray((chosen * np.ascontiguousarray(values.T)).sum(axis=0) / chosen.sum(axis=0))
+
+
 def as_levels(values: Floats, exact: bool) -> Floats:
     """Round values to levels of payoff: their own if they are exact and few, or else round ones.
 

@@ -10,8 +10,9 @@ from xcsgp.language import Domain
 from xcsgp.language.boundary import boundary_points
 from xcsgp.language.points import MAX_ENUMERATED, Points, PointSet
 from xcsgp.language.solver import Search
-from xcsgp.problems.examination import Examination, Right, chosen_mean
+from xcsgp.problems.examination import Examination, Right
 from xcsgp.rundir.score import Score
+from xcsgp.values import chosen_mean
 
 MAX_COUNTED = 2**21  # points, where a target is nearly learned
 NEARLY = 0.99

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,13 +37,6 @@ class Examination:
     def _classes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         classes = self.right.argmax(axis=1)
         return np.bincount(classes, minlength=self.right.shape[1]), classes
-
-
-def chosen_mean(predictions: NDArray[np.float64], values: NDArray[Any]) -> NDArray[np.float64]:
-    """At each point, average some values over the actions with the highest prediction."""
-    by_action = np.ascontiguousarray(predictions.T)  # numpy is slow along short rows
-    chosen = by_action == by_action.max(axis=0)
-    return np.asarray((chosen * np.ascontiguousarray(values.T)).sum(axis=0) / chosen.sum(axis=0))
 
 
 def with_rare_classes(

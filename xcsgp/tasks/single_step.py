@@ -21,7 +21,7 @@ from xcsgp.problems.approximation import Formula
 from xcsgp.problems.catalogue import later_problem
 from xcsgp.problems.constancy import Constancy
 from xcsgp.problems.course import Course
-from xcsgp.problems.examination import Examination, chosen_mean, with_rare_classes
+from xcsgp.problems.examination import Examination, with_rare_classes
 from xcsgp.problems.function import CUSTOM, Function, as_problem
 from xcsgp.problems.optimal import optimal_share
 from xcsgp.rules import RuleSet
@@ -37,6 +37,7 @@ from xcsgp.settings.model import REWARD
 from xcsgp.streams import LEARNING, stream
 from xcsgp.tasks.base import Row, Task
 from xcsgp.tasks.results import Measurement, RunResult, result_of
+from xcsgp.values import chosen_mean
 
 if TYPE_CHECKING:
     from xcsgp.engine.learner import Learner

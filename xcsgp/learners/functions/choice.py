@@ -13,6 +13,7 @@ from xcsgp.learners.semantic.levels import (
     find_levels,
     most_levels,
 )
+from xcsgp.values import chosen_mean
 
 
 def needs_formulas(domain: Domain, points: Points, rewards: Floats, again: Floats) -> bool:
@@ -23,7 +24,7 @@ def needs_formulas(domain: Domain, points: Points, rewards: Floats, again: Float
     levels = [find_levels(each, most, exact=True) for each in rewards.T]
     rounded = np.column_stack([k.means[k.of(x)] for k, x in zip(levels, rewards.T, strict=True)])
     # The second draw judges, since a choice by the first has followed its noise.
-    lost = _earned(rewards, again) - _earned(rounded, again)
+    lost = chosen_mean(rewards, again) - chosen_mean(rounded, again)
     if lost.sum() > CLEAR * np.linalg.norm(lost):
         return True
     has_many = any(len(each.means) > FEW_VALUES for each in levels)
@@ -32,9 +33,3 @@ def needs_formulas(domain: Domain, points: Points, rewards: Floats, again: Float
 
 def _is_polynomial(sample: Sample) -> bool:
     return sample.design.fitted(np.arange(len(sample))).sigma <= sample.design.floor
-
-
-def _earned(predictions: Floats, rewards: Floats) -> Floats:
-    """Return the mean reward of the actions that are predicted to be best."""
-    is_best = predictions == predictions.max(axis=1, keepdims=True)
-    return np.asarray((is_best * rewards).sum(axis=1) / is_best.sum(axis=1))
