@@ -43,7 +43,7 @@ class Sample:
     @cached_property
     def roughness(self) -> float:
         """How far neighbours' values differ, as a standard deviation. The noise is no larger."""
-        places = self.inputs[:NEIGHBOURS] / self.inputs.std(axis=0).clip(1e-300)
+        places = self.design.places[:NEIGHBOURS]
         rows = np.arange(min(len(self), PROBES))
         nearest = KDTree(places).query(places[rows], 2)[1].clip(max=len(places) - 1)
         others = np.where(nearest[:, 0] == rows, nearest[:, 1], nearest[:, 0])
