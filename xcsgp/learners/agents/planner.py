@@ -163,7 +163,7 @@ class Planner(Strategy):
 
     def state(self) -> State:
         plan = {"best": np.array(self.best), "novelty": np.array(self.novelty)}
-        plan["states"] = np.array([len(self.internal.states), self._mapped])
+        plan |= {"states": np.array(len(self.internal.states)), "mapped": np.array(self._mapped)}
         if self._surveyor:
             plan |= {f"map.{k}": each for k, each in self._surveyor.places._asdict().items()}
         return super().state() | self.memory.state() | plan | {"kept": self._packed(self._kept)}
@@ -171,8 +171,8 @@ class Planner(Strategy):
     def restore(self, state: State) -> None:
         super().restore(state)
         self.memory.restore(state)
-        self._remember(int(state["states"][0]))
-        self._mapped = int(state["states"][1])
+        self._remember(int(state["states"]))
+        self._mapped = int(state["mapped"])
         if "map.leads" in state:
             self._surveyor = Surveyor(Places(*(state[f"map.{name}"] for name in Places._fields)))
         self.best, self.novelty = state["best"].tolist(), state["novelty"].tolist()
