@@ -42,9 +42,12 @@ def place_values(places: Places, gamma: float) -> Floats:
     return steps.action_values(gamma)
 
 
-def controller_of(places: Places, gamma: float, most_states: int) -> Controller | None:
+def controller_of(
+    places: Places, values: Floats, gamma: float, most_states: int
+) -> Controller | None:
+    """`values` are those of `place_values`."""
     sights = np.arange(places.sights.max() + 1)
-    is_best = are_best(place_values(places, gamma))
+    is_best = are_best(values)
     shared = np.array([is_best[places.sights == sight].all(axis=0) for sight in sights])
     if shared.any(axis=1).all():
         return Controller(1, sights, 0 * sights, shared[:, None])

@@ -93,8 +93,9 @@ class Planner(Strategy):
         # An action that was never tried is taken to be as good as the others are on average.
         guessed = np.where(tried, values, values[tried].mean())
         places = self._places(known, variances, values)
-        if places and (controller := self._controller(places)):
-            values = guessed = _by_sight(place_values(places, self.gamma), places.sights, guessed)
+        by_place = place_values(places, self.gamma) if places else values
+        if places and (controller := self._controller(places, by_place)):
+            values = guessed = _by_sight(by_place, places.sights, guessed)
             rows, held, losses = controller.sights, controller.held, self._forbidden(controller)
         else:
             is_exact, held = _is_exact(known, variances), 0 * rows
@@ -129,11 +130,11 @@ class Planner(Strategy):
         is_whole = surveyor and surveyor.places.sights.max() + 1 == known.shape[0]
         return surveyor.places if surveyor and is_whole and surveyor.known >= COMPLETE else None
 
-    def _controller(self, places: Places) -> Controller | None:
+    def _controller(self, places: Places, values: Floats) -> Controller | None:
         """A map that stays as it was need not be solved again."""
         if (key := b"".join(each.tobytes() for each in places)) != self._solved[0]:
             most = MOST_STATES if self.settings.memory is None else max(self.settings.memory, 1)
-            self._solved = key, controller_of(places, self.gamma, most)
+            self._solved = key, controller_of(places, values, self.gamma, most)
         return self._solved[1]
 
     def _forbidden(self, controller: Controller) -> Floats:
