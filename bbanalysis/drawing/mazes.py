@@ -34,8 +34,14 @@ _RULES = np.array(
 Cells = NDArray[np.bool_]
 
 
+class DrawnRule(NamedTuple):
+    condition: str
+    action: int
+    title: str
+
+
 class Move(NamedTuple):
-    """A rule or a block, with the free cells that it matches."""
+    """A block, with the free cells that it matches."""
 
     condition: str
     cells: Cells
@@ -45,7 +51,7 @@ class Move(NamedTuple):
 
 def draw_policy(
     maze: Maze,
-    rules: Sequence[Move],
+    rules: Sequence[DrawnRule],
     maps: Mapping[str, NDArray[np.intp]],
     result: Performance,
     sheet: Sheet,
@@ -90,7 +96,7 @@ def draw_policy(
     sheet.add_key(PAGE_WIDTH if len(maps) > 1 else 3.4, key, columns=1 + (len(maps) > 1))
 
 
-def _policy_key(rules: Sequence[Move]) -> list[Entry]:
+def _policy_key(rules: Sequence[DrawnRule]) -> list[Entry]:
     from matplotlib.patches import Patch
 
     texts, key = [*(rule.condition for rule in rules[:-1]), "otherwise"], []

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bbanalysis.drawing.mazes import UNMET, Cells, Move, draw_cells, draw_policy
+from bbanalysis.drawing.mazes import UNMET, Cells, DrawnRule, Move, draw_cells, draw_policy
 from bbanalysis.drawing.sheet import NothingToDraw, Sheet
 from bbanalysis.spaces.observation_space import ObservationSpace
 from bbanalysis.tasks.environment import InEnvironment
@@ -135,7 +135,7 @@ class InMaze(InEnvironment):
             if (own != UNMET).any()
         }
         rules = [
-            Move(to_text(condition), is_met, head % len(MOVES), self.info.action_name(head))
+            DrawnRule(to_text(condition), head % len(MOVES), self.info.action_name(head))
             for condition, head in policy.rules
             if isinstance(head, int)
         ]
