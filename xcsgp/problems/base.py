@@ -93,8 +93,14 @@ class Problem(ABC):
 
     def typical_payoffs(self, points: Points, rng: np.random.Generator) -> NDArray[np.float64]:
         """Return the payoffs of some points, each as the median of several draws if they vary."""
-        draws = 1 if self.answers_by == "payoffs" else NOISY_DRAWS
+        draws = 1 if self.is_deterministic else NOISY_DRAWS
         return np.asarray(np.median([self.payoffs_at(points, rng) for _ in range(draws)], axis=0))
+
+    @cached_property
+    def is_deterministic(self) -> bool:
+        """Whether a point's payoffs are known to be the same at every draw."""
+        follows_classify = type(self).payoffs is Problem.payoffs
+        return self.answers_by == "payoffs" or (self.answers_by == "classify" and follows_classify)
 
     @cached_property
     def answers_by(self) -> Literal["payoffs", "classify"] | None:

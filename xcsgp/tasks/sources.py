@@ -45,7 +45,8 @@ def _needs_formulas(source: object, settings: Settings) -> bool:
     from xcsgp.learners.functions.choice import needs_formulas
 
     points = source.domain.sample(REPEATED, rng := np.random.default_rng(0))
-    rewards, again = (source.typical_payoffs(points, rng) for _ in range(2))
+    rewards = source.typical_payoffs(points, rng)
+    again = rewards if source.is_deterministic else source.typical_payoffs(points, rng)
     return needs_formulas(source.domain, points, rewards, again)
 
 
