@@ -28,11 +28,6 @@ class Context:
     after: dict[int, tuple[float, "Context"]] = field(default_factory=dict)
     """Each action's reward, and where it led."""
 
-    @property
-    def evidence(self) -> float:
-        """Many visits say little if the same action followed each."""
-        return len(self.after) + 1 - 1 / (1 + self.visits)
-
 
 def mapped(trail: Trail, actions: int) -> Places | None:
     """Return the places that explain every step of a trail, if it is long enough to tell.
@@ -87,7 +82,7 @@ def _landmarks(trail: Trail, sights: int) -> list[Context]:
 def _merge(places: list[Context], most: int, least: int) -> bool:
     """Join each context next to the places to the one that it can be, or else make it a new one.
 
-    The best known go first. One is joined only if `least` of the actions were tried after it.
+    The most visited go first. One is joined only if `least` of the actions were tried after it.
     Tell whether that ends with at most so many places.
     """
     alike: dict[int, list[Context]] = defaultdict(list)
@@ -96,10 +91,10 @@ def _merge(places: list[Context], most: int, least: int) -> bool:
     while len(places) <= most:
         edges = [edge for edge in edges if not edge[0].after[edge[1]][1].is_place]
         contexts = [origin.after[action][1] for origin, action in edges]
-        evidence = [each.evidence * (each.visits > undecided.get(each, 0)) for each in contexts]
-        if not any(evidence):
+        visits = [each.visits * (each.visits > undecided.get(each, 0)) for each in contexts]
+        if not any(visits):
             return True
-        edge, context = edges[best := evidence.index(max(evidence))], contexts[best]
+        edge, context = edges[best := visits.index(max(visits))], contexts[best]
         match [rival for rival in alike[context.sight] if _fold(edge, rival, None)]:
             case []:
                 context.is_place = True
