@@ -2,18 +2,22 @@
 
 from fractions import Fraction
 
+import gymnasium
 import numpy as np
 import pytest
 
+import xcsgp
 from tests import naive
 from xcsgp import Settings
 from xcsgp.episodes import END
 from xcsgp.language import parse
 from xcsgp.language.schema import Attribute, Schema
-from xcsgp.learners.agents.fitting import copy_policy
+from xcsgp.learners.agents import planner
+from xcsgp.learners.agents.fitting import as_table, copy_policy, fit_policy
 from xcsgp.rules import Rule, RuleList
 from xcsgp.rules.policy import Policy
-from xcsgp.search.objectives.lost_return import FORBIDDEN
+from xcsgp.search.material import Material
+from xcsgp.search.objectives.lost_return import FORBIDDEN, LostReturn
 from xcsgp.values import Transitions
 
 SENSORS = Schema(
@@ -76,6 +80,42 @@ def test_a_short_list_is_found_and_noise_gets_no_rule():
     losses[:4] = 1 - losses[:4]
     policy = copy_policy(SENSORS, observations, losses, Settings(), rng)
     assert len(policy.rules) == 3 and (policy(observations) == truth)[4:].all()
+
+
+def material_of(schema, observations):
+    objective = LostReturn(np.zeros((len(observations), 2)), schema)
+    return Material(as_table(schema, observations), objective, Settings(), np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("text", ['k IN ("a", "d")', 'k NOT IN ("b", "c") AND n > 0'])
+def test_a_rule_with_a_list_of_words_is_taken_up_whole(text):
+    schema = Schema([Attribute("k", 0, 4, tuple("abcde")), Attribute("n", 0, 2)])
+    observations, rule = np.array(list(np.ndindex(5, 3)), float), Rule(parse(text), 1)
+    matched = Policy(RuleList.closed([rule], 0), schema)(observations) == 1
+    assert material_of(schema, observations).as_before(rule).rows.tolist() == matched.tolist()
+
+
+def test_beside_words_only_a_bit_costs_more_than_they_do():
+    material = material_of(SENSORS, observations_of(np.random.default_rng(0), 40))
+    word, number, bit = (
+        material.as_before(Rule(parse(text), 1)).use_price
+        for text in ('seen = "food"', "count > 1", "flag = 1")
+    )
+    assert word == number < bit
+
+
+def test_a_long_list_gets_more_effort_once_the_best_actions_stay(monkeypatch, tmp_path):
+    efforts = []
+
+    def noting(*arguments, effort):
+        efforts.append(effort)
+        return fit_policy(*arguments)
+
+    monkeypatch.setattr(planner, "fit_policy", noting)
+    monkeypatch.setattr(planner, "USUAL_LOAD", 1)
+    lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
+    assert xcsgp.run(lake, out=tmp_path, problems=200, test_episodes=2).runs[0].mean_return == 1
+    assert (efforts[0], efforts[-1]) == (1, planner.MOST_EFFORT)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -28,6 +28,8 @@ GUESSED_LOSS = 0.9
 # A unit of size must gain these shares of a return's standard deviation; the first shrinks with
 # the root of the episodes, as chance gains do.
 PRICE_OF_NOISE, LEAST_PRICE = 0.1, 0.0005
+# The rules times the rows that the usual effort suits, and the most times that effort.
+USUAL_LOAD, MOST_EFFORT = 2400, 16
 
 Floats = NDArray[np.float64]
 
@@ -91,8 +93,9 @@ class Planner(Strategy):
         # An action that was never tried is taken to be as good as the others are on average.
         guessed = np.where(tried, values, values[tried].mean())
         places = self._places(known, variances, values)
-        if places and (controller := self._controller(places)):
-            values = guessed = _by_sight(place_values(places, self.gamma), places.sights, guessed)
+        by_place = place_values(places, self.gamma) if places else values
+        if places and (controller := self._controller(places, by_place)):
+            values = guessed = _by_sight(by_place, places.sights, guessed)
             rows, held, losses = controller.sights, controller.held, self._forbidden(controller)
         else:
             is_exact, held = _is_exact(known, variances), 0 * rows
@@ -101,10 +104,15 @@ class Planner(Strategy):
                 if is_exact
                 else self._losses(known, variances, guessed)
             )[rows]
+        before = self.best
         self.best, self.novelty = values.argmax(axis=1).tolist(), _novelty(known).tolist()
         self.observations = self.internal.beside(observations[rows], held)
         self.values = np.tile(guessed[rows], len(self.internal.writes))
-        found = fit_policy(self.schema, self.observations, losses, self.settings, rng, self.policy)
+        # While the best actions still change, a long search would soon be out of date.
+        effort = _settled_effort(len(self.policy.rules), len(rows)) if self.best == before else 1
+        found = fit_policy(
+            self.schema, self.observations, losses, self.settings, rng, self.policy, effort=effort
+        )
         self._kept = [Policy(rules, self.schema) for rules in self.family.take(found)]
         self.policy = self._kept[0]
 
@@ -122,11 +130,11 @@ class Planner(Strategy):
         is_whole = surveyor and surveyor.places.sights.max() + 1 == known.shape[0]
         return surveyor.places if surveyor and is_whole and surveyor.known >= COMPLETE else None
 
-    def _controller(self, places: Places) -> Controller | None:
+    def _controller(self, places: Places, values: Floats) -> Controller | None:
         """A map that stays as it was need not be solved again."""
         if (key := b"".join(each.tobytes() for each in places)) != self._solved[0]:
             most = MOST_STATES if self.settings.memory is None else max(self.settings.memory, 1)
-            self._solved = key, controller_of(places, self.gamma, most)
+            self._solved = key, controller_of(places, values, self.gamma, most)
         return self._solved[1]
 
     def _forbidden(self, controller: Controller) -> Floats:
@@ -156,7 +164,7 @@ class Planner(Strategy):
 
     def state(self) -> State:
         plan = {"best": np.array(self.best), "novelty": np.array(self.novelty)}
-        plan["states"] = np.array([len(self.internal.states), self._mapped])
+        plan |= {"states": np.array(len(self.internal.states)), "mapped": np.array(self._mapped)}
         if self._surveyor:
             plan |= {f"map.{k}": each for k, each in self._surveyor.places._asdict().items()}
         return super().state() | self.memory.state() | plan | {"kept": self._packed(self._kept)}
@@ -164,8 +172,8 @@ class Planner(Strategy):
     def restore(self, state: State) -> None:
         super().restore(state)
         self.memory.restore(state)
-        self._remember(int(state["states"][0]))
-        self._mapped = int(state["states"][1])
+        self._remember(int(state["states"]))
+        self._mapped = int(state["mapped"])
         if "map.leads" in state:
             self._surveyor = Surveyor(Places(*(state[f"map.{name}"] for name in Places._fields)))
         self.best, self.novelty = state["best"].tolist(), state["novelty"].tolist()
@@ -179,6 +187,11 @@ def _by_sight(values: Floats, sights: NDArray[np.intp], guessed: Floats) -> Floa
     np.add.at(sums, sights, np.where(is_known, values, 0))
     np.add.at(counts, sights, is_known)
     return np.where(counts > 0, sums / counts.clip(1), guessed)
+
+
+def _settled_effort(rules: int, rows: int) -> float:
+    """At the usual effort, the search for a long list on many rows could finish no restart."""
+    return min(max(rules * rows / USUAL_LOAD, 1) ** 2, MOST_EFFORT)
 
 
 def _sure_losses(values: Floats, tried: NDArray[np.bool_]) -> Floats:
