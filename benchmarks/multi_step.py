@@ -29,7 +29,6 @@ ENVIRONMENTS = {  # with the episodes of each test
     "FrozenLake-v1": 10_000,
     "CliffWalking-v1": 10,
     "Blackjack-v1": 200_000,
-    "CartPole-v1": 100,
     "FrozenLake8x8-v1": 3000,
     "Taxi-v4": 1000,
 }

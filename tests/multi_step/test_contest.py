@@ -13,7 +13,7 @@ from xcsgp.learners.agents.contest.arena import Arena
 from xcsgp.learners.agents.contest.pruning import nearest_shorter
 from xcsgp.learners.agents.contest.sketch import Clause, Sketch
 from xcsgp.learners.agents.contest.spelling import policy_of, sketch_of
-from xcsgp.learners.agents.contest.tuning import STEP, Tuning
+from xcsgp.learners.agents.contest.tuning import Tuning
 from xcsgp.learners.agents.contest.variation import Breeder
 from xcsgp.rules import Rule, RuleList
 from xcsgp.rules.policy import Policy
@@ -74,10 +74,10 @@ def test_tuning_finds_a_line_in_any_unit(unit, offset):
     plain = rng.normal(size=(200, 2))
     seen, wanted = plain * [unit, 1] + [offset, 0], plain @ [1, 2] > 0.5
     start = Sketch((Clause(({(): 0.0, (0,): 0.0, (1,): 1.0},), 1), Clause((), 0)), PLANE)
-    arena, tuning = Arena(rng), Tuning(start, seen, [], STEP, rng)
+    arena, tuning = Arena(rng), Tuning(start, seen, 0.3, rng)
     for _ in range(25):
         finished(tuning.advance(arena, [0]), lambda each, _: np.mean(each(seen)[:, 0] == wanted))
-    assert np.mean(policy_of(tuning.result, seen)(seen) == wanted) > 0.97
+    assert np.mean(policy_of(tuning.centre, seen)(seen) == wanted) > 0.97
 
 
 def test_a_race_ranks_its_last_by_all_the_seeds():
@@ -85,7 +85,10 @@ def test_a_race_ranks_its_last_by_all_the_seeds():
     arena = Arena(np.random.default_rng(0))
     order, mean = finished(arena.race(range(16), list(range(8)), 2), lambda a, s: table[a, s])
     assert order[:2] == [15, 14] and sorted(order) == list(range(16))
-    assert mean == pytest.approx(table[14:].mean()) and arena.episodes == 16 + 8 + 4 * 2 + 2 * 4
+    assert (
+        mean == pytest.approx(table[[15, 14]].mean(axis=1))
+        and arena.episodes == 16 + 8 + 4 * 2 + 2 * 4
+    )
 
 
 def test_a_duel_sees_a_small_gain_under_the_luck_of_the_seeds():

@@ -46,7 +46,8 @@ def test_a_policy_keeps_to_max_nodes(tmp_path):
 
 
 def test_a_bred_policy_keeps_to_max_nodes(tmp_path):
-    xcsgp.run("gym:CartPole-v1", out=tmp_path, problems=80, test_episodes=2, max_nodes=3, jobs=1)
+    lengths = {"problems": 5000, "max_steps": 30, "test_episodes": 2}
+    xcsgp.run("gym:Pendulum-v1", out=tmp_path, max_nodes=3, jobs=1, **lengths)
     (run,) = xcsgp.find_runs(tmp_path)
     texts = split_texts(run.births().text)
     assert len(texts) > 20 and max(count_nodes(xcsgp.language.parse(t)) for t in texts) == 3

@@ -30,12 +30,12 @@ OPTIONS = {"inputs": "x,y", "action_names": "push,lift", "test_episodes": 100, "
 
 @pytest.fixture(scope="module")
 def puck(tmp_path_factory):
-    return xcsgp.run(Puck(), out=tmp_path_factory.mktemp("puck"), total_steps=40_000, **OPTIONS)
+    return xcsgp.run(Puck(), out=tmp_path_factory.mktemp("puck"), total_steps=100_000, **OPTIONS)
 
 
 def test_each_action_gets_a_formula(puck):
     (run,), (rules,) = puck.runs, xcsgp.extract_rules(puck.out)
-    assert run.stopped == "steps" and 39_000 < run.steps <= 40_000
+    assert run.stopped == "steps" and 99_000 < run.steps <= 100_000
     best = mean_return(Puck(), Puck.best_action, 100)
     assert best >= mean_return(Puck(), agent_of(rules), 100) > 1.15 * best
     assert "THEN push = " in str(rules) and "push from -0.5 to 0.5, lift from 1 to 2" in str(rules)
@@ -90,11 +90,10 @@ def test_the_building_blocks_are_the_terms_of_each_action(puck):
 
 
 def test_a_run_that_is_given_more_steps_is_as_if_it_had_them_at_first(puck, workdir):
-    lengths = puck.settings.model_dump(include={"problems", "snapshot_every", "measure_every"})
-    xcsgp.run(Puck(), out="parts", total_steps=9000, patience=1, **lengths, **OPTIONS)
+    xcsgp.run(Puck(), out="parts", total_steps=9000, **OPTIONS)
     with pytest.raises(InputError, match="cannot be below the planned 9,000"):
         xcsgp.resume("parts", Puck(), total_steps=8000)
-    assert xcsgp.resume("parts", Puck(), total_steps=40_000).runs[0].warning is None
+    assert xcsgp.resume("parts", Puck(), total_steps=100_000).runs[0].warning is None
     assert results("parts") == results(puck.out)
     longer = puck.runs[0].problems + 30
     assert xcsgp.resume("parts", Puck(), problems=longer).runs[0].problems == longer

@@ -15,7 +15,7 @@ from xcsgp.episodes import Chooser, Referee, Trial, commonest, outcomes
 from xcsgp.errors import InputError, RunFolderError, SettingsError
 from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Schema
-from xcsgp.learners.protocols import AnyLearner
+from xcsgp.learners.protocols import AnyLearner, Field
 from xcsgp.plain_text import format_table
 from xcsgp.problems.environments import Environment
 from xcsgp.problems.environments.registry import UnavailableError
@@ -87,8 +87,8 @@ class EpisodicTask(Task):
         register, self.seed = self.register, seed
         world = Remembering(self.problem, register) if register else self.problem
         schema = Schema((*self.problem.sensors, *register))
-        actions, box = self._actions(register), self.problem.box
-        self.agent = new_agent(self.settings, schema, actions, seed, world, self.referee, box)
+        field = Field(world, self.referee, self.problem.box, self.problem.may_recur)
+        self.agent = new_agent(self.settings, schema, self._actions(register), seed, world, field)
         self._measured: tuple[Policy, Performance] | None = None
         return self.agent.learner
 

@@ -1,10 +1,8 @@
 """Make the agent that some settings ask for. Each imports only the kernels that it needs."""
 
-from xcsgp.episodes import Referee
 from xcsgp.language.schema import Schema
 from xcsgp.learners.agents.base import Agent
-from xcsgp.learners.protocols import World
-from xcsgp.rundir.schema import ActionBox
+from xcsgp.learners.protocols import Field, World
 from xcsgp.settings import Settings
 
 
@@ -14,14 +12,12 @@ def new_agent(
     actions: int,
     seed: int,
     world: World,
-    referee: Referee,
-    box: ActionBox | None,
+    field: Field,
 ) -> Agent:
     if settings.keeps_lists:
-        from xcsgp.learners.agents.contest.strategy import Field
         from xcsgp.learners.agents.default import DefaultAgent
 
-        return DefaultAgent(settings, schema, actions, seed, world, Field(world, referee, box))
+        return DefaultAgent(settings, schema, actions, seed, world, field)
     from xcsgp.learners.agents.exploring import ExploringAgent
     from xcsgp.learners.agents.plain import PlainAgent
 

@@ -8,10 +8,10 @@ from xcsgp.episodes import Trial
 from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Observations, Schema
 from xcsgp.learners.agents.base import Test
-from xcsgp.learners.agents.contest.strategy import Contest, Field
+from xcsgp.learners.agents.contest.strategy import Contest
 from xcsgp.learners.agents.planner import Planner
 from xcsgp.learners.lists import Evidence, ListLearner, OfAction
-from xcsgp.learners.protocols import World
+from xcsgp.learners.protocols import Field, World
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.rules.saved_policy import Standing
@@ -39,7 +39,7 @@ class DefaultAgent(ListLearner):
         self.learner, self.schema, self.seed, self.world, self.steps = self, schema, seed, world, 0
         self._facts = settings, schema, actions, self.family
         self._field, self.may_hold_sums = field, bool(field.box)
-        self.strategy = self._new_strategy(is_contest=bool(field.box))
+        self.strategy = self._new_strategy(is_contest=bool(field.box) or not field.may_recur)
         self._evidence: Evidence | None = None
 
     @property

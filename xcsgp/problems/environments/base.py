@@ -25,6 +25,11 @@ class Environment(ABC):
     """The steps that are played before a run, to learn what the observations are like."""
 
     @property
+    def may_recur(self) -> bool:
+        """Whether an observation may come twice, as far as is known before a run."""
+        return True
+
+    @property
     @abstractmethod
     def sensors(self) -> Schema: ...
 

@@ -111,6 +111,11 @@ class Gym(Environment):
         return any(sensor.is_real for sensor in self.sensors)
 
     @property
+    def may_recur(self) -> bool:
+        seen = sum(map(len, self._probe.episodes)) + PROBE_STARTS
+        return not self.has_reals or len(self._probe.observations) < seen
+
+    @property
     def longest(self) -> float:
         """The steps that an episode may well take."""
         limit = self._checked.time_limit

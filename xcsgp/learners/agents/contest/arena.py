@@ -5,8 +5,10 @@ So a run can pause after any episode.
 """
 
 import math
+from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from statistics import fmean
 from typing import TypeVar
 
@@ -17,7 +19,7 @@ from xcsgp.language.schema import Observations
 from xcsgp.learners.agents.contest.sketch import Floats
 from xcsgp.rules.policy import Policy
 
-PRICE = 0.0005  # of a unit of a policy's length, as a share of the range of the returns
+PRICE = 0.0003  # of a unit of a policy's length, as a share of the range of the returns
 HOPE = 1.5  # standard errors by which a challenger may be behind, and yet play on
 TELLING_STEPS = 20  # an episode with fewer tells little, so more such are played
 WATCHED, ROWS = 4, 400  # episodes for a sample of observations, and its size
@@ -46,6 +48,7 @@ class Arena:
         self.has_luck = False
         """Whether one policy has had different returns."""
         self._seeds: list[int] = []
+        self._steps = Counter[Policy]()
 
     @property
     def price(self) -> float:
@@ -68,6 +71,9 @@ class Arena:
         for earned, steps in request.outcomes:
             self.lowest, self.highest = min(self.lowest, earned), max(self.highest, earned)
             self.episodes, self.steps = self.episodes + 1, self.steps + steps
+        if not self.has_luck:
+            pairs = pairwise(zip(bouts, request.outcomes, strict=True))
+            self.has_luck = any(a[0] is b[0] and x[0] != y[0] for (a, x), (b, y) in pairs)
         return request
 
     def watch(self, actors: Sequence[Actor], episodes: int = WATCHED) -> Playing[Observations]:
@@ -84,10 +90,10 @@ class Arena:
 
     def race(
         self, actors: Sequence[Actor], seeds: list[int], places: int
-    ) -> Playing[tuple[list[int], float]]:
+    ) -> Playing[tuple[list[int], Floats]]:
         """Rank some policies. The worse half drops out, time and again, until `places` are left.
 
-        Also return the mean return of those, which play from all the seeds.
+        Also return the mean return of each of those, which play from all the seeds.
         """
         left, out, played = list(range(len(actors))), list[int](), 0
         totals = np.zeros(len(actors))
@@ -99,7 +105,7 @@ class Arena:
             left.sort(key=lambda k: -totals[k])
             kept = places * 2 ** max(halvings - 1, 0)
             left, out = left[:kept], left[kept:] + out
-        return left + out, float(totals[left].mean() / played)
+        return left + out, totals[left] / played
 
     def first_returns(self, policy: Policy, count: int) -> Playing[Floats]:
         """Return what a policy earns from the duels' first seeds, and play those that it lacks."""
@@ -107,7 +113,7 @@ class Arena:
         known = self.returns.setdefault(policy, [])
         request = yield from self.play([(policy, seed) for seed in self._seeds[len(known) : count]])
         known += (earned for earned, _ in request.outcomes)
-        self.has_luck |= min(known) < max(known)
+        self._steps[policy] += sum(steps for _, steps in request.outcomes)
         return np.array(known[:count])
 
     def beats(
@@ -122,14 +128,24 @@ class Arena:
             theirs = yield from self.first_returns(holder, count)
             gains = (yield from self.first_returns(challenger, count)) - theirs
             gain = gains.mean() + self.price * (holder.length - challenger.length + favour)
+            is_flawless = self.is_flawless(challenger)
+            if self.is_flawless(holder) and not (is_flawless and gain > 0):
+                break
+            # The holder's flaws may be too rare to pay for a term, but they keep a run going.
+            is_better = is_flawless and not self.is_flawless(holder)
             if count == most:
-                return bool(gain > 0)
-            # A few episodes understate the spread, and a holder at the top cannot be caught up.
+                return is_better or bool(gain > 0)
+            # A few episodes understate the spread, and may miss the holder's worst.
             doubt = HOPE * (1 + 8 / count) * gains.std(ddof=1) / math.sqrt(count)
-            if gain + doubt * (not self.is_flawless(holder)) < 0:
+            luck = max(theirs.mean() - fmean(self.returns[holder][:most]), 0)
+            if gain + doubt + luck < 0 and not is_better:
                 break
             count = min(2 * count, most)
         return False
+
+    def episodes_in(self, steps: float, policy: Policy) -> int:
+        """Return about how many of a policy's episodes take so many steps, if that is known."""
+        return int(steps * len(self.returns.get(policy, ())) / (self._steps[policy] or 1))
 
     def is_flawless(self, policy: Policy) -> bool:
         """Tell whether a policy has always had the highest return so far, where luck has a say."""

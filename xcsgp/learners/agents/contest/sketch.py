@@ -1,6 +1,6 @@
 """A sketch: a policy whose constants are floats, in a form that is easy to change."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +19,9 @@ Term = tuple[int, ...]
 """The places of the sensors that are multiplied: none for the constant, one, or two."""
 Sum = dict[Term, float]
 """The weight of each term. The constant comes first."""
+Spans = Sequence[tuple[float, float]]
+"""If actions are continuous: the middle of each, and its reach to either side."""
+LEAST_SHARE = 0.1  # of an action's reach: the scale of a sum that gives less
 
 
 class Clause(NamedTuple):
@@ -42,6 +45,13 @@ class Use(NamedTuple):
     rule: int
     control: int | None
     """The action that it sets, or None if it is a test."""
+    middle: float = 0
+    reach: float = 0
+
+    def scale(self, seen: Observations) -> float:
+        """Return how far its values lie from where a test flips, or from its action's middle."""
+        size = float(magnitude(values_of(self.total, seen) - self.middle))
+        return max(size, LEAST_SHARE * self.reach) or 1
 
     def rows(self, deciding: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Mark the observations in which it is read, given the rule that decides each."""
@@ -53,11 +63,12 @@ class Sketch:
     clauses: tuple[Clause, ...]
     """The last has no test."""
     schema: Schema
+    spans: Spans = ()
 
     @property
     def uses(self) -> list[Use]:
         return [
-            Use(total, rule, place if place >= 0 else None)
+            Use(total, rule, place, *self.spans[place]) if place >= 0 else Use(total, rule, None)
             for rule, clause in enumerate(self.clauses)
             for place, total in enumerate((*clause.tests, *clause.controls), -len(clause.tests))
         ]
@@ -69,7 +80,7 @@ class Sketch:
         return parts + RULE_SIZE * (len(self.clauses) - 1)
 
     def with_clauses(self, clauses: Iterable[Clause]) -> "Sketch":
-        return Sketch(tuple(clauses), self.schema)
+        return Sketch(tuple(clauses), self.schema, self.spans)
 
     def with_sums(self, sums: Iterable[Sum]) -> "Sketch":
         """Replace every sum, in the order of `uses`."""
@@ -107,7 +118,7 @@ class Sketch:
         )
 
     def __getstate__(self) -> dict[str, object]:
-        return {"clauses": self.clauses, "schema": self.schema}
+        return {"clauses": self.clauses, "schema": self.schema, "spans": self.spans}
 
 
 def features(terms: Iterable[Term], seen: Observations) -> Floats:

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xcsgp.language.schema import Observations, Schema
 from xcsgp.language.sums import Addend, added, addends
@@ -21,10 +22,11 @@ from xcsgp.language.syntax import (
 from xcsgp.learners.agents.contest.sketch import (
     Clause,
     Sketch,
+    Spans,
     Sum,
     Term,
+    Use,
     features,
-    magnitude,
     origins_of,
     spreads_of,
     values_of,
@@ -38,12 +40,13 @@ FINE = 0.002
 
 def policy_of(sketch: Sketch, seen: Observations, tolerance: float = FINE) -> Policy:
     """Rounding a constant moves its sum by at most `tolerance` of that sum's size in `seen`."""
-    deciding, schema, rules = sketch.deciding(seen), sketch.schema, []
+    deciding, schema, uses, rules = sketch.deciding(seen), sketch.schema, sketch.uses, []
     for place, clause in enumerate(sketch.clauses):
-        offered, own = (rows_or_all(seen, rows) for rows in (deciding >= place, deciding == place))
-        tests = [_comparison(test, schema, offered, tolerance) for test in clause.tests]
+        own = [(use, rows_or_all(seen, use.rows(deciding))) for use in uses if use.rule == place]
+        tests = [_comparison(u, schema, rows, tolerance) for u, rows in own[: len(clause.tests)]]
         formulas = tuple(
-            added(_addends(_rounded(total, own, tolerance), schema)) for total in clause.controls
+            added(_addends(_rounded(use, rows, tolerance), schema))
+            for use, rows in own[len(clause.tests) :]
         )
         head: Head = clause.head if isinstance(clause.head, int) else Controls(formulas)
         if Truth.FALSE not in tests:
@@ -55,7 +58,7 @@ def policy_of(sketch: Sketch, seen: Observations, tolerance: float = FINE) -> Po
     return Policy(RuleList.shortened(rules[: last + 1]), schema)
 
 
-def sketch_of(policy: Policy) -> Sketch:
+def sketch_of(policy: Policy, spans: Spans = ()) -> Sketch:
     clauses, schema = [], policy.schema
     for rule in policy.rules:
         parts = [part for part in operands_of(rule.condition, "AND") if part is not Truth.TRUE]
@@ -64,32 +67,33 @@ def sketch_of(policy: Policy) -> Sketch:
         controls = tuple(filter(None, (_sum_of(formula, schema) for formula in rule.formulas)))
         head = rule.head if isinstance(rule.head, int) else controls
         clauses.append(Clause(tuple(filter(None, tests)), head, fixed))
-    return Sketch(tuple(clauses), schema)
+    return Sketch(tuple(clauses), schema, spans)
 
 
-def rows_or_all(seen: Observations, rows: np.ndarray, least: int = 16) -> Observations:
+def rows_or_all(seen: Observations, rows: NDArray[np.bool_], least: int = 16) -> Observations:
     """Pick some rows, and add a few of any kind, so that a rule that seldom decides has a scale."""
     return np.vstack([seen[rows], seen[:least]])
 
 
-def _comparison(test: Sum, schema: Schema, seen: Observations, tolerance: float) -> Condition:
-    """The term that counts most comes first, with a weight of 1."""
-    spreads = np.nan_to_num(spreads_of(features(test, seen)), posinf=0)
-    if not (shares := abs(np.array(list(test.values()))) * spreads).any():
+def _comparison(use: Use, schema: Schema, seen: Observations, tolerance: float) -> Condition:
+    """The term that counts most comes first, with a weight of 1. A plain sensor is preferred."""
+    spreads = np.nan_to_num(spreads_of(features(test := use.total, seen)), posinf=0)
+    if not (shares := spreads * [abs(w) / max(len(t), 1) ** 3 for t, w in test.items()]).any():
         return Truth(bool(values_of(test, seen)[0] > 0))
     lead = list(test)[int(shares.argmax())]
-    weights = _rounded({term: w / test[lead] for term, w in test.items()}, seen, tolerance, lead)
+    divided = use._replace(total={term: weight / test[lead] for term, weight in test.items()})
+    weights = _rounded(divided, seen, tolerance, lead)
     constant = weights.pop(())
     left = added(_addends({lead: weights[lead]} | weights, schema))
     return Comparison(">" if test[lead] > 0 else "<", left, number(-constant))
 
 
 def _rounded(
-    total: Sum, seen: Observations, tolerance: float, exact: Term = ()
+    use: Use, seen: Observations, tolerance: float, exact: Term = ()
 ) -> dict[Term, Fraction]:
     """The constant comes last, and makes up for what rounding the weights shifts."""
-    columns, weights = features(total, seen), dict[Term, Fraction]()
-    slack, constant = tolerance * float(magnitude(values_of(total, seen))), total[()]
+    columns, weights = features(total := use.total, seen), dict[Term, Fraction]()
+    slack, constant = tolerance * use.scale(seen), total[()]
     scales = zip(total, origins_of(columns).tolist(), spreads_of(columns).tolist(), strict=True)
     for term, origin, spread in sorted(scales, key=lambda each: (len(each[0]), each[0]))[1:]:
         # A sensor that did not vary in the sample may yet vary elsewhere.

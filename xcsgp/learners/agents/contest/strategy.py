@@ -1,35 +1,25 @@
 """Play the episodes that the search asks for, and keep what a run needs to go on later."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from xcsgp.engine.state import State
-from xcsgp.episodes import Bout, Episode, Outcome, Playable, Referee, outcome_of, play
+from xcsgp.episodes import Bout, Episode, Outcome, outcome_of, play
 from xcsgp.language.schema import Schema
-from xcsgp.learners.agents.contest.arena import TELLING_STEPS, Playing, Request
+from xcsgp.learners.agents.contest.arena import Playing, Request
 from xcsgp.learners.agents.contest.reservoir import Reservoir
-from xcsgp.learners.agents.contest.search import Search
+from xcsgp.learners.agents.contest.search import CLIMBING_EPISODES, Search
 from xcsgp.learners.agents.contest.suggestions import suggested
 from xcsgp.learners.agents.contest.variation import Breeder
 from xcsgp.learners.agents.strategy import Strategy
 from xcsgp.learners.lists import Family
+from xcsgp.learners.protocols import Field
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import Standing
-from xcsgp.rundir.schema import ActionBox
 from xcsgp.settings import Settings
 
 SHOWN_ROWS, FRONT_EPISODES = 256, 16  # the least episodes of a policy on the front
+SHORT = 5  # steps of an episode
 _SEARCHING, _SAMPLING = 5, 6  # streams of random numbers that no task uses
-
-
-class Field(NamedTuple):
-    """Where a contest is held."""
-
-    world: Playable
-    referee: Referee
-    """It plays the episodes of which only the outcome is wanted."""
-    box: ActionBox | None
 
 
 class Contest(Strategy):
@@ -65,15 +55,14 @@ class Contest(Strategy):
     def front(self) -> list[Standing]:
         """The policies that no smaller one is known to beat, up to the champion, smallest first."""
         arena, champion, front = self.search.arena, self.policy, list[Standing]()
-        known = [each for each, own in arena.returns.items() if len(own) >= FRONT_EPISODES]
-        if champion not in known:
+        if len(arena.returns.get(champion, ())) < FRONT_EPISODES:
             return []
-        standings = {
-            each: Standing(each.rules, each.size, arena.estimate(each, champion), len(own))
+        standings = [
+            Standing(each.rules, each.size, arena.estimate(each, champion), len(own))
             for each, own in arena.returns.items()
-            if each in known and (each.size < champion.size or each == champion)
-        }
-        for each in sorted(standings.values(), key=lambda s: (s.size, -s.mean_return)):
+            if len(own) >= FRONT_EPISODES and (each.size < champion.size or each == champion)
+        ]
+        for each in sorted(standings, key=lambda s: (s.size, -s.mean_return)):
             is_champion = each.policy == champion.rules
             if is_champion or not front or each.mean_return > front[-1].mean_return + arena.price:
                 front.append(each)
@@ -117,7 +106,7 @@ class Contest(Strategy):
     def _wants_steps(self) -> bool:
         """Short episodes say little by their returns, but their steps show what actions gain."""
         arena = self.search.arena
-        are_short = arena.steps < TELLING_STEPS * arena.episodes
+        are_short = arena.steps < SHORT * arena.episodes
         return are_short and not self.field.box and self.memory.offered < Reservoir.MOST_STEPS
 
     def _run(self) -> Playing[None]:
@@ -127,10 +116,12 @@ class Contest(Strategy):
         yield from self.search.run(seen)
 
     def _suggestions(self) -> list[Policy]:
-        """Fit lists once, and again as the steps of short episodes grow."""
-        is_due = not self._fitted or (
-            self._wants_steps and self.memory.offered > 1.5 * self._fitted
-        )
+        """Fit lists as the steps of short episodes grow. Others seldom gain, and get one fit."""
+        if self._wants_steps:
+            is_due = self.memory.offered > 1.5 * self._fitted
+        else:
+            is_late = self.search.arena.episodes > CLIMBING_EPISODES
+            is_due = not self._fitted and bool(is_late or self.settings.blocks)
         if self.field.box or not is_due:
             return []
         self._fitted, facts = self.memory.offered, (self.schema, self.actions, self.settings)

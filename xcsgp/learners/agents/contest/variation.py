@@ -1,18 +1,18 @@
 """Random sketches, and changes to one, at the scale of some observations."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xcsgp.language.schema import Observations, Schema
 from xcsgp.learners.agents.contest.sketch import (
     Clause,
     Sketch,
+    Spans,
     Sum,
     Term,
     features,
-    magnitude,
     spreads_of,
     values_of,
 )
@@ -27,11 +27,10 @@ class Breeder:
         self,
         schema: Schema,
         actions: int,
-        spans: Sequence[tuple[float, float]],
+        spans: Spans,
         max_nodes: int,
         rng: np.random.Generator,
     ) -> None:
-        """`spans` has the middle and the reach of each action, if they are continuous."""
         self.schema, self.actions, self.spans = schema, actions, spans
         self.max_nodes, self.rng = max_nodes, rng
 
@@ -42,7 +41,7 @@ class Breeder:
             count = 2 + self._pick(max(min(self.actions, FIRST_RULES) - 1, 1))
             heads = self.rng.permutation(self.actions)[:count].tolist()
         clauses = [Clause((self._sum(seen),), head) for head in heads[:-1]]
-        return Sketch((*clauses, Clause((), heads[-1])), self.schema)
+        return Sketch((*clauses, Clause((), heads[-1])), self.schema, self.spans)
 
     def filled(self, sketch: Sketch, seen: Observations, rules: int) -> Sketch:
         """Add narrow rules until there are so many. Actions that no rule takes come first."""
@@ -66,7 +65,7 @@ class Breeder:
             test = self._test(_some(seen, deciding == place), self.rng.uniform(0.6, 0.97))
             clauses[place] = clauses[place]._replace(tests=(*clauses[place].tests, test))
         elif tests and luck < 0.65 and not is_full:  # the clear cases of a test move forward
-            total, rule, _ = tests[self._pick(len(tests))]
+            total, rule, *_ = tests[self._pick(len(tests))]
             place, sign = self._pick(rule + 1), self.rng.choice([-1, 1])
             source = rule if sign > 0 else int(self.rng.integers(rule + 1, len(clauses)))
             total = {term: float(sign * weight) for term, weight in total.items()}
@@ -82,11 +81,11 @@ class Breeder:
 
     def tweaked(self, sketch: Sketch, seen: Observations) -> Sketch:
         """Change one weight, of a term that may be new, by anything from a little to a lot."""
-        total = dict(sketch.uses[place := self._pick(len(sketch.uses))].total)
-        term = self._term(int(self.rng.choice([0, 1, 1, 2])))
+        use = sketch.uses[place := self._pick(len(sketch.uses))]
+        total, term = dict(use.total), self._term(int(self.rng.choice([0, 1, 1, 2])))
         column = features([term], seen)[:, 0]
         spread = float(spreads_of(column)) if term else 1.0
-        size = float(magnitude(values_of(total, seen))) * 10 ** self.rng.uniform(-1.5, 0)
+        size = use.scale(seen) * 10 ** self.rng.uniform(-1.5, 0)
         change = self.rng.normal() * size / spread
         total[term] = total.get(term, 0.0) + change
         total[()] -= change * float(self.rng.choice(column)) * bool(term)
@@ -95,7 +94,7 @@ class Breeder:
     def widened(self, sketch: Sketch, with_products: bool) -> Sketch:
         """Give each sum more terms, with weights of 0, as far as its condition has room."""
         sums = []
-        for total, rule, control in sketch.uses:
+        for total, rule, control, *_ in sketch.uses:
             sensors = self.rng.permutation(len(self.schema))[:NEW_SENSORS].tolist()
             terms: list[Term] = [(place,) for place in sensors]
             terms += (self._term(2) for _ in range(NEW_PRODUCTS * with_products))
@@ -159,5 +158,5 @@ def _cut(total: Sum, seen: Observations, share: float) -> Sum:
     return total | {(): -float(distinct[over - 1] + distinct[over]) / 2}
 
 
-def _some(seen: Observations, rows: np.ndarray) -> Observations:
+def _some(seen: Observations, rows: NDArray[np.bool_]) -> Observations:
     return seen[rows] if rows.any() else seen
