@@ -99,6 +99,14 @@ def test_a_run_that_is_given_more_steps_is_as_if_it_had_them_at_first(puck, work
     assert xcsgp.resume("parts", Puck(), problems=longer).runs[0].problems == longer
 
 
+def test_runs_of_equal_steps_are_compared_as_each_ended(puck, workdir):
+    short = xcsgp.run(Puck(), total_steps=5000, **OPTIONS)
+    comparison = xcsgp.compare(puck.out, short.out)
+    lasts = [run.metrics().iloc[-1] for b in (puck, short) for run in xcsgp.find_runs(b.out)]
+    assert comparison.summary["final"].tolist() == [last["mean_return"] for last in lasts]
+    assert "2 of 2 runs ended once they had taken their steps" in comparison.notes[0]
+
+
 def test_other_cores_play_the_same_episodes(monkeypatch):
     monkeypatch.setattr(sharing, "ALONE_SECONDS", 0)
     monkeypatch.setattr(sharing, "LEAST_SECONDS", 1e-9)

@@ -18,8 +18,8 @@ CONFIDENCE = 0.95
 def read_curves(runs: Iterable[Run]) -> pd.DataFrame:
     """Return a row per step that every run has measured, and a column per metric and seed.
 
-    `curves["accuracy"]` is then a table of steps by seeds. A run that ended because it was solved
-    keeps its last figures until its planned end.
+    `curves["accuracy"]` is then a table of steps by seeds. A run that was solved, or took all its
+    steps, keeps its last figures until its planned end.
     """
     metrics = {run.seed: _whole_curve(run) for run in runs}
     return pd.concat(metrics, axis=1, join="inner").swaplevel(axis=1)
@@ -27,7 +27,7 @@ def read_curves(runs: Iterable[Run]) -> pd.DataFrame:
 
 def _whole_curve(run: Run) -> pd.DataFrame:
     curve, stop = run.metrics().set_index("step"), Stop.find(run.path)
-    if stop is None or stop.cause != "solved":
+    if stop is None or stop.cause == "time":
         return curve
     every, end = int(curve.index[0]), run.info.settings["problems"]
     return curve.reindex(pd.Index([*range(every, end, every), end], name="step"), method="ffill")

@@ -144,6 +144,9 @@ def compare(
         raise RunFolderError(
             "the runs were measured at no common step; give them the same measure_every"
         )
+    every_run = [run for runs in groups.values() for run in runs]
+    if any(run.info.settings.get("total_steps") for run in every_run):  # few such last as planned
+        steps = steps[: np.searchsorted(steps, max(run.steps()[-1] for run in every_run)) + 1]
     tables = {label: each[metric].loc[steps] for label, each in curves.items()}
     means = {label: table.mean().to_numpy() for label, table in tables.items()}
     # Every group gets the same budget to solve in, however long its own runs were.
@@ -162,7 +165,7 @@ def compare(
     optima = {c["optimal_steps"].iloc[0, 0] for c in curves.values() if "optimal_steps" in c}
     optimum = optima.pop() if len(optima) == 1 else None
     tests, notes = (test, pairs, variance, post_hoc), _on_stops(groups)
-    changes = {step for runs in groups.values() for run in runs for step in run.info.changes}
+    changes = {step for run in every_run for step in run.info.changes}
     if changes:
         notes.append("A run whose target changed is solved only after its last change.")
     if any(runs[0].info.table for runs in groups.values()):
@@ -178,6 +181,7 @@ def _on_stops(groups: Mapping[str, list[Run]]) -> list[str]:
     causes = Counter(stop.cause for run in runs if (stop := Stop.find(run.path)))
     effects = {
         "solved": "ended once they were solved, and keep their last figures from then on",
+        "steps": "ended once they had taken their steps, and keep their last figures from then on",
         "time": "were out of time, so every curve is cut where the shortest ends",
     }
     return [f"{causes[cause]} of {len(runs)} runs {effects[cause]}." for cause in sorted(causes)]
