@@ -121,6 +121,6 @@ def test_widening_leaves_room_for_the_longest_spelling(max_nodes):
     rng = np.random.default_rng(0)
     seen, breeder = observations_of(rng, 50)[:, 1:], Breeder(NUMBERS, 2, [], max_nodes, rng)
     for _ in range(10):
-        wide = breeder.widened(breeder.random(seen), with_products=True)
+        wide = breeder.widened(breeder.random(seen), seen, with_products=True)
         full = wide.with_sums({term: rng.normal() for term in use.total} for use in wide.uses)
         assert count_nodes(policy_of(full, seen).rules[0].condition) <= max_nodes

@@ -100,7 +100,7 @@ class Plan(BaseModel):
                     if each.total_steps
                     else "these runs have no limit on their steps, so none can be raised"
                 )
-            # Other ends are the defaults of an environment only where no length is given.
+            # An environment's run that is asked for so many episodes must not end before them.
             lifted = {"total_steps": 0, "patience": 0} if problems and each.total_steps else {}
             changed[batch] = Settings.of(each.model_dump() | lifted | changes)
         return self.model_copy(update={"batches": changed})

@@ -41,7 +41,7 @@ class EnvironmentTask(EpisodicTask):
         with open_environment(settings, origin_of(settings, own)) as world:
             episodes = max([LENGTHS[0], *(n for n in LENGTHS if n * world.longest <= STEPS)])
             steps = min(max(round(SEARCHED * world.longest), STEPS), MOST_STEPS)
-            is_searched = settings.keeps_lists and (world.box or world.has_reals)
+            is_searched = settings.keeps_lists and world.is_continuous
         usual = {
             "problems": episodes,
             "snapshot_every": episodes // 10,

@@ -44,7 +44,7 @@ class Agent(Protocol):
 
     @property
     def is_solved(self) -> bool:
-        """Whether it has found that no policy could earn more."""
+        """Whether its policy has long had the highest return that it has ever seen."""
 
     def learn_until(self, episodes: int) -> None: ...
 

@@ -7,12 +7,7 @@ from xcsgp.settings import Settings
 
 
 def new_agent(
-    settings: Settings,
-    schema: Schema,
-    actions: int,
-    seed: int,
-    world: World,
-    field: Field,
+    settings: Settings, schema: Schema, actions: int, seed: int, world: World, field: Field
 ) -> Agent:
     if settings.keeps_lists:
         from xcsgp.learners.agents.default import DefaultAgent

@@ -109,9 +109,9 @@ class DefaultAgent(ListLearner):
         self.family.restore(state["family"])
 
     def _new_strategy(self, is_contest: bool) -> Planner | Contest:
-        return (
-            Contest(*self._facts, self._field, self.seed) if is_contest else Planner(*self._facts)
-        )
+        if is_contest:
+            return Contest(*self._facts, self._field, self.seed)
+        return Planner(*self._facts)
 
     def _seldom_recur(self, planner: Planner) -> bool:
         states = len(planner.memory.states)

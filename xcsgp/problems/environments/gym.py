@@ -65,10 +65,8 @@ class Gym(Environment):
             )
         first, letter = checked.first_action, "A" if self.box else ""
         numbers = [f"{letter}{first + action}" for action in range(checked.actions)]
-        inputs, actions = (
-            known.inputs.split(),
-            (known.controls if self.box else known.actions).split(),
-        )
+        inputs = known.inputs.split()
+        actions = (known.controls if self.box else known.actions).split()
         if saved and kept:
             inputs, actions = Schema(kept.sensors).names, list(saved.action_names)
         self.action_names = named(settings.action_names, "action_names", actions, numbers)
@@ -107,13 +105,19 @@ class Gym(Environment):
         return math.ceil(BATCH_STEPS / self._probe.length)
 
     @property
-    def has_reals(self) -> bool:
+    def is_continuous(self) -> bool:
+        """Whether its actions are, or most of its observations are new. Floats may name a few."""
+        is_varied = len(self._probe.observations) > PROBE_STEPS / 2
+        return bool(self.box) or (self._has_reals and is_varied)
+
+    @property
+    def _has_reals(self) -> bool:
         return any(sensor.is_real for sensor in self.sensors)
 
     @property
     def may_recur(self) -> bool:
         seen = sum(map(len, self._probe.episodes)) + PROBE_STARTS
-        return not self.has_reals or len(self._probe.observations) < seen
+        return not self._has_reals or len(self._probe.observations) < seen
 
     @property
     def longest(self) -> float:
@@ -163,7 +167,7 @@ class Gym(Environment):
         memory: InternalMemory = NO_MEMORY,
     ) -> Trial:
         one = getattr(choose, "act", None) or (lambda seen: int(choose(np.array([seen]))[0]))
-        act = one if self.has_reals else lru_cache(KEPT_OBSERVATIONS)(one)
+        act = one if self.is_continuous else lru_cache(KEPT_OBSERVATIONS)(one)
         world = Remembering(self, memory) if memory else self
         returns: list[float] = []
         seen: list[Observation] = []
@@ -220,15 +224,11 @@ class Gym(Environment):
 
     def _random_episode(self, rng: np.random.Generator, most: float = math.inf) -> Episode:
         seed, count = int(rng.integers(2**31)), len(self.action_names)
-        if self.box:
-            middles, halves = np.array(self.box.spans).T
-            return play(
-                self,
-                lambda _: (*rng.uniform(middles - halves, middles + halves).tolist(),),
-                seed,
-                most,
-            )
-        return play(self, lambda _: int(rng.random() * count), seed, most)
+        if not self.box:
+            return play(self, lambda _: int(rng.random() * count), seed, most)
+        middles, reaches = np.array(self.box.spans).T
+        ends = middles - reaches, middles + reaches
+        return play(self, lambda _: tuple(rng.uniform(*ends).tolist()), seed, most)
 
     def _described(self, stray: Stray) -> str:
         declared = self._checked.layout.bounds[stray.sensor]

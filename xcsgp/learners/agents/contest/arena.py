@@ -5,7 +5,7 @@ So a run can pause after any episode.
 """
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -20,6 +20,7 @@ from xcsgp.learners.agents.contest.sketch import Floats
 from xcsgp.rules.policy import Policy
 
 PRICE = 0.0003  # of a unit of a policy's length, as a share of the range of the returns
+MOST_PRICE, RECENT = 0.03, 500  # as a share of what the better of so many episodes still lack
 HOPE = 1.5  # standard errors by which a challenger may be behind, and yet play on
 TELLING_STEPS = 20  # an episode with fewer tells little, so more such are played
 WATCHED, ROWS = 4, 400  # episodes for a sample of observations, and its size
@@ -48,11 +49,15 @@ class Arena:
         self.has_luck = False
         """Whether one policy has had different returns."""
         self._seeds: list[int] = []
+        self._recent = deque[float](maxlen=RECENT)
         self._steps = Counter[Policy]()
 
     @property
     def price(self) -> float:
-        return PRICE * (self.highest - self.lowest or 1)
+        """One disaster can make the range dwarf all that is left to gain, so that is a cap."""
+        price = PRICE * (self.highest - self.lowest or 1)
+        lacking = self.highest - sorted(self._recent)[3 * len(self._recent) // 4]
+        return min(price, MOST_PRICE * lacking or price)
 
     @property
     def stretch(self) -> int:
@@ -71,6 +76,7 @@ class Arena:
         for earned, steps in request.outcomes:
             self.lowest, self.highest = min(self.lowest, earned), max(self.highest, earned)
             self.episodes, self.steps = self.episodes + 1, self.steps + steps
+            self._recent.append(earned)
         if not self.has_luck:
             pairs = pairwise(zip(bouts, request.outcomes, strict=True))
             self.has_luck = any(a[0] is b[0] and x[0] != y[0] for (a, x), (b, y) in pairs)

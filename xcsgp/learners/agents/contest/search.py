@@ -80,7 +80,7 @@ class Search:
                 if (
                     not is_ours and depth == POLISH
                 ):  # a champion that did not grow just now has not been pruned
-                    yield from self._challenge((yield from self._pruned(self.champion)), 16)
+                    yield from self._trimmed(self.champion)
                 grown, polished = self.champion if is_ours else grown, self.champion
             # A line that has stalled gives way to the champion's, and that to a new one.
             if has_grown:
@@ -102,9 +102,10 @@ class Search:
         rules = 2 if self.box else max(rules, min(self.breeder.actions, FIRST_RULES + 2))
         for sketch in starts:
             seen = yield from self.arena.watch([sketch], 2)
-            wide = self._widened(self.breeder.filled(sketch, seen, rules))
+            wide = self._widened(self.breeder.filled(sketch, seen, rules), seen)
             tunings.append(self._tuning(wide, seen))
-        return (yield from self._tuned(tunings, None))
+        tuned = yield from self._tuned(tunings, None)
+        return (yield from self._trimmed(tuned)) if tuned == self.champion else tuned
 
     def _climbed(self, before: Policy) -> Playing[None]:
         """While changes at random keep paying, they are a quicker way than tuning."""
@@ -122,10 +123,13 @@ class Search:
         mutants = [self.breeder.mutated(sketch, seen) for _ in range(MUTANTS)]
         order, _ = yield from self.arena.race(mutants, self._seeds(16), CHILDREN - 1)
         sketches = [sketch, *(mutants[k] for k in order[: CHILDREN - 1])]
-        tunings = [self._tuning(self._widened(each), seen) for each in sketches]
+        tunings = [self._tuning(self._widened(each, seen), seen) for each in sketches]
         tuned = yield from self._tuned(tunings, line)
         if not (yield from self._beats(tuned, line, 16, is_priced=False)):
             return tuned
+        return (yield from self._trimmed(tuned))
+
+    def _trimmed(self, tuned: Policy) -> Playing[Policy]:
         short = yield from self._pruned(tuned)
         yield from self._challenge(short, 16)
         return short if (yield from self._beats(short, tuned, 16)) else tuned
@@ -237,8 +241,8 @@ class Search:
     def _sketch(self, policy: Policy) -> Sketch:
         return sketch_of(policy, self.breeder.spans)
 
-    def _widened(self, sketch: Sketch) -> Sketch:
-        return self.breeder.widened(sketch, self.rng.random() < PRODUCTS[self._is_small])
+    def _widened(self, sketch: Sketch, seen: Observations) -> Sketch:
+        return self.breeder.widened(sketch, seen, self.rng.random() < PRODUCTS[self._is_small])
 
     def _tuning(self, sketch: Sketch, seen: Observations, coolings: int = 0) -> Tuning:
         # A good policy keeps some sensors nearly still, so others' observations help set the scale.

@@ -62,9 +62,10 @@ class Contest(Strategy):
             for each, own in arena.returns.items()
             if len(own) >= FRONT_EPISODES and (each.size < champion.size or each == champion)
         ]
+        price = arena.price
         for each in sorted(standings, key=lambda s: (s.size, -s.mean_return)):
             is_champion = each.policy == champion.rules
-            if is_champion or not front or each.mean_return > front[-1].mean_return + arena.price:
+            if is_champion or not front or each.mean_return > front[-1].mean_return + price:
                 front.append(each)
         return front
 

@@ -82,7 +82,7 @@ class Breeder:
     def tweaked(self, sketch: Sketch, seen: Observations) -> Sketch:
         """Change one weight, of a term that may be new, by anything from a little to a lot."""
         use = sketch.uses[place := self._pick(len(sketch.uses))]
-        total, term = dict(use.total), self._term(int(self.rng.choice([0, 1, 1, 2])))
+        total, term = dict(use.total), self._term(seen, int(self.rng.choice([0, 1, 1, 2])))
         column = features([term], seen)[:, 0]
         spread = float(spreads_of(column)) if term else 1.0
         size = use.scale(seen) * 10 ** self.rng.uniform(-1.5, 0)
@@ -91,13 +91,13 @@ class Breeder:
         total[()] -= change * float(self.rng.choice(column)) * bool(term)
         return sketch.with_sum(place, total)
 
-    def widened(self, sketch: Sketch, with_products: bool) -> Sketch:
+    def widened(self, sketch: Sketch, seen: Observations, with_products: bool) -> Sketch:
         """Give each sum more terms, with weights of 0, as far as its condition has room."""
         sums = []
         for total, rule, control, *_ in sketch.uses:
-            sensors = self.rng.permutation(len(self.schema))[:NEW_SENSORS].tolist()
+            sensors = self._sensors(seen)[:NEW_SENSORS]
             terms: list[Term] = [(place,) for place in sensors]
-            terms += (self._term(2) for _ in range(NEW_PRODUCTS * with_products))
+            terms += (self._term(seen, 2) for _ in range(NEW_PRODUCTS * with_products))
             clause, wider = sketch.clauses[rule], dict(total)
             room = (self.max_nodes + 1) // len((*clause.tests, *clause.fixed) or [0])
             for term in terms:
@@ -127,9 +127,7 @@ class Breeder:
     def _sum(self, seen: Observations) -> Sum:
         """Return one sensor or two, weighted so that the sum's spread is about 1."""
         count = 1 + self._pick(2) * (self.max_nodes >= 2 * NODES - 1)
-        terms = [
-            (place,) for place in sorted(self.rng.permutation(len(self.schema))[:count].tolist())
-        ]
+        terms = [(place,) for place in sorted(self._sensors(seen)[:count])]
         weights = self.rng.choice([-1, 1], len(terms)) * self.rng.lognormal(0, 0.5, len(terms))
         weights /= spreads_of(features(terms, seen))
         total: Sum = {(): 0.0, **dict(zip(terms, weights.tolist(), strict=True))}
@@ -142,8 +140,13 @@ class Breeder:
     def _test(self, seen: Observations, share: float) -> Sum:
         return _cut(self._sum(seen), seen, share)
 
-    def _term(self, degree: int) -> Term:
-        return tuple(sorted(self.rng.integers(len(self.schema), size=degree).tolist()))
+    def _sensors(self, seen: Observations) -> list[int]:
+        """Shuffle the sensors. Those that do not vary come last."""
+        order = self.rng.permutation(len(self.schema))
+        return list(order[np.argsort(np.ptp(seen, axis=0)[order] == 0, kind="stable")].tolist())
+
+    def _term(self, seen: Observations, degree: int) -> Term:
+        return tuple(sorted(self._sensors(seen)[0] for _ in range(degree)))
 
     def _pick(self, count: int) -> int:
         return int(self.rng.integers(count))
