@@ -13,7 +13,6 @@ from bbanalysis.drawing.scales import round_ticks
 from bbanalysis.drawing.sheet import FAINT, NARROW, Entry, Sheet, note
 from xcsgp.figures import COLOURS, PAGE_WIDTH
 from xcsgp.language.schema import Attribute, Observations
-from xcsgp.rules.controls import controls_text
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import Standing
 from xcsgp.rundir import RunInfo
@@ -32,13 +31,8 @@ class Watched:
         self.policy, self.seen = policy, seen
         self.box = info.environment.box if info.environment else None
         self.controls = list(info.action_names) if self.box else []
-        self.actions = [
-            info.action_name(rule.head)
-            if isinstance(rule.head, int)
-            else controls_text(rule.formulas, self.controls)
-            for rule in policy.rules
-        ]
-        """What each rule does."""
+        self.actions = [info.action_name(h) if isinstance(h, int) else "" for _, h in policy.rules]
+        """What each rule does. Formulas are too long for a figure."""
         self.inputs = self._leading_inputs()
 
     def taken(self, observations: Observations) -> NDArray[Any]:
@@ -70,7 +64,8 @@ def draw_episode(watched: Watched, episode: Observations, sheet: Sheet) -> None:
     colours = _colours(policy, deciding)
     sheet.add_row(_ROW * len(shown) + 0.4)
     title = ["The rule that decides each step of one test episode"]
-    strip = sheet.add_axes(PAGE_WIDTH, title, left=_LEFT, right=_NAMES, bottom=0.08)
+    right = 0.15 if watched.controls else _NAMES
+    strip = sheet.add_axes(PAGE_WIDTH, title, left=_LEFT, right=right, bottom=0.08)
     names = labels([actions[rule] for rule in shown], int(_NAMES / CHARACTER) - 2)
     for row, (rule, (name,)) in enumerate(zip(shown, names, strict=True)):
         ends = np.flatnonzero(np.diff(np.pad(deciding == rule, 1))).reshape(-1, 2)
@@ -87,7 +82,7 @@ def draw_episode(watched: Watched, episode: Observations, sheet: Sheet) -> None:
     for attribute, values in curves:
         sheet.add_row(1.45)
         title = labels([attribute.name], 60)[0]
-        axes = sheet.add_axes(PAGE_WIDTH, title, left=_LEFT, right=_NAMES)
+        axes = sheet.add_axes(PAGE_WIDTH, title, left=_LEFT, right=right)
         axes.plot(steps, values, color=FAINT, linewidth=0.8)
         size = 14 if len(steps) < 100 else 4
         axes.scatter(steps, values, size, [colours[k] for k in deciding], zorder=3, lw=0)
@@ -133,10 +128,10 @@ def draw_regions(watched: Watched, sheet: Sheet) -> None:
     axes.grid(visible=False)
     drawn = sorted({*regions.ravel().tolist(), *deciding[dots].tolist() * has_dots})
     named = [rule for rule in drawn if colours[rule] != FAINT]
-    texts = labels([f"rule {rule + 1}: {actions[rule]}" for rule in named], 40)
+    texts = labels([f"rule {rule + 1}: {actions[rule]}".removesuffix(": ") for rule in named], 40)
     key = [Entry(text, Patch(color=colours[k])) for k, (text,) in zip(named, texts, strict=True)]
     key += [Entry("other rules", Patch(color=FAINT))] * (len(named) < len(drawn))
-    key += [note("The dots are sampled observations.")] * has_dots
+    key += [note("Dots: observations in tests and random play.")] * has_dots
     key += [note("Shaded with other inputs at their medians.")] * is_slice
     sheet.add_key(PAGE_WIDTH - NARROW, key)
 

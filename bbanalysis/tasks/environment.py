@@ -20,7 +20,7 @@ from xcsgp.values import as_levels
 
 _OWN = {OWN_MAZE: "a maze of your own", OWN_ENVIRONMENT: "an environment of your own"}
 _REGIONS = "These are the two inputs that change most actions when they are shuffled."
-_FRONT = "The command xcsgp rules --model N gives one of these, and tests it on new episodes."
+_FRONT = "The command xcsgp rules --model N gives one of these policies."
 
 
 class InEnvironment(TaskView):

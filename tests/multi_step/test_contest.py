@@ -106,6 +106,13 @@ def test_a_duel_sees_a_small_gain_under_the_luck_of_the_seeds():
     assert arena.estimate(hopeless, holder) == pytest.approx(fmean(arena.returns[holder]) - 50)
 
 
+def test_one_disaster_does_not_make_every_term_too_dear():
+    plain, steering = policy("a > 0"), policy("a + b + count > 1")
+    arena, edge = Arena(np.random.default_rng(0)), {plain: -5, steering: -1, None: -1e9}
+    finished(arena.play([(None, 0)]), lambda actor, _: edge[actor])
+    assert finished(arena.beats(steering, plain, 4, 32), lambda a, seed: edge[a] + seed % 10 / 10)
+
+
 def test_pruning_begins_with_what_changes_no_action():
     seen = observations_of(np.random.default_rng(0), 300)[:, 1:]
     rules = [Rule(parse("b > 70"), 2), Rule(parse("a + 0.02*b + 0.0001*count > 0.5"), 1)]

@@ -7,7 +7,7 @@ import pytest
 
 import xcsgp
 from xcsgp.language import count_nodes
-from xcsgp.rundir.lineage import NOBODY, split_texts
+from xcsgp.rundir.lineage import NOBODY, THEN, split_texts
 
 DEFAULT = {"representation": "tree", "mode": "semantic"}
 
@@ -49,7 +49,7 @@ def test_a_bred_policy_keeps_to_max_nodes(tmp_path):
     lengths = {"problems": 5000, "max_steps": 30, "test_episodes": 2}
     xcsgp.run("gym:Pendulum-v1", out=tmp_path, max_nodes=3, jobs=1, **lengths)
     (run,) = xcsgp.find_runs(tmp_path)
-    texts = split_texts(run.births().text)
+    texts = [text.split(THEN)[0] for text in split_texts(run.births().text)]
     assert len(texts) > 20 and max(count_nodes(xcsgp.language.parse(t)) for t in texts) == 3
 
 

@@ -30,14 +30,14 @@ OPTIONS = {"inputs": "x,y", "action_names": "push,lift", "test_episodes": 100, "
 
 @pytest.fixture(scope="module")
 def puck(tmp_path_factory):
-    return xcsgp.run(Puck(), out=tmp_path_factory.mktemp("puck"), total_steps=100_000, **OPTIONS)
+    return xcsgp.run(Puck(), out=tmp_path_factory.mktemp("puck"), total_steps=200_000, **OPTIONS)
 
 
 def test_each_action_gets_a_formula(puck):
     (run,), (rules,) = puck.runs, xcsgp.extract_rules(puck.out)
-    assert run.stopped == "steps" and 99_000 < run.steps <= 100_000
+    assert run.stopped == "steps" and 199_000 < run.steps <= 200_000
     best = mean_return(Puck(), Puck.best_action, 100)
-    assert best >= mean_return(Puck(), agent_of(rules), 100) > 1.15 * best
+    assert mean_return(Puck(), agent_of(rules), 100) > 1.05 * best
     assert "THEN push = " in str(rules) and "push from -0.5 to 0.5, lift from 1 to 2" in str(rules)
     for rule in rules.as_json()["rules"]:
         assert len([parse_formula(text) for text in rule["formula"]]) == 2
@@ -55,7 +55,12 @@ def test_every_export_keeps_to_the_limits_as_the_learner_does(puck):
     database.execute("CREATE TABLE inputs (x REAL, y REAL)")
     database.executemany("INSERT INTO inputs VALUES (?, ?)", points.tolist())
     found = database.execute(rules.export("sql"))
-    assert [column[0] for column in found.description] == ["x", "y", "push", "lift"]
+    assert [column[0] for column in found.description] == [
+        "x",
+        "y",
+        "prediction_push",
+        "prediction_lift",
+    ]
     assert np.array(found.fetchall())[:, 2:] == pytest.approx(wanted)
 
     place = dict(zip("xy", points[0], strict=True))
@@ -93,7 +98,7 @@ def test_a_run_that_is_given_more_steps_is_as_if_it_had_them_at_first(puck, work
     xcsgp.run(Puck(), out="parts", total_steps=9000, **OPTIONS)
     with pytest.raises(InputError, match="cannot be below the planned 9,000"):
         xcsgp.resume("parts", Puck(), total_steps=8000)
-    assert xcsgp.resume("parts", Puck(), total_steps=100_000).runs[0].warning is None
+    assert xcsgp.resume("parts", Puck(), total_steps=200_000).runs[0].warning is None
     assert results("parts") == results(puck.out)
     longer = puck.runs[0].problems + 30
     assert xcsgp.resume("parts", Puck(), problems=longer).runs[0].problems == longer
@@ -145,6 +150,8 @@ def test_any_box_of_floats_gets_actions_that_it_holds(space, workdir):
 def test_what_cannot_steer_is_refused(workdir):
     with pytest.raises(InputError, match="plain XCS chooses among Discrete actions"):
         xcsgp.run(Puck(), representation="interval")
+    with pytest.raises(InputError, match="blocks is not read"):
+        xcsgp.run(Puck(), blocks=["X0 > 1"])
     with pytest.raises(InputError, match="total_steps must be at least"):
         xcsgp.run(Puck(), total_steps=100)
     assert not (workdir / "runs").exists()

@@ -78,7 +78,7 @@ def print_stops(batches: list[Batch]) -> None:
         print("`xcsgp resume` gives them more with --max-seconds.")
     if spent := sum(run.stopped == "steps" for run in early):
         print(
-            f"{spent} of {len(runs)} runs took all their steps. "
+            f"{spent} of {len(runs)} runs have no steps left for another episode. "
             "`xcsgp resume` gives them more with --total-steps."
         )
 

@@ -31,7 +31,9 @@ class Performance(BaseModel):
             margin = "" if self.margin is None else f" ± {self.margin:.2g}"
             return (
                 f"a mean return of {self.mean_return:.4g}{margin}, and a median of "
-                f"{self.median_return:.4g}, in a sample of {self.episodes:,} test episodes"
+                f"{self.median_return:.4g}, in a sample of {self.episodes:,} test episode"
+                + "s"
+                * (self.episodes != 1)
             )
         optimum = "which is optimal"
         if self.accuracy != 1:

@@ -88,6 +88,9 @@ class EnvironmentTask(EpisodicTask):
 
     def check(self) -> None:
         super().check()
+        for name in ("blocks", "functions", "division", "memory") if self.problem.box else ():
+            if getattr(self.settings, name):
+                raise SettingsError(f"{name} is not read where the actions are continuous")
         least = self.problem.probed_steps + self.problem.max_steps
         if 0 < self.settings.total_steps < least:
             raise SettingsError(

@@ -16,13 +16,11 @@ from xcsgp.errors import InputError, RunFolderError, SettingsError
 from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Schema
 from xcsgp.learners.protocols import AnyLearner, Field
-from xcsgp.plain_text import format_table
 from xcsgp.problems.environments import Environment
 from xcsgp.problems.environments.registry import UnavailableError
 from xcsgp.problems.environments.remembering import Remembering
 from xcsgp.rules import Figures, RuleSet, Wording
 from xcsgp.rules.policy import Policy
-from xcsgp.rules.rule_list import RuleList
 from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run, RunInfo, RunWriter
 from xcsgp.rundir.archives import save_arrays
@@ -34,9 +32,9 @@ from xcsgp.settings import Settings
 from xcsgp.streams import stream
 from xcsgp.tasks.base import Row, Task
 from xcsgp.tasks.results import RunResult
+from xcsgp.tasks.smaller_policies import front_lines, front_rows, shortened
 
 FEW_RULES, MOST_KEPT = 40, 4096
-LOSS = 100.0  # in the search for a shorter list, of an observation whose action it changes
 _MEASURING, _TESTING = 2, 3
 
 
@@ -183,9 +181,8 @@ class EpisodicTask(Task):
             raise SettingsError(
                 f"the models are numbered from 1 to {len(saved.front)}, not {choice}"
             )
-        return cls._rule_set(
-            run, saved, Policy(saved.front[choice - 1].policy, run.info.sensors), limit
-        )
+        chosen = Policy(saved.front[choice - 1].policy, run.info.sensors)
+        return cls._rule_set(run, saved, chosen, limit)
 
     @classmethod
     def _rule_set(cls, run: Run, saved: SavedPolicy, policy: Policy, limit: int | None) -> RuleSet:
@@ -193,7 +190,7 @@ class EpisodicTask(Task):
         performance: Performance | None = saved.rules
         if limit is not None and limit < len(policy.rules):
             notes = [f"These are shortened from the run's {len(policy.rules)} rules."]
-            policy = _shortened(run, saved, policy, limit)
+            policy = shortened(run, saved, policy, limit)
         if policy != saved.policy:
             shares, performance = cls._tested(run, policy)
         if performance is None:
@@ -206,10 +203,8 @@ class EpisodicTask(Task):
         assert run.info.environment is not None
         answers: list[Label] = list(map(run.info.action_name, range(run.info.actions)))
         numbers = range(first := run.info.environment.first_action, first + run.info.actions)
-        findings, front = (
-            [f"The rules alone: {performance}."] * bool(performance),
-            _front(saved, policy),
-        )
+        findings = [f"The rules alone: {performance}."] * bool(performance)
+        front = front_rows(saved, policy)
         unmeasured = RuleSet(
             policy.rules,
             [Figures(share) for share in shares],
@@ -218,7 +213,7 @@ class EpisodicTask(Task):
             run.seed,
             performance=performance,
             notes=notes,
-            wording=Wording(findings, answer="action", appendix=_front_lines(front)),
+            wording=Wording(findings, answer="action", appendix=front_lines(front)),
             limits=list(box.limits) if (box := run.info.environment.box) else [],
             front=front,
         )
@@ -262,46 +257,3 @@ def _saved(run: Run) -> SavedPolicy:
     if (saved := SavedPolicy.find(run)) is None:
         raise RunFolderError(f"{run.path} has not ended, so it has no rules; resume it first")
     return saved
-
-
-def _shortened(run: Run, saved: SavedPolicy, policy: Policy, limit: int) -> Policy:
-    """Find so few rules that act as a policy does most often."""
-    from xcsgp.learners.agents.fitting import copy_policy
-
-    observations, schema = run.observed().observations, policy.schema
-    if run.info.steers:
-        if fitting := [each for each in saved.front if len(each.policy) <= limit]:
-            return Policy(max(fitting, key=lambda each: each.mean_return).policy, schema)
-        *kept, last = sorted(np.argsort(policy.shares(observations))[-limit:].tolist())
-        return Policy(
-            RuleList.closed((policy.rules[k] for k in kept), policy.rules[last].head), schema
-        )
-    losses = LOSS * (np.arange(run.info.actions) != policy(observations)[:, None])
-    settings, rng = Settings.of(run.info.settings), np.random.default_rng(run.seed)
-    return copy_policy(schema, observations, losses, settings, rng, policy, limit)
-
-
-def _front(saved: SavedPolicy, chosen: Policy) -> list[dict[str, Any]]:
-    return [
-        {"model": number, "rules": len(each.policy), "size": each.size}
-        | {"search_return": each.mean_return, "search_episodes": each.episodes}
-        | {"chosen": each.policy == chosen.rules}
-        for number, each in enumerate(saved.front, 1)
-    ]
-
-
-def _front_lines(front: list[dict[str, Any]]) -> list[str]:
-    if len(front) < 2:
-        return []
-    rows = (
-        [
-            *(row["model"], row["rules"], row["size"], f"~{row['search_return']:.4g}"),
-            *(row["search_episodes"], "<- the rules above" * row["chosen"]),
-        ]
-        for row in front
-    )
-    return [
-        *format_table(["model", "rules", "size", "return", "episodes", ""], rows).split("\n"),
-        "These are the best policies of each size. Their returns are from the episodes that chose "
-        "them, and so may flatter them. `xcsgp rules --model N` shows one, and tests it afresh.",
-    ]

@@ -24,6 +24,7 @@ MOST_COUNTEREXAMPLES = 5
 R = TypeVar("R", bound=RunResult)
 E = TypeVar("E", bound=EpisodicResult)
 Cells = dict[str, str]  # a row of a table, by column
+FEW_EPISODES = 100
 
 
 def hardships(settings: Mapping[str, Any]) -> list[str]:
@@ -247,8 +248,9 @@ class EnvironmentSummary(EpisodicSummary[EnvironmentResult]):
     def verdict(self, runs: Sequence[EnvironmentResult]) -> list[str]:
         return [
             "A figure with ~ is estimated from a sample of episodes. "
-            "The margin is that of a 95% confidence interval."
-        ]
+            "The margin is that of a 95% confidence interval.",
+            "So few episodes may miss a rare bad one, and the margin is then too small.",
+        ][: 1 + any(run.test_inputs < FEW_EPISODES for run in runs)]
 
     def means(self, runs: Sequence[EnvironmentResult]) -> Cells:
         own = {"mean return": f"~{fmean(run.mean_return for run in runs):.4g}"}

@@ -31,9 +31,9 @@ def write(
     remarks: list[str],
     dialect: str | None,
 ) -> str:
-    """The answer is the column `prediction`. Several continuous actions have a column each."""
+    """The answer is the column `prediction`. Several continuous actions each add a name."""
     lists, notes, columns = rules.by_control or [rules], list(remarks), list[str]()
-    names = [quoted(str(name)) for name in answers] if len(lists) > 1 else ["prediction"]
+    names = [quoted(f"prediction_{name}") for name in answers] if lists[1:] else ["prediction"]
     for each, name in zip(lists, names, strict=True):
         answer, own = _answer(each, answers, inputs, dialect)
         columns += [*answer[:-1], f"{answer[-1]} AS {name}" + "," * (name != names[-1])]
