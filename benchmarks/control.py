@@ -70,7 +70,9 @@ def own_share(name: str, seed: int) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(PROBLEMS))
-    parser.add_argument("--seed", type=int, default=1000, help="seeds below 1,000 were tuned on")
+    parser.add_argument(
+        "--seed", type=int, default=1000, help="the first; 1,000 to 1,009 were not tuned on"
+    )
     parser.add_argument("--share", action="store_true", help="how much of the time is xcsgp's")
     options = parser.parse_args()
     if options.share:
