@@ -16,6 +16,7 @@ from xcsgp.language.schema import Attribute, Observations
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import Standing
 from xcsgp.rundir import RunInfo
+from xcsgp.rundir.schema import ActionBox
 
 if TYPE_CHECKING:
     from matplotlib.axis import Axis
@@ -27,9 +28,10 @@ _ROW, _LEFT, _NAMES = 0.17, 0.75, 1.7  # inches
 class Watched:
     """A policy, with what its figures show of it."""
 
-    def __init__(self, policy: Policy, info: RunInfo, seen: Observations) -> None:
-        self.policy, self.seen = policy, seen
-        self.box = info.environment.box if info.environment else None
+    def __init__(
+        self, policy: Policy, info: RunInfo, box: ActionBox | None, seen: Observations
+    ) -> None:
+        self.policy, self.box, self.seen = policy, box, seen
         self.controls = list(info.action_names) if self.box else []
         self.actions = [info.action_name(h) if isinstance(h, int) else "" for _, h in policy.rules]
         """What each rule does. Formulas are too long for a figure."""

@@ -172,7 +172,8 @@ class InEnvironment(TaskView):
         if run.policy is None:
             raise NothingToDraw(f"{self.run.path} has not ended, so it has no policy")
         if self._watched is None:
-            self._watched = Watched(run.policy.policy, self.info, self.space.observed.observations)
+            seen = self.space.observed.observations
+            self._watched = Watched(run.policy.policy, self.info, self.environment.box, seen)
         return self._watched
 
 

@@ -63,7 +63,7 @@ def test_the_report_shows_an_episode_and_the_regions_of_the_inputs_that_matter(w
     batch = xcsgp.run("gym:Blackjack-v1", problems=3000, test_episodes=20, snapshot_every=0)
     (run,) = bbanalysis.analyze(batch.out, formats=("svg",), jobs=1).runs
     policy, seen = run.policy.policy, run.run.observed().observations
-    assert policy.schema[Watched(policy, run.run.info, seen).inputs[0]].name == "player_sum"
+    assert policy.schema[Watched(policy, run.run.info, None, seen).inputs[0]].name == "player_sum"
     episode = run.run.episode()
     assert (np.diff(episode[:, 1]) == 0).all() and (policy(episode[:-1]) == 1).all()
     for name in ("episode", "regions"):

@@ -17,7 +17,7 @@ from xcsgp.rules.policy import Policy
 from xcsgp.rules.saved_policy import Standing
 from xcsgp.settings import Settings
 
-SHOWN_ROWS, FRONT_EPISODES = 256, 16  # the least episodes of a policy on the front
+SHOWN_ROWS, FRONT_EPISODES = 256, 16  # rows of a snapshot's figures; episodes that are telling
 SHORT = 5  # steps of an episode
 _SEARCHING, _SAMPLING = 5, 6  # streams of random numbers that no task uses
 
@@ -57,10 +57,13 @@ class Contest(Strategy):
         arena, champion, front = self.search.arena, self.policy, list[Standing]()
         if len(arena.returns.get(champion, ())) < FRONT_EPISODES:
             return []
+        # A few episodes may flatter a policy, so they count only where none as small had more.
+        least = min(each.size for each, own in arena.returns.items() if len(own) >= FRONT_EPISODES)
         standings = [
             Standing(each.rules, each.size, arena.estimate(each, champion), len(own))
             for each, own in arena.returns.items()
-            if len(own) >= FRONT_EPISODES and (each.size < champion.size or each == champion)
+            if len(own) >= (FRONT_EPISODES if each.size >= least else 1)
+            and (each.size < champion.size or each == champion)
         ]
         price = arena.price
         for each in sorted(standings, key=lambda s: (s.size, -s.mean_return)):
