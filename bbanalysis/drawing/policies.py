@@ -49,9 +49,9 @@ class Watched:
         for place in (k for k, name in enumerate(schema.names) if name in read):
             shuffled = self.seen.copy()
             shuffled[:, place] = self.seen[order, place]
-            gaps = abs(self.taken(shuffled) - actions)
-            changed[place] = np.mean(
-                gaps / [r or 1 for _, r in self.box.spans] if self.box else gaps > 0
+            others = self.taken(shuffled)
+            changed[place] = (
+                self.box.gap(others, actions) if self.box else np.mean(others != actions)
             )
         return list(np.argsort(-changed, kind="stable")[:2].tolist())
 

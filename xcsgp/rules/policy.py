@@ -14,7 +14,6 @@ from xcsgp.language import Condition, matches
 from xcsgp.language.evaluator import COMPARE
 from xcsgp.language.rough import rough
 from xcsgp.language.schema import Observation, Observations, Schema
-from xcsgp.language.sums import size_of
 from xcsgp.language.syntax import (
     Category,
     Comparison,
@@ -26,6 +25,7 @@ from xcsgp.language.syntax import (
     operators_in,
 )
 from xcsgp.rules.rule_list import RuleList
+from xcsgp.rules.scores import printed_size
 
 RULE_SIZE = 3  # beside that of its comparisons
 NEAR = 1e-9  # of the inputs' size, within which floats cannot be trusted to compare two sides
@@ -41,7 +41,7 @@ class Policy:
     @cached_property
     def size(self) -> int:
         """How many numbers and words its rules show."""
-        return sum(map(size_of, self.rules.trees))
+        return printed_size(self.rules)
 
     @property
     def length(self) -> int:

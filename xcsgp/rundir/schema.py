@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -145,6 +146,11 @@ class ActionBox(BaseModel):
             high = low + 2 if high is None else high
             spans.append(((low + high) / 2, (high - low) / 2))
         return spans
+
+    def gap(self, actions: NDArray[Any], others: NDArray[Any]) -> float:
+        """Return how far rows of actions differ within their limits, as a share of the range."""
+        gaps = np.clip(actions, *self.ends) - np.clip(others, *self.ends)
+        return float(np.mean(abs(gaps) / [2 * reach or 1 for _, reach in self.spans]))
 
 
 class EnvironmentInfo(BaseModel):

@@ -51,11 +51,13 @@ def fit_policy(
     start: Policy | None = None,
     most_rules: int = MOST_RULES,
     effort: float = 1.0,
+    afresh: bool = False,
 ) -> list[tuple[Draft, RuleList]]:
     """Return the lists that the search keeps, the best first, each also as it is spelt.
 
     `losses[observation, action]` are in units of what one more comparison is worth.
     `most_rules` counts the final TRUE, and `effort` multiplies that of the settings.
+    `afresh` spends the effort on a list that owes nothing to `start`, and keeps the better one.
     """
     table, earlier = as_table(schema, observations), start.rules[:-1] if start else ()
     objective, conditions = LostReturn(losses, schema), [rule.condition for rule in earlier]
@@ -70,7 +72,7 @@ def fit_policy(
         search.clock.allow(math.inf)
         best = search.improved(best, judge)
         search.clock.allow(WORK * effort * math.sqrt(len(observations)))
-        best = search.restarted(best, judge)
+        best = judge.best(best, search.restarted(search.nothing if afresh else best, judge))
     best, speller = judge.best(peeled(best), best), _StateSpeller(table)
     drafts = [best, *(each for each in search.kept if judge.bits(each) > judge.bits(best))]
     return [(each, speller.rule_list(each)) for each in drafts]

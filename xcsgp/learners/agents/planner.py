@@ -30,6 +30,7 @@ GUESSED_LOSS = 0.9
 PRICE_OF_NOISE, LEAST_PRICE = 0.1, 0.0005
 # The rules times the rows that the usual effort suits, and the most times that effort.
 USUAL_LOAD, MOST_EFFORT = 2400, 16
+P_AFRESH = 0.6  # the chance that such a longer search begins from no rules
 
 Floats = NDArray[np.float64]
 
@@ -110,9 +111,10 @@ class Planner(Strategy):
         self.values = np.tile(guessed[rows], len(self.internal.writes))
         # While the best actions still change, a long search would soon be out of date.
         effort = _settled_effort(len(self.policy.rules), len(rows)) if self.best == before else 1
-        found = fit_policy(
-            self.schema, self.observations, losses, self.settings, rng, self.policy, effort=effort
-        )
+        # A long list seldom leaves the plan that its first rules have set.
+        afresh = effort > 1 and rng.random() < P_AFRESH
+        facts = self.schema, self.observations, losses, self.settings
+        found = fit_policy(*facts, rng, self.policy, effort=effort, afresh=afresh)
         self._kept = [Policy(rules, self.schema) for rules in self.family.take(found)]
         self.policy = self._kept[0]
 

@@ -62,9 +62,11 @@ class Arena:
     @property
     def stretch(self) -> int:
         """How many episodes stand for one, where they are short. It grows as the run goes on."""
-        return max(
-            min(TELLING_STEPS * self.episodes // max(self.steps, 1), self.episodes // 500), 1
-        )
+        return self._telling(self.episodes // 500)
+
+    def _telling(self, most: int) -> int:
+        """Return how many episodes it takes to tell something, but at most so many."""
+        return max(min(TELLING_STEPS * self.episodes // max(self.steps, 1), most), 1)
 
     def new_seeds(self, count: int) -> list[int]:
         return list(self.rng.integers(2**31, size=count).tolist())
@@ -84,7 +86,7 @@ class Arena:
 
     def watch(self, actors: Sequence[Actor], episodes: int = WATCHED) -> Playing[Observations]:
         """Return a shuffled sample of what some policies see, with as much of each episode."""
-        count = episodes * max(min(TELLING_STEPS * self.episodes // max(self.steps, 1), 8), 1)
+        count = episodes * self._telling(8)
         bouts = [(actor, seed) for actor in actors for seed in self.new_seeds(count)]
         rows = []
         for episode in (yield from self.play(bouts, is_watched=True)).episodes:

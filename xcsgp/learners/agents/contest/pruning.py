@@ -15,7 +15,7 @@ from xcsgp.learners.agents.contest.sketch import (
     magnitude,
     values_of,
 )
-from xcsgp.learners.agents.contest.spelling import policy_of, rows_or_all, sketch_of
+from xcsgp.learners.agents.contest.spelling import policy_of, sketch_of, with_some_others
 from xcsgp.rules.policy import Policy
 from xcsgp.rundir.schema import ActionBox
 
@@ -55,11 +55,8 @@ def nearest_shorter(
     actions = sketch(seen)
 
     def cost(shorter: Sketch) -> float:
-        if box:
-            gaps = np.clip(shorter(seen), *box.ends) - np.clip(actions, *box.ends)
-            change = np.mean(abs(gaps) / [2 * reach or 1 for _, reach in box.spans])
-        else:
-            change = np.mean(shorter(seen) != actions)
+        others = shorter(seen)
+        change = box.gap(others, actions) if box else np.mean(others != actions)
         return float(change + 0.001) / (sketch.length - shorter.length)
 
     cuts = [*_without_a_part(sketch), *_without_a_term(sketch, seen, tried)]
@@ -84,7 +81,7 @@ def _without_a_term(
 ) -> Iterator[tuple[Hashable, Sketch]]:
     deciding, found = sketch.deciding(seen), []
     for place, use in enumerate(sketch.uses):
-        own = rows_or_all(seen, use.rows(deciding), 4)
+        own = with_some_others(seen, use.rows(deciding), 4)
         for term in list(use.total)[1:] if len(use.total) > 1 + (use.control is None) else ():
             if (name := (len(sketch.uses), place, term)) not in tried:
                 found.append((*_refitted(use, term, own), place, name))

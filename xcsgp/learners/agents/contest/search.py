@@ -13,7 +13,7 @@ from xcsgp.learners.agents.contest.pruning import pruned
 from xcsgp.learners.agents.contest.sketch import Sketch
 from xcsgp.learners.agents.contest.spelling import policy_of, sketch_of
 from xcsgp.learners.agents.contest.tuning import Tuning
-from xcsgp.learners.agents.contest.variation import FIRST_RULES, Breeder
+from xcsgp.learners.agents.contest.variation import Breeder
 from xcsgp.learners.lists import Family
 from xcsgp.rules.policy import Policy
 from xcsgp.rules.rule_list import Rule
@@ -22,15 +22,17 @@ from xcsgp.rundir.schema import ActionBox
 
 RANDOM, TWEAKS, MUTANTS = 24, 24, 96  # sketches in a race
 STARTS, CHILDREN = 8, 4  # sketches that are tuned side by side
-HEAT, LAP = 4, 8  # generations: of each of those, and then of their winner between two duels
+HEAT, LAP = 6, 12  # generations: of each of those, and then of their winner between two duels
 IDLE_LAPS, MOST_LAPS = 2, 16
 SEEDS = 2  # in a generation of a heat. A lap has one more, and more again as its steps shrink.
-STEP, COOLING = 0.38, 0.6  # the spread of the candidates, and the factor by which it shrinks
+OPENING_EPISODES, OPENING_STEPS = 8000, 900_000  # within which lines are begun before one grows
+STEP, COOLING = 0.4, 0.6  # the spread of the candidates, and the factor by which it shrinks
 POLISH, FINEST = 2, 6  # how often that factor applies in a first polish, and in the last
 DUEL, LONGEST_DUEL = 32, 256  # episodes
-DUEL_SHARE = 0.025  # of the steps so far, that each side of a duel takes
+DUEL_SHARE = 0.02  # of the steps so far, that each side of a duel takes
 FEW_SENSORS = 4  # up to which a start has spare rules, and a widened sum seldom lacks products
-PRODUCTS = 0.15, 0.9  # the chance of products, with many sensors and with few
+SPARE_RULES, MOST_FIRST_RULES = 5, 6  # of such a start; of one with a rule for each action
+PRODUCTS = 0.1, 0.9  # the chance of products, with many sensors and with few
 CLIMBING_EPISODES = 1000  # after which changes at random are no longer tried by themselves
 SHARED_ROWS = 60  # of what random sketches see, that are added to each sample
 RIVALS = 3  # flawless policies, that are tried again when a champion shows a flaw
@@ -68,7 +70,7 @@ class Search:
             sketches = [self.breeder.random(self._seen) for _ in range(8)]
             self._seen = yield from self.arena.watch(sketches, 1)
             yield from self._heard()
-        line, polished, depth = (yield from self._started()), None, 0
+        line, polished, depth = (yield from self._opened()), None, 0
         while True:
             is_leading, grown = line == self.champion, (yield from self._grown(line))
             has_grown = grown == self.champion != line or (yield from self._beats(grown, line, 16))
@@ -77,9 +79,8 @@ class Search:
             if depth <= FINEST:
                 is_ours = grown == self.champion
                 yield from self._lapped(self._sketch(self.champion), self.champion, depth)
-                if (
-                    not is_ours and depth == POLISH
-                ):  # a champion that did not grow just now has not been pruned
+                # A champion that did not grow just now has not been pruned.
+                if not is_ours and depth == POLISH:
                     yield from self._trimmed(self.champion)
                 grown, polished = self.champion if is_ours else grown, self.champion
             # A line that has stalled gives way to the champion's, and that to a new one.
@@ -87,6 +88,14 @@ class Search:
                 line = grown
             else:
                 line = (yield from self._started()) if is_leading else self.champion
+
+    def _opened(self) -> Playing[Policy]:
+        """Begin several lines, since a poor order of actions is seldom mended. Return the best."""
+        line, arena = (yield from self._started()), self.arena
+        while not self.box and arena.episodes < OPENING_EPISODES and arena.steps < OPENING_STEPS:
+            rival = yield from self._started()
+            line = rival if (yield from self._beats(rival, line, 16, is_priced=False)) else line
+        return line
 
     def _started(self) -> Playing[Policy]:
         """Begin a new line, from the best of many random sketches."""
@@ -98,14 +107,16 @@ class Search:
             before = self.champion
             yield from self._entered(starts[-2], self._seen, None, 4)
             yield from self._climbed(before)
-        tunings, rules = [], FIRST_RULES if self._is_small else 2
-        rules = 2 if self.box else max(rules, min(self.breeder.actions, FIRST_RULES + 2))
+        tunings, least = [], SPARE_RULES if self._is_small else 2
+        rules = 2 if self.box else max(least, min(self.breeder.actions, MOST_FIRST_RULES))
         for sketch in starts:
             seen = yield from self.arena.watch([sketch], 2)
             wide = self._widened(self.breeder.filled(sketch, seen, rules), seen)
             tunings.append(self._tuning(wide, seen))
         tuned = yield from self._tuned(tunings, None)
-        return (yield from self._trimmed(tuned)) if tuned == self.champion else tuned
+        if tuned == self.champion:  # the line itself keeps its spare parts, which may yet pay
+            yield from self._trimmed(tuned)
+        return tuned
 
     def _climbed(self, before: Policy) -> Playing[None]:
         """While changes at random keep paying, they are a quicker way than tuning."""

@@ -65,7 +65,7 @@ class Sketch:
     schema: Schema
     spans: Spans = ()
 
-    @property
+    @cached_property
     def uses(self) -> list[Use]:
         return [
             Use(total, rule, place, *self.spans[place]) if place >= 0 else Use(total, rule, None)

@@ -42,7 +42,9 @@ def policy_of(sketch: Sketch, seen: Observations, tolerance: float = FINE) -> Po
     """Rounding a constant moves its sum by at most `tolerance` of that sum's size in `seen`."""
     deciding, schema, uses, rules = sketch.deciding(seen), sketch.schema, sketch.uses, []
     for place, clause in enumerate(sketch.clauses):
-        own = [(use, rows_or_all(seen, use.rows(deciding))) for use in uses if use.rule == place]
+        own = [
+            (use, with_some_others(seen, use.rows(deciding))) for use in uses if use.rule == place
+        ]
         tests = [_comparison(u, schema, rows, tolerance) for u, rows in own[: len(clause.tests)]]
         formulas = tuple(
             added(_addends(_rounded(use, rows, tolerance), schema))
@@ -70,7 +72,7 @@ def sketch_of(policy: Policy, spans: Spans = ()) -> Sketch:
     return Sketch(tuple(clauses), schema, spans)
 
 
-def rows_or_all(seen: Observations, rows: NDArray[np.bool_], least: int = 16) -> Observations:
+def with_some_others(seen: Observations, rows: NDArray[np.bool_], least: int = 16) -> Observations:
     """Pick some rows, and add a few of any kind, so that a rule that seldom decides has a scale."""
     return np.vstack([seen[rows], seen[:least]])
 

@@ -15,10 +15,9 @@ from xcsgp.learners.agents.contest.sketch import (
     origins_of,
     spreads_of,
 )
-from xcsgp.learners.agents.contest.spelling import rows_or_all
+from xcsgp.learners.agents.contest.spelling import with_some_others
 
 PAIRS = 7  # of candidates in a generation, which lie opposite each other
-RIDGE = 0.3  # how little two terms that go together are set against each other
 FULL_COVARIANCE = 200  # constants, beyond which CMA-ES learns only a scale for each
 
 
@@ -39,7 +38,7 @@ class Tuning:
         self._sums: list[tuple[Sum, Floats, Floats, slice]] = []
         count = 0
         for use in sketch.uses:
-            units = _units(use, rows_or_all(seen, use.rows(deciding)))
+            units = _units(use, with_some_others(seen, use.rows(deciding)))
             own = slice(count, count := count + len(use.total))
             self._sums.append((use.total, np.array(list(use.total.values())), units, own))
         kind = CMA if count <= FULL_COVARIANCE else SepCMA
@@ -81,8 +80,6 @@ def _units(use: Use, seen: Observations) -> Floats:
     columns = features(use.total, seen)
     origins, spreads = origins_of(columns), spreads_of(columns)
     origins[0], spreads[0] = 0, 1
-    scaled = (columns - origins) / spreads
-    variances, axes = np.linalg.eigh(scaled.T @ scaled / len(scaled))
-    units = (axes / np.sqrt(variances + RIDGE)) @ axes.T / spreads[:, None]
+    units = np.diag(1 / spreads)
     units[0] -= origins @ units
     return np.asarray(units * 2 * use.scale(seen) / math.sqrt(len(use.total) + 1))
