@@ -22,16 +22,20 @@ class Usage(NamedTuple):
     mebibytes: float
     """The peak of the resident memory, summed over the command's processes."""
     output: str
+    cpu_seconds: float
+    """Of the command, and of the processes that it waited for."""
 
     @property
     def json(self) -> dict:
         return json.loads(self.output.splitlines()[-1])
 
 
-def measure(*command: object, cwd: Path | str | None = None, memory: bool = False) -> Usage:
-    started, peak = time.perf_counter(), 0
+def measure(
+    *command: object, cwd: Path | str | None = None, memory: bool = False, env: dict = ENVIRONMENT
+) -> Usage:
+    started, peak, used = time.perf_counter(), 0, sum(os.times()[2:4])
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(list(map(str, command)), cwd=cwd, env=ENVIRONMENT, **pipes) as process:
+    with subprocess.Popen(list(map(str, command)), cwd=cwd, env=env, **pipes) as process:
         while True:
             try:
                 output, errors = process.communicate(timeout=0.1 if memory else None)
@@ -43,7 +47,7 @@ def measure(*command: object, cwd: Path | str | None = None, memory: bool = Fals
                     peak = max(peak, sum(each.memory_info().rss for each in family))
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{errors}")
-    return Usage(time.perf_counter() - started, peak / 2**20, output)
+    return Usage(time.perf_counter() - started, peak / 2**20, output, sum(os.times()[2:4]) - used)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -79,6 +79,7 @@ def interruptible() -> Iterator[None]:
 def run_command(module: str, name: str) -> None:
     """Start a module's command line, which is guarded from before its imports."""
     status: Any = 0
+    collect_seldom()
     try:
         with interruptible():
             try:
@@ -92,6 +93,11 @@ def run_command(module: str, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # all that is left is to dismiss the workers
     gc.freeze()  # or leaving would scan every object once more
     sys.exit(status)
+
+
+def collect_seldom() -> None:
+    """In a process of our own, spare the scans that importing the libraries would set off."""
+    gc.set_threshold(200_000)
 
 
 def _imports_under_way(frame: FrameType | None) -> int:

@@ -12,7 +12,8 @@ from bbanalysis.pipeline import analyze
 from bbanalysis.reproduction import claims
 from bbanalysis.reproduction.drawing import draw
 from bbanalysis.reproduction.examples import failed_example, solved_example
-from xcsgp.experiments.execution import compile_engine, execute
+from xcsgp.experiments.compiling import compile_engine
+from xcsgp.experiments.execution import execute
 from xcsgp.experiments.plan import Plan, new_folder
 from xcsgp.experiments.workers.pool import Workers
 from xcsgp.interrupts import interruptible

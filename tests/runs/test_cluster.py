@@ -12,7 +12,7 @@ import xcsgp
 from tests.conftest import results
 from tests.runs.test_resuming import wait_until
 from xcsgp.errors import ClusterError
-from xcsgp.experiments.execution import compile_engine
+from xcsgp.experiments.compiling import compile_engine
 
 distributed = pytest.importorskip("distributed")
 

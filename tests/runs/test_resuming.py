@@ -15,7 +15,7 @@ import pytest
 import xcsgp
 from tests.conftest import XCSGP, results, run_command
 from xcsgp.errors import RunFolderError
-from xcsgp.experiments.execution import compile_engine
+from xcsgp.experiments.compiling import compile_engine
 
 posix = pytest.mark.skipif(os.name != "posix", reason="these use POSIX signals and limits")
 KINDS = {

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from xcsgp.errors import OUT_OF_MEMORY, InputError, Interrupted, RunsFailedError, WorkerDiedError
+from xcsgp.experiments.compiling import compile_engine
 from xcsgp.experiments.plan import Plan
 from xcsgp.experiments.progress import progress_bar
 from xcsgp.experiments.releases import first_run
@@ -16,7 +17,6 @@ from xcsgp.experiments.workers.pool import Workers
 from xcsgp.interrupts import interruptible
 from xcsgp.plain_text import quoted_argument
 from xcsgp.rundir.schema import PLAN_FILE
-from xcsgp.settings import Settings
 from xcsgp.tasks import TASKS
 from xcsgp.tasks.results import RunResult
 
@@ -77,10 +77,9 @@ def execute(
     ]
     with resumable(folder, workers, plan.to_name_again) as command:
         if workers.scheduler is None:
-            for settings in {
-                s.build: s for s in plan.batches.values() if not s.components
-            }.values():
-                workers.call_once(len(runs), compile_engine, settings, progress)
+            builds = {each.build: each for each in plan.batches.values() if not each.components}
+            for settings in builds.values():
+                workers.call_once(len(runs), compile_engine, settings, progress, None, workers.jobs)
         results: dict[int, RunResult] = {}
         errors: dict[int, BaseException] = {}
         steps = [settings.problems for _, settings, _ in runs]
@@ -116,23 +115,6 @@ def _cause(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return OUT_OF_MEMORY
     return str(error) if isinstance(error, OSError | InputError | WorkerDiedError) else repr(error)
-
-
-def compile_engine(settings: Settings, announce: bool, origin: object = None) -> None:
-    """Compile in one process, so that the others only load the result."""
-    from xcsgp.experiments.experiment import Experiment
-    from xcsgp.jit import on_compile
-
-    def notify() -> None:
-        if announce:
-            own = " and ".join(each.name for each in settings.components.values())
-            what = f"the engine with {own}" if own else "the engine"
-            print(
-                f"Compiling {what}; this happens once, and takes a minute or two.", file=sys.stderr
-            )
-
-    with on_compile(notify):
-        Experiment.warm_up(settings, origin)
 
 
 def _record_run(*arguments: Any) -> RunResult:

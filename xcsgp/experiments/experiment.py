@@ -15,6 +15,8 @@ from xcsgp.engine.learner import Learner
 from xcsgp.errors import InputError
 from xcsgp.experiments.components import records_of
 from xcsgp.experiments.faults import at_users_line, check_texts
+from xcsgp.experiments.workers.collector import without_cycle_collection
+from xcsgp.jit import sharing_the_compiling
 from xcsgp.learners.protocols import AnyLearner
 from xcsgp.rundir import RunInfo
 from xcsgp.settings import Settings
@@ -55,11 +57,15 @@ class Experiment:
         if (build := settings.build) in _warm or (settings.debug and not settings.components):
             return
         kind = TASKS[settings.task]
-        if settings.components:
-            with kind.opened(settings, origin or kind.origin(settings, None, None)) as task:
-                Experiment(settings, settings.seed, task)._try_out()
-        else:
-            kind.warm_up(settings)
+        with without_cycle_collection():
+            if settings.components:
+                with kind.opened(settings, origin or kind.origin(settings, None, None)) as task:
+                    Experiment(settings, settings.seed, task)._try_out()
+            else:
+                with sharing_the_compiling() as skipped:
+                    kind.warm_up(settings)
+                if skipped:
+                    kind.warm_up(settings)
         _warm.add(build)
 
     def learn_until(self, step: int) -> None:

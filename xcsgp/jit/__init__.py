@@ -7,6 +7,7 @@ single operators; called from an entry point it is compiled into it.
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,6 +25,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _KERNEL: dict[str, Any] = dict(_OPTIONS)
 _ENTRY_POINT: dict[str, Any] = dict(_OPTIONS)
+
+_skipped: ContextVar[set[str] | None] = ContextVar("skipped", default=None)
 
 LINKED_RELEASE = "0.68"  # of numba; the dev group pins it, so that CI tries it
 if numba.__version__.startswith(f"{LINKED_RELEASE}."):
@@ -94,7 +97,8 @@ def entry_point(function: F) -> F:
         check_interrupt()
         within = [kind for argument in arguments for kind in getattr(argument, "kinds", ())]
         kinds: list[Any] = [type(arguments[0]), *within]
-        if any(getattr(kind, "as_python", False) for kind in kinds):
+        as_python = any(getattr(kind, "as_python", False) for kind in kinds)
+        if as_python or _is_left_to_another(compiled(*kinds), arguments):
             with np.errstate(all="ignore"):  # compiled code overflows and divides by 0 in silence
                 return function(*arguments)
         return compiled(*kinds)(*arguments)
@@ -102,15 +106,34 @@ def entry_point(function: F) -> F:
     return cast(F, call)
 
 
+def _is_left_to_another(function: CachedFunction, arguments: tuple[Any, ...]) -> bool:
+    if (skipped := _skipped.get()) is None or function.load(arguments, waits=False):
+        return False
+    skipped.add(function.name)
+    return True
+
+
+@contextmanager
+def sharing_the_compiling() -> Iterator[set[str]]:
+    """Inside, an entry point that another process is compiling runs as Python, and is listed.
+
+    So processes that make the same few calls divide the entry points among them.
+    """
+    token = _skipped.set(skipped := set[str]())
+    try:
+        yield skipped
+    finally:
+        _skipped.reset(token)
+
+
 @contextmanager
 def on_compile(notify: Callable[[], None]) -> Iterator[None]:
-    """Call `notify` once, if the code inside has to compile rather than load from the cache."""
-    once = functools.cache(notify)
+    """Call `notify` for each kernel that the code inside compiles, and does not just load."""
 
     class Listener(event.Listener):
         def on_start(self, _: Any) -> None:
             check_interrupt()
-            once()
+            notify()
 
         def on_end(self, _: Any) -> None:
             pass

@@ -5,11 +5,12 @@ import hashlib
 import types
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from filelock import FileLock, Timeout
 from llvmlite import binding
 
 _PACKAGE = Path(__file__).parents[1]
@@ -40,19 +41,41 @@ class CachedFunction:
         # Edits to a user's own type would go unseen, unless it comes as a variant.
         if all(kind.__module__.partition(".")[0] in ("xcsgp", "numpy") for kind in kinds):
             with suppress(RuntimeError, OSError):  # if no cache folder is writable
-                cached = numba.njit(cache=True, **options)(variant)
-                self.folder = Path(cached.stats.cache_path)
-                self._discard_if_damaged()
-                self.dispatcher = cached
+                self.dispatcher = numba.njit(cache=True, **options)(variant)
+                self.folder = Path(self.dispatcher.stats.cache_path)
 
     def __call__(self, *arguments: Any) -> Any:
+        if not self.signatures:
+            self.load(arguments)
         result = self.dispatcher(*arguments)
         if len(self.dispatcher.overloads) != self.signatures:
-            self.signatures = len(self.dispatcher.overloads)
-            if self.folder is not None and self.dispatcher.stats.cache_misses:
-                with suppress(OSError):
-                    self._seal().touch()
+            self._vouch()
         return result
+
+    def load(self, arguments: tuple[Any, ...], waits: bool = True) -> bool:
+        """Load or compile it. While another process does so, wait or else return False."""
+        if self.signatures:
+            return True
+        with ExitStack() as held:
+            if self.folder is not None:
+                try:
+                    lock = FileLock(self.folder / f"lock.{self.name}")
+                    held.enter_context(lock.acquire(poll_interval=0.005, blocking=waits))
+                except Timeout:
+                    return False
+                except (OSError, NotImplementedError):  # without locks, each process compiles
+                    pass
+                with suppress(OSError):
+                    self._discard_if_damaged()
+            self.dispatcher.compile(tuple(map(self.dispatcher.typeof_pyval, arguments)))
+            self._vouch()
+        return True
+
+    def _vouch(self) -> None:
+        self.signatures = len(self.dispatcher.overloads)
+        if self.folder is not None and self.dispatcher.stats.cache_misses:
+            with suppress(OSError):
+                self._seal().touch()
 
     def _discard_if_damaged(self) -> None:
         if not self._seal().exists():

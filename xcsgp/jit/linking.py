@@ -20,11 +20,19 @@ class _Part(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
+        """Its callees are not linked in, or each would be copied once for every caller."""
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """This is for a function of numba's own that calls a kernel, and needs it whole."""
+        if self._shared_module is None:
+            self._shared_module = self._final_module.clone()
+            _link(self._shared_module, self._linking_libraries)
+            for function in self._shared_module.functions:
+                if not function.is_declaration and function.linkage.name == "external":
+                    function.linkage = "linkonce_odr"
+        return self._shared_module
 
     def get_pointer_to_function(self, name: str) -> int:
         self._ensure_finalized()
@@ -34,13 +42,32 @@ class _Part(JITCodeLibrary):
 class _Whole(JITCodeLibrary):
     """An entry point's code, to which its kernels are private."""
 
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage.name == "linkonce_odr":
+    def finalize(self) -> None:
+        module = self._final_module
+        own = {function.name for function in module.functions if not function.is_declaration}
+        _link(module, self._linking_libraries)
+        for function in module.functions:
+            if not function.is_declaration and function.name not in own:
                 function.linkage = "internal"
+        self._linking_libraries = []
+        super().finalize()
+
+    def _optimize_final_module(self) -> None:
         # numba would run a first round of passes to prune reference counts, of which we have none.
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
+
+
+def _link(module: Any, libraries: list[JITCodeLibrary]) -> None:
+    """Link in some libraries, and all that they call, each once and after a caller."""
+    waiting, seen = list(libraries), set()
+    for library in waiting:
+        if library not in seen:
+            seen.add(library)
+            is_part = isinstance(library, _Part)
+            waiting += library._linking_libraries * is_part
+            source = library._final_module if is_part else library._get_module_for_linking()
+            module.link_in(source, preserve=True)
 
 
 class KernelCompiler(Compiler):

@@ -4,8 +4,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from xcsgp.experiments.compiling import compile_engine
 from xcsgp.experiments.curves import read_curves
-from xcsgp.experiments.execution import compile_engine, execute, prepare
+from xcsgp.experiments.execution import execute, prepare
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.experiments.plan import Plan, new_folder
 from xcsgp.experiments.workers.pool import Workers

@@ -18,7 +18,7 @@ from typing import Any
 from xcsgp.errors import OUT_OF_MEMORY, WorkerDiedError
 from xcsgp.experiments.workers import TaskResult
 from xcsgp.experiments.workers.collector import without_cycle_collection
-from xcsgp.interrupts import check_interrupt
+from xcsgp.interrupts import check_interrupt, collect_seldom
 
 ATTEMPTS = 3
 IDLE_SECONDS = 300
@@ -65,6 +65,17 @@ def start(count: int, module: str) -> None:
             executor.submit(_import, module)
         except BrokenExecutor:
             _idle.remove(executor)
+
+
+@contextmanager
+def beside(function: Callable[..., Any], *arguments: Any) -> Iterator[None]:
+    """Have a worker of its own help with what this process does. Its result is not needed."""
+    with _starting_safely():
+        (executor := _new_executor()).submit(function, *arguments)
+    try:
+        yield
+    finally:
+        executor.shutdown(kill_workers=True)
 
 
 def attempt(
@@ -144,6 +155,7 @@ def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     atexit.register(_leave)
+    collect_seldom()
     del os.environ[_SAFE_PATH]  # a script that the user's code starts may need its own folder
 
     def wait_for_parent() -> None:
