@@ -10,6 +10,7 @@ from bbanalysis.counting.of_a_folder import drop_splitter, runs_with_snapshots
 from bbanalysis.following.ancestry import trace
 from bbanalysis.following.frequencies import Counted, count_chosen, nearest_of, wanted_in
 from bbanalysis.output.chosen import Lineage, Plot
+from bbanalysis.output.counted import counted_before
 from bbanalysis.tasks.choice import task_of
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.experiments.workers.pool import Workers
@@ -45,7 +46,9 @@ def plot(
     several = {
         name: list(each.several) for name, each in zip(names, wanted, strict=True) if each.several
     }
-    counted = list(Workers(jobs).map(count_chosen, [(run, blocks, parts) for run in runs]))
+    workers, tasks = Workers(jobs), [(run, blocks, parts) for run in runs]
+    workers.count(len(runs))  # which refuses a bad number of jobs
+    counted = counted_before(Path(folder), runs, wanted) or list(workers.map(count_chosen, tasks))
     drop_splitter()
     rows = pd.concat(
         [_rows(names, run.seed, each) for run, each in zip(runs, counted, strict=True)]
@@ -92,8 +95,9 @@ def lineage(
     recorded = [run for run in runs if (run.path / LINEAGE_FILE).exists()]
     if not recorded:
         raise RunFolderError(f"{folder} has no record of births: {_why_none(runs[0])}")
+    (workers := Workers(jobs)).prepare(len(recorded), trace.__module__)
     several = list(wanted_in(recorded[0], blocks, parts)[0].several)
-    traced = list(Workers(jobs).map(trace, [(run, blocks, parts, generations) for run in recorded]))
+    traced = list(workers.map(trace, [(run, blocks, parts, generations) for run in recorded]))
     drop_splitter()
     result = Lineage(named[0], traced, generations, several, recorded[0].info, is_part=bool(parts))
     if out is not None and result.shown:

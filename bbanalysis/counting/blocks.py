@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
@@ -109,6 +109,20 @@ class Splitter:
             plainest = [self.joined.get(block.key, block) for block in blocks]
             return list({block.key: block for block in plainest}.values())
         return blocks
+
+    def may_hold(self, condition: str, keys: Container[Hashable]) -> bool:
+        """Return False if a quick look shows that a condition has none of some blocks."""
+        is_code = self.by_meaning and condition[:1] in "01#" and is_ternary(condition)
+        bits = self.space.matched_by_code(condition) if is_code else None
+        return bits is None or self.key_of(bits) in keys
+
+    def blocks_in(self, conditions: Iterable[str]) -> dict[Hashable, Block]:
+        """Return the blocks of some conditions by their keys, each as it is spelt most plainly."""
+        seen: dict[Hashable, Block] = {}
+        for condition in conditions:
+            for block in self.split(condition):
+                block.enter(seen)
+        return seen
 
     def _remembered(self, condition: str) -> list[Block]:
         if (blocks := self._conditions.get(condition)) is not None:

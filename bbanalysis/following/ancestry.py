@@ -1,10 +1,10 @@
 """Trace a chosen block or part back through a run's births."""
 
 from collections import Counter
-from collections.abc import Hashable
+from functools import cache
 from typing import NamedTuple
 
-from bbanalysis.counting.blocks import Block, RuleSplitter
+from bbanalysis.counting.blocks import RuleSplitter
 from bbanalysis.counting.pedigree import Pedigree
 from bbanalysis.counting.spellings import plainest
 from bbanalysis.following.frequencies import Neighbour, neighbours, wanted_in
@@ -49,17 +49,14 @@ def trace(run: Run, blocks: list[str], parts: list[str], generations: int) -> An
     assert pedigree is not None
     splitter, births = wanted.splitter, pedigree.births
     complete = pedigree.is_complete_until(run.steps()[-1])
-    seen: dict[Hashable, Block] = {}
-    as_written = isinstance(splitter, RuleSplitter)
-
-    def held(condition: str) -> set[Hashable]:
-        for each in splitter.split(condition):
-            each.enter(seen)
-        return {wanted} if wanted.is_held_by(condition) else set()
-
-    found = pedigree.discoveries(held).get(wanted)
-    if not found:
-        return Ancestry(run.seed, complete, None, [], {}, neighbours(wanted, seen))
+    as_written, distinct = isinstance(splitter, RuleSplitter), dict.fromkeys(pedigree.conditions)
+    held = cache(lambda condition: {wanted} if wanted.is_held_by(condition) else set())
+    if not (found := pedigree.discoveries(held).get(wanted)):
+        nearest = neighbours(wanted, splitter.blocks_in(distinct))
+        return Ancestry(run.seed, complete, None, [], {}, nearest)
+    family = [(found[0].row, 0), *pedigree.ancestors(found[0].row)]
+    shown = splitter.blocks_in(pedigree.conditions[row] for row, g in family if g <= generations)
+    seen = splitter.blocks_in(each for each in distinct if splitter.may_hold(each, shown))
     ids = births.records["id"].tolist()
 
     def ancestor(row: int, generation: int) -> Ancestor:
@@ -77,7 +74,7 @@ def trace(run: Run, blocks: list[str], parts: list[str], generations: int) -> An
         run.seed,
         complete,
         ancestor(found[0].row, 0)._replace(made_by=found[0].made_by),
-        [ancestor(*each) for each in pedigree.ancestors(found[0].row)],
+        [ancestor(*each) for each in family[1:]],
         dict(Counter(each.made_by for each in found)),
         [],
         splitter.joiner,

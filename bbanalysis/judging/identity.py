@@ -54,7 +54,10 @@ class WantedBlock:
         return self._known[block.key]
 
     def is_held_by(self, condition: str) -> bool:
-        return any(map(self.is_, self.splitter.split(condition)))
+        splitter = self.splitter
+        return splitter.may_hold(condition, [self._key]) and any(
+            map(self.is_, splitter.split(condition))
+        )
 
     def nearness(self, block: Block) -> float:
         return overlap(self.splitter.matched(block), self.bits)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_, getitem
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from bbanalysis.spaces.space import ESTIMATED, PROVED, Space, payoff_names
 from xcsgp.errors import ConditionError, did_you_mean
 from xcsgp.language import Condition, Domain, is_ternary, parse, to_text
+from xcsgp.language.bitsets import to_bits
 from xcsgp.language.spelling import name_text, number_text
 from xcsgp.language.syntax import Input, comparisons_in, words_of
 from xcsgp.rundir import RunInfo
@@ -56,6 +58,17 @@ class ObservationSpace(Space):
         if len(ternary) != (length := len(self.sensors.binary.inputs)):
             raise ConditionError(f"expected {length} of 0, 1 and #, found {ternary!r}")
         return to_text(self.sensors.in_words(ternary))
+
+    def matched_by_code(self, ternary: str) -> int | None:
+        if len(ternary) != len(self._by_symbol):
+            return None
+        return reduce(and_, map(getitem, self._by_symbol, ternary), self.everything)
+
+    @cached_property
+    def _by_symbol(self) -> list[dict[str, int]]:
+        """For each position of a string, the points that each symbol allows."""
+        ones = map(to_bits, self.sensors.as_bits(self.observed.observations).T == 1)
+        return [{"0": self.everything ^ each, "1": each, "#": self.everything} for each in ones]
 
     def condition(self, text: str) -> Condition:
         condition = parse(self.in_words(text) if is_ternary(text) else text)

@@ -74,6 +74,10 @@ class Space(ABC):
         """Return the condition that a ternary string stands for, if its bits are only a code."""
         return None
 
+    def matched_by_code(self, ternary: str) -> int | None:
+        """Return the points that such a string matches, without putting it in words."""
+        return None
+
     def condition(self, text: str) -> Condition:
         return parse(text)
 

@@ -1,6 +1,7 @@
 """`plot`, `lineage` and `load`."""
 
 import json
+import shutil
 from collections import Counter
 from dataclasses import fields
 
@@ -11,6 +12,7 @@ from scipy import stats
 
 import bbanalysis
 import xcsgp
+from bbanalysis.counting.of_a_folder import splitter_of
 from bbanalysis.explaining import origins
 from xcsgp.language import matches, parse
 from xcsgp.rundir import Run
@@ -51,6 +53,44 @@ def test_plot_agrees_with_a_count_straight_from_the_snapshots(study, cli):
     assert (
         pd.read_csv(printed["figure"].replace(".svg", ".csv")).to_dict("records") == printed["rows"]
     )
+
+
+def test_plot_takes_its_counts_from_an_analysis_only_while_that_is_current(
+    study, tmp_path, monkeypatch
+):
+    folder, read = shutil.copytree(study.folder, tmp_path / "copy"), []
+    real = Run.snapshot_arrays
+    monkeypatch.setattr(Run, "snapshot_arrays", lambda *both: read.append(1) or real(*both))
+
+    def plotted(*blocks):
+        read.clear()
+        return bbanalysis.plot(folder, ["X1 > 3", "3 < X1", *blocks], jobs=1).rows, bool(read)
+
+    rows, is_counted = plotted()
+    assert rows["frequency"].any() and not is_counted
+    assert plotted("X0 = 3 AND X1 != 2 AND X1 != 7")[1]  # an absent block needs its neighbours
+    whole = (table := folder / "analysis/frequencies.csv").read_text()
+    table.write_text(whole.replace("X1 > 3", "X1 > 2"))
+    afresh, is_counted = plotted()
+    assert is_counted and afresh.equals(rows)
+    table.write_text(whole)
+    assert not plotted()[1]
+    first, second = (run.snapshot_path(500) for run in xcsgp.find_runs(folder))
+    shutil.copy(second, first)
+    assert plotted()[1]
+    bbanalysis.analyze(folder, identity="form", formats=(), jobs=1)
+    assert plotted()[1]
+
+
+@pytest.mark.parametrize("maze", ["maze4", "woods2"])
+def test_a_quick_look_at_a_mazes_string_finds_the_block_that_its_words_do(maze, tmp_path):
+    (run,) = xcsgp.find_runs(xcsgp.run(maze, problems=40, out=tmp_path, jobs=1).out)
+    splitter, strings = splitter_of(run), run.snapshot()["condition"].tolist()[:200]
+    strings += [text[::-1] for text in strings]  # of which many match no cell
+    blocks = [{block.key for block in splitter.split(text)} for text in strings]
+    assert set() in blocks
+    for keys in blocks[:20]:
+        assert [splitter.may_hold(text, keys) for text in strings] == [b == keys for b in blocks]
 
 
 def test_the_band_and_the_line_are_scipys(tmp_path, write_run):

@@ -85,8 +85,8 @@ def test_a_bracket_is_decided_exactly_among_floats():
 
 
 def test_a_list_works_out_each_sum_once(monkeypatch):
-    sides, real = [], evaluator._side
-    monkeypatch.setattr(evaluator, "_side", lambda c, side: sides.append(side) or real(c, side))
+    sides, real = [], evaluator._Side
+    monkeypatch.setattr(evaluator, "_Side", lambda c, side: sides.append(side) or real(c, side))
     a, b, c = "2*[x > 1] + y", "3*[y > 2] - x", "x + y + 1"
     texts = [f"{a} > {b} AND {a} > {c}", f"{b} >= {c}"]
     rules = RuleList.closed([Rule(parse(text), k) for k, text in enumerate(texts)], 2)

@@ -255,6 +255,22 @@ def test_a_damaged_compile_cache_heals(tmp_path, monkeypatch):
     assert compile_cache._digest.__wrapped__(()) != digest
 
 
+def test_what_another_process_is_compiling_is_left_to_it(tmp_path, monkeypatch):
+    import numba
+    from filelock import FileLock
+
+    from xcsgp import jit
+    from xcsgp.conditions.bits import words_for
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    entry, rows, compiled = jit.entry_point(words_for), np.int64(65), []
+    twin = jit.CachedFunction(words_for, (np.int64,), {})
+    with jit.on_compile(lambda: compiled.append(1)), jit.sharing_the_compiling() as skipped:
+        with FileLock(twin.folder / f"lock.{twin.name}"):
+            assert entry(rows) == 2 and skipped == {twin.name} and not compiled
+        assert entry(rows) == 2 and compiled
+
+
 def test_running_out_of_memory_names_the_settings(xcsgp_cli, monkeypatch):
     def too_much(*_):
         raise MemoryError

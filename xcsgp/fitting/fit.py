@@ -18,10 +18,10 @@ from xcsgp.fitting.directions import directions_of
 from xcsgp.fitting.folds import folds_of
 from xcsgp.fitting.report import write_report
 from xcsgp.fitting.resampling import with_resamples
-from xcsgp.fitting.trials import settings_for
+from xcsgp.fitting.trials import fitted, settings_for, workers_for
 from xcsgp.fitting.verdict import verdict
 from xcsgp.interrupts import interruptible
-from xcsgp.learners.tables.options import ClassWeight, FitOptions
+from xcsgp.learners.tables.options import FOLDS, ClassWeight, FitOptions
 from xcsgp.rules.models import Model
 from xcsgp.rundir.fit_record import FitRecord, HeldOut, PopulationHeldOut, Tested
 from xcsgp.rundir.rows import save_table
@@ -190,12 +190,13 @@ def fit_table(
     if test is not None and options.folds is not None:
         raise TableError("give a test file or a number of folds, not both")
     settings = settings_for(table, changes, options)
-    folds = folds_of(table, options.folds, settings.seed)  # bad input leaves no folder behind
+    workers = workers_for(table, settings, workers)
+    workers.prepare(FOLDS, fitted.__module__)
+    folds_of(table, options.folds, settings.seed)  # bad input leaves no folder behind
     options = options.as_saved(table)
     sequels = {"analysis": {"formats": ["svg"]}} if options.report else {}
     plan = Plan(batches={HERE: settings}, fit=asdict(options), sequels=sequels)
     origins = prepare(plan, workers, TableProblem(table, options))
-    workers.prepare(len(folds), "xcsgp.learners.tables.learner")
     with new_folder(out, Path(options.file).stem if options.file else "fit") as folder:
         try:
             save_table(table, folder / ROWS_FILE)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn import model_selection
 
 from xcsgp.data.table import Table
 from xcsgp.errors import TableError
@@ -20,6 +19,13 @@ MOST_ROWS = 100_000
 MOST_STRATIFIED = 2000  # groups; more take long to balance, and chance balances them well enough
 
 Rows = NDArray[np.intp]
+
+
+def _splitters() -> Any:
+    """Importing scikit-learn takes a second, which a process that only fits a fold need not pay."""
+    from sklearn import model_selection
+
+    return model_selection
 
 
 class Fold(NamedTuple):
@@ -45,7 +51,7 @@ def folds_of(table: Table, folds: int | FoldSplitter | None, seed: int) -> list[
 def split_of(table: Table, asked: int | FoldSplitter | None, folds: list[Fold]) -> Split:
     """Tell what the folds keep apart. A splitter of the user's may ignore groups and times."""
     groups = table.groups
-    if isinstance(asked, model_selection.TimeSeriesSplit):
+    if isinstance(asked, _splitters().TimeSeriesSplit):
         return "time"
     if groups is not None and not any(np.isin(groups[a], groups[b]).any() for a, b in folds):
         return "groups"
@@ -54,7 +60,7 @@ def split_of(table: Table, asked: int | FoldSplitter | None, folds: list[Fold]) 
 
 def as_splitter(folds: Any) -> int | FoldSplitter | None:
     """Leave a number as it is. Anything else is what scikit-learn takes as `cv`."""
-    return folds if is_a_number(folds) else model_selection.check_cv(folds)
+    return folds if is_a_number(folds) else _splitters().check_cv(folds)
 
 
 def is_a_number(folds: object) -> bool:
@@ -73,7 +79,7 @@ def _by_rows(table: Table, folds: int | None, seed: int) -> list[Fold]:
     )
     if not (count := _count(folds, *limit)):
         return []
-    kind = model_selection.StratifiedKFold if commonest >= count else model_selection.KFold
+    kind = _splitters().StratifiedKFold if commonest >= count else _splitters().KFold
     splitter = kind(count, shuffle=True, random_state=seed)
     return [_parted(np.isin(kinds, test)) for _, test in splitter.split(labels, labels)]
 
@@ -85,7 +91,7 @@ def _by_groups(table: Table, folds: int | None, seed: int) -> list[Fold]:
     if not (count := _count(folds, subjects, f"the values of '{table.dependence.group}'")):
         return []
     can_balance = subjects <= MOST_STRATIFIED and np.bincount(table.strata).max() >= count
-    kind = model_selection.StratifiedGroupKFold if can_balance else model_selection.GroupKFold
+    kind = _splitters().StratifiedGroupKFold if can_balance else _splitters().GroupKFold
     splitter = kind(count, shuffle=True, random_state=seed)
     found = [Fold(*each) for each in splitter.split(table.strata, table.strata, table.groups)]
     if table.times is not None:
@@ -101,7 +107,7 @@ def _by_time(table: Table, folds: int | None) -> list[Fold]:
     most = min(len(times) // 2, len(np.unique(times)) - 1)
     if not (count := _count(folds, most, f"as many as '{table.dependence.time}' allows")):
         return []
-    splitter = model_selection.TimeSeriesSplit(count, test_size=len(times) // 2 // count)
+    splitter = _splitters().TimeSeriesSplit(count, test_size=len(times) // 2 // count)
     # Rows of one moment stay together.
     starts = [max(times[test[0]], times[times > times[0]][0]) for _, test in splitter.split(times)]
     return [

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.linear_model import RidgeCV
 from threadpoolctl import threadpool_limits
 
 from xcsgp.data.column import Column
@@ -37,6 +36,8 @@ def line_predictions(training: Table, test: Table, seed: int) -> Floats:
 
     def design(table: Table) -> Floats:
         return np.column_stack([code(table.cells[name]) for name, code in kept])
+
+    from sklearn.linear_model import RidgeCV
 
     with threadpool_limits(1):
         line = RidgeCV(PENALTIES).fit(design(training), labels / abs(labels).max(), weights)

@@ -7,6 +7,7 @@ import numpy as np
 
 from xcsgp.data.table import Table
 from xcsgp.errors import SettingsError
+from xcsgp.experiments.workers.pool import Workers
 from xcsgp.extraction.from_rows import RowSet, Voters
 from xcsgp.fitting.folds import Fold
 from xcsgp.fitting.line import line_predictions
@@ -19,6 +20,8 @@ from xcsgp.rules.models import Model
 from xcsgp.rundir.fit_record import HeldOut, NumberHeldOut, Scope
 from xcsgp.settings import Settings
 from xcsgp.tasks.table import table_settings
+
+LEAST_SHARED = 5000  # cells times classes
 
 
 class Trial(NamedTuple):
@@ -41,6 +44,13 @@ def settings_for(table: Table, changes: Mapping[str, Any], options: FitOptions) 
             f"the rules of learner={settings.learner} cannot be held to rise or fall"
         )
     return settings
+
+
+def workers_for(table: Table, settings: Settings, workers: Workers) -> Workers:
+    """The folds of a small table are fitted before another process could have started."""
+    work = len(table) * len(table.columns) * (len(table.classes) or 2) * settings.search_effort
+    is_small = work < LEAST_SHARED and not settings.learner
+    return Workers(1) if is_small and workers == Workers() else workers
 
 
 def fitted(

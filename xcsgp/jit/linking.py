@@ -16,6 +16,7 @@ class _Part(JITCodeLibrary):
     """A kernel's code. It is only ever linked into an entry point, and never run by itself."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
+    _shared_module: Any
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
@@ -41,6 +42,8 @@ class _Part(JITCodeLibrary):
 
 class _Whole(JITCodeLibrary):
     """An entry point's code, to which its kernels are private."""
+
+    _linking_libraries: list[JITCodeLibrary]
 
     def finalize(self) -> None:
         module = self._final_module

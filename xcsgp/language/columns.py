@@ -34,16 +34,19 @@ class Decimals:
         if (infinite := abs(numbers) == math.inf).any():
             signs = np.where(infinite, np.sign(numbers), 0).astype(np.int8)
             numbers[infinite] = 0
+        largest = abs(numbers).max(initial=0)
         for places in range(16 if numbers.dtype != object else 0):
-            if abs(numbers).max(initial=0) >= 10.0 ** (15 - places):
+            if largest >= 10.0 ** (15 - places):
                 break
+            first = numbers[:64]  # which spare most passes over a long column
+            if not np.array_equal(np.round(first * 10.0**places) / 10.0**places, first):
+                continue
             scaled = np.round(numbers * 10.0**places)
             if np.array_equal(scaled / 10.0**places, numbers):
                 return cls(scaled.astype(np.int64), 10**places, known, signs)
-        ratios = [Decimal(repr(value)).as_integer_ratio() for value in numbers.tolist()]
-        common = math.lcm(*{under for _, under in ratios})
-        numerators = np.array([above * (common // under) for above, under in ratios], object)
-        return cls(numerators, common, known, signs)
+        if numbers.dtype == np.float64:
+            return LongFloats(numbers, known, signs)
+        return cls(*_fractions(numbers), known, signs)
 
     @property
     def finite(self) -> Known:
@@ -53,8 +56,46 @@ class Decimals:
     def bound(self) -> int:
         return max(int(self.numerators.max(initial=0)), -int(self.numerators.min(initial=0)))
 
+    @property
+    def floats(self) -> NDArray[np.float64]:
+        """The numbers, to within a float's rounding, with 0 for one that is missing or infinite."""
+        return np.asarray(self.numerators / self.denominator, np.float64)
+
+    def at(self, rows: NDArray[np.intp]) -> "Decimals":
+        """Return some of its `floats`, exactly."""
+        return Decimals(self.numerators[rows], self.denominator)
+
     def __len__(self) -> int:
         return len(self.numerators)
+
+
+class LongFloats(Decimals):
+    """Floats of many digits. Their decimals take long to work out, and are often not needed."""
+
+    _floats: NDArray[np.float64]
+
+    def __init__(self, floats: NDArray[np.float64], known: Known, infinities: Any) -> None:
+        vars(self).update(_floats=floats, known=known, infinities=infinities)
+
+    @cached_property
+    def _exact(self) -> tuple[NDArray[Any], int]:
+        return _fractions(self._floats)
+
+    numerators = property(lambda self: self._exact[0])
+    denominator = property(lambda self: self._exact[1])
+    floats = property(lambda self: self._floats)
+
+    def at(self, rows: NDArray[np.intp]) -> Decimals:
+        return Decimals(*_fractions(self._floats[rows]))
+
+    def __len__(self) -> int:
+        return len(self._floats)
+
+
+def _fractions(numbers: NDArray[Any]) -> tuple[NDArray[Any], int]:
+    ratios = [Decimal(repr(value)).as_integer_ratio() for value in numbers.tolist()]
+    common = math.lcm(*{under for _, under in ratios})
+    return np.array([above * (common // under) for above, under in ratios], object), common
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class Reals:
     def values(self, function: Expression) -> Floats:
         """Evaluate a function. Where it has no value, as log(0) has none, that is not finite."""
         if is_exact(function):
-            return approximate(function, self.columns, self.size)[self._rows]
+            return approximate(function, self.columns, self.size, may_round=True)[self._rows]
         if not operators_in(function).isdisjoint("/%"):
             function = self._with_exact_parts(function)
         return self.roughly(function)

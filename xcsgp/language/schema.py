@@ -4,10 +4,9 @@ An observation has a number for each input. A word counts as its place in the in
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -192,7 +191,7 @@ class Schema(tuple[Attribute, ...]):
         for attribute in self:
             own = [next(symbols) for _ in range(attribute.width)]
             if attribute.words:
-                tests += _word_tests(attribute, [symbol for _, symbol in own])
+                tests += _word_tests(attribute, "".join(symbol for _, symbol in own))
             else:
                 # A lone bit has its input's name, and so stands for its value.
                 low = int(attribute.low) if attribute.width == 1 else 0
@@ -202,7 +201,8 @@ class Schema(tuple[Attribute, ...]):
         return all_of(tests)
 
 
-def _word_tests(attribute: Attribute, symbols: Sequence[str]) -> list[Condition]:
+@lru_cache(2**12)
+def _word_tests(attribute: Attribute, symbols: str) -> list[Condition]:
     codes = attribute.bits(np.arange(len(attribute.words))).tolist()
     matching = [
         word

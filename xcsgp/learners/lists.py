@@ -4,6 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple, Self
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from xcsgp.language import Condition, to_text
 from xcsgp.language.columns import Columns
 from xcsgp.language.evaluator import remembering
+from xcsgp.language.printer import SharingPrinter
 from xcsgp.language.syntax import Expression
 from xcsgp.learners.protocols import Snapshot
 from xcsgp.rules.odds import Odds
@@ -67,6 +69,12 @@ class Card(RuleList):
         card = cls(rules)
         card.scores = odds.scores
         return card
+
+    @cached_property
+    def keys(self) -> list["Key"]:
+        """Printing them takes long, since each rule repeats the sums of all the later ones."""
+        text = SharingPrinter().text
+        return [(text(test), _action(head), self.scores[_action(head)]) for test, head in self]
 
 
 Key = tuple[str, int, str]
@@ -185,7 +193,7 @@ class ListLearner(ABC):
 
 def _keys(rules: RuleList) -> list[Key]:
     if isinstance(rules, Card):
-        return [_key(rule, rules.scores[_action(rule.head)]) for rule in rules]
+        return rules.keys
     keys = list(map(_key, rules))
     return [(c, rules.action, f) for c, _, f in keys] if isinstance(rules, OfAction) else keys
 
@@ -197,9 +205,9 @@ def _keys_of(rule: Rule) -> list[Key]:
     return [(to_text(rule.condition), k, to_text(each)) for k, each in enumerate(rule.formulas)]
 
 
-def _key(rule: Rule, points: str = "") -> Key:
+def _key(rule: Rule) -> Key:
     condition, head = rule
-    formula = to_text(head) if isinstance(head, Expression) else points
+    formula = to_text(head) if isinstance(head, Expression) else ""
     return to_text(condition), _action(head), formula
 
 

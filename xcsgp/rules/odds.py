@@ -109,7 +109,8 @@ class Odds(BaseModel):
 
     def points(self, columns: Columns, rows: int) -> NDArray[np.float64]:
         """Return `[row, class]`, with NaN where a score calculates with a missing cell."""
-        return np.column_stack([approximate(each, columns, rows) for each in self.sums])
+        sums = [approximate(each, columns, rows, may_round=True) for each in self.sums]
+        return np.column_stack(sums)
 
     def chances(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         powers = (points - self.shifts) / self.doubling

@@ -30,6 +30,11 @@ class Output:
                     f"{path} {cause}, and is never overwritten; move it, or name another folder"
                 )
 
+    def holds(self, names: Iterable[str]) -> bool:
+        """Tell whether all these files are there, as this command left them."""
+        listed = self._load_list()
+        return all(self._is_ours(name, listed) for name in names)
+
     @contextmanager
     def drafting(self, keep_others: bool = False) -> Iterator[Path]:
         """Yield a hidden folder to write in. If all goes well, its files replace the old ones.

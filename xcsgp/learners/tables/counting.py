@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.table import Table
-from xcsgp.language import Condition, to_text
+from xcsgp.language import Condition
 from xcsgp.language.evaluator import remembering
+from xcsgp.language.printer import SharingPrinter
 from xcsgp.rules import RuleList
 from xcsgp.rules.models import ClassList, ClassModel, ClassRule, Odds
 from xcsgp.search.classes.chances import chances
@@ -37,9 +38,10 @@ class RuleCounter:
         shares = chances(evidence, borrowed)
         # Balanced class weights leave TRUE alone with a tie, which goes to the commonest class.
         worth = (shares if len(conditions) > 1 else evidence) * self.costs * (1 + TIE * shares)
+        printer = SharingPrinter()
         rules = [
             ClassRule(
-                condition=to_text(condition),
+                condition=printer.text(condition),
                 action=int(worth[k].argmax()),
                 counts=counts[k].tolist(),
                 weights=None if weights is None else weights[k].tolist(),

@@ -1,0 +1,62 @@
+"""Read the frequencies of chosen blocks from a folder's analysis, which has counted them all."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bbanalysis.counting.blocks import Splitter
+from bbanalysis.counting.groups import Groups
+from bbanalysis.following.frequencies import Counted, Wanted
+from bbanalysis.judging.identity import WantedBlock
+from bbanalysis.output.saved import is_current
+from bbanalysis.spaces.space import Group
+from bbanalysis.tasks.choice import task_of
+from xcsgp.rundir import Run
+
+_KEYS = ["seed", "action", "payoff", "block"]
+
+
+def counted_before(folder: Path, runs: list[Run], wanted: Sequence[Wanted]) -> list[Counted] | None:
+    """Return what `count_chosen` would for each run, or None if the analysis cannot tell.
+
+    It can where blocks are known by their points, and all the wanted ones have occurred.
+    """
+    blocks, out = [each for each in wanted if type(each) is WantedBlock], folder / "analysis"
+    splitter = wanted[0].splitter
+    by_points = type(splitter) is Splitter and splitter.by_meaning
+    if len(blocks) < len(wanted) or not by_points or runs[0].info.has_ternary_blocks:
+        return None
+    if not is_current(out, runs, ["blocks.csv", "frequencies.csv"]):
+        return None
+    known = _read(out / "blocks.csv", ["block", "matches"]).drop_duplicates()
+    places = {
+        text: own
+        for text in known["block"][known["matches"].isin([b.bits.bit_count() for b in blocks])]
+        # The apostrophe keeps a spreadsheet from running a block as a formula.
+        if (bits := splitter.space.matched(text.removeprefix("'")))
+        and (own := [place for place, each in enumerate(blocks) if each.bits == bits])
+    }
+    if len({place for own in places.values() for place in own}) < len(blocks):
+        return None
+    rows = _read(out / "frequencies.csv", [*_KEYS, "step", "frequency"])
+    rows, counted = rows[rows["block"].isin(list(places))], []
+    for run in runs:
+        steps, groups = run.steps(), list(Groups(task_of(run), "payoff"))
+        frequencies = np.zeros((len(blocks), len(steps), len(groups)), np.int64)
+        for (_, action, payoff, text), own in rows[rows["seed"] == run.seed].groupby(_KEYS):
+            times, group = np.searchsorted(steps, own["step"]), groups.index(Group(action, payoff))
+            for place in places[text]:
+                frequencies[place, times, group] += own["frequency"].to_numpy()
+        counted.append(Counted(steps, groups, frequencies, {}))
+    return counted
+
+
+def _read(path: Path, names: list[str]) -> pd.DataFrame:
+    from pyarrow import csv
+
+    types = dict.fromkeys(["block", "payoff"], "string")
+    options = csv.ConvertOptions(include_columns=names, column_types=types)
+    lines = csv.ParseOptions(newlines_in_values=True)
+    return csv.read_csv(path, parse_options=lines, convert_options=options).to_pandas()
