@@ -1,4 +1,4 @@
-"""XCSF beside xcsf, on three functions. docs/xcsf.md has the results.
+"""XCSF beside xcsf, on three functions. docs/results.md has the results.
 
 uv run --group benchmark python -m benchmarks.approximation [--runs K] [--peer-runs K]
 """

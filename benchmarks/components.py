@@ -2,7 +2,7 @@
 
 uv run python -m benchmarks.components
 
-docs/components.md has the results.
+docs/extending.md has the results.
 """
 
 from collections.abc import Iterator

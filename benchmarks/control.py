@@ -1,4 +1,4 @@
-"""Gymnasium's problems of control. docs/multi-step-results.md has the results.
+"""Gymnasium's problems of control. docs/results.md has the results.
 
 Every policy is scored through its Python export, on 1,000 episodes from seeds of its own.
 

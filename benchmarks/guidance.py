@@ -1,4 +1,4 @@
-"""XCS with guidance, beside XCS without. docs/guidance.md has the results.
+"""XCS with guidance, beside XCS without. docs/results.md has the results.
 
 uv run python -m benchmarks.guidance [--parts multiplexers targets catalogue] [--runs 10]
 """

@@ -1,4 +1,4 @@
-"""What recording lineage costs. docs/performance.md has the results.
+"""What recording lineage costs. docs/results.md has the results.
 
 uv run python -m benchmarks.lineage [--repeats 25] [--long 5000000]
 """

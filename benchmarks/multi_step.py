@@ -1,4 +1,4 @@
-"""Mazes and Gymnasium environments. docs/multi-step-results.md has the results.
+"""Mazes and Gymnasium environments. docs/results.md has the results.
 
 Every policy is scored through its Python export, on a maze that shares no code with the learner's,
 or on episodes from seeds of its own.

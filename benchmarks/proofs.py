@@ -1,5 +1,5 @@
 """Check the analyzer's claims on domains too large to enumerate.
-docs/analysis-results.md has the results.
+docs/results.md has the results.
 
 uv run python -m benchmarks.proofs [--targets 200] [--seed 1] [--jobs J]
 

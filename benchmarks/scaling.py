@@ -1,4 +1,4 @@
-"""How cost grows, and how well two workers are used. docs/performance.md has the results.
+"""How cost grows, and how well two workers are used. docs/results.md has the results.
 
 uv run python -m benchmarks.scaling
 """

@@ -2,7 +2,7 @@
 
 uv run python -m benchmarks.short_cuts
 
-docs/performance.md has the results.
+docs/results.md has the results.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Speed and memory, side by side with xcsf. docs/performance.md has the results.
+"""Speed and memory, side by side with xcsf. docs/results.md has the results.
 
 uv run --group benchmark python -m benchmarks.speed [learning] [waiting] [shares] [--turns K]
 """

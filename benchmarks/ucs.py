@@ -1,4 +1,4 @@
-"""UCS beside XCS, on the 11-multiplexer and on public tables. docs/ucs.md has the figures.
+"""UCS beside XCS, on the 11-multiplexer and on public tables. docs/results.md has the figures.
 
 uv run --group benchmark python -m benchmarks.ucs DATA_FOLDER [--exstracs SET ...]
 """

@@ -1,4 +1,4 @@
-"""Measure how often the analyzer's verdicts are wrong. docs/analysis-results.md has the results.
+"""Measure how often the analyzer's verdicts are wrong. docs/results.md has the results.
 
 uv run python -m benchmarks.verdicts [--runs 50] [--seed 1000] [--jobs J]
 """

@@ -1,4 +1,4 @@
-"""How long each command and public call keeps a user waiting. docs/performance.md has the results.
+"""How long each command and public call keeps a user waiting. docs/results.md has the results.
 
 Each is timed in a new process, on a small input and on a large one. With --beside, it takes turns
 with another checkout, such as a release's. --cold empties the cache of compiled code each time.

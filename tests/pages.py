@@ -5,6 +5,7 @@ import inspect
 import json
 import re
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 import bbanalysis
@@ -12,6 +13,7 @@ import xcsgp
 from bbanalysis.output.chosen import Lineage, Plot
 from xcsgp.experiments.comparison import Comparison
 from xcsgp.experiments.results import Sweep
+from xcsgp.language import resolve_domain
 from xcsgp.reproduction import Reproduction
 from xcsgp.reproduction.baselines import Baselines
 from xcsgp.rundir import Run
@@ -35,6 +37,15 @@ RETURNED = {
         Run,
     ],
     bbanalysis: [Plot, Lineage],
+}
+REFERENCE = {  # the modules whose docstrings say what a user needs to look up
+    "Files": "xcsgp.rundir.schema xcsgp.rundir.score xcsgp.rundir.findings xcsgp.rundir.lineage "
+    "xcsgp.rules.saved_policy xcsgp.rundir.fit_record xcsgp.rules.models bbanalysis.output.tables",
+    "Tables and exports": "xcsgp.data.reader xcsgp.data.new_rows xcsgp.rules.written "
+    "xcsgp.rules.exports xcsgp.rules.exports.as_sql",
+    "Your own code": "xcsgp.problems.base xcsgp.problems.environments xcsgp.engine.components",
+    "The analyzer": "bbanalysis.judging.status bbanalysis.canonical.symbolic "
+    "bbanalysis.importers.importing bbanalysis.importers.program_table",
 }
 MEMBERS = {  # that are public, beside the fields
     "Batch": "table metrics",
@@ -80,7 +91,7 @@ def settings_table():
             if value not in (None, ())
         )
         choices = [f"`{choice}`" for choice in choices_of(name)]
-        choices += ["or [your own](components.md)"] * (name in REPLACEABLE)
+        choices += ["or [your own](extending.md#components)"] * (name in REPLACEABLE)
         listed = f" One of {', '.join(choices)}." if choices else ""
         readers = readers_of(name).name
         rows.append(f"| `{name}` | {default} | {field.description}{listed} | {readers} |")
@@ -138,6 +149,10 @@ def api_page():
         parts += [entry(f"{package.__name__}.{name}", public[name]) for name in names]
         parts.append(f"## What {package.__name__} also returns\n")
         parts += [entry(kind.__name__, kind) for kind in returned]
+    parts.append(f"## Domains\n\n{entry('xcsgp.language.resolve_domain', resolve_domain)}")
+    for title, modules in REFERENCE.items():
+        parts.append(f"## {title}\n")
+        parts += [f"### {name}\n\n{prose(import_module(name))}\n" for name in modules.split()]
     return "\n".join(parts)
 
 

@@ -23,23 +23,13 @@ SHORTER = {
     ("bbanalysis", "study"): ["--runs", "2", "--problems", "3000"],
     ("xcsgp", "reproduce"): ["--runs", "1"],
 }
-# Two compile engines of their own, and the others run studies.
+# These compile engines of their own, or run studies.
 MARKS = dict.fromkeys(
-    [
-        "components.md",
-        "problems.md",
-        "extending.md",
-        "analysis.md",
-        "following.md",
-        "lineage.md",
-        "multi-step.md",
-        "tutorial.md",
-        "xcsf.md",
-        "ucs.md",
-    ],
+    ["extending.md", "analysis.md", "multi-step.md", "tutorial.md", "functions.md"],
     pytest.mark.slow,
 )
-MARKS["programs.md"] = pytest.mark.skipif(not find_spec("gplearn"), reason="needs the group gp")
+MARKS["importing.md"] = pytest.mark.skipif(not find_spec("gplearn"), reason="needs the group gp")
+MOST_PAGES, MOST_WORDS = 20, 20_000
 
 
 def blocks(page):
@@ -67,6 +57,19 @@ def test_commands_and_examples_run(page, workdir):
                 assert result.exit_code == 0, f"{line}\n{result.output}"
         else:
             (workdir / kind.split()[1]).write_text(code, "utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("path", sorted(ROOT.glob("docs/examples/*.py")), ids=lambda p: p.name)
+def test_an_example_runs_and_the_manual_names_it(path, workdir):
+    exec(path.read_text("utf-8"), {"__name__": "example"})
+    assert any(f"(examples/{path.name})" in page.read_text("utf-8") for page in PAGES)
+
+
+def test_the_manual_is_short():
+    written = [page for page in PAGES[2:] if page.name not in ("api.md", "settings.md")]
+    assert len(written) <= MOST_PAGES
+    assert sum(len(page.read_text("utf-8").split()) for page in written) <= MOST_WORDS
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

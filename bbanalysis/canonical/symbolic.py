@@ -1,4 +1,25 @@
-"""Conditions as sympy objects, and back. Both ways go node by node, and no text is evaluated."""
+"""Conditions as sympy objects, and back. Both ways go node by node, and no text is evaluated.
+
+What the parts of a condition are in sympy:
+
+- an input: a plain `Symbol` of its name
+- a decimal: a `Rational`. A `Float` comes back as the shortest decimal that it prints as.
+- `a/b`, `a % b`: a `Piecewise`, with the language's value where `b` is 0
+- a category, a date, a missing cell: the symbols `"red"`, `DATE "2021-01-13"` and `MISSING`. An
+  input with such a name gets backticks.
+- `IN (...)`, a ternary string: an `Or`, or an `And`, of equalities
+
+sympy takes a column to have no missing cells, unless the condition itself tests it for them. It
+does not know that two symbols differ. So to try a point, also give each category, date and
+`MISSING` a number: `.subs({x: 3, sympy.Symbol("MISSING"): -1})`.
+
+`from_sympy` also reads `Xor`, `Implies`, `Equivalent`, `ITE`, `Piecewise`, `Mod`, `floor`,
+`ceiling`, `sign`, `Heaviside` and negative powers. Where sympy's arithmetic has no value, no
+comparison holds, so `x/y > 1` becomes `x/y > 1 AND y != 0`. Anything else, such as `sqrt` or `pi`,
+is a `ConditionError` that names it. So is a comparison with more than 256 cases and, for
+`to_sympy`, a divisor that holds more than 4 divisions by inputs, or remainders nested so deeply
+that sympy would need 100,000 nodes.
+"""
 
 import itertools
 import math

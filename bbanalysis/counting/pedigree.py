@@ -1,4 +1,37 @@
-"""A run's births as a family tree, and the births in it at which a block arose."""
+"""A run's births as a family tree, and the births in it at which a block arose.
+
+A tree that the search finds may enter for several actions, and negated. Each of those has the one
+before it as its parent.
+
+Crossover and then mutation may both change one offspring. The record keeps the condition between
+the two, so a block is put down to the operator that really brought it. An ancestor is labelled with
+the last one.
+
+An offspring is not recorded if a parent subsumes it, or if it is only one more copy of a parent.
+One that merges into another classifier counts as a later find, but never as the first.
+
+In a fit, and with the default learner in a maze or an environment, a rule is born when it first
+stands in a kept list or plays in the contest. It is born only once, so the report does not say how
+often it was found.
+
+- `search`: came from the search for a list. Its parent: its latest earlier version that was in a
+  kept list, if any.
+- `mutation`: is a random change to a policy in the contest. Its parent: the rule that it replaced.
+- `covering`: was made at random for the contest. Its parent: none.
+
+A delivered rule is often new as a whole, though its comparisons are old. `--part` shows when each
+of those arose.
+
+The parent of a formula or a scorecard's rule is the rule in its place in the leading such model
+before it. So a term that returns, or that a rival model has too, counts as found again. In the
+report, a term comes from the parent's term that is most correlated with it, if any shares a column.
+
+The report and `lineage.csv` sum this up for each run's building blocks: which operator made each,
+from which blocks, and how many times it was found. Half of a classic run's trees die between two
+snapshots. If there are more than 2,000 of those, the report follows only the births that a snapshot
+holds, and the lines that passed the block down to them. It then says "at least", and the command
+may find an earlier birth that died out.
+"""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from itertools import islice

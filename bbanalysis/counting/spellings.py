@@ -1,4 +1,11 @@
-"""The plainest spelling of a block that is identified by meaning: bounds, then linear, then any."""
+"""The plainest spelling of a block that is identified by meaning: bounds, then linear, then any.
+
+A block is shown in its plainest spelling. Bounds on single inputs are plainest, then linear
+comparisons, and then the rest; among equals the shortest wins. The analyzer tries bounds alone, and
+every spelling that a run of the folder had, less the comparisons that change nothing. For a run's
+100 most frequent blocks it also tries bounds with one linear comparison, and keeps that unless it
+is over twice as long.
+"""
 
 import itertools
 import math

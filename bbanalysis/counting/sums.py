@@ -1,4 +1,21 @@
-"""Split a fit's rules into conditions and the terms of formulas or of scorecards."""
+"""Split a fit's rules into conditions and the terms of formulas or of scorecards.
+
+Each term without its coefficient is a block. For a term:
+
+- identity: Two terms are one if their values on the training rows are in proportion. With
+  `--identity form`, they must have the same factors.
+- group: the class whose points hold it. A number has one group.
+- frequency: how many rules of the kept models hold it
+- matches: the training rows on which it is not 0. It counts as 0 where a cell that it multiplies is
+  missing.
+- verdict: none, since it counts only beside the other terms. Such a run has no coverage, and a term
+  contains no other block.
+- what recurs: each term, and each factor of one. A fold counts if it has a term or a comparison
+  that shares a column with it, and a correlation of 0.75 or more in size. So a threshold may differ
+  a little between folds, but not between runs.
+- `--part`: a factor, a column, a comparison between square brackets, or a pattern such as `max(age
+  - _, 0)`
+"""
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache

@@ -1,4 +1,4 @@
-"""What is found in one run, as data frames and graphs. See docs/analysis-files.md."""
+"""What is found in one run, as data frames and graphs. See docs/formats.md."""
 
 from __future__ import annotations
 

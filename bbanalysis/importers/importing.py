@@ -1,4 +1,43 @@
-"""Turn other tools' populations into a run folder. See docs/importing.md."""
+"""Turn other tools' populations into a run folder.
+
+Runs of another system go into one folder, as `seed-001`, `seed-002` and so on, and get recurrence
+and bands. Runs with names in place of numbers are numbered from 0, and the command says how.
+
+The runs are told apart by these:
+
+- one long table: its columns `run` and `step`. `seed`, `replicate`, `trial` or `run_id` does for
+  the first, and `generation`, `iteration` or `epoch` for the second.
+- a table per run, with a column `step`: the files
+- a file per run and step: a number after `run` or `seed` in their paths, as in `run3_500.json` or
+  `seed-3/pop_500.json`; else their folders; else `--runs`
+
+A column with another name is not read, and is refused if the rules come again for each of its
+values. Names that differ only in a multiple of 100 after `run`, such as `run_500.csv`, are the
+steps of one run.
+
+No export records its inputs' ranges, and every verdict depends on them, so give `--domain` if you
+know it. The report says so where you did not.
+
+Trees and condition text are taken to be on 0..9. An input that is compared with a constant beyond
+that gets twice the constant, so `X0 > 50` gives 0..100. It is real if its constants are decimals
+within ±1, if integers could not tell two of them apart, or if the target has a decimal for it. If a
+comparison of the target, or with no target most of the rules', would never change on that domain,
+the command asks for one.
+
+What is kept of other tools' rules:
+
+- Numbers become the shortest decimal that reads back as the same double.
+- Rectangles include their ends. The scikit tools' intervals exclude them, and are not sorted:
+  ExSTraCS makes rules with the low end above the high one, which match nothing.
+- xcsf's ternary strings are read bit by bit. With more than one bit a feature, the inputs here are
+  the bits, not the features.
+- xcsf's `fit(X, y)` writes no actions. A rule's constant prediction is counted as action 1's
+  payoff, so a high one says that the answer is 1. With any other prediction, `--target` is refused.
+  Neural actions are refused too.
+- ExSTraCS and eLCS have no payoff, so their actions are not split. The error is 1 - accuracy, and
+  the experience is the match count. xcsf's computed predictions are left out in the same way.
+- Missing values are not part of a domain, so how a rule treats them is not analyzed.
+"""
 
 import itertools
 import math

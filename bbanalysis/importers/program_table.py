@@ -1,4 +1,36 @@
-"""A table with a row for each program of each generation. See docs/programs.md."""
+"""A table with a row for each program of each generation.
+
+Its columns:
+
+- `individual`, `program` or `expression`: infix, or DEAP's or gplearn's prefix text. `ARG0`, `x0`
+  and `X0` name the first input.
+- `generation`, `run`: as for tables of rules
+- `fitness`: a number, or a tuple whose first number counts. The end toward which its median moves
+  is the best, unless `--best lowest` or `highest` says.
+- `id`, `parents`: ids between spaces or commas. A parent is sought in earlier generations first, so
+  ids may start again in each.
+
+`--data FILE` takes a table whose last column of numbers is the label, unless `--label` names
+another. Rows with gaps are left out. Its columns are matched to the inputs by name if all are
+there, and otherwise in order. gplearn prints three decimals of a constant, so its printed programs
+are less exact than its estimator.
+
+No text is evaluated, and nothing is unpickled. With DEAP's `pset`, or from gplearn, each primitive
+is called on a few numbers and recognized by its values, whatever its name. In text, the name
+decides:
+
+- `add`, `sub`, `mul`, `neg`, `pow`, `square`, `abs`, `min`, `max`, `sin`, `exp`, `log`, `sqrt`,
+  `aq` and the like: the usual
+- `/`, `div`, `protectedDiv`: 1 where the divisor is 0, as in DEAP's examples
+- `div`, `inv`, `log` and `sqrt` in a table that has only gplearn's names: gplearn's protected
+  functions, printed as `pdiv`, `pinv`, `plog` and `sqrt(abs(...))`
+- `and_`, `or_`, `not_`, `xor`, `nand`, `nor`, `if_then_else`, `gt`, `lt`, `eq`: logic and
+  comparisons
+
+`--primitive "half=a/2"`, or `primitives={"half": "a/2"}`, gives any other meaning, in the operands
+`a`, `b` and `c`. A primitive that is not known stays an opaque function, with a note: two calls of
+it are the same if their operands are. One that has a name of ours gets `own_` before it.
+"""
 
 import math
 import re

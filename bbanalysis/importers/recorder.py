@@ -1,4 +1,13 @@
-"""Record a run of genetic programming from Python. See docs/programs.md."""
+"""Record a run of genetic programming from Python.
+
+`Recorder` and `import_estimator` take `target`, `data` and `domain`. `Recorder.fit` takes a
+regressor's own rows for its data, unless it has a target. Give `run=0`, `run=1` and so on to put
+several runs in one folder. `Recorder.notes` and `import_estimator(...).notes` say what was assumed.
+
+Of a fitted gplearn estimator, each ancestor counts as its share of the last generation's ancestry:
+a child passes half of its count to each of two parents. Counts are rounded, and are at least 1. Its
+curves show what the last generation came from, and not what else was tried.
+"""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence

@@ -3,6 +3,19 @@
 xcsf computes in doubles, clips both operands to ±1000, takes a/0 as a, and matches above 0.5.
 We compute exactly, and x/0 is 1. Each tree is run xcsf's way on the inputs, and its translation
 is checked against the result.
+
+xcsf computes in doubles, clips both operands to ±1000, takes `a/0` as `a`, and matches above 0.5.
+Our arithmetic is exact, and `x/0` is 1. Each tree is run xcsf's way on the domain, and becomes the
+first of these that agrees on every point:
+
+1. the tree as written, with constant subtrees computed in doubles;
+2. the same with `a/(b + 0/b)` for `a/b`, which is `a` where `b` is 0;
+3. that, with the points listed on which clipping or rounding decides.
+
+On a real domain, or one of more than 131,072 points, the second form is used and checked on a
+sample. It then differs from xcsf only where clipping or rounding decides, and the command names
+every rule that it saw differ. It also names a rule whose list would pass 200 boxes. A translation
+holds for the domain given at import.
 """
 
 import operator

@@ -1,4 +1,14 @@
-"""The populations of Lanzi's xcslib, and the maze that they may have learned."""
+"""The populations of Lanzi's xcslib, and the maze that they may have learned.
+
+A line has an id, a condition, an action in binary, the prediction, error, fitness, action set size,
+experience and numerosity. Older files, with `condition : action`, are read too. The file's name
+gives its run and its step. One without a step is put last.
+
+`--target` takes a condition, the name of a maze, or a `.maze` file. In a maze each rule is judged
+against the true values of its move. A sensor's bits are `00` for a free cell, `10` for an obstacle
+and `11` for food, and sensors and moves go clockwise from north. P. L. Lanzi's smallest population
+for Maze4 has 100 rules, and each is correct in our Maze4.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,35 @@
-"""Which blocks of programs thrive, and which are correct. docs/programs.md gives the reasons."""
+"""Which blocks of programs thrive, and which are correct.
+
+A building block thrives at the end of its run, and passes a test that depends on what is given:
+
+- a target: It is one of the target's terms. If those hold a function or a division, that is
+  `estimated`. Coverage: the share of the target's terms that some program has.
+- data: Stepwise least squares, over the 200 leading blocks, keeps it: it explains 0.2% of the
+  labels' variance that the others do not, and more than chance would. That is `estimated`.
+  Coverage: the variance that the building blocks explain.
+- neither: It recurs: it thrives in most runs, or is in the best programs of two. `correct` is
+  empty, and a single run has only its trend. Coverage: none.
+
+A bare input such as `X0` is common in any population, and drift can fix any block. So being
+established or rising is not enough. When it thrives depends on how fitness behaves:
+
+- depends on the blocks: its `advantage` is 3 or more. Or else it is in the best last program, and
+  is called `leading`.
+- does not, among 200 different programs or more: never
+- is lacking, or too few programs have one: a third of the last generation has it, or 5% and three
+  times its first share
+
+The blocks of a last program that solves the target always thrive, since many runs stop there.
+`advantage` says how much better the programs with a block rank than the others of their generation,
+in standard errors, with each different program counted once. Fitness depends on the blocks if one
+has an advantage beyond ±5, or if different programs with the same blocks rank alike, by 4 standard
+errors.
+
+A program solves an arithmetic target if its error is under 1% of the target's spread. For a run
+that ends without one, the summary and the report name each term that never appeared, and each that
+was lost, and when. Beside that, a figure shows bloat by generation: the mean size as written and in
+canonical form, and the number of distinct meanings.
+"""
 
 from collections.abc import Sequence
 

@@ -2,6 +2,20 @@
 
 A statement is proved by enumeration, by the canonical form, by z3 or by a counterexample.
 Otherwise it rests on a sample and on points near the target's boundary, and is estimated.
+
+A block that the sample does not refute is tried on up to 8,192 more points: at the domain's edges,
+and on both sides of the target's boundary. Then z3 is asked for a proof or a counterexample. The
+same goes for containment and for full coverage. Each counterexample is checked with exact
+arithmetic, and counts as one more point of the sample, so no wrong block has a precision of 1.
+
+z3's effort is limited by a count of its steps and never by a clock, so results repeat on any
+machine with the same z3. A step takes longer on high degrees and long numbers, so such a question
+is allowed fewer. A hard one can still take several seconds. The thriving blocks are always put to
+it, and the others, the most frequent first, until a run's budget is spent.
+
+Real inputs take every value in a proof. A block that is wrong only at a point with no decimal
+spelling stays `estimated`. A problem of your own has answers only for the sample, so its blocks can
+be refuted but not proved. Where even 30 points cannot be found, `correct` is left empty.
 """
 
 import operator

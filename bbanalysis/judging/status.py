@@ -1,6 +1,39 @@
 """When each block appeared, took off and peaked, and how it stands at the end.
 
-docs/verdicts.md gives the reasons for these constants.
+The closing snapshots are those in the last fifth of the run's steps. A block holds a place in a
+snapshot if its frequency is at least 2% of the population, or at least 8 and a third of its
+holders' action set size. The second test serves problems such as the 20-multiplexer, whose 64
+optimal classifiers cannot each have 2%. `took_off` is the first step at which it holds a place.
+
+A status is the first of these that applies:
+
+- `established`: It is in the last snapshot, and holds a place in 80% of the closing ones.
+- `rising`: It holds a place in the last three snapshots. Its mean share there is at least 1.5 times
+  that over all earlier ones, and above that over the closing ones.
+- `established`: It is correct and steady, and it matches a point that no stronger block does.
+- `displaced`: It took off and has fallen to half its peak. Meanwhile a block of its group that
+  contains it, and is not known to be wrong, gained at least a quarter of what it lost.
+- `minor`: It is in the last snapshot.
+- `gone`: It is not.
+
+The third case is for a niche that many similar blocks share, so that none of them holds a place,
+and for problems with so many niches that each has few classifiers. The stronger blocks are those of
+the first two cases, and the more frequent ones of the third. In a multi-step run only those of the
+same action count. A block is steady in either of two cases:
+
+- It is in every closing snapshot. Its mean frequency there is at least 0.5% of the population, 5
+  copies, and half its peak.
+- It has half of its niche, and an experienced classifier, in 80% of the closing snapshots and in at
+  least three.
+
+Drift can give a correct block a large share in one run, but seldom gives it to the same block in
+most runs. So a block keeps the status `established` only if it thrives, in the same group, in more
+than half of the folder's runs. For a building block, only the runs that judge it correct count.
+Otherwise its `status` is `minor`. The column `status_in_run` has the status by the cases above.
+
+Recurrence decides that word alone. A block that thrives in one run of ten is still a building block
+of that run, and counts toward its coverage. With real inputs, two runs seldom find the same
+threshold, so few blocks are established; `parts.csv` shows the arithmetic that they share.
 """
 
 from collections import Counter

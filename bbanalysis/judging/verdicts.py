@@ -1,4 +1,22 @@
-"""Which blocks are correct, and which of those are building blocks. See docs/verdicts.md."""
+"""Which blocks are correct, and which of those are building blocks.
+
+By `correct_by`, the grounds of a verdict:
+
+- `target`: the problem has a target, or is your own and its answers were saved. A block is correct
+  if: its action earns its group's payoff on every point that it matches; with `--group-by action`,
+  if its action is right there.
+- `values`: the run was multi-step, and the true values are known. A block is correct if: its action
+  has its group's level of value in every cell or state that it matches.
+- `table`: the run was fitted to a table. A block is correct if: the same, on every training row.
+- `error`: otherwise. A block is correct if: at least 75% of its experienced holders, by numerosity,
+  have an error below `epsilon_0`.
+
+A holder is experienced after `theta_sub` updates. Only the last fifth of the snapshots count, or
+all of them if those have no experienced holder. An imported population uses 20 updates and 1% of
+its range of payoffs. With no experienced holder, `correct` is empty. A verdict by error is always
+`estimated`: it can pass a block that is wrong only on points that its holders have not met lately.
+Verdicts by target are `proved`, except on some blocks of large domains.
+"""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""What an analysis returns: data frames, graphs and figures. See docs/analysis-files.md."""
+"""What an analysis returns: data frames, graphs and figures. See docs/formats.md."""
 
 from __future__ import annotations
 

@@ -295,10 +295,9 @@ def test_an_exploring_agent_resumes_exactly_in_an_environment(workdir):
 
 
 def test_the_documented_representation_resumes_exactly_whatever_its_fields_are_called(workdir):
-    page = (Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")
-    code = page.partition("## A condition representation")[2].split("```")[1]
-    code = code.removeprefix("python").partition("batch = ")[0].replace("genes", "rewards")
-    exec(code, scope := {"__name__": "example", "np": np, "interface": interface})
+    code = (Path(__file__).parents[2] / "docs/examples/representation.py").read_text("utf-8")
+    code = code.partition("batch = ")[0].replace("genes", "rewards")
+    exec(code, scope := {"__name__": "example"})
     own = {"representation": scope["ThresholdRepresentation"], "debug": True}
     whole, resumed = last_snapshots("X0 > 6", 60, **SMALL, **own)
     assert whole == resumed

@@ -5,7 +5,7 @@ import pytest
 import xcsgp
 from xcsgp.reproduction.runner import RECIPES
 
-# Each needs more runs than these or, like the first, does not hold: see docs/butz2004.md.
+# Each needs more runs than these or, like the first, does not hold: see docs/papers.md.
 NOT_CHECKED = (
     "on the way down",
     "do not differ",

@@ -3,6 +3,18 @@
 On integers they are ordered, as in XCSI (Wilson 2001). On reals either may be the lower one, as
 in the unordered bounds that Stone and Bull (2003) gave XCSR. A bound at the end of its input's
 range stands for no bound.
+
+The operators:
+
+- covering: Each bound lies a random distance from the point, up to `cover_spread` times the range.
+  By default a new box covers on average 60/N of the domain, but no more than 15%. In a maze the
+  spread is 0.5.
+- crossover: It swaps the bounds between two random places, which may lie between an input's two
+  bounds.
+- mutation: Each bound moves with probability mu, by a random amount of up to `mutation_step` times
+  the range. An integer moves by at least 1.
+- subsumption: An accurate, experienced parent absorbs an offspring inside its box. Action set
+  subsumption is off, since it lets boxes that are nearly right absorb the exact ones.
 """
 
 import math

@@ -1,4 +1,11 @@
-"""Cells that stand for something else than they say, such as -999 for an unknown income."""
+"""Cells that stand for something else than they say, such as -999 for an unknown income.
+
+A value that repeats far outside a column's range is a *sentinel*, whether or not you declare it.
+Far means three times the range of the other values for a code such as 0, 99 or -1, and a hundred
+times for any other number. `fit` names it in a note, and a rule may test for it. A rule that
+calculates with the column first rules it out, as in `debt != -999 AND debt > income`. `--number`
+makes it a number like any other.
+"""
 
 import re
 from dataclasses import replace

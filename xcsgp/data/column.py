@@ -39,7 +39,7 @@ def spellings_of_codes(codes: tuple[str, ...]) -> tuple[str, ...]:
 
 
 class Column(BaseModel):
-    """An input: its type, and what its cells mean. docs/formats.md explains each field."""
+    """An input: its type, and what its cells mean. `xcsgp.rules.models` explains each field."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 

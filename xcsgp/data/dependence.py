@@ -1,6 +1,28 @@
 """Find the subjects that a table's rows belong to, and the time at which each was taken.
 
 The user may name those columns. Otherwise the table may show them, by labels that hang together.
+
+These are the signs that `fit` looks for. A numeric label counts by its ranks there, and ids without
+such a name must share it by 0.5. Labels are *shared* by their intraclass correlation, which must
+also pass an F test at 1 in 10,000.
+
+- ids, by their name: a name such as `store_id`, `subject` or `patient`, eight or more values, and
+  labels shared by 0.05
+- other words as ids: labels shared by 0.3, rows in runs or more values than rows of each, and a
+  *trait*: another input that is alike within each. Words such as `M309` need no trait if their rows
+  come in runs, or equally often.
+- other numbers as ids: labels shared by 0.3, numbers that come in runs, or count up to more than
+  the rows of each, and a trait that the next numbers do not share. Numbers in runs that count up
+  from 1 need no trait if the labels are shared by 0.9.
+- time: ten or more dates, nine in ten of whose steps go one way, and labels shared in stretches of
+  some length. Months, and numbers under a name such as `year` or `timestamp`, count as dates. Those
+  of birth do not.
+- copies: three times as many repeated rows as independent columns would give, whatever their dates,
+  and labels shared by 0.5. A table of under 20 cases that each recur often has none. The three
+  commonest rows may be kinds that recur, and count for more.
+
+Of several columns of ids, the folds go by the one with fewest values. A category that predicts the
+label can look like ids, and ids can look like such a category. `--keep` and `--group` settle it.
 """
 
 import re

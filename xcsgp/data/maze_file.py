@@ -1,4 +1,14 @@
-"""Read a maze as people type it. docs/multi-step.md describes the file."""
+"""Read a maze as people type it.
+
+Write a row on each line: `.` for a free cell, `O` for an obstacle and `F` for food. `Q` and `G` are
+second kinds of obstacle and of food, and `#`, `T` and `0` are obstacles too. Letter case does not
+matter. Spaces, commas and quotes between cells are skipped, as are empty lines, a title above or
+below the map, and words after `# ` or `//`. Each edge joins the opposite one, so put a wall around
+a map that should not wrap. The run warns if a cell on an edge is free. The limit is 40,000 cells.
+
+A ragged map, an unknown sign, a space in place of a cell, and a free cell from which no food can be
+reached are errors that name the place.
+"""
 
 import re
 from itertools import pairwise

@@ -1,4 +1,17 @@
-"""Read rows to predict or to test on, as the training table was read."""
+"""Read rows to predict or to test on, as the training table was read.
+
+Only the columns that the rules use are needed. They are found by name, in any order and any letter
+case. A file has a header if the training file had one, unless `--header` or `--no-header` says
+otherwise. Without a header it must have the training file's columns in their order: all of them,
+all but the label, the inputs, or just those that the rules use.
+
+Every row gets an answer, even one of empty cells. A blank line is a row only in a file of one
+column.
+
+A yes/no column also takes 1 and 0, and a date column always takes ISO 8601. Another decimal mark or
+date format is accepted only where the file proves it: after training on `100,5`, the cell `100.125`
+alone is an error.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

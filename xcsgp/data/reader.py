@@ -1,4 +1,48 @@
-"""Read a table to learn from: decide what each column holds, and say what was understood."""
+"""Read a table to learn from: decide what each column holds, and say what was understood.
+
+What is decided of a file, and the options that overrule it:
+
+- a header: words above numbers or dates, or words that do not recur below; without one, columns are
+  `column1`, `column2`, . Option: `--header`, `--no-header`.
+- the label: the last column. Option: `--label`.
+- skipped rows: titles, repeats of the header, a survey's further headers, a row of units, a last
+  row that starts with "Total", and rows without a label.
+- id-like columns, left out: words or codes that mostly occur once; row numbers; nearly unique
+  integers under a name like `id`, or of five digits or more in an unnamed first column, or all of
+  nine or more, as account numbers are. Option: `--keep`, `--ignore`.
+- codes that look like numbers: whole numbers are codes if one has a leading zero, as `02139` has.
+  Option: `--category`, `--number`.
+- the decimal mark: from the cells that could only be read one way. Option: `--decimal`.
+- day or month first: from the dates that could only be read one way; with dots, the day is first.
+  Option: `--dates`.
+
+A name that comes again is numbered, so the second `score` is `score.1`. If the header is one name
+short, as R writes it, each row's first cell is its name, and is skipped.
+
+A malformed file is an error, never a shorter table. That covers a ragged row, a quote left open, a
+stray word among numbers or dates, in the label too, and numbers with a unit in each cell.
+
+- A number is the nearest 64-bit float, taken for the shortest decimal that it prints as, so 0.1 +
+  0.2 = 0.3. A column of whole numbers keeps all their digits, up to 10^29.
+- A percentage keeps the unit of the training file: `55%` is 55 if that was text, and 0.55 if it was
+  a workbook. The rules say which, and new rows are converted to it. In a column that had no percent
+  signs, `55%` is an error, since it could be either.
+- Infinity is beyond every threshold. A comparison that calculates with it does not hold.
+- A date is kept to the microsecond. If the column has time zones, it is converted to UTC. A year of
+  two digits lies from 1969 to 2068.
+- Spellings of a category that differ only in letter case, or in how accents are stored, are one.
+  Single letters keep their case.
+- **`NA`, `None` and `?`** among words are categories, since they may mean North America or no
+  garage. pandas reads the first two as missing. So if a column has one such word and no blanks, a
+  missing cell in new rows counts as that word, and the rules say so. If it has both, give pandas
+  `keep_default_na=False`, or it cannot tell them apart.
+
+pandas, polars and Arrow frames, and numpy arrays, keep their types. Booleans are yes/no, byte
+strings are UTF-8 text, and a duration or a time of day is a number of seconds. Columns are found by
+name, unless all the names are integers. An ordered categorical keeps its order, so a rule may say
+`size >= "medium"`. Text is read as in a file, except that letter case matters, and that text of
+digits alone is a code. The estimators leave no column out.
+"""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor

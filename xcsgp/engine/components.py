@@ -1,4 +1,32 @@
-"""Put the user's own components in the place of the engine's."""
+"""Put the user's own components in the place of the engine's.
+
+A deletion vote must only rise, or only fall, as `mean_fitness` rises, or not read it. That is what
+lets the engine draw a victim without a pass over the population. A vote above 2^38 counts as 2^38.
+
+With any exploration but `random`, a maze or an environment is played a step at a time, which is
+slower.
+
+A prediction has up to five functions. Each classifier keeps a `row` of floats, `inputs` holds 1 and
+then each input, scaled to lie from -1 to 1, and `terms` is its length.
+
+- `size(parameters, terms)` returns the length of a row, by default `terms`.
+- `start(parameters, row, terms)` fills in the zeros of a covering classifier. By default `row[0]`
+  is `initial_prediction`.
+- `inherit(parameters, row, terms, rng)` adapts an offspring's copy of its parent's row.
+- `compute(parameters, row, inputs)` returns the expected reward, by default the sum of `row[i] *
+  inputs[i]`.
+- `update(parameters, row, inputs, reward)` learns from one reward, by default with NLMS.
+
+`compute` must be a polynomial in the inputs, since it is also called on symbols to write each
+snapshot's formulas. It may branch on `row`.
+
+With `debug=true` a seed learns the same, unless its arithmetic is of a kind that numba does
+differently:
+
+- Integers stay integers, so `2 ** -k` is 0. Write `2.0 ** -k`.
+- A sum of truth values counts them, where numpy's is an OR. Write `int(a) + int(b)`.
+- An overflow gives infinity or wraps around, and raises no error.
+"""
 
 import hashlib
 import inspect

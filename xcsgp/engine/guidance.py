@@ -2,6 +2,42 @@
 
 A part is not pushed for being frequent, since pushing makes it so. It is pushed while the
 classifiers that have it err less than those that lack it, which soon ends for a useless one.
+
+A *part* cuts the points in two. A part and its negation are the same part, so a condition can
+always take it the way round that holds.
+
+- ternary: a specified bit
+- intervals: an interval of at most 60% of an input's range. Its *cut* is the weighted median of
+  such intervals' inner bounds.
+- trees: one of the 64 most frequent comparisons. Those that match the same rows of the table of
+  points are one, in its shortest spelling.
+
+Parts are counted every N/4 steps, and at least 500 apart. That wait doubles twice in a long run.
+
+1. Each classifier with an experience of 3 or more is ranked by its error, among those of like
+   experience. Only the rank counts, so the scale of the rewards does not matter.
+2. A part's *share* is how many classifiers have it, weighed by numerosity, experience and rank. A
+   tree also weighs more the more it matches.
+3. Its *evidence* is how much better the classifiers that have it rank than those with other parts.
+   Each count keeps 90% of the evidence so far.
+4. Its *boost* is half its share for each standard deviation of evidence beyond two, up to 1.
+
+A parent is accurate if its error is below `epsilon_0`. Covering counts as having no accurate
+parent. UCS is guided in the same way. With computed predictions, only the offspring of accurate
+parents are guided, since a narrowed condition would get too few visits to fit.
+
+- A string or a box without an accurate parent gains parts by their boosts. It loses up to a quarter
+  of its others, and gains as many by their shares. Nothing happens while no part has a boost. With
+  an accurate parent it only loses.
+- A tree without one becomes a conjunction of parts drawn by their boosts, 40% of its own terms, one
+  part drawn by share, and new tests of single inputs. With one, four times in five it starts from
+  the parent, without crossover or mutation. Then a number from a frequent part is spliced in, or it
+  gains parts by their boosts and loses 30% of its terms.
+
+An interval that is lost spans its whole range, and one that is gained ends at the cut. A tree drops
+the terms that its others imply on the table. It gets fewer new tests where N per action is below
+about 350, so that the population can still cover every point. A new test takes its threshold from a
+row near the point, whatever `constants` says.
 """
 
 import numpy as np

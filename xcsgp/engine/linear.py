@@ -2,6 +2,13 @@
 
 A classifier keeps one row of floats. `inputs` holds 1 and then each input, scaled to lie from -1
 to 1, and `terms` is its length.
+
+- An offspring has its parent's weights. With RLS its matrix starts afresh, at `rls_delta` times the
+  identity.
+- With `rls_lambda` below 1, RLS forgets only along the latest point. A condition often fixes some
+  inputs, and forgetting along those would overflow the matrix.
+- In a multi-step problem, a payoff is kept within what the rewards seen so far could add up to.
+  Lines that learn from one another may otherwise diverge.
 """
 
 from typing import Any

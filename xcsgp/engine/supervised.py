@@ -4,6 +4,25 @@ Bernadó-Mansilla (2008).
 It is told each situation's class. A classifier's prediction is REWARD times the share of its
 matches in which it was right, and its error is the rest of REWARD. The correct set, of those
 that match and are right, takes the place of XCS's action set.
+
+A step:
+
+1. The step's class is the action that pays most, noise included. The matching classifiers that
+   advocate it are the *correct set*.
+2. If that set is empty, covering makes one classifier for the class.
+3. Every matching classifier gains experience. Its `prediction` is 1000 times the share of its
+   matches in which it was right, and its `error` is 1000 less that.
+4. In the correct set, kappa is 1 if the error is below `epsilon_0`, and otherwise `alpha` x
+   (prediction / (1000 - `epsilon_0`))^`nu`. Outside it, kappa is 0. Fitness moves at the rate
+   `beta` toward a classifier's share of the match set's kappa.
+5. Subsumption, the GA and deletion are XCS's, with the correct set as the action set.
+   `action_set_size` estimates that set's size, in the steps in which the classifier is in it.
+
+To answer, each matching classifier votes for its class with prediction x fitness. The sums are
+divided by the match set's fitness.
+
+The papers' acc0 is 1 - `epsilon_0` / 1000. The fitness and the vote follow Orriols-Puig's program
+in KEEL.
 """
 
 import numpy as np

@@ -1,6 +1,13 @@
 """Find a few rules `IF condition THEN formula` that follow a population's fit of a function.
 
 They are fitted to what the population predicts. The function's own values only measure them.
+
+1. It takes the inputs, and the 12 quantities that the fittest classifiers compare most.
+2. It cuts the domain at the round bound on one of those that most improves a line on each side, and
+   goes on with the piece that gains most.
+3. It stops when the lines are, on average, within half of `epsilon_0` of the population, or half of
+   the population's own estimate of its error if that is larger.
+4. It gives each coefficient as few digits as will do.
 """
 
 from collections import Counter

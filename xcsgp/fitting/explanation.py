@@ -1,4 +1,9 @@
-"""Say why a row got its answer: the deciding rule, with the row's own values."""
+"""Say why a row got its answer: the deciding rule, with the row's own values.
+
+The shares add up to the prediction, before any `max` or `min` around the formula. Under `exp` they
+are factors, and multiply to it: the start is then the prediction at the typical numbers, without
+the terms that hold a test. `--json` and Python also have them as numbers, in `shares`.
+"""
 
 import math
 from collections.abc import Collection

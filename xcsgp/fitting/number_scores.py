@@ -1,4 +1,17 @@
-"""Score the numbers that formulas give, on rows that they did not see."""
+"""Score the numbers that formulas give, on rows that they did not see.
+
+- The interval of R² comes from how much each row, or group, pulls on it. It counts the luck of the
+  rows only. It is too narrow if rare, huge errors happen to be absent from the table.
+- Two rivals are fitted on the same folds: the mean, and a straight line. That is a linear model
+  with a slope for each column, each category and each column's gaps, and a ridge penalty chosen on
+  the training rows. `fit` says if the line is better by more than chance.
+- The formulas "beat the mean" if their squared error is lower than that of both the training rows'
+  mean and the held-out rows' own, and chance does not explain it. The gain must show in the squared
+  errors, where the few largest gains may be capped, or in the mean error against the median's. Each
+  test is at the 2.5% level.
+- `fit` says what share of the held-out labels the 90% intervals held, and warns if that is clearly
+  below 85%.
+"""
 
 import math
 from typing import Any, NamedTuple

@@ -1,4 +1,11 @@
-"""Count the fits, each without some of the rows, that found a comparison or a term again."""
+"""Count the fits, each without some of the rows, that found a comparison or a term again.
+
+A rule recurred in a fold if, for each of its comparisons, that fold's list has one that shares a
+column with it and correlates with it by 0.75 or more. The folds share most of their rows, so 5/5 is
+no proof, but a low count is a warning that other rules would do as well. A term of a formula or a
+scorecard recurs in the same way, as a term or as a comparison. `fit` lists the terms that recurred
+in at most half of the folds.
+"""
 
 from collections.abc import Sequence
 from functools import cache

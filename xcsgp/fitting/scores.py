@@ -1,4 +1,15 @@
-"""Score answers on rows that the rules did not see."""
+"""Score answers on rows that the rules did not see.
+
+- The accuracy is of all held-out rows together. Its interval is Wilson's, for as many independent
+  rows as those are worth. It counts the luck of the rows and not that of the fits, so it is a
+  little narrow. With few groups or days it is wide even at 100%, since the next may be wholly
+  wrong.
+- The rules "beat the majority class" if they gain by more than chance, at the 5% level, on both the
+  training rows' majority and that of the rows held out.
+- The AUC is that of each class against the rest, averaged. The log loss is how surprised the
+  probabilities were, so lower is better. It takes no probability below 0.001. Both use each row's
+  own probabilities, which under a scorecard follow from its points.
+"""
 
 import math
 from abc import ABC, abstractmethod

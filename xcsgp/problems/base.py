@@ -1,4 +1,31 @@
-"""What every problem provides."""
+"""What every problem provides.
+
+A subclass may also have these:
+
+- `draw_points(steps, rng)`: Return a point of the domain for each step, as a row. Steps count from
+  1.
+- `change_steps`: The steps after which the problem changes: a list, or a range, which may outlast
+  the run.
+- `self.step`: The latest of those steps, or 0. Any method may read it.
+- `after(step)`: Return the `Problem` that follows a change, with the same inputs, actions and
+  levels of reward. By default it is a shallow copy with that `step`.
+
+Points are drawn up to 4,096 steps ahead. Take all chance from `rng`, and keep nothing from one call
+to the next, so that a resumed run equals an unbroken one. Accuracy is still measured on the whole
+domain, even where no point is ever drawn.
+
+The noise settings apply to such a problem too. `imbalance` is refused if it draws its own points,
+and `changes` if it has `change_steps`.
+
+A user's function is called for every problem, and the test points are asked again during the run
+and at its end. If an answer changes, the run warns that the code is no function of its inputs. Such
+a point counts as wrong, so the run is not solved, and no answers are kept. A function that is
+random from the start gets the warning too.
+
+If the rewards are noisy and have two levels, the answers are those of `classify`. None are saved if
+`classify` is random too, if noisy rewards have more levels, or if a fixed reward is not one of
+`payoff_levels`. Blocks are then judged by their classifiers' error.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,25 @@
-"""The course of a run: which problem holds at each step, and what the learner is shown of it."""
+"""The course of a run: which problem holds at each step, and what the learner is shown of it.
+
+A new target is a condition, or the name of a problem with the same inputs. It pays 1000 for the
+right action and 0 for the wrong one, so the first problem must have those two actions and rewards.
+A typed first target also gets the inputs that only later ones name.
+
+After a change at step 5,000:
+
+- the learner: is not told. Plain XCS keeps its population. The default learner notices, and
+  `changes_found` has the steps.
+- the curve: is of the old target up to step 5,000, and then of the new one; figures mark the step
+  with a dashed line
+- `solved_at`: is the first step at 100% after the last change, counted from the start of the run;
+  `changed_at` is 5000
+- the final check, the rules and the analyzer: judge by the target that holds where the run ends, in
+  earlier snapshots too
+- the closing snapshots, which decide a block's status: are the last fifth of what follows the last
+  change
+- `patience`: ends no run while a change is still to come
+
+A run that ends before a change warns of it, and `xcsgp resume --problems` can take it there.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence

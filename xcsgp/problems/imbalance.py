@@ -1,4 +1,9 @@
-"""Draw the points of another problem so that class 1 has a chosen share of them."""
+"""Draw the points of another problem so that class 1 has a chosen share of them.
+
+Class 1 may be a single point, if the inputs that the target reads have at most 2,097,152
+combinations. For a function, all its inputs count. Beyond that, class 1 and the rest each need
+about 1 point in 20,000. A class that is rarer, or absent, is an error before the run begins.
+"""
 
 from collections.abc import Iterator
 

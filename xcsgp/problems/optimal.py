@@ -1,4 +1,14 @@
-"""%[O]: the share of a Boolean problem's optimal rules that a population holds."""
+"""%[O]: the share of a Boolean problem's optimal rules that a population holds.
+
+[O] has each of these conjunctions once for every action:
+
+- multiplexers, and hierarchical ones: those that fix an address and its bit; they do not overlap
+- parity, majority, count-ones, carry: all that are accurate and maximally general
+
+It is not known for other problems. It is 0% for a run that solves majority or carry with one sum.
+For an earlier step, give `run.snapshot(step)` to `xcsgp.problems.optimal.optimal_share(problem,
+snapshot)`.
+"""
 
 from collections.abc import Mapping
 from typing import Any

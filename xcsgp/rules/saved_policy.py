@@ -1,4 +1,28 @@
-"""policy.json: a multi-step run's rules, and how they and the learner did in their last tests."""
+"""policy.json: a multi-step run's rules, and how they and the learner did in their last tests.
+
+- `step`: the episodes that were learned from
+- `policy`: the rules in order, each as `[condition, action]`. The last is `TRUE`. Format 2 has
+  `[rules, otherwise]`, with each condition as a list of weighted sums.
+- `shares`: the share of the test's choices that each rule made
+- `front`: after a contest, the best policy of each size: its rules, its size, its mean return in
+  the search, and the episodes behind that
+- `rules`, `learner`: the last test of the rules alone, and of the learner: `episodes`,
+  `mean_return`, `median_return`, `margin`, `mean_steps`; in a maze also `optimal_steps`,
+  `accuracy`, `optimum_is_bound`, and the cells that are `lost`
+
+`observations.npz` has `observations[point, sensor]`: a maze's free cells row by row, an
+environment's states, or a sample. Where they are known it has the true `values[point, action]`, and
+the same rounded to `levels`. An environment's `episode.npz` has the `observations` of the first
+episode of the rules' last test.
+
+If a policy has memory, `environment.memory` lists its inputs, which follow the sensors.
+`action_names` are then the moves alone, and an action's number is the move plus the moves times the
+write. Write 0 keeps memory; the others run through each input's values, the last input fastest,
+with "keep" first. The default learner rewrites `run.json` when it adds a state. Where actions are
+continuous, `environment.box` has their `limits`, `shape` and `dtype`. A rule in `policy.json` then
+ends in a list of formulas, and a snapshot has a row for each rule and action, with its `formula`.
+`environment.digits` has the sizes of the parts of an observation that is one number.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -1,4 +1,61 @@
-"""Read rules as they are printed, and as a person may have changed them: see docs/editing.md."""
+"""Read rules as they are printed, and as a person may have changed them.
+
+Conditions and arithmetic are in the usual language. Indentation, blank lines and the case of
+keywords count for nothing, and `#` starts a comment. A line goes on in the next if that starts with
+an operator, `AND`, `OR` or `THEN`, or if it ends in one. Printed tables of figures are skipped, and
+so are sentences, which end in a full stop. Any other line that is not understood is an error, which
+names the line and the cause. A file has at most 1,000,000 characters.
+
+A column or a category may be in any letter case. A category or a class that no row has gets a note,
+since it may be a slip.
+
+The first rule that matches gives the answer, and the last answers every other row.
+
+    IF score > 30 AND smoker = "yes" THEN risk = "high"
+    IF age > 70 THEN risk = "high"
+    ELSE risk = "low"
+
+    score = 0.5*age + bmi
+
+A sum may have a name, as `score` has here. You can also edit the table that `rules` prints. Under
+its heading a row needs only a number, an answer and a condition, with two spaces between them. The
+rows count in the order of the lines.
+
+One formula is `LABEL = ...`. With several, each starts with `IF ... THEN`, `ELSE IF ... THEN` or
+`ELSE`.
+
+    IF smoker = "yes" THEN charges = exp(8 + 0.6*log(bmi))
+    ELSE charges = max(250*age - 2000, 0)
+
+A formula must have a value on each of its rows, so write `log(max(x, 1))` where `x` may be 0. If
+every answer is a plain number and the label has few values, the answers are classes, unless you
+give `--regress`.
+
+    POINTS FOR risk = "high"
+         +3  if smoker = "yes"
+       +0.1  times age
+         -2  always
+    IF POINTS > 4 THEN risk = "high"
+    ELSE risk = "low"
+    ODDS DOUBLE EVERY 2 POINTS
+
+Rules on the columns may come before `IF POINTS`, as `IF age IS MISSING THEN risk = "high"` does.
+They change the answer, but not the chances. With more classes each has its `POINTS FOR`, and `MOST
+POINTS WIN, THE LAST ON A TIE` or `THE FIRST` takes the place of the two rules. The odds are even at
+the threshold. To move the threshold and keep the chances, add the difference with `CHANCES LEAVE
+OUT 1 POINTS OF risk = "high"`: that is for a threshold that has come down by 1.
+
+These printed sentences are part of the model. Keep them, or the table decides. A column that the
+table lacks gets a note.
+
+- `In a formula, a missing cell counts as: age = 40, bmi = 27.`: the numbers that fill gaps
+- `So does 0 or less in bmi, since it has no logarithm.` `So does -999 in age.`: which other cells
+  are gaps to a formula
+- `In age, -1 or 999 is a missing cell.`: as `--missing` does, for the label too
+- `The order of size is "small" < "large".`: as `--order` does
+- `A missing region counts as "NA".`: the category of a blank cell
+- `In rate, 100% is 1.`: a table that counts percentages otherwise is refused
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""What a learner has inferred about its teacher. See docs/formats.md."""
+"""What a learner has inferred about its teacher.
+
+findings.json has the `step`, and the default learner's `noise`, `noise_range`, `noise_sigma` and
+`changes_found`. On a function the first two are null.
+"""
 
 from pydantic import BaseModel, ConfigDict
 

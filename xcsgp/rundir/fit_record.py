@@ -1,4 +1,45 @@
-"""What a fit's folder keeps for its reports, beside the model."""
+"""What a fit's folder keeps for its reports, beside the model.
+
+The keys of fit.json:
+
+- `file`, `rules_file`, `problems`: the names of the table and of any rules that a person gave; the
+  length of the run
+- `test_accuracy`, `test_r2`, `tested_on`: the lead figure for classes, or for a number; the rows
+  that it is of
+- `folds`, `recurring`, `recurring_terms`: how many more fits there were; how many of them found
+  again each comparison, and each term of a formula or a scorecard
+- `directions`: 1 for each `--rising` column, and -1 for each `--falling` one
+- `held_out`: see below
+
+`fit --json` has `held_out` too, with each class's `recall` and `precision` under `classes`. Beside
+it are `size`, `rules`, `front`, `first_choice`, `report`, `recurring_terms` and `directions`.
+Classes have `train_accuracy` and `test_accuracy`. A number has `train_r2`, `test_r2`,
+`train_mean_error` and `test_mean_error`, and each of its rules a `formula`. With a `learner`,
+`population` has the same keys for the population's vote, and `unmatched`: the held-out rows that no
+classifier matched.
+
+The keys of `held_out`:
+
+- `split`, `speaks_for`, `remarks`: `rows`, `groups`, `time` or `test`; the new rows that the
+  figures hold for; sentences on why. Format 2 has none of them.
+- `rows`, `is_weighted`: the rows tested, and whether they had weights
+- `beats_baseline`: whether the model loses less than the best single answer, by more than chance
+- `interval`: of the accuracy, or of R², at 95%; R² has none if the rows are too few, or none is
+  missed
+- for classes
+- `accuracy`, `baseline`: of the rules, and of the best single answer; `accuracies` and `baselines`
+  have each fold's
+- `auc`, `log_loss`: see held-out figures
+- `cost`, `baseline_cost`: the mean class weight lost on a row, by both
+- `confusion`: the weight of rows by class, and then by answer
+- for a number
+- `r2`, `mean_error`: of the formulas; `r2s` has each fold's
+- `baseline_r2`, `baseline_mean_error`: of the training rows' mean
+- `line_r2`, `line_mean_error`, `loses_to_line`: of the straight line; whether its R² is better by
+  more than chance
+- `coverage`, `coverage_interval`: the share of labels that the 90% intervals held, and its own 95%
+  interval
+"""
 
 from pathlib import Path
 from typing import Literal

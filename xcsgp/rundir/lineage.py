@@ -1,4 +1,25 @@
-"""How each classifier of a run was born. See docs/formats.md."""
+"""How each classifier of a run was born.
+
+The arrays of lineage.npz:
+
+- `records`: one per birth: `id`, `step`, the ids `parent` and `mate` or -1, `action`, `made_by` (0
+  covering, 1 crossover, 2 mutation, 3 search, 4 reuse), `both` if crossover and then mutation
+  changed it, `joined` if it merged into another classifier
+- `text`: UTF-8, with the byte 255 after each condition: one per record and, where it has `both`, a
+  second as crossover left it. A fit's rule that has a `formula` is `CONDITION THEN FORMULA`.
+- `born`, `until`: the number of births, which is more than the records once they are thinned; the
+  step up to which they are recorded
+- `offspring`: for the records that outlasted the last thinning, their offspring until then
+
+Recording draws no random number, so it changes no run. A resumed run has the record of one that
+never stopped.
+
+The record has a limit of 32 MiB, however long the run. When that is reached, all but about an
+eighth is dropped. That takes under 100 MiB of memory. What stays is the living classifiers, those
+with most offspring, and as many of their ancestors as fit. Results then say that the record is not
+whole. Only a population so large that it fills the record by itself raises the limit, to twice what
+stays.
+"""
 
 from itertools import pairwise
 from pathlib import Path

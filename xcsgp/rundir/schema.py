@@ -1,4 +1,80 @@
-"""The names and columns of a run folder's files."""
+"""The names and columns of a run folder's files.
+
+The keys of run.json:
+
+- `format_version`, `seed`, `versions`: of the format; of the run; of xcsgp, Python, numpy and numba
+- `settings`: every setting
+- `representation`: `tree`, `ternary` or `interval`
+- `inputs`, `real_inputs`: each input's `name`, `low` and `high`; the names of those that are real
+- `population`: what the snapshots hold: `classifiers`, the rules of `lists`, or `programs`. Formats
+  1 and 2 have only the first.
+- `target`: the condition under which action 1 is right at the run's end, or null
+- `function`: the function to approximate at the run's end; empty if it is your own code, and null
+  in any other run. Its stages have it as their `target`.
+- `components`: the user's own components, by their settings: each one's `name`, and a `digest` of
+  its code
+- `stages`: if the problem changes: for each stage, the step `after` which it begins, and its
+  `target`. Beyond 1,000 changes, one stage with no target stands for the earlier ones.
+- `actions`, `action_names`, `payoffs`: their number; their names, if any; every level of reward
+- `table`: for a fit, in place of `inputs`: `label`, `rows`, `is_numeric` if the label is a number,
+  and `columns` as in `model.json`, but whole
+- `environment`: for a multi-step run: its `name`; its `sensors`, each with `name`, `low`, `high`,
+  its decimal `places`, any `words`, and a `usual` scale if its range is far wider; the keys to the
+  `parts` of a `Dict` observation; a `maze`'s rows; the environment's number for its `first_action`;
+  and a `fingerprint` of some random episodes. `payoffs` are then the levels of the true values, if
+  those are known.
+- `origin`, `missing_columns`: for an import: the tool, and the snapshot columns that it lacks. Its
+  `settings` name its `files`, and the inputs whose range was `assumed`. It has no `metrics.csv`.
+
+The columns of metrics.csv:
+
+- `step`: problems so far; for a fit, hundredths of its search, and the figures are of the best list
+  on the training rows
+- `accuracy`: of the greedy action, from 0 to 1
+- `error`: the mean distance between that action's prediction and its reward
+- `macroclassifiers`: their number
+- `specificity`: the mean over microclassifiers: the share of positions that are not `#`, or of
+  points that a tree does not match
+- `balanced_accuracy`: the mean of the accuracies on each class; format 1 lacks it
+
+In a multi-step run `step` counts episodes, and `steps` the steps in them and in the probe of an
+environment. A maze has `mean_steps` and `optimal_steps` in place of `balanced_accuracy`, and its
+`error` is the mean distance of every prediction from the true value. An environment has
+`mean_return` in place of both accuracies and `error`, and a function or a numeric label has
+`mean_error` there, and no `score.json`.
+
+A snapshot:
+
+A row per macroclassifier, the most numerous first: `condition`, `action`, `prediction`, `error`,
+`fitness` (of the whole macroclassifier), `numerosity`, `experience`, `action_set_size` and
+`time_stamp`. `pandas.read_csv` reads the numbers back bit for bit, if it is given
+`float_precision="round_trip"` in pandas 2. Add `dtype={"condition": str}` for a ternary population
+in which no string has a `#`.
+
+With computed predictions there is one more column, `formula`: what the classifier predicts, in the
+inputs' own units, as `parse_function` reads it. `prediction` is then only the mean of its rewards.
+
+Where the `population` is of `lists`, a row is a rule that some of the kept lists hold:
+
+- `numerosity`, `action_set_size`, `fitness`: how many lists hold it; how many are kept; the first
+  as a share of the second
+- `experience`: the training rows, or observations, that it decides in the best list that holds it
+- `prediction`, `error`: the mean of what its action earns there, and the mean distance from that. A
+  right class earns 1000, and a move the learner's estimate of its value.
+- `time_stamp`: the step of its birth
+- `formula`: only in a fit: the formula that it ends in, or the points that a scorecard gives its
+  class. It is empty for any other rule.
+
+For a numeric label, `action` is 0, `prediction` is the formula's mean on those rows, and `error`
+its mean distance from their labels.
+
+answers.npz:
+
+`levels[point, action]` is the place, in `payoffs`, of the reward that the action earns. The points
+are the whole domain, with the last input changing fastest, or else the rows of `sample`, in which a
+real input is counted in its last decimal place. The file is removed if the answers are seen to
+change.
+"""
 
 from typing import Any, Literal
 

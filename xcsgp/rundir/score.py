@@ -1,4 +1,13 @@
-"""How right a population, or a list of rules, is known to be. See docs/formats.md."""
+"""How right a population, or a list of rules, is known to be.
+
+The keys of score.json:
+
+- `step`, `accuracy`, `balanced_accuracy`: of the last population; see accuracy
+- `basis`, `points`: `enumeration`, `proof`, `sample` or `rows`, and how many points were tried
+- `counterexample`: a point on which it is wrong or tied, or null
+
+Without this file, the analyzer and `compare` work the score out from the last snapshot.
+"""
 
 from typing import Literal
 

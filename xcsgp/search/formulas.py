@@ -1,4 +1,15 @@
-"""Quantities of any arithmetic: read from given conditions, or found by a beam search."""
+"""Quantities of any arithmetic: read from given conditions, or found by a beam search.
+
+Before the lists, a beam search looks for arithmetic that no sum can say, such as `a*b*c`, or `(a +
+b) % 3` and `a/b` where `functions` allows them. It joins the columns in up to three rounds, and
+keeps a formula only if one cut of it saves clearly more bits than any column or fitted sum does. So
+a formula that matters only in a corner of the table may be missed. No part of a remainder need say
+anything, so remainders are tried outright: of each column by up to 400, and of sums and products of
+a few columns by up to 12.
+
+Each comparison of the `blocks` that you give is offered too, and pays only to be told from your
+others. Their arithmetic is offered with new constants.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, product, takewhile

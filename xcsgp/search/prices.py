@@ -1,4 +1,34 @@
-"""What the parts of a list cost, in bits. docs/table-method.md explains the whole."""
+"""What the parts of a list cost, in bits.
+
+The labels are sent rule by rule, by their likelihood under a Dirichlet prior of one row. A rule
+therefore earns something by parting a risk of 35% from one of 0.5%, although both give the same
+answer.
+
+- a column, when it is first named: 1.5 times the logarithm of the unnamed columns over the named:
+  10 for the first of 100
+- a comparison: 1.5, and the bits that pick one of the named columns
+- its constant: those that pick it from the constants that are as round, so 50 is cheaper than 47.3
+- a list of categories: those that pick it from the lists of its length, and 0.5 for each category
+- a term of a sum: 1 to 3, by its coefficient's digits; more for a square or a product
+- other arithmetic: 2 for each node and digit
+- noise: each sum, square and product, and each comparison after the eighth, pays more the noisier
+  the labels are
+
+A sum or a constant is paid for once, however many rules share it. With many classes comparisons and
+terms get a discount, since their probabilities already cost more. If no list is shorter than `TRUE`
+without that discount, the answer is `TRUE` alone.
+
+Ten visits of one patient are not ten observations of what the patient's height does. A comparison
+on such a column gains ten times as much by luck, so it pays ten times the price. That factor is the
+*design effect*, after Kish (1965) and Moulton (1986). Each column, list and sum has its own, from
+how alike both it and the labels are within a group, or between neighbours in time. A column that
+changes from row to row pays nothing extra.
+
+- In time, the labels are first freed of their one best step. So a clean change at a date is found,
+  and a drift or many spells are not.
+- If the rules explain why neighbours share labels, their mistakes hang together less than the
+  labels do. The search is then made again at the prices that those mistakes call for, up to twice.
+"""
 
 NAMING = 1.5  # times the bits that pick a new column from those that the list does not name
 RULE = 1.0

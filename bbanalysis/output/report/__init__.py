@@ -1,4 +1,22 @@
-"""One offline page that leads with the answer. Users' text is escaped by the template engine."""
+"""One offline page that leads with the answer. Users' text is escaped by the template engine.
+
+The search box reads a condition in any case, and a category needs no quotes: `4 < x1`, `north IN
+(food, free)`. If it cannot read one, it says why, and searches for the text.
+
+What it finds depends on the problem:
+
+- a maze, or a domain of up to 20,000 points: the blocks that match the same points. A block's
+  containers are sought among: all the blocks of its group.
+- any other: the blocks with the same comparisons, in any order. A block's containers are sought
+  among: the leading blocks of its group.
+
+Below these, the search lists the blocks that have the same comparisons and more.
+
+The page holds up to 100,000 blocks with a million counts, the most frequent first, and says if it
+leaves any out. A table has up to 5,000 rows, and sorts only if that is all of them. In print a
+table has up to 100 rows, and each run starts a new page. Chrome and Edge put the run's seed at the
+top of each.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,31 @@
-"""Where observations recur: work out values from remembered transitions, and fit rules to them."""
+"""Where observations recur: work out values from remembered transitions, and fit rules to them.
+
+Where observations recur, it counts where each action led, and computes values from the counts. It
+tries every action once, and then mixes episodes that seek what it has seldom tried with ones that
+follow the best actions. At a pause it searches for a short list, as a fit does, but by the return
+that the rules lose:
+
+- If an action has always had the same reward, and always or never ended the episode, the list must
+  take a best action everywhere.
+- Otherwise each comparison must pay for itself in expected return, by more than chance would give.
+  So Blackjack's rare hands get no rules of their own.
+
+Once the best actions stay the same from one pause to the next, a long list on many observations is
+searched up to 16 times as long.
+
+Where places look alike, an action after the same observation is not always worth the same. The
+learner then tries to draw a map from its first 200,000 steps.
+
+1. A *landmark* is an observation after which the same actions always did the same. The steps since
+   the last one tell other places apart, and two such ways lead to one place unless something that
+   followed them differs. The map must explain every step.
+2. Episodes that do not seek the new go to the actions whose outcomes the map lacks, until it is
+   whole.
+3. It plans over the places that it may be in. The discount is at least 0.999 here, since a run is
+   scored without one.
+4. z3 finds the fewest states of memory with which a policy can follow that plan, and the list must
+   make one of the choices that keep to it.
+"""
 
 import math
 

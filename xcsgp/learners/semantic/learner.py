@@ -1,4 +1,19 @@
-"""The semantic learner: XCS, pausing now and then to search the rewards that it remembers."""
+"""The semantic learner: XCS, pausing now and then to search the rewards that it remembers.
+
+At each pause it goes through these steps, in order:
+
+- sentinels look for a change of target: `sentinel.py`, `records.py`
+- new rewards enter memory, and refute rules: `memory.py`, `levels.py`, `solution.py`, `niche.py`
+- blocks and parts are counted: `tally.py`; `reuse.py` is how kernels use the count
+- trees are proposed: `scheduler.py` shares the work out between `grower.py`, `refiner.py` and
+  `direct.py`, whose inner loops are in `tree_search/`; `gates.py` gives growth its first start
+- each is checked on all of memory: `examiner.py`; `noise.py` judges its misses, with `suspects.py`
+  and `repeats.py`, and `rivals.py` its overlaps
+- the population is brought in step: `roster.py`
+
+Python holds a tree as a tuple (`nodes.py`), and a set of remembered rows as the bits of an integer.
+In the lanes that trees are evaluated on, a yes/no input is one word for 64 rows.
+"""
 
 import weakref
 
@@ -43,7 +58,7 @@ _NODES = "conditions.trees.nodes"
 
 
 class SemanticLearner(Learner[SemanticTrees]):
-    """The default learner, which docs/semantic.md describes."""
+    """The default learner, which docs/method.md describes."""
 
     def __init__(
         self, settings: Settings, schema: Schema, whole: bool, actions: int, seed: int

@@ -1,4 +1,20 @@
-"""The points at which an action was tried, and the rewards that it earned there."""
+"""The points at which an action was tried, and the rewards that it earned there.
+
+Up to 16,384 points, memory is the last reward of each action at each point, until one point earns
+two levels. Otherwise it is a list of the problems so far. The list stops growing when the run has
+gone on four times as long as it had at the last surprise, and 16,384 steps more. A surprise is a
+reward that refutes a rule, or that none explains. Under noise it grows to the limit.
+
+The limit is 2,097,152 problems or 256 MiB, for all actions together. A yes/no input takes one bit,
+and any other eight bytes. At the limit the oldest quarter is forgotten, except the points that
+refuted a good formula. Each rule takes one more bit for each remembered problem of its action.
+
+Levels. Rewards are sorted into levels at the clear gaps between them, into at most 24 levels for an
+action, or 160 with yes/no inputs alone. Rewards within 0.5% of the range are one level, unless they
+are few and the inputs decide between them. Where noise leaves no clear gap they are cut in two,
+midway between two bell curves that are fitted to them. Rewards that come in no levels are learned
+as formulas.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise

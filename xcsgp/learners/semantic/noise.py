@@ -1,4 +1,28 @@
-"""Tell noise from a rule's own mistakes: noise is what no input can predict."""
+"""Tell noise from a rule's own mistakes: noise is what no input can predict.
+
+The learner is never told the noise. It begins by taking every reward to be true, and one *miss*, a
+reward of another level, refutes a rule. Noise is what no input can predict, and it is found in
+three steps.
+
+1. Some growth allows for misses. It adds a part only if that lowers their share by more than chance
+   would.
+2. A tree with at least 6 misses is *audited*: does any test of one input tell its misses from its
+   hits? If none does, it becomes a *suspect*. If one does, the audit goes on in the worse side,
+   since noise may be uneven. That side needs 48 misses, and at most 35% of its rewards may be
+   misses. A draft needs 24 misses.
+3. Once the suspects match most holes, and seldom contradict each other, they become rules. One
+   suspect alone proves little, since a rule that lacks a parity passes the audit too.
+
+Points that come twice are a check. While each has earned the same level again, the noise is below 4
+over their number, and a tree with more misses is no suspect.
+
+From then on the noise is the share of the rules' rewards that are misses. A new rule must have no
+more than that, within chance, or else pass the audit. So each rule may have noise of its own. Rules
+are audited again whenever they match 30% more points. Where two rules of different niches meet, the
+wider one stays, unless the narrower predicts its misses. A node costs 3 bits of likelihood, so that
+no formula is fitted to the noise. The search goes on, ever more rarely, among the misses. If the
+rules come to cover less than a third of the points, they are suspects again.
+"""
 
 import math
 

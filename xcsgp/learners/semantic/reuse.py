@@ -1,6 +1,25 @@
 """Reuse: the frequent blocks and parts of accurate classifiers, in covering and in offspring.
 
 This is the constructive use that the last paragraph of Lanzi et al. (2007) proposes.
+
+Blocks and parts are counted by numerosity, and a part and its negation count as one. They are used
+in these places:
+
+- growing rules: Half start from parts drawn by their frequency, and 40% from all the parts of one
+  block.
+- formulas: The 32 most frequent blocks and parts are tried as new operands, and as starts for
+  comparisons.
+- covering: Half uses a block that matches, or else a conjunction of frequent parts.
+- offspring: A tenth are narrowed by a frequent part.
+
+While no rule of yes/no inputs is known, the learner looks for *gates*: inputs that change what many
+others say about the reward. For each input it adds up its squared interactions with all the others,
+and keeps up to 16 whose sums exceed chance by 3.5 standard deviations. They count as one block.
+Each interaction may be far too faint to see alone.
+
+On a multiplexer, the gates and the first accurate rule hold every address bit. Those are then the
+most frequent parts, so each later rule starts with them, and needs only its data bit. Lineage calls
+such a birth `reuse`.
 """
 
 from typing import NamedTuple

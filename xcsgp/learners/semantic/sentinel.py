@@ -1,6 +1,16 @@
 """Notice that the target has moved, by the misses of rules that are no longer allowed to learn.
 
 Whatever the noise, and however poor those rules are, they miss at a steady rate until it moves.
+
+A *sentinel* is such a copy of the rules.
+
+If its rate rises with 30 bits of evidence, the target has moved. If the present rules miss the
+older rewards far more often than the newer, it moved before there was a sentinel to notice.
+
+The learner then forgets that action's rewards from before the change. It keeps each rule that no
+later reward refutes. Up to 1,024 trees from before are offered again, and count as blocks, so a
+target that returns is soon known. Rules that leave no hole sound an alarm after 4 new misses, or
+about 16 under noise, so that a long rest does not delay this.
 """
 
 from typing import NamedTuple

@@ -1,4 +1,18 @@
-"""Turn a table's rows into the points of an XCS, and its conditions back into the table's words."""
+"""Turn a table's rows into the points of an XCS, and its conditions back into the table's words.
+
+- Numbers, dates and ordered words are cut at round thresholds, into levels with about as many rows
+  each: up to 32 for intervals, and up to 8 for ternary strings, which have a bit for each
+  threshold.
+- Other words get a yes/no input for each of the 32 commonest.
+- A missing cell gets a middling level, and one more input that says so.
+- Trees, and a user's representation, see numbers to 6 digits of the largest, and a yes/no input for
+  each word. They refuse dates and missing cells.
+
+A tree's training accuracy, in `metrics.csv` and `score.json`, is on those rounded values. The
+levels come from a fit's own training rows, and the inputs are limited to 1,100. Conditions are
+printed in the table's words, as in `(age > 40 OR age IS MISSING)`, and held-out rows are matched
+against what is printed.
+"""
 
 import math
 from functools import cache

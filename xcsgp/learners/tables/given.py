@@ -1,4 +1,26 @@
-"""Make a model of rules that a person has written, with their numbers fitted again if asked."""
+"""Make a model of rules that a person has written, with their numbers fitted again if asked.
+
+What `--refit` fits:
+
+- formulas: each coefficient, rounded as `fit` rounds it, and in turn the thresholds between the
+  formulas. What stays as written: every term, `exp` and `max(..., 0)`. A formula without a constant
+  gets none.
+- a scorecard: the points, whole for a test, and the threshold or each class's constant. What stays
+  as written: every term, and the points that double the odds, which are 10 if you give none. More
+  of them make the points finer.
+- a list of classes: each threshold, and the weights of a sum that is set against one. No change may
+  add mistakes. What stays as written: the answers, and the order of the rules.
+
+A number inside `[...]` or inside a term's function, such as the 40 of `max(age - 40, 0)`, stays
+too. So does one in an equality, under `OR` or `NOT`, or in a comparison with columns on both sides,
+and the output names those. A term that does not vary on its rows keeps its coefficient, and a
+formula with hardly more rows than terms keeps all of them. `exp(...)` needs labels above 0. Like
+`fit`, refitting sees at most 16,384 rows. It does not hold a formula to `--rising` or `--falling`.
+
+The numbers are fitted again in each of five folds, and the figures are of the rows held out. Every
+fold starts from the rules as written. If you or `fit` made those on this table, the figures are
+still too good.
+"""
 
 import math
 from dataclasses import replace

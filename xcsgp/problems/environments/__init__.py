@@ -1,4 +1,35 @@
-"""Multi-step problems: mazes, and Gymnasium's environments. See docs/multi-step.md."""
+"""Multi-step problems: mazes, and Gymnasium's environments.
+
+- An episode is cut off at the environment's `TimeLimit`, or after 1,000 steps if it has none.
+  `max_steps` changes that, but cannot lift the limit of an object that you made.
+- Unless `problems` is given, a run has as many episodes as fit in about 500,000 steps, but from
+  1,000 to 100,000. Where actions are continuous, or inputs are real and seldom recur, the default
+  learner has `total_steps` instead: those of 10,000 of the longest episodes, but from 500,000 to 3
+  million. It then also ends once it is solved. `xcsgp resume --total-steps` gives it more, and
+  `--problems` lifts both ends.
+- A run begins with a *probe* of 256 random steps, which shows the scale of each input. Its `steps`
+  count the probe and all else that could inform learning. Tests are not counted, since they change
+  nothing.
+- Each episode is reset with a seed that comes from the run's. If an environment does not repeat
+  itself from a seed, the run warns.
+- The *return* is the plain sum of an episode's rewards. Learners discount them by `gamma`, by
+  default 0.99, so raise that if a reward may be worth waiting 100 steps for. The last test plays
+  new episodes: at least 100, and then until the 95% margin is within 0.5% of the returns' range, or
+  150,000 steps are taken. `test_episodes` fixes their number. The learning curve has brief tests of
+  about 1,000 steps, so it is noisy.
+- Drawing every step is slow, so learn without `render_mode="human"`, and watch the exported agent
+  instead.
+
+An input may be in any unit. The default learner reads it as it is. Plain XCS sees it rounded, to
+about a ten-thousandth of the spread in the probe and at most 18 decimal places, over the whole
+range of its space. That range can be about a billion times the spread, and the run warns of a value
+beyond it.
+
+If the environment raises an exception, or returns what its spaces and Gymnasium's interface do not
+allow, one error names your file and line. A value outside `observation_space` is an error in the
+probe. Later, it is a warning, and plain XCS sees the nearest value inside. Of an installed
+environment, only plain XCS warns.
+"""
 
 import os
 import sys

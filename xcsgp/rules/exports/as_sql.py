@@ -1,4 +1,36 @@
-"""Rules as a SQL query on a table called `inputs`."""
+"""Rules as a SQL query on a table called `inputs`.
+
+The rules come first. Below them, each column is read as the model records, whether the database
+holds it as text, numbers, truth values or dates. So it works on what `DataFrame.to_sql` and a CSV
+import make, if the columns have the names that `fit` printed. A word where a number or a date is
+due gives an error, or a `prediction` of NULL.
+
+The query cannot undo an importer's wrong guess. DuckDB may take `01/11/20` for the year 2001, and
+DuckDB and pandas both take `20.500` for 20.5. Import such a file as text, with `all_varchar = true`
+or `dtype=str`.
+
+One query suits SQLite, DuckDB and PostgreSQL. `--dialect sqlite`, `duckdb` or `postgres` makes it
+shorter, and is needed in two cases: dates with time zones, and in PostgreSQL, numbers like
+`1.234,5`.
+
+- arithmetic in floating point: two sides are equal if they differ by less than 1e-14 of their
+  terms' size, so `a + b <= 0.3` holds for 0.1 and 0.2. No training row is that close without being
+  a true tie. If a column has values like 0.30000000000000004, `fit` also keeps its constants off
+  the round values. A new row could still be that close, and then counts as a tie.
+- arithmetic with `--dialect postgres`: it is exact, in `NUMERIC`
+- a run's integer inputs: they are `BIGINT`, and a comparison that reads no real input is exact
+- division: it is multiplied out, with `x/0 = 1`
+- `%`: it is corrected to the divisor's sign, with `x % 0 = x`. In floating point it uses `FLOOR`,
+  which SQLite has from 3.35, and is right for whole numbers of up to 15 digits, and for others
+  while the quotient is below 1e13.
+- `min`, `max`, `[CONDITION]`: they become `CASE`
+- `log`, `exp`, `sqrt`: they become `LN`, `EXP` and `SQRT`, which SQLite has from 3.35
+- dates: the session's time zone makes no difference. A `TIMESTAMPTZ` is read in UTC, and so is text
+  without a zone where the training column had zones. Without `--dialect`, text that is spelt just
+  as the session prints a `TIMESTAMPTZ`, such as `2021-01-13 09:00:00-05`, is taken for one.
+- whole numbers past 2^63: SQLite rounds them
+- durations: the export is refused, since databases store them in various units; fit on seconds
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable

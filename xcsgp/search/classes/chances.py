@@ -1,4 +1,9 @@
-"""Correct a rule's class shares for being counted on the very rows that it was fitted to."""
+"""Correct a rule's class shares for being counted on the very rows that it was fitted to.
+
+A rule's class shares flatter it, because its bounds were placed to suit those very rows. So each
+rule also borrows a little weight from the rows just beyond its bounds: half a row for each constant
+that was fitted.
+"""
 
 from collections import Counter
 
