@@ -29,11 +29,10 @@ class Performance(BaseModel):
     def __str__(self) -> str:
         if self.optimal_steps is None:
             margin = "" if self.margin is None else f" ± {self.margin:.2g}"
+            episodes = "episode" if self.episodes == 1 else "episodes"
             return (
                 f"a mean return of {self.mean_return:.4g}{margin}, and a median of "
-                f"{self.median_return:.4g}, in a sample of {self.episodes:,} test episode"
-                + "s"
-                * (self.episodes != 1)
+                f"{self.median_return:.4g}, in a sample of {self.episodes:,} test {episodes}"
             )
         optimum = "which is optimal"
         if self.accuracy != 1:

@@ -99,9 +99,8 @@ def with_defaults(values: Mapping[str, Any]) -> dict[str, Any]:
         searching = {"search_effort": 1, "max_nodes": LARGEST_TREE, "early_snapshots": early}
         return {**searching, "prediction": "formula", **values}
     if str(values.get("memory") or 0).strip() != "0" and (kind != "semantic" or not is_searched):
-        by_task = by_task | {
-            "exploration": "epsilon"
-        }  # a register needs writes that are not random
+        # A register needs writes that are not random.
+        by_task = by_task | {"exploration": "epsilon"}
     if "update_order" in by_task and is_tree and not is_searched:
         kind = "classic"  # its payoffs drift, as plain XCS's do
     return {**DEFAULTS_BY_KIND.get(kind, {}), "early_snapshots": early, **by_task, **values}
