@@ -73,3 +73,15 @@ def test_only_the_rows_near_a_tie_are_turned_into_decimals(monkeypatch):
     a[7], b[7] = 0.1, 0.2
     assert matches(parse("a + b = 0.3"), {"a": a, "b": b}).nonzero()[0].tolist() == [7]
     assert sizes == [1, 1]
+
+
+@pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64, np.longdouble])
+@pytest.mark.parametrize("other", ["0.5", "6e4", "1e-7", "0.333333333333333333"])
+def test_a_float_of_any_width_is_its_own_decimal_whatever_the_other_rows_are(kind, other):
+    cells = {"a": np.array([kind("0.1"), kind(other)])}
+    assert matches(parse("a = 0.1"), cells).tolist() == [True, False]
+
+
+def test_unsigned_integers_keep_all_their_digits():
+    cells = {"a": np.array([2, 2**64 - 1], np.uint64)}
+    assert matches(parse(f"a > {2**64 - 2}"), cells).tolist() == [False, True]

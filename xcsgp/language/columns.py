@@ -29,6 +29,8 @@ class Decimals:
     @classmethod
     def of(cls, numbers: NDArray[Any]) -> "Decimals":
         """Take each float for the shortest decimal that it prints as, so that 0.1 + 0.2 = 0.3."""
+        if numbers.dtype.kind == "f" and numbers.dtype != np.float64:
+            numbers = numbers.astype(str).astype(np.float64)  # widening alone would add digits
         known = numbers == numbers
         numbers, signs = np.where(known, numbers, 0), None
         if (infinite := abs(numbers) == math.inf).any():
@@ -153,4 +155,6 @@ def typed(column: NDArray[Any] | Typed) -> Typed:
         return Dates(column)
     if column.dtype.kind == "f":
         return Decimals.of(column)
+    if column.dtype == np.uint64:
+        return Decimals.of(column.astype(object))
     return Decimals(column.astype(np.int64, casting="safe", copy=False), 1)
