@@ -105,17 +105,19 @@ def test_beside_words_only_a_bit_costs_more_than_they_do():
 
 
 def test_a_long_list_gets_more_effort_once_the_best_actions_stay(monkeypatch, tmp_path):
-    efforts = []
+    efforts, fresh = [], set()
 
-    def noting(*arguments, effort):
+    def noting(*arguments, effort, afresh):
         efforts.append(effort)
-        return fit_policy(*arguments)
+        fresh.add((afresh, effort > 1))
+        return fit_policy(*arguments, afresh=afresh)
 
     monkeypatch.setattr(planner, "fit_policy", noting)
     monkeypatch.setattr(planner, "USUAL_LOAD", 1)
     lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
     assert xcsgp.run(lake, out=tmp_path, problems=200, test_episodes=2).runs[0].mean_return == 1
     assert (efforts[0], efforts[-1]) == (1, planner.MOST_EFFORT)
+    assert (True, True) in fresh and (True, False) not in fresh
 
 
 @pytest.mark.parametrize("seed", range(3))

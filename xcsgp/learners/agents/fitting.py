@@ -72,7 +72,7 @@ def fit_policy(
         search.clock.allow(math.inf)
         best = search.improved(best, judge)
         search.clock.allow(WORK * effort * math.sqrt(len(observations)))
-        best = judge.best(best, search.restarted(search.nothing if afresh else best, judge))
+        best = judge.best(search.restarted(search.nothing if afresh else best, judge), best)
     best, speller = judge.best(peeled(best), best), _StateSpeller(table)
     drafts = [best, *(each for each in search.kept if judge.bits(each) > judge.bits(best))]
     return [(each, speller.rule_list(each)) for each in drafts]
