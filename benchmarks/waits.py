@@ -65,7 +65,7 @@ COMMANDS = {
     "predict, a million rows": "xcsgp predict floats million.csv",
     "score": "xcsgp score rules.txt iris.csv",
     "score, refitting 50,000 rows": "xcsgp score many.txt many.csv --refit",
-    "study": "bbanalysis study --out OUT",
+    "study, 2007": "bbanalysis study --out OUT",
     "study, a maze": "bbanalysis study maze6 --out OUT",
     "analyze": "bbanalysis analyze copy-of-target",
     "analyze, large": "bbanalysis analyze copy-of-multiplexer",
@@ -124,9 +124,9 @@ class Checkout(NamedTuple):
 
     def times(self, name: str, is_cold: bool) -> tuple[float, float]:
         """Return the wall seconds of a wait, and the CPU seconds of all its processes."""
-        text = COMMANDS.get(name) or CALLS[name][1].replace("'", " ")
-        for word in set(text.split()):
-            if (made := word.removeprefix("copy-of-")) in FOLDERS and word != text.split()[1]:
+        words = COMMANDS[name].split()[2:] if name in COMMANDS else CALLS[name][1].split("'")
+        for word in words:
+            if (made := word.removeprefix("copy-of-")) in FOLDERS:
                 self._provide(made, word)
         for old in "OUT", "cold":
             shutil.rmtree(self.folder / old, ignore_errors=True)

@@ -1,7 +1,8 @@
 """Have numba optimize an entry point and its kernels once, as a whole program.
 
 By itself numba optimizes each kernel together with all that it calls, and generates machine code
-for it, at every level of the call tree. That takes twice as long.
+for it, at every level of the call tree. That takes longer, as
+`benchmarks.short_cuts` measures.
 This overrides numba's private methods, so it is used only on the release that CI has tried.
 """
 
