@@ -1,8 +1,7 @@
 """Have numba optimize an entry point and its kernels once, as a whole program.
 
 By itself numba optimizes each kernel together with all that it calls, and generates machine code
-for it, at every level of the call tree. That takes longer, as
-`benchmarks.short_cuts` measures.
+for it, at every level of the call tree. That takes longer, as `benchmarks.short_cuts` shows.
 This overrides numba's private methods, so it is used only on the release that CI has tried.
 """
 
