@@ -120,6 +120,16 @@ def test_a_column_that_predicts_the_label_is_no_id():
         assert xcsgp.read_table(table).table.dependence[:2] == (None, None)
 
 
+@pytest.mark.parametrize("levels", [8, 20, 100])
+def test_the_first_factor_of_a_grid_is_no_id_if_a_number_follows_it(levels):
+    first, second = 1 + np.indices((levels, 12)).reshape(2, -1)
+    grid = pd.DataFrame({"dose": first, "hours": second})
+    for y in 20 * first + second, first**2 + second / 9:
+        assert xcsgp.read_table(grid.assign(y=y)).table.dependence.group is None
+    own = np.random.default_rng(0).permutation(levels)[first - 1]
+    assert xcsgp.read_table(grid.assign(y=20 * own + second)).table.dependence.group == "dose"
+
+
 def test_subjects_are_found_however_they_are_numbered():
     rng, who = np.random.default_rng(0), np.repeat(np.arange(30), 12)
     frame = pd.DataFrame({"x": rng.normal(size=360), "y": rng.permutation(30)[who] % 2})

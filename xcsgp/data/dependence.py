@@ -13,7 +13,7 @@ also pass an F test at 1 in 10,000.
   come in runs, or equally often.
 - other numbers as ids: labels shared by 0.3, numbers that come in runs, or count up to more than
   the rows of each, and a trait that the next numbers do not share. Numbers in runs that count up
-  from 1 need no trait if the labels are shared by 0.9.
+  from 1 need no trait if the labels are shared by 0.9, unless a numeric label follows them.
 - time: ten or more dates, nine in ten of whose steps go one way, and labels shared in stretches of
   some length. Months, and numbers under a name such as `year` or `timestamp`, count as dates. Those
   of birth do not.

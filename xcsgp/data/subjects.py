@@ -27,6 +27,7 @@ NAMED_SHARE, OTHER_SHARE, WHOLE_SHARE = 0.05, 0.3, 0.9  # intraclass correlation
 RANKS_SHARE = 0.5  # in place of OTHER_SHARE for a number, which cut in two would give about that
 TRAIT_SHARE, MOST_TRAITS = 0.5, 100
 NEIGHBOURS = 4  # values of a column of numbers
+SMOOTH = 0.8  # of what each value shares of a label, that neighbours share if it follows them
 
 _NUMBERED = re.compile(r"[^\W\d]\D*\d+\w*").fullmatch
 
@@ -91,9 +92,12 @@ def _looks_like_ids(raw: RawColumn, table: Table, share: float, rows: int) -> bo
         spelt = (digits_of(text, ".") or digits_of(text, ",") for text in map(text_of, values))
         numbers = np.array([float(digits or "nan") for digits in spelt])
         counts_up = np.nanmax(numbers) - np.nanmin(numbers) < 1.2 * len(texts)
-        if is_in_runs and counts_up and np.nanmin(numbers) in (0, 1) and share >= WHOLE_SHARE:
-            return True
         neighbours = np.argsort(np.argsort(numbers))[codes] // NEIGHBOURS
+        is_numbered = is_in_runs and counts_up and np.nanmin(numbers) in (0, 1)
+        # The settings of an experiment count up too, but a numeric label then follows them.
+        follows = not table.classes and agreement(table.signals, neighbours).share > SMOOTH * share
+        if is_numbered and share >= WHOLE_SHARE and not follows:
+            return True
         return bool(is_in_runs or (counts_up and are_many)) and _has_traits(raw, table, neighbours)
     if looks_like_a_date(texts[0]):
         return False
