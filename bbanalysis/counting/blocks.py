@@ -112,7 +112,7 @@ class Splitter:
 
     def may_hold(self, condition: str, keys: Container[Hashable]) -> bool:
         """Return False if a quick look shows that a condition has none of some blocks."""
-        is_code = self.by_meaning and condition[:1] in "01#" and is_ternary(condition)
+        is_code = self.by_meaning and _is_code(condition)
         bits = self.space.matched_by_code(condition) if is_code else None
         return bits is None or self.key_of(bits) in keys
 
@@ -128,7 +128,7 @@ class Splitter:
         if (blocks := self._conditions.get(condition)) is not None:
             return blocks
         text: str | None = condition
-        if condition[:1] in "01#" and is_ternary(condition):
+        if _is_code(condition):
             text = self.space.in_words(condition)
         if text is None:
             return [Block(condition, (BOUND, 0), written=condition)]
@@ -259,3 +259,8 @@ class RuleSplitter(Splitter):
 
 def _is_comparison(condition: str) -> bool:
     return type(parse(condition)) is Comparison
+
+
+def _is_code(condition: str) -> bool:
+    # Most conditions are in words, and their first letter shows it.
+    return condition[:1] in "01#" and is_ternary(condition)

@@ -83,6 +83,11 @@ def _shared(raw: RawColumn, labels: Floats, doubt: float) -> float:
     return share if chance < doubt else 0.0
 
 
+def _label_follows(table: Table, neighbours: NDArray[np.int64], share: float) -> bool:
+    """The settings of an experiment count up as ids do, but a numeric label then follows them."""
+    return not table.classes and agreement(table.signals, neighbours).share > SMOOTH * share
+
+
 def _looks_like_ids(raw: RawColumn, table: Table, share: float, rows: int) -> bool:
     """`rows` is how many the table has with its copies."""
     codes, values = raw.distinct
@@ -94,9 +99,7 @@ def _looks_like_ids(raw: RawColumn, table: Table, share: float, rows: int) -> bo
         counts_up = np.nanmax(numbers) - np.nanmin(numbers) < 1.2 * len(texts)
         neighbours = np.argsort(np.argsort(numbers))[codes] // NEIGHBOURS
         is_numbered = is_in_runs and counts_up and np.nanmin(numbers) in (0, 1)
-        # The settings of an experiment count up too, but a numeric label then follows them.
-        follows = not table.classes and agreement(table.signals, neighbours).share > SMOOTH * share
-        if is_numbered and share >= WHOLE_SHARE and not follows:
+        if is_numbered and share >= WHOLE_SHARE and not _label_follows(table, neighbours, share):
             return True
         return bool(is_in_runs or (counts_up and are_many)) and _has_traits(raw, table, neighbours)
     if looks_like_a_date(texts[0]):
