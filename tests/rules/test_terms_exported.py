@@ -94,7 +94,8 @@ def test_a_scorecard_breaks_ties_alike_and_adds_each_score_once(operator, postgr
         '3*log + 41*[score NOT IN ("a", "b")]*[sum1 > 0]',
         "[log > 9] - [log <= 0] + 2000000000*[sum1 < 0] + 2000000000*[sum1 < 0]",
     ]
-    rules = Odds(scores=scores, shifts=[0] * 3, doubling=1).rule_list([0, 1, 2], operator)
+    odds = Odds(scores=scores, shifts=[0] * 3, doubling=1, first_wins=operator == ">=")
+    rules = odds.rule_list([0, 1, 2])
     columns = {c.name: np.array(x) for c, x in zip(INPUTS, zip(*ROWS, strict=True), strict=True)}
     right, card = rules.predict(columns, len(ROWS)).tolist(), rule_set(rules, answers=[0, 1, 2])
     assert right[ROWS.index((0.1, 7, "a"))] == (1 if operator == ">" else 0)

@@ -36,7 +36,8 @@ def drawn_rules(rng, table):
             sums[order[0]].append((rounded(rng.uniform(-2, 2) / size), (factor,)))
     scores = [to_text(added(sums[place])) for place in sorted(sums)]
     odds = Odds(scores=scores, shifts=[rng.choice([0, 0, -1.5]) for _ in order], doubling=2.5)
-    return odds.rule_list(order, rng.choice([">", ">="])), odds
+    odds = odds.model_copy(update={"first_wins": rng.choice([False, True])})
+    return odds.rule_list(order), odds
 
 
 def a_formula(rng, table):

@@ -52,9 +52,11 @@ def scorecard(scores, shifts=None, operator=">", table=None):
     if table is None:
         table = xcsgp.read_table(people().assign(risk=np.resize(list(scores), 400))).table
     texts = [scores[name] for name in table.classes]
-    odds = Odds(scores=texts, shifts=shifts or [0] * len(texts), doubling=2)
+    odds = Odds(
+        scores=texts, shifts=shifts or [0] * len(texts), doubling=2, first_wins=operator == ">="
+    )
     odds = odds.spanning(table.exact, len(table))
-    rules = odds.rule_list(map(table.classes.index, scores), operator)
+    rules = odds.rule_list(map(table.classes.index, scores))
     places = rules.deciding(table.exact, len(table))
     saved = [
         ClassRule(

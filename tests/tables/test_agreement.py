@@ -244,7 +244,7 @@ def test_formulas_and_points_give_one_answer(seed, xcsgp_cli, workdir, postgres)
 
     rules, odds, again = matched(read_rules(str(rule_set), "printed"), path, options)
     assert odds is None or (odds.shifts, odds.doubling) == (model.odds.shifts, model.odds.doubling)
-    points = points_of(table, rows, model)
+    points, rules = points_of(table, rows, model), rules.first_match
     columns, classes = again.table.columns, again.table.classes
     heads = [next(head for test, head in rules if naive.value(test, point)) for point in points]
     pairs = zip(heads, points, strict=True)

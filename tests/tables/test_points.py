@@ -11,7 +11,9 @@ from tests.tables.handmade import numbers_and_words, people, report_of, scorecar
 from xcsgp.errors import InputError
 from xcsgp.fitting.report.effects import effects_of, sums_of_card
 from xcsgp.fitting.report.misses import seen_shares
+from xcsgp.language import to_text
 from xcsgp.language.sums import addends
+from xcsgp.rules.odds import Odds
 from xcsgp.rules.risks import risks_of
 from xcsgp.rules.written import read_rules
 
@@ -68,7 +70,7 @@ def test_the_card_reads_back_and_size_counts_its_numbers(scores, shifts):
 @pytest.mark.parametrize(("operator", "word", "step"), [(">", "LAST", -1), (">=", "FIRST", 1)])
 def test_the_most_points_win_and_ties_go_as_the_card_says(operator, word, step):
     model = scorecard(THREE, operator=operator)
-    assert model.odds.rules_spelt([(rule.condition, rule.action) for rule in model.rules])
+    assert [rule.condition for rule in model.rules] == ["TRUE"] * 3
     assert list(model.rule_list) == [rule.rule for rule in model.rules]
     assert f"MOST POINTS WIN, THE {word} ON A TIE" in str(model.rule_set())
     found = xcsgp.predict(model, people())
@@ -77,6 +79,29 @@ def test_the_most_points_win_and_ties_go_as_the_card_says(operator, word, step):
     assert found["prediction"].tolist() == points.iloc[:, ::step].idxmax(axis=1).tolist()
     powers = 2 ** (points / 2)
     assert found["P(mid)"].tolist() == pytest.approx(powers["mid"] / powers.sum(axis=1), abs=1e-6)
+
+
+@pytest.mark.parametrize("first_wins", [False, True])
+@pytest.mark.parametrize("seed", range(20))
+def test_the_most_points_are_those_that_beat_each_later_class(seed, first_wins):
+    rng = np.random.default_rng(seed)
+    cells = [0, 0.1, 0.2, 0.3, -1, 1e300, np.nan, np.inf, *[0.1 + 0.2, 1 / 3] * (seed % 2)]
+    columns = {name: rng.choice(cells, 300) for name in "abc"}
+    choices = ["a + b", "c", "1*c", "0.3", "0", "3*a - c", "0.1 + 0.2*[b > 0]", "a*b*c", "b*b"]
+    scores = rng.choice(choices, 3 + seed % 5).tolist()
+    odds = Odds(scores=scores, shifts=[0] * len(scores), doubling=1, first_wins=first_wins)
+    rules = odds.rule_list(rng.permutation(len(scores)).tolist())
+    assert (rules.deciding(columns, 300) == rules.first_match.deciding(columns, 300)).all()
+    assert rules.first_match.texts == [to_text(rule.condition) for rule in rules.first_match]
+
+
+def test_a_saved_card_spells_each_sum_once_and_can_be_cut_short():
+    model, cells = scorecard(THREE), xcsgp.read_table(people().assign(y=[0, 1] * 200)).table.cells
+    assert model.model_dump_json().count("3*[smoker") == 1
+    assert model.rule_set().table()["points"].tolist() == list(THREE.values())
+    is_first = model.deciding_rules(cells, 400) == 0
+    assert 0 < is_first.mean() < 1
+    assert ((model.cut_short(2).deciding_rules(cells, 400) == 0) == is_first).all()
 
 
 @pytest.mark.parametrize("shifts", [[0, 0], [3, 0], [0, 1]])

@@ -145,8 +145,9 @@ class _Finder:
             scores=[scores[place] for place in sorted(scores)],
             shifts=[shifts.get(place, 0) for place in sorted(scores)],
             doubling=written.doubling or DOUBLING,
+            first_wins=written.first_wins,
         )
-        return RuleList(first + odds.rule_list(scores, ">=" if written.first_wins else ">")), odds
+        return odds.rule_list(scores, first), odds
 
     def _respelt(self, at: Statement, node: Node) -> Node:
         if isinstance(node, Input):

@@ -141,16 +141,19 @@ def matches(condition: Condition, columns: Columns, rows: int | None = None) -> 
     return np.full(rows, _truth(condition, columns, partial(_Side, columns)), dtype=np.bool_)
 
 
-def remembering(columns: Columns, rows: int) -> Callable[[Condition], NDArray[np.bool_]]:
-    """Return `matches` for some columns. It works out once each comparison and each side."""
-    side = lru_cache(_REMEMBERED_CELLS // (rows + 2**14) + 2)(partial(_Side, columns))
-    packed = cache(lambda part: np.packbits(np.full(rows, _truth(part, columns, side), np.bool_)))
+class Matcher:
+    """`matches` for some columns. It works out once each comparison and each side."""
 
-    def matched(condition: Condition) -> NDArray[np.bool_]:
-        bits = np.bitwise_and.reduce(list(map(packed, operands_of(condition, "AND"))))
-        return np.unpackbits(bits, count=rows).view(np.bool_)
+    def __init__(self, columns: Columns, rows: int) -> None:
+        self.columns, self.rows = columns, rows
+        side = lru_cache(_REMEMBERED_CELLS // (rows + 2**14) + 2)(partial(_Side, columns))
+        self._packed = cache(
+            lambda part: np.packbits(np.full(rows, _truth(part, columns, side), np.bool_))
+        )
 
-    return matched
+    def __call__(self, condition: Condition) -> NDArray[np.bool_]:
+        bits = np.bitwise_and.reduce(list(map(self._packed, operands_of(condition, "AND"))))
+        return np.unpackbits(bits, count=self.rows).view(np.bool_)
 
 
 def approximate(

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.language.columns import Columns
-from xcsgp.language.evaluator import COMPARE, approximate, remembering
+from xcsgp.language.evaluator import COMPARE, Matcher, approximate
 from xcsgp.language.printer import to_text
 from xcsgp.language.rough import rough
 from xcsgp.language.syntax import (
@@ -59,7 +59,7 @@ class Reals:
 
     def __init__(self, columns: Columns, size: int) -> None:
         self.columns, self.size = columns, size
-        self.holds = remembering(columns, size)
+        self.holds = Matcher(columns, size)
         self._known: dict[Any, Floats] = {}
         self._rows: Any = slice(None)
 

@@ -124,18 +124,6 @@ class Printer:
         return f"NOT({self.text(node.operand)})", syntax.ATOM
 
 
-class SharingPrinter(Printer):
-    """Spells each sum once, however often it recurs, as a scorecard's do in every rule."""
-
-    def __init__(self) -> None:
-        self._spelt: dict[int, tuple[Arithmetic, Spelt]] = {}  # holding the node keeps its id
-
-    def arithmetic(self, node: Arithmetic) -> Spelt:
-        if id(node) not in self._spelt:
-            self._spelt[id(node)] = node, super().arithmetic(node)
-        return self._spelt[id(node)][1]
-
-
 _PRINTER = Printer()
 
 

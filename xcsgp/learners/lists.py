@@ -4,7 +4,6 @@ import json
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple, Self
 
@@ -13,11 +12,10 @@ from numpy.typing import NDArray
 
 from xcsgp.language import Condition, to_text
 from xcsgp.language.columns import Columns
-from xcsgp.language.evaluator import remembering
-from xcsgp.language.printer import SharingPrinter
+from xcsgp.language.evaluator import Matcher
 from xcsgp.language.syntax import Expression
 from xcsgp.learners.protocols import Snapshot
-from xcsgp.rules.odds import Odds
+from xcsgp.rules.cards import Card
 from xcsgp.rules.rule_list import Controls, Head, Rule, RuleList
 from xcsgp.rundir.lineage import BIRTH, NOBODY, SEARCH, Births, join_texts, rule_text
 from xcsgp.rundir.schema import SNAPSHOT_COLUMNS
@@ -34,7 +32,7 @@ class Evidence(NamedTuple):
 
     @classmethod
     def of(cls, columns: Columns, payoffs: NDArray[np.float64]) -> "Evidence":
-        return cls(remembering(columns, len(payoffs)), payoffs)
+        return cls(Matcher(columns, len(payoffs)), payoffs)
 
     def figures(self, rule: Rule, action: int, rows: NDArray[np.bool_]) -> tuple[float, float]:
         """Return a rule's mean prediction on some rows, and its mean error."""
@@ -55,26 +53,6 @@ class OfAction(RuleList):
         own = cls(rules)
         own.action = action
         return own
-
-
-class Card(RuleList):
-    """A scorecard's rules, which know the points of each class."""
-
-    scores: list[str]
-
-    @classmethod
-    def of(cls, rules: RuleList, odds: Odds | None) -> Self | RuleList:
-        if odds is None:
-            return rules
-        card = cls(rules)
-        card.scores = odds.scores
-        return card
-
-    @cached_property
-    def keys(self) -> list["Key"]:
-        """Printing them takes long, since each rule repeats the sums of all the later ones."""
-        text = SharingPrinter().text
-        return [(text(test), _action(head), self.scores[_action(head)]) for test, head in self]
 
 
 Key = tuple[str, int, str]
@@ -192,9 +170,9 @@ class ListLearner(ABC):
 
 
 def _keys(rules: RuleList) -> list[Key]:
-    if isinstance(rules, Card):
-        return rules.keys
     keys = list(map(_key, rules))
+    if isinstance(rules, Card):
+        return [(condition, action, rules.scores[action]) for condition, action, _ in keys]
     return [(c, rules.action, f) for c, _, f in keys] if isinstance(rules, OfAction) else keys
 
 

@@ -1,21 +1,19 @@
 """How the points of a scorecard become the chances of its classes."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, PositiveFloat
 
-from xcsgp.language import input_names, parse_formula
+from xcsgp.language import input_names
 from xcsgp.language.columns import Columns
 from xcsgp.language.evaluator import approximate
-from xcsgp.language.syntax import Comparison, Expression, all_of
+from xcsgp.language.syntax import Expression, Truth
 from xcsgp.plain_text import round_numbers
+from xcsgp.rules.cards import Card, MostPoints, parsed_score
 from xcsgp.rules.rule_list import Rule, RuleList
-
-_parsed = lru_cache(maxsize=1024)(parse_formula)
 
 
 class Odds(BaseModel):
@@ -33,6 +31,8 @@ class Odds(BaseModel):
     """The points that each score holds for the weight of its class, and not for its chance."""
     doubling: PositiveFloat
     """The points that double the odds."""
+    first_wins: bool = False
+    """Whether a tie of points goes to the class of the earlier rule."""
     span: tuple[float, float] | None = None
     """Round bounds on the training rows' points, if one class alone has points."""
     whole: bool = False
@@ -42,13 +42,15 @@ class Odds(BaseModel):
 
     @property
     def sums(self) -> list[Expression]:
-        return list(map(_parsed, self.scores))
+        return list(map(parsed_score, self.scores))
 
     @property
     def lone(self) -> int | None:
         """Of two classes, the one that has points, if the other has only a threshold."""
+        if len(self.scores) != 2:
+            return None
         varying = [place for place, each in enumerate(self.sums) if input_names(each)]
-        return varying[0] if len(self.scores) == 2 and len(varying) == 1 else None
+        return varying[0] if len(varying) == 1 else None
 
     @property
     def threshold(self) -> float:
@@ -74,28 +76,11 @@ class Odds(BaseModel):
         span = tuple(float(f"{end:.12g}") for end in ends)
         return self.model_copy(update={"span": span, "whole": not (points % 1).any()})
 
-    def rule_list(self, order: Iterable[int], operator: str = ">") -> RuleList:
-        """Give the class with the most points. With `>`, a tie goes to the later in the order."""
-        sums, places = self.sums, list(order)
-        return RuleList(
-            Rule(all_of(Comparison(operator, sums[own], sums[k]) for k in places[after:]), own)
-            for after, own in enumerate(places, 1)
-        )
-
-    def rules_spelt(self, pairs: list[tuple[str, int]]) -> RuleList | None:
-        """Return the rules that `rule_list` gives, if these conditions and classes spell them."""
-        order = [place for _, place in pairs]
-        if sorted(order) != list(range(len(self.scores))):
-            return None
-        scores = [self.scores[place] for place in order]
-        for operator in (">", ">="):
-            texts = (
-                " AND ".join(f"{own} {operator} {other}" for other in scores[after:]) or "TRUE"
-                for after, own in enumerate(scores, 1)
-            )
-            if list(texts) == [text for text, _ in pairs]:
-                return self.rule_list(order, operator)
-        return None
+    def rule_list(self, order: Iterable[int], before: Sequence[Rule] = ()) -> Card:
+        """Give the class with the most points, unless one of the rules `before` matches."""
+        if self.lone is not None or before:
+            return Card.in_pairs(list(order), self.scores, self.first_wins, before)
+        return MostPoints.of((Rule(Truth.TRUE, k) for k in order), self.scores, self.first_wins)
 
     def listed(self, rules: RuleList) -> list[int]:
         """List the classes whose points a card shows, in the order of its rules."""

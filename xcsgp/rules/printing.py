@@ -19,8 +19,8 @@ from xcsgp.language.syntax import (
     Indicator,
     Truth,
     all_of,
-    comparisons_in,
 )
+from xcsgp.rules.cards import Card
 from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import Head, RuleList
 from xcsgp.rules.scores import with_scores
@@ -49,7 +49,7 @@ def card_lines(rules: RuleList, odds: Odds, label: str, classes: Sequence[Label]
         lines.append(f"POINTS FOR {answer(place)}")
         lines += [f"{points_text(term[0]):>{width}}  {_earned_by(term)}" for term in terms]
     if odds.lone is None:
-        lines.append(f"MOST POINTS WIN, THE {'FIRST' if first_wins(rules) else 'LAST'} ON A TIE")
+        lines.append(f"MOST POINTS WIN, THE {'FIRST' if odds.first_wins else 'LAST'} ON A TIE")
     else:
         names = {odds.sums[odds.lone]: "POINTS"}
         lines += [_start(with_scores(c, names)) + answer(head) for c, head in rules]
@@ -60,7 +60,7 @@ def card_lines(rules: RuleList, odds: Odds, label: str, classes: Sequence[Label]
 
 def first_wins(rules: RuleList) -> bool:
     """Tell whether a tie of points goes to the earlier class of a scorecard."""
-    return any(part.operator == ">=" for part in comparisons_in(rules[0].condition)[:1])
+    return isinstance(rules, Card) and rules.first_wins
 
 
 def points_text(points: int | Fraction) -> str:

@@ -13,7 +13,7 @@ from pydantic_core import CoreSchema, core_schema
 from xcsgp.data.column import Column
 from xcsgp.language import Condition, input_names, parse, parse_formula, to_text
 from xcsgp.language.columns import Columns
-from xcsgp.language.evaluator import remembering
+from xcsgp.language.evaluator import Matcher
 from xcsgp.language.functions import Floats, Reals
 from xcsgp.language.syntax import Expression, Node, Not, Truth, all_of, any_of
 
@@ -80,6 +80,16 @@ class RuleList(tuple[Rule, ...]):
         return [RuleList(map(Rule, (rule.condition for rule in self), own)) for own in columns]
 
     @property
+    def first_match(self) -> "RuleList":
+        """The same answers, from rules whose conditions alone say which of them decides."""
+        return self
+
+    @property
+    def texts(self) -> list[str]:
+        """The conditions, as they are printed."""
+        return [to_text(rule.condition) for rule in self]
+
+    @property
     def trees(self) -> list[Node]:
         """Every condition and every formula."""
         return [*(rule.condition for rule in self), *self.formulas]
@@ -96,7 +106,7 @@ class RuleList(tuple[Rule, ...]):
 
     def deciding(self, columns: Columns, rows: int) -> NDArray[np.intp]:
         """Return the place of the first rule that matches each row."""
-        return self.deciding_by(remembering(columns, rows))
+        return self.deciding_by(Matcher(columns, rows))
 
     def deciding_by(self, holds: Callable[[Condition], NDArray[np.bool_]]) -> NDArray[np.intp]:
         """Do as `deciding` does, for a caller that remembers which rows a condition matches."""

@@ -14,6 +14,7 @@ from xcsgp.language import Condition, count_nodes, to_text
 from xcsgp.language.syntax import Expression
 from xcsgp.language.ternary import ternary_text
 from xcsgp.plain_text import amount, format_table, one_line, percent
+from xcsgp.rules.cards import MostPoints
 from xcsgp.rules.controls import controls_text, held_within, limits_text
 from xcsgp.rules.exports import as_latex, as_python, as_sql
 from xcsgp.rules.exports.operators import exports_in
@@ -140,14 +141,11 @@ class RuleSet(Displayed):
     @cached_property
     def rules(self) -> list[Listed]:
         names, is_ternary = [column.name for column in self.inputs], self.wording.is_ternary
+        rules = self.rule_list.first_match
+        texts = [ternary_text(c, names) for c, _ in rules] if is_ternary else rules.texts
         return [
-            Listed(
-                text=ternary_text(condition, names) if is_ternary else to_text(condition),
-                condition=condition,
-                action=self._answer(head),
-                **vars(figures),
-            )
-            for (condition, head), figures in zip(self.rule_list, self.figures, strict=False)
+            Listed(text=text, condition=condition, action=self._answer(head), **vars(figures))
+            for text, (condition, head), figures in zip(texts, rules, self.figures, strict=False)
         ]
 
     @property
@@ -158,6 +156,8 @@ class RuleSet(Displayed):
     @property
     def nodes(self) -> int:
         trees = [*(rule.condition for rule in self.rules), *self.rule_list.formulas]
+        if isinstance(self.rule_list, MostPoints):
+            trees = self.rule_list.trees
         return sum(map(count_nodes, trees))
 
     @property
@@ -196,7 +196,11 @@ class RuleSet(Displayed):
         import pandas as pd
 
         columns = ["condition", self._head_key, "coverage", self._figure_key]
-        return pd.DataFrame(self.as_json()["rules"], columns=columns)
+        table = pd.DataFrame(self.as_json()["rules"], columns=columns)
+        if isinstance(card := self.rule_list, MostPoints):
+            table["condition"] = [card.scores[head] for head in card.order]
+            return table.rename(columns={"condition": "points"})
+        return table
 
     def export(self, form: str = "text", dialect: str | None = None) -> str:
         """Write the rules as text, LaTeX, a stand-alone Python function, or SQL in a dialect."""
@@ -321,7 +325,8 @@ class RuleSet(Displayed):
 
     @property
     def _runnable(self) -> RuleList:
-        return held_within(self.rule_list, self.limits) if self.limits else self.rule_list
+        rules = self.rule_list.first_match
+        return held_within(rules, self.limits) if self.limits else rules
 
     def _answer(self, head: Head) -> Label:
         if isinstance(head, Controls):

@@ -131,4 +131,5 @@ def refitted_odds(odds: Odds, table: Table, costs: Floats) -> Odds:
             new[k] = sums[k].with_constant(terms, own)
             new[1 - k] = added([(level + shifts[1 - k] + own - constant, ())])
     texts = list(map(to_text, new))
-    return Odds(scores=texts, shifts=list(map(float, shifts)), doubling=odds.doubling)
+    kept = odds.model_dump(include={"doubling", "first_wins"})
+    return Odds(scores=texts, shifts=list(map(float, shifts)), **kept)

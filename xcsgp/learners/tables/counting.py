@@ -1,12 +1,13 @@
 """Apply a list's rules, as printed, to every row; and give each its counts, chances and answer."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.table import Table
-from xcsgp.language import Condition
-from xcsgp.language.evaluator import remembering
-from xcsgp.language.printer import SharingPrinter
+from xcsgp.language import Condition, to_text
+from xcsgp.language.evaluator import Matcher
 from xcsgp.rules import RuleList
 from xcsgp.rules.models import ClassList, ClassModel, ClassRule, Odds
 from xcsgp.search.classes.chances import chances
@@ -24,38 +25,35 @@ class RuleCounter:
 
     def saved(self, conditions: list[Condition], borrowed: Floats, inflation: float) -> ClassList:
         """`inflation` is how many rows it takes to give the evidence of one independent row."""
-        table = self.given.table
-        counts = self.given.totals(conditions, table.row_weights > 0).astype(int)
-        weights = (
-            None
-            if table.weights is None
-            else self.given.totals(conditions, table.weights / table.weights.max())
-        )
+        return ClassList(rules=self._counted(RuleList.numbered(conditions), borrowed, inflation))
+
+    def _counted(self, rules: RuleList, borrowed: Floats, inflation: float) -> list[ClassRule]:
+        table, totals = self.given.table, self.given.totals(rules)
+        counts = totals(table.row_weights > 0).astype(int)
+        weights = None if table.weights is None else totals(table.weights / table.weights.max())
+        totals = totals if self.weighed is self.given else self.weighed.totals(rules)
         # The shares are those of the rows as given. The evidence only says how sure they are.
         amounts = counts if weights is None else weights
-        worth_in_rows = self.weighed.totals(conditions, self.evidence).sum(axis=1) / inflation
+        worth_in_rows = totals(self.evidence).sum(axis=1) / inflation
         evidence = amounts * (worth_in_rows / amounts.sum(axis=1).clip(1e-300))[:, None]
         shares = chances(evidence, borrowed)
         # Balanced class weights leave TRUE alone with a tie, which goes to the commonest class.
-        worth = (shares if len(conditions) > 1 else evidence) * self.costs * (1 + TIE * shares)
-        printer = SharingPrinter()
-        rules = [
+        worth = (shares if len(rules) > 1 else evidence) * self.costs * (1 + TIE * shares)
+        return [
             ClassRule(
-                condition=printer.text(condition),
+                condition=to_text(condition),
                 action=int(worth[k].argmax()),
                 counts=counts[k].tolist(),
                 weights=None if weights is None else weights[k].tolist(),
                 probabilities=shares[k].tolist(),
             )
-            for k, condition in enumerate(conditions)
+            for k, (condition, _) in enumerate(rules)
         ]
-        return ClassList(rules=rules)
 
     def as_given(self, rules: RuleList, odds: Odds | None) -> ClassList:
         """Count the rows of rules whose answers are settled, as a scorecard's are."""
         borrowed = np.zeros((len(rules), len(self.costs)))
-        counted = self.saved([rule.condition for rule in rules], borrowed, 1.0).rules
-        pairs = zip(counted, rules, strict=True)
+        pairs = zip(self._counted(rules, borrowed, 1.0), rules, strict=True)
         odds = odds and self._measured(odds)
         return ClassList(
             rules=[c.model_copy(update={"action": r.head}) for c, r in pairs], odds=odds
@@ -87,11 +85,15 @@ class RuleCounter:
 
 class _Rows:
     def __init__(self, table: Table) -> None:
-        self.table, self._holds = table, remembering(table.exact, len(table))
+        self.table, self._holds = table, Matcher(table.exact, len(table))
 
-    def totals(self, conditions: list[Condition], weights: NDArray[np.generic]) -> Floats:
-        """Add up the weights of the rows that each rule answers, as `[rule, class]`."""
-        deciding = RuleList.numbered(conditions).deciding_by(self._holds)
-        totals = np.zeros((len(conditions), len(self.table.classes)))
-        np.add.at(totals, (deciding, self.table.labels), weights)
-        return totals
+    def totals(self, rules: RuleList) -> Callable[[NDArray[np.generic]], Floats]:
+        """Return what adds up the weights of the rows that each rule answers: `[rule, class]`."""
+        deciding = rules.deciding_by(self._holds)
+
+        def of(weights: NDArray[np.generic]) -> Floats:
+            totals = np.zeros((len(rules), len(self.table.classes)))
+            np.add.at(totals, (deciding, self.table.labels), weights)
+            return totals
+
+        return of

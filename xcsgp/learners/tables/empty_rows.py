@@ -18,20 +18,18 @@ from xcsgp.search.quantities import Quantity
 from xcsgp.search.terms.rounding import round_within
 
 
-def rule_for_empty_rows(
-    table: Table, likelihood: Likelihood, rules: list[Condition]
-) -> Condition | None:
+def rule_for_empty_rows(table: Table, likelihood: Likelihood, rules: RuleList) -> Condition | None:
     """Return a condition that picks out those rows, if the `rules` give them the wrong chances."""
     if not (empty := empty_rows(table)).any() or not (tests := _isolating(table, empty)):
         return None
     condition = all_of(tests)
 
-    def bits(conditions: list[Condition]) -> float:
-        deciding = RuleList.numbered(conditions).deciding(table.exact, len(table))
-        _, costs = likelihood.tally(likelihood.cells(deciding.astype(np.int32)), len(conditions))
+    def bits(deciding: NDArray[np.intp]) -> float:
+        _, costs = likelihood.tally(likelihood.cells(deciding.astype(np.int32)), len(rules) + 1)
         return float(costs.sum())
 
-    saved = bits(rules) - bits([condition, *rules])
+    deciding = 1 + rules.deciding(table.exact, len(table))
+    saved = bits(deciding) - bits(deciding * ~matches(condition, table.exact, len(table)))
     inflation = likelihood.inflation(Quantity(condition, empty.astype(float), is_test=True))
     price = likelihood.naming[1] + prices.RULE + prices.COMPARISON * len(tests)
     return condition if saved > inflation * price else None

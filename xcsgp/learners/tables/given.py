@@ -42,7 +42,6 @@ from xcsgp.learners.tables.thresholds import MOST_PASSES, Loss, Tuner, as_thresh
 from xcsgp.rules import Rule, RuleList
 from xcsgp.rules.formulas import FormulaCells
 from xcsgp.rules.models import Model, Odds
-from xcsgp.rules.printing import first_wins
 from xcsgp.search.objectives.base import Places
 from xcsgp.search.objectives.least_loss import LeastLoss
 from xcsgp.search.objectives.likelihood import Likelihood
@@ -88,7 +87,7 @@ def _of_points(rules: RuleList, odds: Odds, table: Table, costs: Floats) -> tupl
     rows = np.flatnonzero(rules.deciding(table.exact, len(table)) >= start)
     odds, own = refitted_odds(odds, table.take(rows), costs), RuleList(rules[start:])
     order = own.heads_at(np.arange(len(own))).tolist()
-    return RuleList(rules[:start] + odds.rule_list(order, ">=" if first_wins(own) else ">")), odds
+    return odds.rule_list(order, rules[:start]), odds
 
 
 def _of_classes(rules: RuleList, table: Table, costs: Floats) -> RuleList:

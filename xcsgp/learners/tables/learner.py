@@ -10,7 +10,7 @@ import numpy as np
 from xcsgp.data.table import Table
 from xcsgp.language import input_names
 from xcsgp.language.syntax import Truth
-from xcsgp.learners.lists import Card, Evidence, ListLearner
+from xcsgp.learners.lists import Evidence, ListLearner
 from xcsgp.learners.tables.counting import RuleCounter
 from xcsgp.learners.tables.empty_rows import rule_for_empty_rows, with_points
 from xcsgp.learners.tables.evidence import empty_rows, sampled, weighed
@@ -94,7 +94,7 @@ class TableLearner(ListLearner):
     def _spelt(self, held: Answer | Regimes) -> RuleList:
         if isinstance(held, Draft):
             return self._speller.rule_list(held)
-        return held.rule_list if isinstance(held, Regimes) else Card.of(held.rule_list, held.odds)
+        return held.rule_list
 
     def _of_numbers(self) -> Model:
         table, settings = self.whole, self.settings
@@ -115,7 +115,7 @@ class TableLearner(ListLearner):
         assert isinstance(likelihood, Likelihood)
         # The chosen list comes first, since a rule keeps its first spelling in the population.
         self._speller, everything = stock.speller, likelihood_of(self.weighed, costs, columns)
-        rules = [rule.condition for rule in self._spelt(chosen)]
+        rules = self._spelt(chosen)
         first = rule_for_empty_rows(self.weighed, everything, rules)
 
         def saved(answer: Answer) -> ClassList:
@@ -132,7 +132,7 @@ class TableLearner(ListLearner):
             return counter.saved(conditions, borrowed, inflation)
 
         lists = {each: saved(each) for each in dict.fromkeys([chosen, *front])}
-        self._front = {each: Card.of(own.rule_list, own.odds) for each, own in lists.items()}
+        self._front = {each: own.rule_list for each, own in lists.items()}
         front = _rising({each: lists[each].size for each in front}, chosen)
         alone = [counter.saved([Truth.TRUE], np.zeros((1, len(costs))), 1.0)]
         sized = alone * bool(lists[front[0]].size) + [lists[each] for each in front]

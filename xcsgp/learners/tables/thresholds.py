@@ -9,7 +9,7 @@ import numpy as np
 from xcsgp.data.column import Column
 from xcsgp.data.table import Table
 from xcsgp.language import Condition, input_names
-from xcsgp.language.evaluator import approximate, remembering
+from xcsgp.language.evaluator import Matcher, approximate
 from xcsgp.language.functions import Floats
 from xcsgp.language.sums import addends
 from xcsgp.language.syntax import (
@@ -56,7 +56,7 @@ class Tuner:
         """`loss` is given the rule that decides each row. The objective only proposes cuts."""
         self.table, self.objective, self.loss = table, objective, loss
         self.columns = table.exact
-        self.holds = remembering(self.columns, len(table))
+        self.holds = Matcher(self.columns, len(table))
         self.proposer = Proposer(objective, [], None, Clock(), np.random.default_rng(0))
 
     def tuned(self, rules: RuleList) -> RuleList:

@@ -25,7 +25,7 @@ from xcsgp.rules.exports.dialect import Dialect
 from xcsgp.rules.exports.latex_text import escape
 from xcsgp.rules.exports.operators import EXPORTS
 from xcsgp.rules.odds import Odds
-from xcsgp.rules.printing import first_wins, float_text, tests_of
+from xcsgp.rules.printing import float_text, tests_of
 from xcsgp.rules.risks import risks_of
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.rules.scores import with_scores
@@ -139,7 +139,7 @@ def write_terms(
         heading = _across(f"Points for {name} = {escape(answers[place])}")
         parts += [[heading], _term_rows(addends(odds.sums[place]), latex)]
     if odds.lone is None:
-        lines = [f"The most points win, the {'first' if first_wins(rules) else 'last'} on a tie."]
+        lines = [f"The most points win, the {'first' if odds.first_wins else 'last'} on a tie."]
     else:
         names = {odds.sums[odds.lone]: "points"}
         lines = [

@@ -14,7 +14,8 @@ The keys of model.json:
 - `odds`: of a scorecard, and otherwise null: each class's `scores` and `shifts`, the points for a
   `doubling`, and the `span` of the training rows' points if one class alone has them, and whether
   those were `whole`. `unscored` has the chances of a row without points. A class's chance is in
-  proportion to `2^((score - shift) / doubling)`.
+  proportion to `2^((score - shift) / doubling)`. Where several classes have points, each has one
+  rule whose condition is `TRUE`, and the most points win: the last on a tie, unless `first_wins`.
 - `class_weights`: the cost of missing a row of each class, or null
 - `front`: the models to choose from, each with `rules`, and either `odds`, `test_accuracy`,
   `test_cost` and `test_log_loss`, or `train_r2`, `test_r2` and `test_mean_error`; format 1 has none

@@ -11,6 +11,7 @@ from xcsgp.data.format1 import upgraded_column, upgraded_source
 from xcsgp.data.table import Cells, ExactColumns, Label
 from xcsgp.language.syntax import Node, calculated_inputs, comparisons_in
 from xcsgp.plain_text import percent
+from xcsgp.rules.cards import Card
 from xcsgp.rules.models.base import Model, SavedList, SavedRule, parsed
 from xcsgp.rules.named_values import with_named_values
 from xcsgp.rules.notes import notes_on_cells
@@ -48,9 +49,11 @@ class ClassList(SavedList):
 
     @property
     def rule_list(self) -> RuleList:
-        """The rules of many classes repeat their scores many times, and are slow to parse."""
-        pairs = [(rule.condition, rule.action) for rule in self.rules]
-        return (self.odds and self.odds.rules_spelt(pairs)) or super().rule_list
+        if (odds := self.odds) is None:
+            return super().rule_list
+        if odds.lone is None:
+            return odds.rule_list(rule.action for rule in self.rules)
+        return Card.of(super().rule_list, odds.scores, odds.first_wins)
 
     @property
     def trees(self) -> Sequence[Node]:
@@ -142,7 +145,11 @@ class ClassModel(Model):
             counts=np.sum([rule.counts for rule in rest], axis=0).tolist(),
             weights=amounts.tolist() if rest[-1].weights else None,
         )
-        return self.model_copy(update={"rules": [*self.rules[: most - 1], last], "odds": None})
+        kept = self.rules[: most - 1]
+        if self.odds:
+            texts = iter(self.rule_list.first_match.texts)
+            kept = [each.model_copy(update={"condition": next(texts)}) for each in kept]
+        return self.model_copy(update={"rules": [*kept, last], "odds": None})
 
     def _rule_set(self) -> RuleSet:
         checked_on = f"the {self._totals.sum():,} training rows"
@@ -230,9 +237,8 @@ class ClassModel(Model):
                     raise ValueError("a rule does not fit the classes")
             # Such a card prints no rules, so they must say nothing else.
             if each.odds and each.odds.lone is None:
-                order = [rule.action for rule in each.rules]
-                meant = (each.odds.rule_list(order, operator) for operator in (">", ">="))
-                if sorted(order) != list(range(len(self.classes))) or each.rule_list not in meant:
+                pairs = sorted((rule.action, rule.condition) for rule in each.rules)
+                if pairs != [(place, "TRUE") for place in range(len(self.classes))]:
                     raise ValueError("the rules do not give the class with the most points")
         return self
 
