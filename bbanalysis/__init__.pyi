@@ -1,7 +1,7 @@
 from .canonical.key import canon as canon
 from .canonical.symbolic import from_sympy as from_sympy
-from .choosing import lineage as lineage
-from .choosing import plot as plot
+from .choosing.plotting import plot as plot
+from .choosing.tracing import lineage as lineage
 from .importers.importing import import_populations as import_populations
 from .importers.recorder import Recorder as Recorder
 from .importers.recorder import import_estimator as import_estimator

@@ -16,6 +16,7 @@ from bbanalysis.explaining.explain import Survey, compared, explain, survey
 from bbanalysis.options import Format, Grouping, Identity, Options
 from bbanalysis.output import saved
 from bbanalysis.output.analysis import Analysis, RunAnalysis
+from bbanalysis.output.contents import FOLDER, births_path
 from bbanalysis.output.drawings import Drawings, draw_run, drawn
 from bbanalysis.output.figures.maps import draw_maps
 from bbanalysis.output.figures.overview import draw_learning
@@ -75,9 +76,9 @@ def analyze(
     with output.drafting() as drafts, progress_bar([2] * len(runs), progress) as counters:
         workers.check_folder(out)
         scratch = drafts / "parts"
-        for each in (scratch, drafts / "containment", drafts / "rules", drafts / saved.FOLDER):
+        for each in (scratch, drafts / "containment", drafts / "rules", drafts / FOLDER):
             each.mkdir()
-        surveys = each_run(1, _survey)
+        surveys = each_run(1, partial(_survey, drafts))
         share_spellings(runs, [each.census for each in surveys])
         explained = each_run(2, partial(_explain, drafts, len(runs)), compared(surveys))
         results, drawings, catalogues = zip(*explained, strict=True)
@@ -139,9 +140,10 @@ def _draw_overview(
 
 
 @without_cycle_collection()
-def _survey(options: Options, scratch: Path, run: Run) -> Survey:
+def _survey(out: Path, options: Options, scratch: Path, run: Run) -> Survey:
     with (scratch / f"{run.seed}.holders").open("w") as holders:
-        return survey(run, splitter_of(run, options.identity), options.group_by, holders)
+        splitter = splitter_of(run, options.identity)
+        return survey(run, splitter, options.group_by, holders, births_path(out, run))
 
 
 @without_cycle_collection()

@@ -1,6 +1,7 @@
 """The four steps together, with the paper's memo of atoms (M_s, section 2.2)."""
 
 from collections.abc import Collection, Hashable
+from functools import cached_property
 from operator import getitem
 from typing import Any, NamedTuple
 
@@ -79,8 +80,12 @@ class Canonicalizer:
         self._polynomials: dict[Sum, Polynomial] = {}
         self._cells, self._gappy = CellColumns(), gappy
         self._atoms: dict[Hashable, Atom] = {}
-        known = names or [each.name for each in ranges]
-        self._printed = PrintedArithmetic([name for name in known if name not in gappy])
+        self._known = names or [each.name for each in ranges]
+
+    @cached_property
+    def printed(self) -> PrintedArithmetic:
+        """This imports sympy, which is wasted on a splitter that is never asked to split."""
+        return PrintedArithmetic([name for name in self._known if name not in self._gappy])
 
     def __len__(self) -> int:
         """Count the atoms in the memo."""
@@ -158,9 +163,9 @@ class Canonicalizer:
         return _atom(self._cells.as_number(name, Missing(), operator)[0], operator, 0)
 
     def _atom_of_text(self, text: str) -> Atom | None:
-        if key := self._printed.compare(text):
+        if key := self.printed.compare(text):
             if not (atom := self._atoms.get(key)):
-                atom = self._atoms[key] = self._atom_of_normal(self._printed.normal(*key))
+                atom = self._atoms[key] = self._atom_of_normal(self.printed.normal(*key))
         elif (leaf := parse_leaf(text)) is not None:
             atom = self._atom_of_tree(leaf)
         else:

@@ -59,7 +59,19 @@ class PrintedArithmetic:
             self._primitives[number] = self._ring.primitive(self._polynomials[number])
         return solved(*self._primitives[number], constant, operator)
 
-    def _side(self, text: str) -> Value | None:
+    def calculations(self, text: str) -> list[Value] | None:
+        """List the value of all that a comparison calculates, and last that of `left - right`."""
+        parts, steps = _SIDES(text), list[Value]()
+        if len(parts) != 3:
+            return None
+        left, right = self.read(parts[0], steps), self.read(parts[2], steps)
+        return left and right and [*steps, self._add(left, -1, right)]
+
+    def polynomial(self, value: Value) -> Any:
+        return self._polynomials[value[0]] + value[1]
+
+    def read(self, text: str, steps: list[Value]) -> Value | None:
+        """Return the value of some arithmetic, and add to `steps` that of each calculation."""
         total, sign, outer = _ZERO, 1, []
         product: Any = None
         wants_operand, leaves, products = True, self._leaves, self._products
@@ -76,6 +88,7 @@ class PrintedArithmetic:
                 continue
             else:
                 value = product if total is _ZERO and sign > 0 else self._add(total, sign, product)
+                steps.append(value)
                 if token == "+" or token == "-":
                     total, sign, product = value, 1 if token == "+" else -1, None
                     wants_operand = True
@@ -83,12 +96,19 @@ class PrintedArithmetic:
                 if token != ")" or not outer:
                     return None
                 total, sign, product = outer.pop()
+            steps.append(value)
             if product:
-                value = products.get((product, value)) or self._multiply(product, value)
+                steps.append(
+                    value := products.get((product, value)) or self._multiply(product, value)
+                )
             product, wants_operand = value, False
         if wants_operand or outer:
             return None
-        value = self._sides[text] = self._add(total, sign, product)
+        steps.append(value := self._add(total, sign, product))
+        return value
+
+    def _side(self, text: str) -> Value | None:
+        value = self._sides[text] = self.read(text, [])
         return value
 
     def _constant(self, token: str) -> Value | None:

@@ -7,6 +7,7 @@ import typer
 
 from xcsgp.cli import common
 from xcsgp.errors import InputError
+from xcsgp.experiments.workers.collector import without_cycle_collection
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A folder of runs.")]
 FigureOption = Annotated[
@@ -15,6 +16,7 @@ FigureOption = Annotated[
 ]
 
 
+@without_cycle_collection()
 def plot(
     folder: Folder,
     more: Annotated[
@@ -39,9 +41,9 @@ def plot(
     as_json: common.JsonOption = False,
 ) -> None:
     """Draw the frequency of some blocks, or of parts of blocks, over time."""
-    from bbanalysis import choosing
+    from bbanalysis.choosing import plotting
     from bbanalysis.output.chosen import default_path, format_of
-    from bbanalysis.output.chosen_summary import plot_json, print_plot
+    from bbanalysis.output.plot_summary import plot_json, print_plot
 
     if unknown := [word for word in more or () if word.startswith("--")]:
         raise InputError(f"unknown option {unknown[0]}; see --help")
@@ -50,7 +52,7 @@ def plot(
     blocks, parts = [*(blocks or []), *(more or [])], parts or []
     out = out or default_path(folder, "plot", [*blocks, *parts], (len(blocks), action, each))
     format_of(out)
-    result = choosing.plot(
+    result = plotting.plot(
         folder, blocks, parts=parts, action=action, each=each, out=out, jobs=jobs
     )
     if as_json:
@@ -59,6 +61,7 @@ def plot(
         print_plot(result, out)
 
 
+@without_cycle_collection()
 def lineage(
     folder: Folder,
     block: Annotated[
@@ -75,13 +78,13 @@ def lineage(
     as_json: common.JsonOption = False,
 ) -> None:
     """Show when a block or a part first arose, by which operator, and from which blocks."""
-    from bbanalysis import choosing
+    from bbanalysis.choosing import tracing
     from bbanalysis.output.chosen import default_path, format_of
-    from bbanalysis.output.chosen_summary import lineage_json, print_lineage
+    from bbanalysis.output.lineage_summary import lineage_json, print_lineage
 
     out = out or default_path(folder, "lineage", [block or f"part {part}"], (seed, generations))
     format_of(out)
-    result = choosing.lineage(
+    result = tracing.lineage(
         folder, block, part=part, seed=seed, generations=generations, out=out, jobs=jobs
     )
     figure = out if result.shown else None

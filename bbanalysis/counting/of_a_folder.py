@@ -1,6 +1,7 @@
 """Open a folder's runs for counting, with one splitter in each process."""
 
 import hashlib
+import zlib
 from pathlib import Path
 
 from bbanalysis.counting.blocks import RuleSplitter, Splitter
@@ -11,6 +12,7 @@ from bbanalysis.spaces.sums import SumSpace
 from bbanalysis.spaces.term_space import TermSpace
 from bbanalysis.tasks.choice import task_of
 from bbanalysis.tasks.task import TaskView
+from xcsgp import __version__
 from xcsgp.rundir import Run, find_runs
 from xcsgp.rundir.schema import METRICS_FILE, PLAN_FILE, SNAPSHOT_FOLDER
 
@@ -41,6 +43,18 @@ def splitter_of(run: Run, identity: Identity = "meaning") -> Splitter:
     _last_splitter[key].make_room(3 / 4)  # better between runs than within one
     _last_splitter[key].joined = {}
     return _last_splitter[key]
+
+
+def is_by_points(run: Run, splitter: Splitter) -> bool:
+    """Tell whether a block's points alone identify it, so that it can be looked up unsplit."""
+    return type(splitter) is Splitter and splitter.by_meaning and not run.info.has_ternary_blocks
+
+
+def problem_checksum(run: Run) -> int:
+    """Sum up all that decides the blocks of a condition. Another release may find others."""
+    checksum = zlib.crc32((__version__ + run.info.model_dump_json()).encode())
+    path = task_of(run).space_file
+    return zlib.crc32(path.read_bytes(), checksum) if path and path.exists() else checksum
 
 
 def _new_splitter(task: TaskView, identity: Identity) -> Splitter:

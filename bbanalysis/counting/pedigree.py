@@ -28,16 +28,17 @@ report, a term comes from the parent's term that is most correlated with it, if 
 
 The report and `lineage.csv` sum this up for each run's building blocks: which operator made each,
 from which blocks, and how many times it was found. Half of a classic run's trees die between two
-snapshots. If there are more than 2,000 of those, the report follows only the births that a snapshot
-holds, and the lines that passed the block down to them. It then says "at least", and the command
-may find an earlier birth that died out.
+snapshots. If there are more than 2,000 of those, and twice as many as the snapshots hold, the
+report follows only the births that a snapshot holds, and the lines that passed the block down to
+them. It then says "at least", and the command may find an earlier birth that died out.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from xcsgp.errors import InputError, RunFolderError
 from xcsgp.rundir import Run, RunInfo
@@ -45,6 +46,7 @@ from xcsgp.rundir.lineage import CROSSOVER, MAKERS, NOBODY, Births, split_texts
 from xcsgp.rundir.schema import LINEAGE_FILE
 
 Edge = tuple[int, int]
+T = TypeVar("T")
 
 PROGRAM_MAKERS = "initialization", *MAKERS[1:3]
 
@@ -63,7 +65,8 @@ class Discovery(NamedTuple):
 
 class Pedigree:
     def __init__(self, run: Run, births: Births) -> None:
-        self.path, self.births, records = run.path / LINEAGE_FILE, births, births.records
+        self.run, self.births, records = run, births, births.records
+        self.path = run.path / LINEAGE_FILE
         self.makers, self._is_partial = makers_of(run.info), run.info.settings.get("ancestors_only")
         try:
             self._texts = split_texts(births.text)
@@ -73,7 +76,7 @@ class Pedigree:
         self.conditions = [self._texts[place] for place in self._places]
         ids = np.stack([records["parent"], records["mate"]], axis=1)
         rows = births.rows(ids)
-        self._parents, self._known = rows.tolist(), ((rows != NOBODY) | (ids == NOBODY)).all(axis=1)
+        self._parents, self._known = rows, ((rows != NOBODY) | (ids == NOBODY)).all(axis=1)
 
     @classmethod
     def of(cls, run: Run) -> "Pedigree | None":
@@ -91,7 +94,7 @@ class Pedigree:
         return self.makers[self.births.records["made_by"][row]]
 
     def parents(self, row: int) -> list[int]:
-        return [each for each in dict.fromkeys(self._parents[row]) if each != NOBODY]
+        return [each for each in dict.fromkeys(self._parents[row].tolist()) if each != NOBODY]
 
     def ancestors(self, row: int) -> Iterator[tuple[int, int]]:
         """Yield each recorded ancestor once, with its generation: 1 for a parent."""
@@ -107,37 +110,40 @@ class Pedigree:
 
         yield from nx.generic_bfs_edges(nx.DiGraph(), row, parents, len(self.conditions))
 
-    def discoveries(
-        self, held: Callable[[str], Set[Hashable]], ends: Iterable[int] | None = None
-    ) -> dict[Hashable, list[Discovery]]:
-        """Find where some blocks arose. `held` tells which of them a condition holds.
+    def holdings(
+        self, held: Callable[[str], T], rows: Iterable[int] | None = None
+    ) -> Iterator[tuple[int, T]]:
+        """Yield some births, or all of them, each with what `held` says of its condition."""
+        try:
+            for row in range(len(self.conditions)) if rows is None else rows:
+                yield row, held(self.conditions[row])
+        except InputError as error:
+            raise RunFolderError(f"damaged {self.path}: {error}") from None
 
-        With `ends`, look only at those rows, and at the lines that passed a block down to them.
-        """
+    def lines_to(self, ends: Iterable[int], held: Callable[[str], Set[Hashable]]) -> list[int]:
+        """List some births, and those that passed a block down to them."""
 
         def givers(row: int) -> Iterable[int]:
             if row == NOBODY:  # the search starts here, and goes on from every end
-                return ends or ()
-            blocks = held(self.conditions[row])
-            return [p for p in self.parents(row) if blocks and held(self.conditions[p]) & blocks]
+                return ends
+            ((_, blocks),) = self.holdings(held, [row])
+            parents = self.holdings(held, self.parents(row) if blocks else ())
+            return [parent for parent, own in parents if own & blocks]
 
-        try:
-            reached = (row for _, row in self._search(NOBODY, givers))
-            rows = range(len(self.conditions)) if ends is None else reached
-            holding = {row: held(self.conditions[row]) for row in rows}
-        except InputError as error:
-            raise RunFolderError(f"damaged {self.path}: {error}") from None
-        joined, both = (self.births.records[name].tolist() for name in ("joined", "both"))
-        found: dict[Hashable, list[Discovery]] = {}
-        for row in sorted(row for row, blocks in holding.items() if blocks):
-            inherited = (holding.get(parent, ()) for parent in self._parents[row])
-            for block in set(holding[row]).difference(*inherited):
-                # A spelling that joined another never stood in the population.
-                if joined[row] and block not in found:
-                    continue
-                crossed = both[row] and block in held(self._texts[self._places[row] + 1])
-                made_by = MAKERS[CROSSOVER] if crossed else self.made_by(row)
-                # If a parent's record was thinned out, the block may have been inherited.
-                if self._known[row] or block not in found:
-                    found.setdefault(block, []).append(Discovery(row, made_by))
+        return sorted(row for _, row in self._search(NOBODY, givers))
+
+    def discoveries(self, holders: ArrayLike, holds: Callable[[str], bool]) -> list[Discovery]:
+        """Find where a block arose, given the rows that hold it, in order.
+
+        `holds` is asked only about conditions as they were between crossover and mutation.
+        """
+        records, rows, found = self.births.records, np.asarray(holders, int), list[Discovery]()
+        rows = rows[~np.isin(self._parents[rows], rows).any(axis=1)]
+        flags = records["joined"][rows], records["both"][rows], self._known[rows]
+        for row, joined, both, known in zip(*(a.tolist() for a in (rows, *flags)), strict=True):
+            # A spelling that joined another never stood in the population, and so is not the first.
+            # If a parent's record was thinned out, the block may have been inherited.
+            if known if found else not joined:
+                crossed = both and holds(self._texts[self._places[row] + 1])
+                found.append(Discovery(row, MAKERS[CROSSOVER] if crossed else self.made_by(row)))
         return found

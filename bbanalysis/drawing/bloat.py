@@ -1,11 +1,16 @@
 """The size and the variety of a run's programs, by generation."""
 
-import pandas as pd
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from bbanalysis.drawing.curves import curve_style
 from bbanalysis.drawing.scales import show_frequencies, show_steps
 from bbanalysis.drawing.sheet import Entry, Sheet
 from xcsgp.figures import PAGE_WIDTH
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _PANELS = {
     ("Bloat", "mean nodes"): {"written_size": "as written", "canonical_size": "in canonical form"},

@@ -1,6 +1,7 @@
 """Everything that is said of one run, in two stages: runs agree on spellings between them."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 import pandas as pd
@@ -45,13 +46,16 @@ class Survey(NamedTuple):
     """Those that only recurrence could make building blocks, and that do not recur."""
 
 
-def survey(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) -> Survey:
+def survey(
+    run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO, births: Path
+) -> Survey:
+    """`holders` and `births` are for what is too large to return."""
     census = take_census(run, splitter, group_by, holders)
     rules = few_rules_of(run, splitter.matched_by if splitter.by_meaning else None)
     policy = SavedPolicy.find(run)
     blocks = population_of(run.info).judge(census, splitter, as_spelt(rules, policy))
     flagged = blocks.index[blocks["building_block"]]
-    born = origins(run, flagged, census, splitter)
+    born = origins(run, flagged, census, splitter, births)
     return Survey(census, blocks, born, rules, policy)
 
 

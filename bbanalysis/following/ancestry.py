@@ -1,16 +1,23 @@
 """Trace a chosen block or part back through a run's births."""
 
 from collections import Counter
+from collections.abc import Callable, Collection, Hashable
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from bbanalysis.counting.blocks import RuleSplitter
+from numpy.typing import ArrayLike
+
+from bbanalysis.counting.births import BirthBlocks
+from bbanalysis.counting.blocks import Block, RuleSplitter
 from bbanalysis.counting.pedigree import Pedigree
 from bbanalysis.counting.spellings import plainest
-from bbanalysis.following.frequencies import Neighbour, neighbours, wanted_in
+from bbanalysis.following.frequencies import Neighbour, Wanted, neighbours, wanted_in
 from bbanalysis.judging.identity import WantedBlock
 from xcsgp.experiments.workers.collector import without_cycle_collection
 from xcsgp.rundir import Run
+
+Keys = Collection[Hashable] | None
 
 
 class Ancestor(NamedTuple):
@@ -47,17 +54,49 @@ def trace(run: Run, blocks: list[str], parts: list[str], generations: int) -> An
     """Trace the one block or the one part that is given."""
     (wanted,), pedigree = wanted_in(run, blocks, parts), Pedigree.of(run)
     assert pedigree is not None
-    splitter, births = wanted.splitter, pedigree.births
+    splitter, distinct = wanted.splitter, dict.fromkeys(pedigree.conditions)
+
+    def spelt(keys: Keys) -> dict[Hashable, Block]:
+        return splitter.blocks_in(c for c in distinct if keys is None or splitter.may_hold(c, keys))
+
+    holders = [row for row, held in pedigree.holdings(cache(wanted.is_held_by)) if held]
+    return _ancestry(pedigree, wanted, holders, spelt, generations)
+
+
+@without_cycle_collection()
+def traced_before(saved: Path, run: Run, block: str, generations: int) -> Ancestry | None:
+    """Return what `trace` would, or None if no analysis has saved the blocks of these births."""
+    if not saved.exists() or not (pedigree := Pedigree.of(run)):
+        return None
+    if not (born := BirthBlocks.find(saved, pedigree)):
+        return None
+    (wanted,) = wanted_in(run, [block], [])
+    assert isinstance(wanted, WantedBlock)
+
+    def spelt(keys: Keys) -> dict[Hashable, Block]:
+        keys = born.numbers if keys is None else keys
+        seen = wanted.splitter.blocks_in(pedigree.conditions[row] for row in born.spelt_in(keys))
+        return {key: seen[key] for key in keys}
+
+    return _ancestry(pedigree, wanted, born.holders(wanted.key), spelt, generations)
+
+
+def _ancestry(
+    pedigree: Pedigree,
+    wanted: Wanted,
+    holders: ArrayLike,
+    spelt: Callable[[Keys], dict[Hashable, Block]],
+    generations: int,
+) -> Ancestry:
+    """`spelt` gives some blocks, or all of them, as any birth spells them most plainly."""
+    run, splitter = pedigree.run, wanted.splitter
     complete = pedigree.is_complete_until(run.steps()[-1])
-    as_written, distinct = isinstance(splitter, RuleSplitter), dict.fromkeys(pedigree.conditions)
-    held = cache(lambda condition: {wanted} if wanted.is_held_by(condition) else set())
-    if not (found := pedigree.discoveries(held).get(wanted)):
-        nearest = neighbours(wanted, splitter.blocks_in(distinct))
-        return Ancestry(run.seed, complete, None, [], {}, nearest)
+    if not (found := pedigree.discoveries(holders, wanted.is_held_by)):
+        return Ancestry(run.seed, complete, None, [], {}, neighbours(wanted, spelt(None)))
     family = [(found[0].row, 0), *pedigree.ancestors(found[0].row)]
     shown = splitter.blocks_in(pedigree.conditions[row] for row, g in family if g <= generations)
-    seen = splitter.blocks_in(each for each in distinct if splitter.may_hold(each, shown))
-    ids = births.records["id"].tolist()
+    as_written, seen = isinstance(splitter, RuleSplitter), spelt(shown)
+    ids = pedigree.births.records["id"].tolist()
 
     def ancestor(row: int, generation: int) -> Ancestor:
         condition = pedigree.conditions[row]

@@ -78,12 +78,9 @@ def wanted_in(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> list[Wan
 def count_chosen(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> Counted:
     splitter, groups, steps = splitter_of(run), Groups(task_of(run), "payoff"), run.steps()
     chosen = wanted_in(run, blocks, parts)
-    seen: dict[Hashable, Block] = {}
 
     @lru_cache(maxsize=2**16)
     def holds(condition: str) -> list[bool]:
-        for block in splitter.split(condition) if blocks else ():
-            block.enter(seen)
         return [each.is_held_by(condition) for each in chosen]
 
     frequencies = np.zeros((len(chosen), len(steps), len(groups)), np.int64)
@@ -95,11 +92,10 @@ def count_chosen(run: Run, blocks: Sequence[str], parts: Sequence[str]) -> Count
             raise RunFolderError(f"damaged snapshot {run.snapshot_path(step)}: {error}") from None
         copies = held.reshape(-1, len(chosen)) * columns["numerosity"][:, None]
         np.add.at(frequencies[:, place].T, groups.of_rows(columns), copies)
-    nearest = {
-        text: neighbours(wanted, seen)
-        for text, wanted, counts in zip(blocks, chosen, frequencies, strict=False)
-        if not counts.any()
-    }
+    absent = [place for place in range(len(blocks)) if not frequencies[place].any()]
+    texts = (text for step in steps for text in splitter.texts(run.snapshot_arrays(step)))
+    seen = splitter.blocks_in(texts) if absent else {}
+    nearest = {blocks[place]: neighbours(chosen[place], seen) for place in absent}
     return Counted(steps, list(groups), frequencies, nearest)
 
 

@@ -11,7 +11,15 @@ from bbanalysis.spaces.domain_space import DomainSpace
 from bbanalysis.spaces.regions import overlap, spell_box
 from xcsgp.errors import InputError
 from xcsgp.language import parse, to_text
-from xcsgp.language.syntax import Comparison, Input, Number, Truth, operands_of
+from xcsgp.language.syntax import (
+    Comparison,
+    Condition,
+    Input,
+    Number,
+    Truth,
+    cell_test,
+    operands_of,
+)
 from xcsgp.language.ternary import ternary_text
 
 MOST_NEAR = 3
@@ -22,17 +30,20 @@ class WantedBlock:
     def __init__(self, typed: str, splitter: Splitter, prover: Prover, ternary: bool) -> None:
         self.splitter, self.prover, space = splitter, prover, splitter.space
         try:
-            self.text = to_text(space.condition(typed.strip()))
-            self.bits, self.terms = space.matched(self.text), splitter.split(self.text)
+            self.text = to_text(condition := space.condition(typed.strip()))
+            self.bits = space.matched(self.text)
+            # A conjunction is one block, so its points say all, and sympy need not be imported.
+            is_known = splitter.by_meaning and _is_conjunction(condition)
+            self.terms = [] if is_known else splitter.split(self.text)
         except InputError as error:
             raise type(error)(f"the block '{typed}': {error}") from None
         # Only on a sampled domain may z3 still show that blocks with two keys are one.
         self._by_key = ternary or space.exhaustive
-        self._key: Hashable = self.terms[0].key if len(self.terms) == 1 else None
+        self.key: Hashable = self.terms[0].key if len(self.terms) == 1 else None
         if ternary and isinstance(space, DomainSpace):
-            self._key = self._as_string(space)
+            self.key = self._as_string(space)
         elif splitter.by_meaning:
-            self._key = splitter.key_of(self.bits)
+            self.key = splitter.key_of(self.bits)
         self._known: dict[Hashable, bool] = {}
 
     @property
@@ -46,8 +57,8 @@ class WantedBlock:
         return [plainest(block, self.splitter).text for block in self.terms if many]
 
     def is_(self, block: Block) -> bool:
-        if self._by_key or block.key == self._key:
-            return block.key == self._key
+        if self._by_key or block.key == self.key:
+            return block.key == self.key
         if block.key not in self._known:
             alike = self.splitter.matched(block) == self.bits
             self._known[block.key] = alike and self.prover.are_equal(self.text, block.text)
@@ -55,7 +66,7 @@ class WantedBlock:
 
     def is_held_by(self, condition: str) -> bool:
         splitter = self.splitter
-        return splitter.may_hold(condition, [self._key]) and any(
+        return splitter.may_hold(condition, [self.key]) and any(
             map(self.is_, splitter.split(condition))
         )
 
@@ -66,7 +77,7 @@ class WantedBlock:
         """Choose by shared points, and then by how alike the texts are."""
         near = {key: self.nearness(block) for key, block in blocks.items()}
         keys = sorted(near, key=lambda key: -near[key])[:MOST_COMPARED]
-        text = self._key if isinstance(self._key, str) else self.text
+        text = self.key if isinstance(self.key, str) else self.text
 
         def order(key: Hashable) -> tuple[float, float]:
             return -near[key], -difflib.SequenceMatcher(None, text, blocks[key].text).ratio()
@@ -98,17 +109,22 @@ class WantedTerm(WantedBlock):
                 raise InputError("it is 0")
         except InputError as error:
             raise type(error)(f"the block '{typed}': {error}") from None
-        self.text, self._key = typed.strip(), None
+        self.text, self.key = typed.strip(), None
         if len(self.terms) == 1:
-            self.text, self._key = self.terms[0].text, self.terms[0].key
+            self.text, self.key = self.terms[0].text, self.terms[0].key
 
     def is_(self, block: Block) -> bool:
-        return block.key == self._key or block.text == self.text
+        return block.key == self.key or block.text == self.text
 
     def nearness(self, block: Block) -> float:
-        return self.splitter.nearness(block, Block(self._key, (0, 0), written=self.text))
+        return self.splitter.nearness(block, Block(self.key, (0, 0), written=self.text))
 
     def nearest(self, blocks: Mapping[Hashable, Block]) -> list[Block]:
         """Working out a term takes long, so only the shortest are looked at."""
         shortest = sorted(blocks, key=lambda key: blocks[key].plainness)[: 4 * MOST_COMPARED]
         return super().nearest({key: blocks[key] for key in shortest})
+
+
+def _is_conjunction(condition: Condition) -> bool:
+    tests = operands_of(condition, "AND")
+    return all(type(test) is Comparison and not cell_test(test) for test in tests)

@@ -7,6 +7,7 @@ from operator import or_
 from typing import Any
 
 from bbanalysis.canonical import Term, TooLarge, term_text
+from bbanalysis.canonical.printed import Value
 from bbanalysis.canonical.skeleton import parse_leaf, split_text
 from bbanalysis.counting.blocks import Splitter
 from bbanalysis.judging.proof import Prover
@@ -35,8 +36,10 @@ class WantedPart:
     def __init__(self, typed: str, splitter: Splitter, prover: Prover) -> None:
         self.splitter, self.prover, space = splitter, prover, splitter.space
         self._integers = {name_text(each.name) for each in space.ranges if not each.places}
+        self._value: Value | None = None
+        """The arithmetic, if the short cut for printed text can read it."""
         self._equal: dict[Hashable, bool] = {}
-        self._has_arithmetic = cache(self._is_in)
+        self._has_arithmetic, self._is_in_value = cache(self._is_in), cache(self._has_value)
         try:
             comparison, self._arithmetic = _read(typed)
             if isinstance(self._arithmetic, Input):  # which may hold categories or dates
@@ -47,6 +50,9 @@ class WantedPart:
                 self._key = self._meaning(terms)
             elif is_constant(expansions([self._arithmetic], self._integers)[1][0][-1]):
                 raise InputError("it does not depend on any input")
+            else:
+                self._printed = splitter.canonicalizer.printed
+                self._value = self._printed.read(to_text(self._arithmetic), [])
         except (InputError, TooLarge) as error:
             raise InputError(f"the part '{typed}': {error}") from None
 
@@ -84,6 +90,18 @@ class WantedPart:
 
     def _is_in(self, text: str) -> bool | None:
         """Look in each calculation of a comparison, and in the difference of its sides."""
+        with suppress(TooLarge):
+            if self._value and (values := self._printed.calculations(text)):
+                if self._value[1]:  # a bound is no part of arithmetic
+                    return any(map(self._is_in_value, values[:-1]))
+                return any(self._is_in_value((number, 0)) for number, _ in values)
+        return self._is_in_parsed(text)
+
+    def _has_value(self, value: Value) -> bool:
+        assert self._value is not None
+        return _has_terms(*map(self._printed.polynomial, (value, self._value)))
+
+    def _is_in_parsed(self, text: str) -> bool | None:
         test: Any = parse_leaf(text)
         if test is not None and isinstance(self._arithmetic, Input):
             return self._arithmetic.name in input_names(test)

@@ -1,4 +1,7 @@
-"""What `plot` and `lineage` return, and how their files are saved."""
+"""What `plot` and `lineage` return, and how their files are saved.
+
+Whatever needs pandas is imported late, since `lineage` would spend a fifth of its time on that.
+"""
 
 from __future__ import annotations
 
@@ -10,27 +13,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 import numpy as np
-import pandas as pd
 
-from bbanalysis.counting.trends import side_by_side
 from bbanalysis.drawing.saving import Draw, figure_of, save_drawn
-from bbanalysis.explaining.population import population_of
 from bbanalysis.following.ancestry import Ancestor, Ancestry
 from bbanalysis.following.frequencies import Neighbour
 from bbanalysis.options import Format
-from bbanalysis.output import wording
 from bbanalysis.output.figures.chosen import LEAST_SHARE, MOST_PANELS, draw_chosen
 from bbanalysis.output.figures.pedigree import draw_pedigree
-from bbanalysis.output.tables import write_table
+from bbanalysis.output.plurals import count
+from xcsgp.data.csv_writer import csv_text, frame_text
 from xcsgp.display import Displayed, Glance
 from xcsgp.errors import InputError
 from xcsgp.rundir import Output, RunInfo
 from xcsgp.rundir.atomic import put_in_place
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 _SERIES = ["block", "action", "payoff"]
+_ANCESTOR_COLUMNS = ["seed", *Ancestor._fields[:6]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +56,10 @@ class Plot(Displayed):
 
         A run that has no snapshot at a step is interpolated there.
         """
+        import pandas as pd
         from scipy.special import stdtrit
+
+        from bbanalysis.counting.trends import side_by_side
 
         parts = {}
         for key, rows in self.rows.set_index("step").groupby(_SERIES, sort=False):
@@ -68,6 +73,8 @@ class Plot(Displayed):
     @cached_property
     def trends(self) -> pd.DataFrame:
         """For each block in each group that ever has it: the regression of its mean on the step."""
+        import pandas as pd
+
         rows, means = [], dict(list(self.means.groupby(_SERIES)))
         for key, counts in self.rows.groupby(_SERIES, sort=False):
             if not len(present := counts[counts["frequency"] > 0]):
@@ -92,9 +99,12 @@ class Plot(Displayed):
     def save(self, path: Path | str) -> Path:
         """Save the figure, and beside it the numbers: NAME.csv, NAME-mean.csv, NAME-trends.csv."""
         tables = {"": self.rows, "-mean": self.means, "-trends": self.trends}
-        return save_with_tables(self._drawer(), Path(path), tables, "plot")
+        texts = {ending: frame_text(table) for ending, table in tables.items()}
+        return save_with_tables(self._drawer(), Path(path), texts, "plot")
 
     def _glance(self) -> Glance:
+        from bbanalysis.output import wording
+
         sentences = ["Frequencies in one run."]
         if (runs := self.rows["seed"].nunique()) > 1:
             sentences = [f"Mean frequencies over {runs} runs; first_seen is the earliest in any."]
@@ -102,6 +112,9 @@ class Plot(Displayed):
         return Glance(sentences, wording.with_action_names(self.info, self.trends), self.figure)
 
     def _drawer(self) -> Draw:
+        from bbanalysis.explaining.population import population_of
+        from bbanalysis.output import wording
+
         totals = self.rows.groupby(_SERIES)["frequency"].sum()
         shares = (totals / totals.groupby("block").transform("sum")).groupby(_SERIES[1:]).max()
         shown = shares[shares >= min(LEAST_SHARE, shares.max())].nlargest(MOST_PANELS)
@@ -131,12 +144,16 @@ class Lineage(Displayed):
 
     def table(self) -> pd.DataFrame:
         """Return a row for the first holder in each run, and for each of its ancestors."""
-        rows = [
+        import pandas as pd
+
+        return pd.DataFrame(self._rows(), columns=_ANCESTOR_COLUMNS)
+
+    def _rows(self) -> list[tuple[object, ...]]:
+        return [
             (run.seed, *each[:5], " ".join(map(str, each.parents)))
             for run in self.runs
             for each in ([run.first, *run.ancestors] if run.first else [])
         ]
-        return pd.DataFrame(rows, columns=["seed", *Ancestor._fields[:6]])
 
     def figure(self) -> Figure:
         """Draw its first holder's ancestors."""
@@ -144,13 +161,16 @@ class Lineage(Displayed):
 
     def save(self, path: Path | str) -> Path:
         """Save the figure, and beside it the table as NAME.csv."""
-        return save_with_tables(self._drawer(), Path(path), {"": self.table()}, "lineage")
+        text = csv_text(_ANCESTOR_COLUMNS, zip(*self._rows(), strict=True))
+        return save_with_tables(self._drawer(), Path(path), {"": text}, "lineage")
 
     def _glance(self) -> Glance:
+        import pandas as pd
+
         if self.shown is None:
             return Glance([f"No recorded birth has {self.block}."])
         firsts = [(r.seed, r.first.born_at, r.first.made_by) for r in self.runs if r.first]
-        runs = wording.count(len(self.runs), "run")
+        runs = count(len(self.runs), "run")
         sentences = [f"{self.block} arose in {len(firsts)} of {runs}."]
         if not all(run.complete for run in self.runs):
             sentences.append("The record of births is not whole: it may have arisen earlier.")
@@ -177,11 +197,11 @@ def format_of(path: Path) -> str:
     return suffix
 
 
-def save_with_tables(draw: Draw, path: Path, tables: dict[str, pd.DataFrame], kind: str) -> Path:
+def save_with_tables(draw: Draw, path: Path, tables: dict[str, str], kind: str) -> Path:
     suffix, output = format_of(path), Output(path.parent, kind)
     with output.drafting(keep_others=True) as drafts:
         save_drawn(draw, drafts / "figure", [suffix])
         put_in_place(drafts / f"figure.{suffix}", drafts / path.name)
-        for ending, table in tables.items():
-            write_table(table, drafts / f"{path.stem}{ending}.csv")
+        for ending, text in tables.items():
+            (drafts / f"{path.stem}{ending}.csv").write_bytes(text.encode())
     return path

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from bbanalysis.counting.blocks import Splitter
 from bbanalysis.counting.groups import Groups
+from bbanalysis.counting.of_a_folder import is_by_points
 from bbanalysis.following.frequencies import Counted, Wanted
 from bbanalysis.judging.identity import WantedBlock
-from bbanalysis.output.saved import is_current
+from bbanalysis.output.contents import is_current
 from bbanalysis.spaces.space import Group
 from bbanalysis.tasks.choice import task_of
 from xcsgp.rundir import Run
@@ -25,8 +25,7 @@ def counted_before(folder: Path, runs: list[Run], wanted: Sequence[Wanted]) -> l
     """
     blocks, out = [each for each in wanted if type(each) is WantedBlock], folder / "analysis"
     splitter = wanted[0].splitter
-    by_points = type(splitter) is Splitter and splitter.by_meaning
-    if len(blocks) < len(wanted) or not by_points or runs[0].info.has_ternary_blocks:
+    if len(blocks) < len(wanted) or not is_by_points(runs[0], splitter):
         return None
     if not is_current(out, runs, ["blocks.csv", "frequencies.csv"]):
         return None

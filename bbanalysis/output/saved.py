@@ -2,45 +2,31 @@
 
 import os
 import warnings
-import zlib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
 from bbanalysis.explaining.coverage import CoverageMap
 from bbanalysis.explaining.diagnosis import Diagnosis
-from bbanalysis.options import Options
 from bbanalysis.output.analysis import Analysis, RunAnalysis
+from bbanalysis.output.contents import CONTENTS, FOLDER, Contents, checksum_of
 from xcsgp.errors import RunFolderError
 from xcsgp.rules import RuleSet
 from xcsgp.rules.saved_policy import PolicyFile, SavedPolicy
-from xcsgp.rundir import FORMAT_VERSION, Output, Run, RunInfo
+from xcsgp.rundir import Run, RunInfo
 from xcsgp.rundir.reader import read_versioned
 from xcsgp.rundir.schema import seed_folder_name
 from xcsgp.rundir.score import Score
 from xcsgp.rundir.writer import saved_steps
 from xcsgp.tasks import few_rules_of
 
-FOLDER, CONTENTS = "saved", "analysis.json"
 _FRAMES = "metrics", "blocks", "inclusions", "displacements", "coverage", "kept_whole", "lineage"
 _PLAIN = "int64", "float64", "bool", "object"
 _RULES: TypeAdapter[RuleSet | None] = TypeAdapter(RuleSet | None)
-
-
-class Contents(BaseModel):
-    format_version: int = FORMAT_VERSION
-    options: Options
-    folder: str
-    """The runs' folder, from the analysis's."""
-    runs: dict[int, str]
-    """Each seed's folder, from the runs'."""
-    checksums: dict[int, int] = {}
-    """Of each seed's description, and of the snapshots that were counted."""
 
 
 def save_contents(analysis: Analysis, drafts: Path) -> None:
@@ -49,31 +35,9 @@ def save_contents(analysis: Analysis, drafts: Path) -> None:
         options=analysis.options,
         folder=_relative(folder, analysis.out.resolve()),
         runs={run.seed: _relative(run.run.path, folder) for run in analysis.runs},
-        checksums={run.seed: _checksum(run.run, run.curves.index) for run in analysis.runs},
+        checksums={run.seed: checksum_of(run.run, run.curves.index) for run in analysis.runs},
     )
     (drafts / FOLDER / CONTENTS).write_bytes(contents.model_dump_json(indent=1).encode())
-
-
-def is_current(out: Path, runs: list[Run], names: list[str]) -> bool:
-    """Tell whether an analysis, with the usual options, is of these very snapshots.
-
-    The files of those names must also be as it wrote them.
-    """
-    try:
-        contents = Contents.model_validate_json((out / FOLDER / CONTENTS).read_bytes())
-        checksums = {run.seed: _checksum(run, run.steps()) for run in runs}
-    except (OSError, ValueError):
-        return False
-    is_usual = (contents.options.identity, contents.options.group_by) == ("meaning", "payoff")
-    is_whole = Output(out, "analysis").holds([*names, f"{FOLDER}/{CONTENTS}"])
-    return is_usual and is_whole and contents.checksums == checksums
-
-
-def _checksum(run: Run, steps: Iterable[int]) -> int:
-    checksum = zlib.crc32(run.info.model_dump_json().encode())
-    for step in steps:
-        checksum = zlib.crc32(b"%d" % step + run.snapshot_path(step).read_bytes(), checksum)
-    return checksum
 
 
 def save_run(run: RunAnalysis, drafts: Path) -> None:

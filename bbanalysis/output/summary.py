@@ -1,6 +1,5 @@
 """An analysis's result, for the terminal and as JSON."""
 
-import json
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +9,8 @@ from bbanalysis.explaining.population import population_of
 from bbanalysis.judging.status import THRIVING
 from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
+from bbanalysis.output.plurals import count
+from bbanalysis.output.records import records
 from bbanalysis.spaces.space import ESTIMATED
 from bbanalysis.tasks.task import TaskView
 from xcsgp.errors import InputError
@@ -36,7 +37,7 @@ def print_analysis(analysis: Analysis) -> None:
     _print_others(analysis)
     print()
     if unprinted:
-        print(f"The report has {wording.count(unprinted, 'more building block')}.")
+        print(f"The report has {count(unprinted, 'more building block')}.")
     if not analysis.has_sums:  # whose terms have their folds beside them
         _print_parts(analysis)
     for line in wording.lineage_sentences(analysis.lineage, task):
@@ -46,7 +47,7 @@ def print_analysis(analysis: Analysis) -> None:
             print(f"Seed {run.seed}: {one_line(sentence)}")
     if whole := analysis.kept_whole["block"].nunique():
         where = analysis.out / "kept_whole.csv"
-        whole = wording.count(whole, "program" if task.holds_programs else "condition")
+        whole = count(whole, "program" if task.holds_programs else "condition")
         print(f"Too large to split, and kept whole: {whole}; see {where}")
     print(f"Report: {analysis.report}")
 
@@ -153,7 +154,3 @@ def _of_programs(analysis: Analysis) -> dict[str, Any]:
     with suppress(InputError):  # if DEAP's examples have no name for some primitive
         fields["deap"] = analysis.to_deap()
     return fields
-
-
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return list(json.loads(table.to_json(orient="records", double_precision=15)))

@@ -1,21 +1,26 @@
 """The sentences that the terminal, the figures and the report share."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from bbanalysis.counting.pedigree import makers_of
 from bbanalysis.explaining.diagnosis import NEVER, PRESENT
-from bbanalysis.explaining.findings import Findings
 from bbanalysis.explaining.population import delivered
 from bbanalysis.judging.status import ESTABLISHED
+from bbanalysis.output.plurals import count
 from bbanalysis.spaces.space import ALL, ESTIMATED, HIGH, LOW, PROVED
 from bbanalysis.spaces.sums import are_terms
 from bbanalysis.tasks.task import TaskView
 from xcsgp.plain_text import percent
 from xcsgp.rundir import RunInfo
+
+if TYPE_CHECKING:
+    from bbanalysis.explaining.findings import Findings
 
 
 def group_title(info: RunInfo, action: int, payoff: str) -> str:
@@ -43,15 +48,6 @@ def with_action_names(info: RunInfo, table: pd.DataFrame) -> pd.DataFrame:
     if info.has_one_group:
         return table.drop(columns=["action", "payoff"], errors="ignore")
     return table.assign(action=list(map(info.action_name, table["action"])))
-
-
-def count(number: float, noun: str) -> str:
-    """Count something.
-
-    >>> count(1, "run"), count(1500, "run"), count(6.5, "block")
-    ('1 run', '1,500 runs', '6.5 blocks')
-    """
-    return f"{number:,.1f}".removesuffix(".0") + f" {noun}{'' if number == 1 else 's'}"
 
 
 def headline(runs: Sequence[Findings]) -> list[str]:

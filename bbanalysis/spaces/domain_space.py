@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from bbanalysis.spaces.space import ALL, ESTIMATED, LOW, PROVED, Group, Space, payoff_names
@@ -15,6 +15,9 @@ from xcsgp.language.boundary import boundary_points
 from xcsgp.language.points import Points, PointSet
 from xcsgp.language.syntax import Not
 from xcsgp.rundir.answers import Answers
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Earning = Callable[[int, float], Condition]
 """Gives the condition under which an action earns a payoff."""
@@ -37,6 +40,8 @@ class DomainSpace(PointSet, Space):
         return DomainSpace(self.domain, points)
 
     def table(self, bits: int) -> pd.DataFrame:
+        import pandas as pd
+
         values = self.domain.values(self.points[self.flags(bits)])
         return pd.DataFrame(values, columns=self.domain.names)
 

@@ -1,12 +1,14 @@
 """An environment's observations as the points to judge blocks on."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
 from operator import and_, getitem
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from bbanalysis.spaces.space import ESTIMATED, PROVED, Space, payoff_names
@@ -18,6 +20,9 @@ from xcsgp.language.syntax import Input, comparisons_in, words_of
 from xcsgp.rundir import RunInfo
 from xcsgp.rundir.observed import Observed
 from xcsgp.values import are_best
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class ObservationSpace(Space):
@@ -89,6 +94,8 @@ class ObservationSpace(Space):
         return np.asarray(self.observed.values).T
 
     def table(self, bits: int) -> pd.DataFrame:
+        import pandas as pd
+
         columns = {
             s.name: np.array(s.words)[own.astype(int)]
             if s.words

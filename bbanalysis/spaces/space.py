@@ -5,15 +5,17 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from xcsgp.language import Condition, Domain, InputRange, matches, parse
 from xcsgp.language.bitsets import to_bits, to_flags
 from xcsgp.language.columns import Columns
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 PROVED, ESTIMATED = "proved", "estimated"
 HIGH, LOW, ALL = "high", "low", "all"

@@ -1,13 +1,14 @@
 """Sums of terms over named columns, and what a target or some labels say of each term."""
 
+from __future__ import annotations
+
 import hashlib
 import zlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from bbanalysis.programs.expansion import Expander, Values, monomial_text
 from bbanalysis.programs.trees import Node, Reader, input_name, size_of, values_of
@@ -15,6 +16,9 @@ from bbanalysis.spaces.space import ESTIMATED, PROVED, Space
 from xcsgp.errors import DomainError, InputError, did_you_mean
 from xcsgp.language import InputRange
 from xcsgp.language.polynomials import Monomial, TooLarge
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TELLING_POINTS = 128  # on which terms are told apart
 SOLVED = 0.01  # of the spread of the target, which a solution's error stays below
@@ -109,6 +113,8 @@ class TermSpace(Space):
         return self.wanted[row].text
 
     def table(self, bits: int) -> pd.DataFrame:
+        import pandas as pd
+
         return pd.DataFrame({"term": [t.text for t in self.wanted if bits & self.bits[t.key]]})
 
     def solves(self, text: str) -> bool:

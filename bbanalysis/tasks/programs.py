@@ -1,11 +1,11 @@
 """A population of programs from genetic programming, arithmetic or Boolean."""
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from bbanalysis.drawing.bloat import draw_bloat
 from bbanalysis.drawing.sheet import NothingToDraw, Sheet
@@ -18,6 +18,9 @@ from bbanalysis.tasks.task import Language, Measure, Outcome, OwnFigure, TaskVie
 from xcsgp.language import parse
 from xcsgp.language.syntax import Not
 from xcsgp.rundir import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 UNJUDGED = (
     "With no target and no data, no block is known to be correct: "

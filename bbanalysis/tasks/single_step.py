@@ -12,7 +12,6 @@ from xcsgp.problems.base import MAX_TABULATED
 from xcsgp.rundir import Run
 from xcsgp.rundir.answers import Answers
 from xcsgp.settings.changes import parse_changes
-from xcsgp.tasks.summaries import findings_in_words, hardships
 
 MOST_POINTS = 20_000  # of a domain on which the report compares blocks by meaning
 
@@ -105,6 +104,8 @@ class SingleStep(TaskView):
         return f"{score.shown(score.accuracy)} accurate{balanced}", score.accuracy < 1
 
     def facts(self) -> dict[str, str]:
+        from xcsgp.tasks.summaries import findings_in_words, hardships
+
         domain, names = self.info.domain, self.info.domain.names
         facts, settings = {"Inputs": str(domain)}, self.info.settings
         if domain.is_binary and len(names) > 4:

@@ -1,17 +1,21 @@
 """What the analyzer asks of a kind of task: its points, its words and its own figures."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Protocol
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from bbanalysis.spaces.space import ESTIMATED, Space, payoff_names
-from xcsgp.rules import RuleSet
-from xcsgp.rules.saved_policy import SavedPolicy
 from xcsgp.rundir import Run
 from xcsgp.rundir.score import Score
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from xcsgp.rules import RuleSet
+    from xcsgp.rules.saved_policy import SavedPolicy
 
 
 class Outcome(Protocol):

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import fields
 
@@ -12,9 +14,14 @@ from scipy import stats
 
 import bbanalysis
 import xcsgp
+from bbanalysis.choosing import tracing
 from bbanalysis.counting.of_a_folder import splitter_of
 from bbanalysis.explaining import origins
-from xcsgp.language import matches, parse
+from bbanalysis.following.ancestry import trace, traced_before
+from bbanalysis.following.frequencies import wanted_in
+from bbanalysis.output.contents import births_path
+from xcsgp.language import matches, parse, to_text
+from xcsgp.language.syntax import comparisons_in
 from xcsgp.rundir import Run
 
 GROUP = ["seed", "step", "action", "payoff"]
@@ -80,6 +87,64 @@ def test_plot_takes_its_counts_from_an_analysis_only_while_that_is_current(
     assert plotted()[1]
     bbanalysis.analyze(folder, identity="form", formats=(), jobs=1)
     assert plotted()[1]
+
+
+def test_lineage_takes_the_births_blocks_from_an_analysis_only_while_that_is_current(
+    study, tmp_path, monkeypatch
+):
+    folder, afresh = shutil.copytree(study.folder, tmp_path / "copy"), []
+    monkeypatch.setattr(tracing, "trace", lambda run, *a: afresh.append(run.seed) or trace(run, *a))
+
+    def seeds_split_again(block="X1 > 3"):
+        afresh.clear()
+        found = bbanalysis.lineage(folder, block, jobs=1).runs
+        assert found == [trace(run, [block], [], 3) for run in xcsgp.find_runs(folder)]
+        return afresh
+
+    absent, several = "X0 = 3 AND X1 != 2 AND X1 != 7", "X0 < 2 OR X1 > 7"
+    for block in *study.lineage["block"][:3], "0 < 1", "X0 > 20", absent, several:
+        assert seeds_split_again(block) == []
+    saved = folder / "analysis/saved/seed-001-births.npz"
+    whole = saved.read_bytes()
+    for damaged in whole[:-9], whole[:500] + bytes([whole[500] ^ 1]) + whole[501:]:
+        saved.write_bytes(damaged)
+        assert seeds_split_again() == [1]
+    saved.write_bytes(whole)
+    shutil.copy(folder / "seed-001/lineage.npz", folder / "seed-000")
+    assert seeds_split_again() == [0]
+    bbanalysis.analyze(folder, identity="form", formats=(), jobs=1)
+    assert seeds_split_again() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("source", "settings"),
+    [("maze4", {"problems": 60}), ("X0 > 40", {"problems": 300, "domain": "0..2999"})],
+)
+def test_saved_births_of_other_spaces_give_the_same_ancestry(source, settings, tmp_path):
+    (ours,) = bbanalysis.analyze(xcsgp.run(source, out=tmp_path, **settings).out, formats=()).runs
+    for block in ours.building_blocks["block"][:3]:
+        saved = traced_before(births_path(tmp_path / "analysis", ours.run), ours.run, block, 3)
+        assert saved == trace(ours.run, [block], [], 3)
+    assert saved.first
+
+
+def test_a_question_that_the_analysis_answers_imports_only_what_it_needs(study, tmp_path):
+    script = "import sys, bbanalysis; bbanalysis.{}(sys.argv[1], 'X1 > 3', out='a.svg')"
+    script += "; print(*sys.modules)"
+    for call, idle in ("plot", {"sympy", "loky"}), ("lineage", {"pandas", "loky"}):
+        command = [sys.executable, "-c", script.format(call), study.folder]
+        (here := tmp_path / call).mkdir()
+        assert not idle & set(subprocess.check_output(command, cwd=here, text=True).split())
+
+
+@pytest.mark.parametrize("part", ["X0 + X1", "X1", "X0*X1", "3*X0", "X0 - 1", "X0*X0 - 2*X1"])
+def test_arithmetic_is_found_in_printed_text_as_it_is_in_the_tree(part, study):
+    run = study.runs[0].run
+    (wanted,), conditions = wanted_in(run, [], [part]), run.snapshot()["condition"][:300]
+    texts = {to_text(test) for each in conditions for test in comparisons_in(parse(each))}
+    texts |= {f"({part})*X0 > 2", f"2 < {part}", f"X0 - ({part}) = X0", "X0 > 1", "X1 - X1 < 3"}
+    found = list(map(wanted._is_in, texts))
+    assert found == list(map(wanted._is_in_parsed, texts)) and {*found} == {True, False}
 
 
 @pytest.mark.parametrize("maze", ["maze4", "woods2"])
@@ -240,6 +305,7 @@ def test_the_report_sums_up_what_lineage_finds(study, monkeypatch, tmp_path, cli
     )
 
     monkeypatch.setattr(origins, "MOST_UNSEEN", -1)
+    monkeypatch.setattr(origins, "UNSEEN_PER_SEEN", -1)
     traced = bbanalysis.analyze(study.folder, out=tmp_path, formats=(), jobs=1).lineage
     both = traced.merge(study.lineage, on=["seed", "block"])
     assert len(both) == len(study.lineage) and not traced["complete"].any()

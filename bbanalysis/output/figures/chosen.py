@@ -1,9 +1,10 @@
 """The frequencies of chosen blocks: in each run, or their mean with its confidence band."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from bbanalysis.drawing.curves import curve_style
 from bbanalysis.drawing.labels import labels
@@ -11,6 +12,9 @@ from bbanalysis.drawing.scales import fitted_line, show_frequencies, show_steps
 from bbanalysis.drawing.sheet import Entry, Sheet, heading, note
 from xcsgp.figures import PAGE_WIDTH, mark_changes
 from xcsgp.language import is_ternary
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_PANELS = 12
 LEAST_SHARE = 0.03  # of a block's count, that a group must have to get a panel

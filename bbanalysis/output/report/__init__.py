@@ -30,6 +30,7 @@ from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis, RunAnalysis
 from bbanalysis.output.drawings import Drawings
 from bbanalysis.output.figures.trends import trend_rows
+from bbanalysis.output.plurals import count
 from bbanalysis.output.report.facts import facts
 from xcsgp.pages import render_page
 
@@ -40,7 +41,7 @@ def render_report(analysis: Analysis, drawings: Drawings, catalogues: Sequence[s
     task = analysis.runs[0].task
     return render_page(
         __name__,
-        {"whole": _whole, "count": wording.count, "rows": _rows, "known": pd.notna},
+        {"whole": _whole, "count": count, "rows": _rows, "known": pd.notna},
         wording=wording,
         most_rows=MOST_ROWS,
         drawings=drawings,

@@ -1,8 +1,8 @@
 """What a reader must know of the runs, to make sense of their report."""
 
 from bbanalysis.explaining.population import population_of
-from bbanalysis.output import wording
 from bbanalysis.output.analysis import Analysis
+from bbanalysis.output.plurals import count
 from bbanalysis.spaces.space import PROVED
 
 
@@ -12,7 +12,7 @@ def facts(analysis: Analysis) -> dict[str, str]:
     population = population_of(info, analysis.has_sums)
     ends = sorted({int(run.curves.index[-1]) for run in runs})
     length = " to ".join(f"{end:,}" for end in dict.fromkeys([ends[0], ends[-1]]))
-    snapshots = wording.count(max(len(run.curves) for run in runs), "snapshot")
+    snapshots = count(max(len(run.curves) for run in runs), "snapshot")
     found = {"Runs": f"{len(runs):,}, of {length} {unit}, with {snapshots} of {population.name}"}
     if info.origin:
         found["Runs"] = f"{len(runs):,}, with {snapshots}, the last at {first.task.step} {length}"

@@ -1,0 +1,1 @@
+"""Follow blocks and parts of one's own choice through a folder of runs."""
