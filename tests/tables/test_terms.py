@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.planted_formulas import ROWS, is_recovered, noise, planted
-from xcsgp import XCSGPClassifier, XCSGPRegressor
+from xcsgp import XCSGPClassifier, XCSGPRegressor, predict
 from xcsgp.language import to_text
 from xcsgp.language.sums import addends
 from xcsgp.search.terms.fitting import fit_sum
@@ -95,6 +95,49 @@ def test_a_law_has_its_own_round_coefficients():
     y = 7 + 2.5 * x.a - 3 * np.maximum(x.b - 20, 0) + 12 * (x.site == "east")
     found = terms(XCSGPRegressor().fit(x, y))
     assert found == {"": 7, "a": 2.5, "max(b - 20, 0)": -3, '[site = "east"]': 12}
+
+
+def sizes(low, high, seed=0):
+    rng = np.random.default_rng(seed)
+    x = pd.DataFrame(rng.uniform(low, high, (300, 4)).round(1), columns=[*"abcd"])
+    return x.assign(gain=rng.normal(0, high, 300).round(1), is_rush=rng.random(300) < 0.4)
+
+
+@pytest.mark.parametrize("low", [1, 15], ids=["wide", "narrow"])
+@pytest.mark.parametrize(
+    "law",
+    [
+        *("a*b", "a*b*c", "a*b*c*d", "a^2", "a/b", "a*b/c", "703*(a/b^2)", "4.19*a^3"),
+        *("100*(1/a)", "gain/b", "c + a/b", "exp(1.5*log(a))", "exp(2 + 0.1*a)"),
+    ],
+)
+def test_a_law_comes_back_as_it_is_written_and_holds_far_beyond_the_rows(law, low):
+    x, far = sizes(low, 20), sizes(0.5, 200, seed=1)
+    model = XCSGPRegressor().fit(x, x.eval(law.replace("^", "**")))
+    assert model.model_.rules[0].formula == law
+    assert model.predict(far) == pytest.approx(far.eval(law.replace("^", "**")), rel=1e-9)
+
+
+@pytest.mark.parametrize("low", [1, 15], ids=["wide", "narrow"])
+@pytest.mark.parametrize("law", ["a*b", "a*b/c", "a*b*(1 + 0.2*is_rush)", "a**0.73*b"])
+def test_a_law_under_noise_is_not_capped(law, low):
+    x, far = sizes(low, 20), sizes(10, 60, seed=1)
+    y = x.eval(law) * np.random.default_rng(2).normal(1, 0.01, 300)
+    assert XCSGPRegressor().fit(x, y).predict(far) == pytest.approx(far.eval(law), rel=0.1)
+
+
+def test_a_divisor_of_zero_counts_as_missing_and_is_noted():
+    x = sizes(1, 20)
+    model = XCSGPRegressor().fit(x, x.a / x.b).model_
+    found = predict(model, x[:2].assign(a=6, b=[0, None]))
+    assert found["prediction"].tolist() == [6 / model.columns[1].usual] * 2
+    assert "a formula takes" in found["note"][0]
+
+
+def test_a_mistyped_cell_cannot_blow_up_a_loose_exponential():
+    x = sizes(1, 9)
+    y = np.exp(0.4 * x.a + np.random.default_rng(2).normal(0, 0.3, 300))
+    assert XCSGPRegressor().fit(x, y).predict(x.assign(a=90)).max() < 1.3 * y.max()
 
 
 @pytest.mark.parametrize("offset", [0, 1e12])

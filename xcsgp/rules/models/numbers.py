@@ -1,6 +1,6 @@
 """A model whose rules end in formulas, and predict a number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import ClassVar, Self
 
@@ -10,8 +10,8 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt
 
 from xcsgp.data.table import Cells
 from xcsgp.errors import SettingsError
-from xcsgp.language import parse_formula, to_text
-from xcsgp.language.syntax import Call, Input, walk
+from xcsgp.language import input_names, parse_formula, to_text
+from xcsgp.language.syntax import Arithmetic, Call, Expression, Input, calculation
 from xcsgp.plain_text import amount
 from xcsgp.rules.formulas import FormulaCells
 from xcsgp.rules.models.base import Model, SavedList, SavedRule, parsed
@@ -111,12 +111,9 @@ class NumberModel(Model):
         model = super().choose(number)
         if len(self.lists) == 1:
             return model
-        # A cell of 0 or less is replaced only if the list in use takes its logarithm.
-        parts = {part for formula in model.rule_list.formulas for part in walk(formula)}
-        columns = [
-            each.model_copy(update={"is_logged": Call("log", Input(each.name)) in parts})
-            for each in self.columns
-        ]
+        # A cell of 0 or less is replaced only if the list in use needs it to be positive.
+        names = {name for formula in model.rule_list.formulas for name in _positive_in(formula)}
+        columns = [c.model_copy(update={"is_logged": c.name in names}) for c in self.columns]
         return model.model_copy(update={"columns": columns})
 
     def cut_short(self, most: int) -> Self:
@@ -166,3 +163,13 @@ class NumberModel(Model):
             interval={"low": low, "high": high, "is_relative": rule.is_relative},
             extras=extras | self._recurred(rule),
         )
+
+
+def _positive_in(formula: Expression) -> Iterator[str]:
+    """A fit takes the logarithm of a column, or divides by it, only if its cells are positive."""
+    for part in calculation(formula):
+        match part:
+            case Call("log", Input(name)):
+                yield name
+            case Arithmetic("/", (_, divisor)):
+                yield from input_names(divisor)

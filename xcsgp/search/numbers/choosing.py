@@ -1,6 +1,7 @@
 """Choose between one formula, a list of regimes, and a constant; on labels or their logarithms."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -14,7 +15,8 @@ from xcsgp.search.numbers.regimes import Regimes, Scale, constant, realigned, wi
 from xcsgp.search.objectives.least_loss import LeastLoss
 from xcsgp.search.proposals import Proposer
 from xcsgp.search.quantities import Floats
-from xcsgp.search.terms.factors import SMOOTH
+from xcsgp.search.terms.factors import SMOOTH, Factor, Shape
+from xcsgp.search.terms.fitting import is_test
 from xcsgp.search.terms.pricing import Pricing
 from xcsgp.search.terms.responses import Numbers
 from xcsgp.search.terms.stock import Stock
@@ -51,8 +53,8 @@ class NumberSearch:
         is_floor = np.mean(labels == low) >= PILE and len(np.unique(labels)) > 1 / PILE
         response = Numbers.of(labels, weights, low if is_floor else -math.inf)
         self.scales = [Scale(labels, response, False, self.pricing)]
-        is_skewed = low > 0 and labels.mean() > np.median(labels) and labels.max() > 2 * low
-        if is_skewed and stock.arithmetic:
+        self.is_skewed = labels.mean() > np.median(labels) and labels.max() > 2 * low
+        if low > 0 and stock.arithmetic:
             # Errors are judged in the labels' own units, where the large ones matter more.
             logs = Numbers.of(np.log(labels), weights * _near_one(np.sqrt(labels), weights))
             pricing = Pricing(stock, self.pricing.reading, judge.nodes)
@@ -65,9 +67,11 @@ class NumberSearch:
             return Found(nothing, [nothing])
         one = nothing
         if self.pricing.stock.arithmetic:
-            starts = [self._improved(constant(each), FIRST_ROUNDS) for each in self.scales]
+            scales = self.scales[: 1 + self.is_skewed]
+            starts = [self._improved(constant(each), FIRST_ROUNDS) for each in scales]
             self.history.note([one := min(starts, key=self._plain_bits)])
             one = self._improved(one, self.rounds)
+            self.history.note([one := min([one, *self._power_laws(one)], key=self._plain_bits)])
         several = self._regimes(one)
         chosen = min([one, *several], key=lambda each: each.bits)
         others = [one, *several]
@@ -89,6 +93,21 @@ class NumberSearch:
         for best in best.improved(rounds):  # noqa: B020
             self.history.note([best])
         return best
+
+    def _power_laws(self, one: Regimes) -> Iterator[Regimes]:
+        """Try a product of powers of a formula's columns, with its tests of other columns.
+
+        The search alone would miss it where a column's range is narrow, or the label is not skewed.
+        """
+        stock = self.pricing.stock
+        powers = [Factor(Shape.LOG, each) for each in one.quantities if each in stock.positive]
+        others = (f for term in one.sums[0].terms for f in term if f.quantity not in stock.positive)
+        factors = [*powers, *(each for each in others if is_test((each,)))]
+        terms = dict.fromkeys(stock.plainest((each,)) for each in factors)
+        for scale in self.scales[1:] if powers else ():
+            start = constant(scale)
+            found = scale.search(start.rows[0]).fitted(terms, start.scores)
+            yield replace(start, sums=(found,)).smaller(1)
 
     def _regimes(self, one: Regimes) -> list[Regimes]:
         """Split plain formulas, since a formula that may hold tests would hide the regimes."""

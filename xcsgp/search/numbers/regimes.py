@@ -14,6 +14,7 @@ from xcsgp.rules.rule_list import Rule, RuleList
 from xcsgp.search import prices
 from xcsgp.search.drafts import Conjunction, Draft
 from xcsgp.search.judge import Judge
+from xcsgp.search.numbers.laws import Product, as_product, may_run_away
 from xcsgp.search.objectives.base import Objective
 from xcsgp.search.objectives.least_loss import LeastLoss
 from xcsgp.search.proposals import Proposer
@@ -30,6 +31,7 @@ from xcsgp.search.terms.shortlist import Shortlist
 WORST = 12.0  # bits, that one row can cost under another regime's formula
 REALIGNMENTS = 4
 USUAL_SIZE = 24
+ROUGHEST = 0.05  # of a product's constant, by which rounding may move it
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,12 @@ class Scale:
         fitted = response.weights * np.exp(scores - scores.max())
         return math.log(fitted @ np.exp(response.tamed(response.errors(scores))) / fitted.sum())
 
+    def product(self, found: Sum) -> Product | None:
+        return as_product(found, self.pricing) if self.is_logged else None
+
+    def size(self, found: Sum) -> int:
+        return 1 + (1 if self.product(found) else found.size)
+
     def formula(self, found: Sum, rows: NDArray[np.intp]) -> Expression:
         stock, beta = self.pricing.stock, found.beta.copy()
         beta[-1] += self.lift(found.scores, rows)
@@ -59,10 +67,16 @@ class Scale:
             value = math.exp(beta[0]) if self.is_logged else max(beta[0], self.response.low)
             error = math.sqrt(found.covariance[0, 0]) * (value if self.is_logged else 1)
             return number(round_within(value, error / 10))
+        if product := self.product(found):
+            scores = product.logarithm + np.log(stock.values(product.term)[rows])
+            value = math.exp(product.logarithm + self.lift(scores, rows))
+            times = round_within(value, min(product.error, ROUGHEST) * value)
+            return added([(times, stock.spelt(product.term))])
         values = found._replace(beta=beta).rounded(stock, self.pricing.slack, 1, None)
         total = added([(values.values[-1], ()), *found.addends(stock, values)])
+        if self.is_logged and not may_run_away(found, self.response.at(rows)):
+            return Call("exp", total)
         if self.is_logged:
-            # One mistyped cell in a new row could otherwise give any number at all.
             top = float(self.labels.max())
             return operate("min", Call("exp", total), number(round_within(1.1 * top, 0.1 * top)))
         if found.scores.min() < self.response.low:
@@ -125,9 +139,9 @@ class Regimes:
     def bits(self) -> float:
         return self.cost + self.price
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return self.draft.size + sum(1 + each.size for each in self.sums)
+        return self.draft.size + sum(map(self.scale.size, self.sums))
 
     @property
     def quantities(self) -> list[Quantity]:

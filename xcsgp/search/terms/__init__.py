@@ -36,6 +36,11 @@ The rows are split where the coefficients differ most, after Zeileis et al. (200
 then moves the rules to where each formula errs least, and the formulas are fitted again. A regime
 has 8% of the rows at least.
 
+Laws. A positive column may divide a product. A positive label is also tried as a product of powers
+of its formula's columns. If whole exponents fit as well, that is written as the product, such as
+`703*(weight/height^2)`. Any other `exp` is capped near the largest label, unless it holds only
+logarithms and tests, or leaves under 1% of the variance without its bends and products.
+
 Directions. A column with `--rising` or `--falling` stands in no rule's condition, and is multiplied
 only by tests of other columns. Each of its terms has a coefficient of the right sign. So the
 direction holds for any row.

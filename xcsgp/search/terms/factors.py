@@ -19,9 +19,10 @@ class Shape(IntEnum):
     CAP = 4  # min(x, c)
     EXCESS = 5  # max(x - c, 0)
     SHORTFALL = 6  # max(c - x, 0)
+    INVERSE = 7  # 1/x
 
 
-TESTS, SMOOTH = (Shape.ABOVE, Shape.BELOW), (Shape.LINE, Shape.LOG)
+TESTS, SMOOTH = (Shape.ABOVE, Shape.BELOW), (Shape.LINE, Shape.LOG, Shape.INVERSE)
 FALLING = Shape.BELOW, Shape.SHORTFALL
 _PAIRS = TESTS, (Shape.CAP, Shape.SHORTFALL)
 TWINS = {a: b for pair in _PAIRS for a, b in (pair, pair[::-1])}

@@ -112,7 +112,7 @@ class Pricing:
 
 def _full_bits(factor: Factor) -> float:
     if factor.shape in SMOOTH:
-        return prices.LOGARITHM * (factor.shape is Shape.LOG)
+        return prices.LOGARITHM * (factor.shape is not Shape.LINE)
     return float(factor.quantity.bits + factor.quantity.prices[factor.place] + factor.has_constant)
 
 
@@ -123,5 +123,5 @@ def _bits(factor: Factor) -> float:
 
 
 def _nodes(factor: Factor) -> int:
-    shapes = {Shape.LINE: 1, Shape.LOG: 2, Shape.CAP: 3}
+    shapes = {Shape.LINE: 1, Shape.LOG: 2, Shape.INVERSE: 3, Shape.CAP: 3}
     return 1 + (1 + factor.quantity.nodes if factor.is_test else shapes.get(factor.shape, 5))

@@ -82,6 +82,8 @@ class Shortlist:
             rest = term[:place] + term[place + 1 :]
             yield from [rest] * bool(rest)
             others = [*self._reshaped(factor)]
+            if factor.quantity in self.stock.positive and any(f.shape is Shape.LINE for f in rest):
+                others.append(Factor(Shape.INVERSE, factor.quantity))
             if factor.has_constant:
                 others += self._nearby(factor)
             if factor.is_test:

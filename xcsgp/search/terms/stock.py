@@ -1,5 +1,6 @@
 """The factors that a table offers: their values, which products are allowed, and their text."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, reduce
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.language.sums import added
 from xcsgp.language.syntax import (
     Call,
     Comparison,
@@ -66,6 +68,8 @@ class Stock:
         self.subsets, self.arithmetic = subsets_of(table), arithmetic
         self.numbers: dict[Quantity, Floats] = {}
         """The columns that may be calculated with."""
+        self.positive: set[Quantity] = set()
+        """Those of them that a formula may divide by, or take the logarithm of."""
         self._logged: set[Quantity] = set()
         plain = table.for_arithmetic().cells
         for each in self.quantities:
@@ -78,8 +82,9 @@ class Stock:
             if for_numbers or not np.isnan(cells).any():
                 filled = np.where(np.isnan(cells), usual_of(cells), cells)
                 self.numbers[each], low = filled, filled.min()
-                if for_numbers and name not in directions and 0 < low < filled.max() / LOG_RANGE:
-                    self._logged |= {each} if each.cuts > 2 else set()
+                if for_numbers and name not in directions and low > 0 and each.cuts > 2:
+                    self.positive.add(each)
+                    self._logged |= {each} if low < filled.max() / LOG_RANGE else set()
         self._values = lru_cache(maxsize=512)(self._new_values)
         self._knot, self._spelt = cache(self._new_knot), cache(self._spell)
         self.knots = cache(self._new_knots)
@@ -175,9 +180,17 @@ class Stock:
         return term
 
     def spelt(self, term: Term) -> tuple[Expression, ...]:
-        if len(term) == 2 and term[0] == term[1]:
-            return (Power(self._spelt(term[0]), 2),)
-        return tuple(map(self._spelt, term))
+        """A ratio is one factor, so that its coefficient stands apart."""
+        above, under = list[Expression](), list[Expression]()
+        for factor, power in Counter(term).items():
+            base = self._spelt(factor)
+            side = under if factor.shape is Shape.INVERSE else above
+            side.append(Power(base, power) if power > 1 else base)
+        if not under:
+            return tuple(above)
+        tests = sum(each.is_test for each in term)
+        ratio = operate("/", added([(1, tuple(above[tests:]))]), added([(1, tuple(under))]))
+        return (*above[:tests], ratio)
 
     def products(self, parent: Term, factor: Factor) -> Iterator[Term]:
         """Multiply a term by a factor, with the twins of either."""
@@ -209,7 +222,7 @@ class Stock:
             return factor.cut.rows.astype(float)
         x = self.numbers[quantity]
         if shape in SMOOTH:
-            return x if shape is Shape.LINE else np.log(x)
+            return x if shape is Shape.LINE else np.log(x) if shape is Shape.LOG else 1 / x
         below = quantity.order[quantity.stops[place] - 1]
         knot = x[below] if roughly else float(self._knot(quantity, place))
         bent = np.minimum(x, knot) if shape in (Shape.CAP, Shape.SHORTFALL) else np.maximum(x, knot)
@@ -222,7 +235,7 @@ class Stock:
             return Indicator(self.speller.conditions(alone)[0])
         x = Input(min(quantity.columns))
         if shape in SMOOTH:
-            return x if shape is Shape.LINE else Call("log", x)
+            return Call("log", x) if shape is Shape.LOG else x
         knot = self._knot(quantity, place)
         if shape is Shape.SHORTFALL and knot:
             return operate("max", operate("-", number(knot), x), Number(0))
