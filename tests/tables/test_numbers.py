@@ -156,6 +156,25 @@ def test_a_formula_without_a_value_gives_null_and_a_note(workdir):
     assert found["notes"] == ["the formula has no value", ""]
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        *("age^2", "-age^3", "3*age*M", "age^2 - M^2", "age*M*log(M)", "exp(age)^2", "age/M"),
+        *("age^2/M^2", "exp(age^2 - M^2)", "min(5, age^2 - M^2)", "max(5 - age^2, 0)"),
+        *("sqrt(age^2)", "log(age^2)", "sin(age^2)", "age^2 % 7", "age^2*[age < 0]"),
+    ],
+)
+def test_the_python_export_overflows_as_predict_does(formula):
+    model, namespace = regression(("TRUE", formula.replace("M", "`body mass`"))), {}
+    exec(model.rule_set().export("python"), namespace)
+    rows = [(a, m) for a in (1e200, -1e200, 1e-200, 3.0) for m in (1e200, 1e-200, 2.0)]
+    cells = dict(zip(["age", "body mass"], np.transpose(rows), strict=True))
+    predicted = pytest.approx(
+        model.predict(cells, len(rows)).tolist(), nan_ok=True, abs=0, rel=1e-12
+    )
+    assert [namespace["predict"](*row) for row in rows] == predicted
+
+
 @pytest.mark.parametrize(("make", "join"), [(pieces, sum), (product, math.prod)])
 def test_shares_make_up_the_prediction(make, join):
     frame = people(60)

@@ -52,6 +52,7 @@ class Python(Dialect):
     def __init__(self, columns: list[Column]) -> None:
         super().__init__(columns)
         self.in_a_formula = False
+        self.is_of_a_table = not all(column.is_plain for column in columns)
         self.identifiers: dict[str, str] = {}
         for name in sorted(self.columns, key=lambda name: not name.isidentifier()):
             word = "".join(
@@ -65,7 +66,14 @@ class Python(Dialect):
     def spell(self, node: Node) -> Spelt:
         if isinstance(node, Input) and self.is_filled(node.name):
             return f"or_usual({self.name(node.name)}, {node.name!r})", syntax.ATOM
+        if isinstance(node, Input) and self.in_floats:
+            return f"{self.function_name('float')}({self.name(node.name)})", syntax.ATOM
         return super().spell(node)
+
+    @property
+    def in_floats(self) -> bool:
+        """A table's formulas are worked out in floats, so they overflow where `predict` does."""
+        return self.in_a_formula and self.is_of_a_table
 
     def is_filled(self, name: str) -> bool:
         return self.in_a_formula and self.columns[name].usual is not None
@@ -98,13 +106,20 @@ class Python(Dialect):
         ), syntax.AND
 
     def magnitude(self, value: int | Fraction) -> str:
+        if self.in_floats:
+            return (text := number_text(value)) + ".0" * text.isdigit()
         return str(value) if value.denominator == 1 else f"Fraction('{number_text(value)}')"
 
     def power(self, node: Power) -> Spelt:
+        if self.in_floats:
+            name = self.function_name("power")
+            return f"{name}({self.text(node.base)}, {node.exponent})", syntax.ATOM
         return f"{self.text(node.base, syntax.ATOM)} ** {node.exponent}", syntax.POWER
 
     def arithmetic(self, node: Arithmetic) -> Spelt:
         form = EXPORTS[node.operator].python
+        if self.in_floats and node.operator in _IN_FLOATS:
+            form = _IN_FLOATS[node.operator][0]
         if isinstance(form, str):
             form = function(self.function_name(form), len(node.operands))
         return form(*map(self.spell, node.operands))
@@ -135,7 +150,7 @@ class Python(Dialect):
 
     def formula(self, formula: Expression) -> str:
         value = self.within(a_formula=True).value(formula, otherwise='"nan"')
-        return f"{self.function_name('float')}({value})"
+        return f"{self.function_name('float' if self.is_of_a_table else 'as_float')}({value})"
 
     def controls(self, formulas: list[str], names: list[Label]) -> str:
         return f"[{', '.join(formulas)}]" if len(formulas) > 1 else formulas[0]
@@ -191,11 +206,8 @@ def write(
     lines += ["", "from fractions import Fraction", "", "", f"def predict({parameters}):"]
     lines += [f"    {line}" for line in body]
 
-    helpers, exports = [*definitions, _EXACT], exports_in(rules.trees)
-    functions = {e.python: e.python_source for e in exports if isinstance(e.python, str)}
-    calls = (part for each in rules.formulas for part in syntax.walk(each))
-    functions |= {part.name: _INEXACT[part.name] for part in calls if isinstance(part, Call)}
-    for name, source in (functions | {"float": ""} if rules.formulas else functions).items():
+    helpers = [*definitions, _EXACT]
+    for name, source in _functions(rules, python.is_of_a_table).items():
         alias = python.function_name(name)
         helpers += filter(None, [source, f"{alias} = {name}" * (alias != name)])
     if filled := [column for column in used if column.usual is not None and rules.formulas]:
@@ -204,6 +216,22 @@ def write(
     if recorded:
         helpers += [_READ_CELL, _records(recorded), _cells_source()]
     return "\n\n\n".join(["\n".join(lines), *helpers])
+
+
+def _functions(rules: RuleList, in_floats: bool) -> dict[str, str]:
+    """Name the functions that the rules call, each with its source unless it is built in."""
+    exports = exports_in(rules.trees)
+    functions = {e.python: e.python_source for e in exports if isinstance(e.python, str)}
+    for part in (part for each in rules.formulas for part in syntax.calculation(each)):
+        if isinstance(part, Call):
+            functions[part.name] = _INEXACT[part.name]
+        elif in_floats and isinstance(part, Power):
+            functions["power"] = _POWER
+        elif in_floats and isinstance(part, Arithmetic) and part.operator in _IN_FLOATS:
+            functions.update([_IN_FLOATS[part.operator]])
+    if rules.formulas:
+        functions |= {"float": ""} if in_floats else {"as_float": _AS_FLOAT}
+    return functions
 
 
 def _records(columns: list[Column]) -> str:
@@ -226,16 +254,36 @@ _EXACT = """def exact(number):
     if number is ...:
         raise TypeError("an input that the rules use was not given")
     return None if number is None else Fraction(str(number).strip())"""
+_WAVE = """def {0}(angle):
+    import math
+
+    return math.{0}(angle) if abs(angle) < math.inf else math.nan"""
 _INEXACT = {name: f"from math import {name}" for name in syntax.INEXACT} | {
     "exp": f"""def exp(power):
     import math
 
-    return math.exp(max(-{LARGEST_POWER}, min(power, {LARGEST_POWER})))"""
+    return math.exp(max(min(power, {LARGEST_POWER}), -{LARGEST_POWER}))""",
+    **{name: _WAVE.format(name) for name in ("sin", "cos")},
 }
+_IN_FLOATS = {
+    "/": ("quotient", "def quotient(a, b):\n    return a / b if b else 1.0"),
+    "min": ("minimum", "def minimum(a, b):\n    return min(a, b) if b == b else b"),
+    "max": ("maximum", "def maximum(a, b):\n    return max(a, b) if b == b else b"),
+}
+"""The operators whose usual functions would fail at infinity, or pass over a NaN."""
+_POWER = """def power(base, exponent):
+    import math
+
+    return math.prod([base] * exponent)"""
+_AS_FLOAT = """def as_float(number):
+    try:
+        return float(number)
+    except OverflowError:
+        return float("inf" if number > 0 else "-inf")"""
 _OR_USUAL = """def or_usual(number, name):
     usual, is_logged, sentinels = USUAL[name]
     is_usable = isinstance(number, Fraction) and float(number) not in sentinels
-    return number if is_usable and (number > 0 or not is_logged) else exact(usual)"""
+    return float(number if is_usable and (number > 0 or not is_logged) else usual)"""
 _READ_CELL = """def read_cell(cell, name):
     if cell is ...:
         raise TypeError(f"the rules use {name}, which was not given")
