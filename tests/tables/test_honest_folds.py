@@ -130,6 +130,33 @@ def test_the_first_factor_of_a_grid_is_no_id_if_a_number_follows_it(levels):
     assert xcsgp.read_table(grid.assign(y=20 * own + second)).table.dependence.group == "dose"
 
 
+@pytest.mark.parametrize(("days", "each"), [(12, 20), (40, 6), (240, 1)])
+def test_days_that_count_up_are_times_and_other_such_numbers_are_ids(days, each, fit):
+    rng, day = np.random.default_rng(0), np.arange(1, days + 1).repeat(each)
+    frame = pd.DataFrame({"day": day, "x": rng.normal(size=240), "y": day > days // 3})
+    result = fit(frame)
+    assert [column.name for column in result.model.used_columns] == ["day"]
+    assert result.model.chosen.train_accuracy == 1 and result.record.held_out.split == "time"
+    for name in ("chick", "day_id"):
+        assert name in xcsgp.read_table(frame.rename(columns={"day": name})).left_out
+    by_luck = fit(frame.assign(y=rng.integers(2, size=days)[day - 1]))
+    assert not by_luck.record.held_out.beats_baseline
+
+
+@pytest.mark.parametrize(("levels", "each"), [(8, 30), (240, 1)])
+def test_a_count_that_is_named_as_a_quantity_is_an_input(levels, each):
+    count = np.arange(1, levels + 1).repeat(each)
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=240), "y": count > levels // 3})
+    for name in ("dose", "Age (years)", "chick", "dose_id", "size_code"):
+        table = xcsgp.read_table(frame.assign(**{name: count}), label="y").table
+        assert (name in table.cells) == (name in ("dose", "Age (years)"))
+
+
+def test_a_number_may_follow_a_count_of_the_weeks(fit):
+    frame = pd.DataFrame({"week": range(1, 101), "x": np.random.default_rng(0).normal(size=100)})
+    assert fit(frame.assign(y=50 + 3 * frame["week"])).model.rules[0].formula == "50 + 3*week"
+
+
 def test_subjects_are_found_however_they_are_numbered():
     rng, who = np.random.default_rng(0), np.repeat(np.arange(30), 12)
     frame = pd.DataFrame({"x": rng.normal(size=360), "y": rng.permutation(30)[who] % 2})

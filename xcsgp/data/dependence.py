@@ -13,10 +13,11 @@ also pass an F test at 1 in 10,000.
   come in runs, or equally often.
 - other numbers as ids: labels shared by 0.3, numbers that come in runs, or count up to more than
   the rows of each, and a trait that the next numbers do not share. Numbers in runs that count up
-  from 1 need no trait if the labels are shared by 0.9, unless a numeric label follows them.
+  from 1 need no trait if the labels are shared by 0.9, unless a numeric label follows them, or
+  classes do and they have a name such as `dose` or `age`.
 - time: ten or more dates, nine in ten of whose steps go one way, and labels shared in stretches of
   some length. Months, and numbers under a name such as `year` or `timestamp`, count as dates. Those
-  of birth do not.
+  of birth do not. Such a column is never taken for ids.
 - copies: three times as many repeated rows as independent columns would give, whatever their dates,
   and labels shared by 0.5. A table of under 20 cases that each recur often has none. The three
   commonest rows may be kinds that recur, and count for more.
@@ -44,7 +45,7 @@ from xcsgp.data.correlation import (
     less_group_means,
 )
 from xcsgp.data.dates import Order, describe_dates
-from xcsgp.data.ids import names_times
+from xcsgp.data.ids import names_subjects, names_times
 from xcsgp.data.numbers import describe_numbers
 from xcsgp.data.raw import RawColumn
 from xcsgp.data.subjects import columns_of_ids
@@ -98,18 +99,33 @@ def with_signs(
         rows = np.random.default_rng(0).random(len(table)) < MOST_ROWS / len(table)
         some, samples = table.take(np.flatnonzero(rows)), [raw.take(rows) for raw in columns]
     labels = some.signals
-    open_places = [place for place, raw in enumerate(columns) if raw.name not in inputs]
+    open_places = [
+        place
+        for place, raw in enumerate(samples)
+        if raw.name not in inputs and not _counts_time(raw, some, labels)
+    ]
     ids = [open_places[k] for k in columns_of_ids(some, [samples[p] for p in open_places])]
     if ids:
         table = table.with_groups(columns[ids[0]].name, groups_in(columns[ids[0]]), is_found=True)
         labels = less_group_means(labels, groups_in(samples[ids[0]]))
     for raw, sample in zip(columns, samples, strict=True):
-        times = _possible_times(sample, some)
-        is_a_sign = times is not None and _is_in_order(times) and _drifts(labels, times)
+        is_a_sign = _shows_time(sample, some, labels)
         if is_a_sign and (times := _possible_times(raw, table)) is not None:
             table = table.with_times(raw.name, times, is_found=True)
             break
     return table, [columns[place].name for place in ids]
+
+
+def _shows_time(raw: RawColumn, table: Table, labels: Floats) -> bool:
+    times = _possible_times(raw, table)
+    return times is not None and _is_in_order(times) and _drifts(labels, times)
+
+
+def _counts_time(raw: RawColumn, table: Table, labels: Floats) -> bool:
+    """Days may count up just as subjects do, and then only the column's name tells them apart."""
+    return (
+        names_times(raw.name) and not names_subjects(raw.name) and _shows_time(raw, table, labels)
+    )
 
 
 def _times_in(raw: RawColumn, mark: Mark, order: Order | None, any_number: bool) -> Floats | None:

@@ -31,6 +31,11 @@ _AMOUNTS = {
     "total",
     "balance",
 }
+_MEASURES = {
+    *("age", "dose", "dosage", "concentration", "temperature", "pressure", "speed", "distance"),
+    *("size", "length", "width", "height", "depth", "weight", "score", "quantity", "duration"),
+    *("seconds", "minutes", "hours", "days", "weeks", "months", "years", "hour", "minute"),
+}
 _ACCOUNT_DIGITS = 9
 _FEWEST_FOR_ID = 20
 
@@ -45,6 +50,12 @@ def names_subjects(name: str) -> bool:
 
 def names_times(name: str) -> bool:
     return not _TIMES.isdisjoint(_words_in(name))
+
+
+def names_measures(name: str) -> bool:
+    """Tell whether a column is called as a quantity is, such as `dose` or `age_years`."""
+    is_id = _names_ids(name) or names_subjects(name)
+    return not (is_id or (_MEASURES | _AMOUNTS).isdisjoint(_words_in(name)))
 
 
 def why_words_are_ids(raw: RawColumn) -> str | None:
@@ -65,13 +76,18 @@ def why_numbers_are_ids(column: Column, cells: NDArray[Any], unnamed_first: bool
     ):
         return None
     least, rows = given.min(), len(given)
-    if least in (0, 1) and given.max() - least + 1 == rows == len(pd.unique(given)):
+    counts_up = least in (0, 1) and given.max() - least + 1 == rows == len(pd.unique(given))
+    if counts_up and not (names_times(column.name) or names_measures(column.name)):
         return "id-like: it numbers the rows"
-    is_named = _ID_NAME.fullmatch(column.name) or _ID_WORDS & set(_words_in(column.name))
+    is_named = _names_ids(column.name)
     suspect = is_named or (unnamed_first and least >= 10_000) or _are_accounts(column, given)
     if suspect and len(pd.unique(given)) >= 0.9 * rows:
         return "id-like: nearly every row has its own number"
     return None
+
+
+def _names_ids(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(name) or _ID_WORDS & set(_words_in(name)))
 
 
 def _are_accounts(column: Column, numbers: NDArray[Any]) -> bool:

@@ -7,9 +7,10 @@ What is decided of a file, and the options that overrule it:
 - the label: the last column. Option: `--label`.
 - skipped rows: titles, repeats of the header, a survey's further headers, a row of units, a last
   row that starts with "Total", and rows without a label.
-- id-like columns, left out: words or codes that mostly occur once; row numbers; nearly unique
-  integers under a name like `id`, or of five digits or more in an unnamed first column, or all of
-  nine or more, as account numbers are. Option: `--keep`, `--ignore`.
+- id-like columns, left out: words or codes that mostly occur once; row numbers, unless under a
+  name like `day` or `dose`; nearly unique integers under a name like `id`, or of five digits or
+  more in an unnamed first column, or all of nine or more, as account numbers are. Option: `--keep`,
+  `--ignore`.
 - codes that look like numbers: whole numbers are codes if one has a leading zero, as `02139` has.
   Option: `--category`, `--number`.
 - the decimal mark: from the cells that could only be read one way. Option: `--decimal`.

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from xcsgp.data.cells import digits_of, text_of
 from xcsgp.data.correlation import CHANCE, Floats, agreement, indicators, less_group_means
 from xcsgp.data.dates import looks_like_a_date
-from xcsgp.data.ids import names_subjects
+from xcsgp.data.ids import names_measures, names_subjects
 from xcsgp.data.marks import is_number
 from xcsgp.data.raw import RawColumn
 from xcsgp.data.table import Table, missing_in
@@ -99,6 +99,7 @@ def _looks_like_ids(raw: RawColumn, table: Table, share: float, rows: int) -> bo
         counts_up = np.nanmax(numbers) - np.nanmin(numbers) < 1.2 * len(texts)
         neighbours = np.argsort(np.argsort(numbers))[codes] // NEIGHBOURS
         is_numbered = is_in_runs and counts_up and np.nanmin(numbers) in (0, 1)
+        is_numbered = is_numbered and not (table.classes and names_measures(raw.name))
         if is_numbered and share >= WHOLE_SHARE and not _label_follows(table, neighbours, share):
             return True
         return bool(is_in_runs or (counts_up and are_many)) and _has_traits(raw, table, neighbours)
