@@ -294,3 +294,15 @@ def test_one_gene_is_found_among_thousands():
     x = pd.DataFrame(np.random.default_rng(0).normal(size=(72, 2500)).round(2)).add_prefix("g")
     model = xcsgp.XCSGPClassifier(search_effort=0.1).fit(x, x["g2345"] > 0.3)
     assert [column.name for column in model.model_.used_columns] == ["g2345"]
+
+
+@pytest.mark.parametrize("order", [None, {"gene": ["aa", "Aa", "AA"]}])
+def test_genotypes_keep_their_case_in_every_export(order, fit, answers):
+    frame = pd.DataFrame({"gene": ["AA", "Aa", "aa"] * 20, "child": ["BB", "Bb", "bb"] * 20})
+    frame.to_csv("genes.csv", index=False)
+    assert answers(fit(Path("genes.csv"), order=order), frame) == frame["child"].tolist()
+
+
+def test_other_pairs_of_letters_lose_their_case(workdir):
+    pd.DataFrame({"paid": ["CC", "CC", "cc", "cash"], "y": [*"aabb"]}).to_csv("t.csv", index=False)
+    assert xcsgp.read_table("t.csv").table.columns[0].categories == ["CC", "cash"]

@@ -14,6 +14,7 @@ from xcsgp.data.marks import is_number, looks_like_numbers
 from xcsgp.data.numbers import are_slips
 from xcsgp.data.raw import RawColumn
 from xcsgp.data.table import Label
+from xcsgp.data.words import are_genotypes
 from xcsgp.errors import TableError, did_you_mean
 
 MAX_CLASSES = 100
@@ -114,6 +115,8 @@ def read_test_labels(raw: RawColumn, classes: list[Label], notes: list[str]) -> 
 
 def _keys(texts: Sequence[str]) -> dict[str, str]:
     """Return what each label is, whatever its spelling: 1.0 is 1, and Yes is yes."""
+    if are_genotypes(texts):
+        return {text: text for text in texts}
     yes_no = are_yes_no(texts) and len({text[0].lower() for text in texts}) == 2
     return {
         text: text.lower() if yes_no else folded(re.sub(r"^(-?[0-9]+)[.,]0{1,2}$", r"\1", text))

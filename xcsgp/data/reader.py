@@ -32,7 +32,7 @@ stray word among numbers or dates, in the label too, and numbers with a unit in 
 - A date is kept to the microsecond. If the column has time zones, it is converted to UTC. A year of
   two digits lies from 1969 to 2068.
 - Spellings of a category that differ only in letter case, or in how accents are stored, are one.
-  Single letters keep their case.
+  Single letters keep their case, and so does a column of genotypes such as `AA`, `Aa` and `aa`.
 - **`NA`, `None` and `?`** among words are categories, since they may mean North America or no
   garage. pandas reads the first two as missing. So if a column has one such word and no blanks, a
   missing cell in new rows counts as that word, and the rules say so. If it has both, give pandas

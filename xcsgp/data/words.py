@@ -1,5 +1,6 @@
 """Columns of categories, and of yes and no."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -18,6 +19,7 @@ MAX_CATEGORIES = 100  # of one column; rarer ones are told from the rest, but no
 
 # pandas reads these as missing, though they may mean North America or no garage.
 _LOST_BY_PANDAS = {"NA", "N/A", "n/a", "#N/A", "None", "NULL", "null", "NaN", "nan", "<NA>"}
+_PAIRS_OF_LETTERS = re.compile(r"(([a-z])/?\2 ?)+", re.IGNORECASE).fullmatch
 
 
 def describe_words(
@@ -26,7 +28,7 @@ def describe_words(
     """Read a column for the first time. In a file, letter case makes no difference."""
     dtype = raw.cells.dtype
     if order:
-        column = _ordered(raw, order, any_case=True)
+        column = _ordered(raw, order, any_case=not are_genotypes(raw.counts))
     elif isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
         column = _ordered(raw, dtype.categories, any_case=False)
     else:
@@ -40,6 +42,12 @@ def describe_words(
 
 def read_words(raw: RawColumn, column: Column) -> NDArray[Any]:
     return raw.read(partial(read_word, **column.reading), object)
+
+
+def are_genotypes(words: Iterable[str]) -> bool:
+    """Tell whether letter case is all that parts some pairs of letters, as in AA, Aa and aa."""
+    given = {word for word in words if word.lower() not in MISSING_MARKS}
+    return all(map(_PAIRS_OF_LETTERS, given)) and len(set(map(folded, given))) < len(given)
 
 
 def commonest_spellings(counts: Counter[str]) -> dict[str, str]:
@@ -92,7 +100,8 @@ def _yes_no(raw: RawColumn) -> Column | None:
 
 
 def _category(raw: RawColumn) -> Column:
-    usual = {} if raw.origin.is_frame else commonest_spellings(raw.counts)
+    has_case = raw.origin.is_frame or are_genotypes(raw.counts)
+    usual = {} if has_case else commonest_spellings(raw.counts)
     counts: Counter[str] = Counter()
     for word, count in raw.counts.items():
         counts[usual.get(folded(word), word)] += count
