@@ -288,6 +288,16 @@ def test_a_table_of_counts_is_its_rows(fit):
         fit(cases.assign(n=0.5), counts="n")
 
 
+def test_counts_that_are_scaled_down_keep_the_chance_of_a_rare_class():
+    cases = pd.DataFrame({"zone": np.arange(10_000) // 2 % 50, "y": ["claim", "none"] * 5000})
+    claims = np.where(cases["zone"] % 2, 10, 2)
+    frame = cases.assign(n=np.where(cases["y"] == "claim", claims, 2000 - claims))
+    table = xcsgp.read_table(frame, counts="n", shuffle=True).table
+    is_claim, is_odd = table.labels == 0, table.cells["zone"] % 2 == 1
+    assert len(table) == 200_000 and is_claim.mean() == pytest.approx(0.003, abs=1e-5)
+    assert is_claim[is_odd].mean() == pytest.approx(0.005, rel=0.1)
+
+
 def test_copies_count_once_and_the_fit_says_so(fit):
     result = fit("repeated-noise.csv")
     assert conditions(result) == ["TRUE"] and "600 of the rows repeat another" in said(result)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,10 +30,18 @@ def unfolded(table: Table, raw: RawColumn, mark: Mark, notes: list[str]) -> Tabl
         row = int(odd.argmax())
         raise raw.error(row, f"a count is a whole number, not {counts[row]:g}; use --weight")
     if (total := counts.sum()) > (most := max(MOST_UNFOLDED, len(table))):
-        counts = np.ceil(counts * most / total)
+        counts = _rounded(counts * (most / total), table.labels)
         notes.append(f"the counts add up to {total:,.0f}, and are scaled down to about {most:,}")
         table = replace(table, skipped=[*table.skipped, notes[-1]])
     return table.take(np.repeat(np.arange(len(table)), counts.astype(np.intp)))
+
+
+def _rounded(counts: NDArray[np.float64], labels: NDArray[Any]) -> NDArray[np.float64]:
+    """Round counts up or down by chance, so that each label keeps its share of the rows."""
+    order = np.lexsort((np.random.default_rng(0).random(len(counts)), labels))
+    whole = np.empty(len(counts))
+    whole[order] = np.diff(counts[order].cumsum().round(), prepend=0)
+    return whole
 
 
 def checked_weights(
