@@ -84,9 +84,21 @@ def test_few_numbers_are_classes_unless_a_number_is_asked_for(dtype):
         assert table.classes == [] and table.labels.tolist() == grades.tolist()
 
 
+@pytest.mark.parametrize("options", [{}, {"regress": True}])
+@pytest.mark.parametrize("code", ["-999", "-999.00", "9999", "-99.9"])
+def test_a_label_of_nines_far_from_the_others_is_unknown(code, options, workdir):
+    file = written([*range(30, 60), code, code])
+    reading = xcsgp.read_table(file, **options)
+    assert "repeats far outside the other values, and counts as missing" in reading.notes[0]
+    for table in (reading.table, read_test_table(file, reading.table, [])):
+        assert table.labels.tolist() == [*range(30, 60)]
+    assert xcsgp.read_table(file, number="price").table.labels[-1] == float(code)
+
+
 def test_a_suspect_label_gets_a_note(workdir):
-    (note,) = xcsgp.read_table(written([*range(30, 60), -999, -999])).notes
-    assert "-999 repeats far outside" in note
+    reading = xcsgp.read_table(written([*range(300, 330), 0, 0]))
+    (note,) = reading.notes
+    assert "0 repeats far outside" in note and len(reading.table) == 32
     (note,) = xcsgp.read_table(written(range(1, 41))).notes
     assert "id-like" in note
 

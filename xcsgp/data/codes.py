@@ -5,6 +5,9 @@ Far means three times the range of the other values for a code such as 0, 99 or 
 times for any other number. `fit` names it in a note, and a rule may test for it. A rule that
 calculates with the column first rules it out, as in `debt != -999 AND debt > income`. `--number`
 makes it a number like any other.
+
+In a label that is a number, a sentinel of nines alone, such as -999 or 9999, means unknown, and its
+rows are left out. Any other is fitted, since 0 is often a true amount.
 """
 
 import re
@@ -15,6 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from xcsgp.data.cells import text_of
 from xcsgp.data.column import spellings_of_codes
 from xcsgp.data.raw import RawColumn
 
@@ -23,6 +27,7 @@ FEWEST_OTHERS = 5  # different values, that make a range
 FAR, VERY_FAR = 3, 100  # times that range
 
 _LIKE_A_CODE = re.compile(r"0|9+[0-9]|77+|88+").fullmatch
+_NINES = re.compile(r"[-9]9+(\.9+)?").fullmatch
 
 
 def without_codes(raw: RawColumn, codes: tuple[str, ...]) -> RawColumn:
@@ -47,6 +52,11 @@ def sentinels_in(numbers: NDArray[Any]) -> tuple[float, ...]:
         if is_far and (counts[ends] > 1).all():
             return tuple(outside)
     return ()
+
+
+def nines_in(numbers: NDArray[Any]) -> tuple[str, ...]:
+    """Return the sentinels that are the usual codes for unknown, as text."""
+    return tuple(filter(_NINES, map(text_of, sentinels_in(numbers))))
 
 
 def _is_far(value: float, least: float, most: float) -> bool:

@@ -55,7 +55,7 @@ def names_times(name: str) -> bool:
 def names_measures(name: str) -> bool:
     """Tell whether a column is called as a quantity is, such as `dose` or `age_years`."""
     is_id = _names_ids(name) or names_subjects(name)
-    return not (is_id or (_MEASURES | _AMOUNTS).isdisjoint(_words_in(name)))
+    return not (is_id or _MEASURES.isdisjoint(_words_in(name)))
 
 
 def why_words_are_ids(raw: RawColumn) -> str | None:

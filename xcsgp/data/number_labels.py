@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from xcsgp.data.cells import text_of
-from xcsgp.data.codes import sentinels_in, without_codes
-from xcsgp.data.column import MISSING_MARKS, Column, Mark
+from xcsgp.data.codes import nines_in, sentinels_in, without_codes
+from xcsgp.data.column import MISSING_MARKS, Column, Mark, numbers_of_codes
 from xcsgp.data.ids import why_numbers_are_ids
 from xcsgp.data.marks import is_number
 from xcsgp.data.numbers import describe_numbers, has_leading_zeros, read_numbers
@@ -21,9 +21,17 @@ LARGEST = 1e30  # as with the inputs, so that sums of squares stay well within f
 
 
 def read_number_labels(
-    raw: RawColumn, mark: Mark, codes: tuple[str, ...], is_asked: bool, notes: list[str]
+    raw: RawColumn,
+    mark: Mark,
+    codes: tuple[str, ...],
+    is_asked: bool,
+    is_plain: bool,
+    notes: list[str],
 ) -> tuple[Floats, Column]:
-    """Return each row's number or NaN, and the record of how the cells were read."""
+    """Return each row's number or NaN, and the record of how the cells were read.
+
+    With `is_plain` the user has said that every number is one, and none a code.
+    """
     raw, where = _as_numbers(raw), f"{raw.origin.name}: the label '{raw.name}'"
     if (described := describe_numbers(raw, mark, codes)) is None:
         words = [text for text in raw.counts if text and not is_number(text)]
@@ -49,6 +57,15 @@ def read_number_labels(
         )
     if not is_asked and (why := why_numbers_are_ids(column, labels, False)):
         notes.append(f"the label '{raw.name}' is {why}; --label picks another")
+    if is_plain:
+        return labels, column
+    if nines := nines_in(labels):
+        notes.append(
+            f"in '{raw.name}', {' and '.join(nines)} repeats far outside the other values, "
+            "and counts as missing; --number says otherwise"
+        )
+        labels = np.where(np.isin(labels, numbers_of_codes(nines)), np.nan, labels)
+        column = column.model_copy(update={"missing_codes": (*codes, *nines)})
     if sentinels := sentinels_in(labels):
         notes.append(
             f"in '{raw.name}', {' and '.join(map(text_of, sentinels))} repeats far outside the "

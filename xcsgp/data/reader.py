@@ -142,6 +142,7 @@ def read_table(
             f"{source} has no column but the label ({grid.layout}), so there are no inputs"
         )
     codes, worded = _codes_by_place(grid, missing), categories | orders.keys()
+    is_plain = target in numbers
     numbers |= {target} if regress else set()
     for place in numbers & worded:
         raise TableError(f"'{names[place]}' cannot be both a number and a category")
@@ -163,7 +164,9 @@ def read_table(
     classes, record = list[Label](), None
     if is_a_number(mark):
         is_asked = target in numbers
-        labels, record = read_number_labels(raws[target], mark, codes[target], is_asked, notes)
+        labels, record = read_number_labels(
+            raws[target], mark, codes[target], is_asked, is_plain, notes
+        )
     else:
         labels, classes = read_labels(raws[target], mark, target in worded, notes)
     skipped = list(grid.notes)
