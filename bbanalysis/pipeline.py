@@ -16,7 +16,7 @@ from bbanalysis.explaining.explain import Survey, compared, explain, survey
 from bbanalysis.options import Format, Grouping, Identity, Options
 from bbanalysis.output import saved
 from bbanalysis.output.analysis import Analysis, RunAnalysis
-from bbanalysis.output.contents import FOLDER, births_path
+from bbanalysis.output.contents import FOLDER, births_path, comparisons_path
 from bbanalysis.output.drawings import Drawings, draw_run, drawn
 from bbanalysis.output.figures.maps import draw_maps
 from bbanalysis.output.figures.overview import draw_learning
@@ -143,7 +143,8 @@ def _draw_overview(
 def _survey(out: Path, options: Options, scratch: Path, run: Run) -> Survey:
     with (scratch / f"{run.seed}.holders").open("w") as holders:
         splitter = splitter_of(run, options.identity)
-        return survey(run, splitter, options.group_by, holders, births_path(out, run))
+        paths = births_path(out, run), comparisons_path(out, run)
+        return survey(run, splitter, options.group_by, holders, *paths)
 
 
 @without_cycle_collection()

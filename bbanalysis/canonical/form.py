@@ -112,6 +112,10 @@ class Canonicalizer:
         """Return the normal form of each comparison in a condition, with NOT moved into it."""
         return self._leaves_of_text(text)[1]
 
+    def atom(self, text: str) -> Atom | None:
+        """Normalize a piece that `split_text` gave, or return None if it is no comparison."""
+        return self._atoms.get(text) or self._atom_of_text(text)
+
     def _leaves_of_text(self, text: str) -> tuple[Skeleton, list[list[Term]]]:
         if split := split_text(text):
             known = self._atoms.get

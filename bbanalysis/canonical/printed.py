@@ -33,7 +33,7 @@ class PrintedArithmetic:
         self._numbers: dict[Any, int] = {}
         self._number(self._ring.zero)
         self._leaves = {name: (self._number(self._ring.variable(name)), 0) for name in names}
-        self._sides: dict[str, Value | None] = {}
+        self._sides: dict[str, list[Value]] = {}
         self._primitives: dict[int, tuple[Sum, int]] = {}
         self._sums: dict[tuple[int, int, int], int] = {}
         self._products: dict[tuple[Value, Value], Value] = {}
@@ -48,9 +48,8 @@ class PrintedArithmetic:
         parts = _SIDES(text)
         if len(parts) != 3:
             return None
-        left = self._sides.get(parts[0]) or self._side(parts[0])
-        right = self._sides.get(parts[2]) or self._side(parts[2])
-        return left and right and (parts[1], self._add(left, -1, right))
+        left, right = self.steps(parts[0]), self.steps(parts[2])
+        return (parts[1], self._add(left[-1], -1, right[-1])) if left and right else None
 
     def normal(self, operator: str, difference: Value) -> Normal:
         """Normalize the comparison that `compare` has read."""
@@ -59,20 +58,25 @@ class PrintedArithmetic:
             self._primitives[number] = self._ring.primitive(self._polynomials[number])
         return solved(*self._primitives[number], constant, operator)
 
-    def calculations(self, text: str) -> list[Value] | None:
-        """List the value of all that a comparison calculates, and last that of `left - right`."""
-        parts, steps = _SIDES(text), list[Value]()
-        if len(parts) != 3:
+    def calculations(self, text: str) -> set[Value] | None:
+        """Return all that a comparison calculates, and `left - right` without its constant."""
+        if not (compared := self.compare(text)):
             return None
-        left, right = self.read(parts[0], steps), self.read(parts[2], steps)
-        return left and right and [*steps, self._add(left, -1, right)]
+        left, _, right = _SIDES(text)
+        return {*self._sides[left], *self._sides[right], (compared[1][0], 0)}
 
     def polynomial(self, value: Value) -> Any:
-        return self._polynomials[value[0]] + value[1]
+        number, constant = value
+        return self._polynomials[number] + constant if constant else self._polynomials[number]
 
-    def read(self, text: str, steps: list[Value]) -> Value | None:
-        """Return the value of some arithmetic, and add to `steps` that of each calculation."""
-        total, sign, outer = _ZERO, 1, []
+    def steps(self, text: str) -> list[Value]:
+        """List the value of each calculation in some arithmetic, its own last. Empty declines."""
+        if (steps := self._sides.get(text)) is None:
+            steps = self._sides[text] = self._read(text)
+        return steps
+
+    def _read(self, text: str) -> list[Value]:
+        total, sign, outer, steps = _ZERO, 1, [], list[Value]()
         product: Any = None
         wants_operand, leaves, products = True, self._leaves, self._products
         for token in text.replace("(", "( ").replace(")", " )").replace("*", " * ").split():
@@ -82,7 +86,7 @@ class PrintedArithmetic:
                     total, sign, product = _ZERO, 1, None
                     continue
                 if not (value := leaves.get(token) or self._constant(token)):
-                    return None
+                    return []
             elif token == "*":
                 wants_operand = True
                 continue
@@ -94,7 +98,7 @@ class PrintedArithmetic:
                     wants_operand = True
                     continue
                 if token != ")" or not outer:
-                    return None
+                    return []
                 total, sign, product = outer.pop()
             steps.append(value)
             if product:
@@ -102,14 +106,7 @@ class PrintedArithmetic:
                     value := products.get((product, value)) or self._multiply(product, value)
                 )
             product, wants_operand = value, False
-        if wants_operand or outer:
-            return None
-        steps.append(value := self._add(total, sign, product))
-        return value
-
-    def _side(self, text: str) -> Value | None:
-        value = self._sides[text] = self.read(text, [])
-        return value
+        return [] if wants_operand or outer else [*steps, self._add(total, sign, product)]
 
     def _constant(self, token: str) -> Value | None:
         return self._leaves.setdefault(token, (0, int(token))) if _IS_NUMBER(token) else None

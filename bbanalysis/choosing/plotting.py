@@ -10,6 +10,7 @@ from bbanalysis.choosing.jobs import workers_of
 from bbanalysis.counting.of_a_folder import drop_splitter, runs_with_snapshots
 from bbanalysis.following.frequencies import Counted, count_chosen, nearest_of, wanted_in
 from bbanalysis.output.chosen import Plot
+from bbanalysis.output.contents import comparisons_path
 from bbanalysis.output.counted import counted_before
 from bbanalysis.tasks.choice import task_of
 from xcsgp.errors import InputError
@@ -41,7 +42,7 @@ def plot(
     runs = runs_with_snapshots(folder)
     number = None if action is None else _action_number(runs[0], action)
     workers, tasks = workers_of(jobs), [(run, blocks, parts) for run in runs]
-    if parts:  # no analysis has counted those
+    if parts and not comparisons_path(Path(folder) / "analysis", runs[0]).exists():
         workers.prepare(len(runs), count_chosen.__module__)
     wanted = wanted_in(runs[0], blocks, parts)  # a slip is named before any run is counted
     several = {

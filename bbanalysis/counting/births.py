@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from bbanalysis.counting.blocks import Block, Splitter
+from bbanalysis.counting.blocks import Block, Splitter, key_from_text, key_text
 from bbanalysis.counting.of_a_folder import problem_checksum
 from bbanalysis.counting.pedigree import Pedigree
 from xcsgp.errors import RunFolderError
@@ -58,7 +58,7 @@ class BirthBlocks(NamedTuple):
     def save(self, path: Path, pedigree: Pedigree) -> None:
         """The blocks must be known by their points, so that each key is a number or a digest."""
         arrays = {name: getattr(self, name) for name in self._fields[1:]}
-        keys = join_texts(list(map(_key_text, self.numbers)))
+        keys = join_texts(list(map(key_text, self.numbers)))
         save_arrays(path, arrays | {"keys": keys, "checksum": np.array(_checksum(pedigree))})
 
     @classmethod
@@ -68,18 +68,10 @@ class BirthBlocks(NamedTuple):
             arrays = load_arrays(path)
             if arrays["checksum"] != _checksum(pedigree):
                 return None
-            numbers = {_key(text): k for k, text in enumerate(split_texts(arrays["keys"]))}
+            numbers = {key_from_text(text): k for k, text in enumerate(split_texts(arrays["keys"]))}
             return cls(numbers, *(arrays[name] for name in cls._fields[1:]))
         except (RunFolderError, KeyError, ValueError):
             return None
-
-
-def _key_text(key: Hashable) -> str:
-    return key.hex() if isinstance(key, bytes) else f"{key:#x}"
-
-
-def _key(text: str) -> Hashable:
-    return int(text, 16) if text.startswith("0x") else bytes.fromhex(text)
 
 
 def _checksum(pedigree: Pedigree) -> int:

@@ -210,6 +210,9 @@ class Splitter:
         packed = bits.to_bytes(self.space.size // 8 + 1, "little")
         return hashlib.blake2b(packed, digest_size=16).digest()
 
+    def key_of_terms(self, terms: Iterable[Term]) -> Hashable:
+        return self.key_of(reduce(or_, map(self.term_bits, terms), 0))
+
     def term_bits(self, term: Term) -> int:
         bits = self.space.everything
         for polynomial, allowed in term.items():
@@ -255,6 +258,15 @@ class RuleSplitter(Splitter):
         text, terms = whole_text(condition), frozenset(b.key for b in super()._split(condition))
         key = self.key_of(self.space.matched(text)) if self.by_meaning else terms
         return [Block(key, (OTHER, len(text)), written=text)]
+
+
+def key_text(key: Hashable) -> str:
+    """Write the key of a block that is known by its points: a number, or else a digest."""
+    return key.hex() if isinstance(key, bytes) else f"{key:#x}"
+
+
+def key_from_text(text: str) -> Hashable:
+    return int(text, 16) if text.startswith("0x") else bytes.fromhex(text)
 
 
 def _is_comparison(condition: str) -> bool:

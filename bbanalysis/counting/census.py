@@ -2,7 +2,7 @@
 
 import itertools
 from array import array
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TextIO
 
@@ -55,8 +55,17 @@ class Census:
     """Of programs, a row for each snapshot. `counts` then has the sums of their weights too."""
 
 
-def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO) -> Census:
-    """Count a run's blocks. Each row of `counts` adds a line to `holders`: its snapshot rows."""
+def take_census(
+    run: Run,
+    splitter: Splitter,
+    group_by: Grouping,
+    holders: TextIO,
+    note: Callable[[dict[str, NDArray]], None] | None = None,
+) -> Census:
+    """Count a run's blocks. Each row of `counts` adds a line to `holders`: its snapshot rows.
+
+    `note` is shown each snapshot once that is counted, so that none is read twice.
+    """
     steps = run.steps()
     large_domain = splitter.large_domain if run.info.representation == "tree" else None
     if large_domain:
@@ -68,6 +77,8 @@ def take_census(run: Run, splitter: Splitter, group_by: Grouping, holders: TextI
         population.append(columns["numerosity"].sum())
         counts.append(counter.count(columns, step, holders))
         counts[-1]["snapshot"] = np.full(len(counts[-1]["series"]), index)
+        if note:
+            note(columns)
     table = pd.DataFrame({name: np.concatenate([c[name] for c in counts]) for name in counts[0]})
     totals = np.bincount(table["series"], table["frequency"])
     spellings = counter.spellings(np.argsort(-totals, kind="stable")[:MOST_RESPELT].tolist())

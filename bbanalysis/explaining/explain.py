@@ -8,6 +8,7 @@ import pandas as pd
 
 from bbanalysis.counting.blocks import Splitter
 from bbanalysis.counting.census import Census, take_census
+from bbanalysis.counting.comparisons import ComparisonNotes
 from bbanalysis.counting.generations import EVIDENCE
 from bbanalysis.counting.trends import curves
 from bbanalysis.explaining.containment import direct_inclusions, displacements, inclusions
@@ -47,10 +48,17 @@ class Survey(NamedTuple):
 
 
 def survey(
-    run: Run, splitter: Splitter, group_by: Grouping, holders: TextIO, births: Path
+    run: Run,
+    splitter: Splitter,
+    group_by: Grouping,
+    holders: TextIO,
+    births: Path,
+    comparisons: Path,
 ) -> Survey:
-    """`holders` and `births` are for what is too large to return."""
-    census = take_census(run, splitter, group_by, holders)
+    """`holders`, `births` and `comparisons` are for what is too large to return."""
+    notes = ComparisonNotes(run, splitter)
+    census = take_census(run, splitter, group_by, holders, notes.add)
+    notes.save(comparisons)
     rules = few_rules_of(run, splitter.matched_by if splitter.by_meaning else None)
     policy = SavedPolicy.find(run)
     blocks = population_of(run.info).judge(census, splitter, as_spelt(rules, policy))

@@ -2,14 +2,17 @@
 
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import or_
 from typing import Any
+
+from numpy.typing import NDArray
 
 from bbanalysis.canonical import Term, TooLarge, term_text
 from bbanalysis.canonical.printed import Value
 from bbanalysis.canonical.skeleton import parse_leaf, split_text
 from bbanalysis.counting.blocks import Splitter
+from bbanalysis.counting.comparisons import Comparisons, Terms
 from bbanalysis.judging.proof import Prover
 from xcsgp.errors import ConditionError, InputError
 from xcsgp.language import input_names, is_ternary, parse, to_text
@@ -52,7 +55,8 @@ class WantedPart:
                 raise InputError("it does not depend on any input")
             else:
                 self._printed = splitter.canonicalizer.printed
-                self._value = self._printed.read(to_text(self._arithmetic), [])
+                if steps := self._printed.steps(to_text(self._arithmetic)):
+                    self._value, self._terms = steps[-1], self._printed.polynomial(steps[-1])
         except (InputError, TooLarge) as error:
             raise InputError(f"the part '{typed}': {error}") from None
 
@@ -73,6 +77,14 @@ class WantedPart:
             )
         return False
 
+    def among(self, saved: Comparisons) -> NDArray | None:
+        """List the saved comparisons that hold the part, or return None if they cannot tell."""
+        if self._arithmetic is None:
+            return saved.meaning(self._key)
+        if self._value is None:
+            return None
+        return saved.calculating(partial(_has_terms, self._terms), bool(self._value[1]))
+
     def _is_the_comparison(self, terms: list[Term]) -> bool:
         meaning = self._meaning(terms)
         if meaning == self._key or self.splitter.space.exhaustive:
@@ -85,21 +97,18 @@ class WantedPart:
 
     def _meaning(self, terms: list[Term]) -> Hashable:
         if self.splitter.by_meaning:
-            return reduce(or_, map(self.splitter.term_bits, terms), 0)
+            return self.splitter.key_of_terms(terms)
         return frozenset(map(self.splitter.whole_key, terms))
 
     def _is_in(self, text: str) -> bool | None:
         """Look in each calculation of a comparison, and in the difference of its sides."""
         with suppress(TooLarge):
             if self._value and (values := self._printed.calculations(text)):
-                if self._value[1]:  # a bound is no part of arithmetic
-                    return any(map(self._is_in_value, values[:-1]))
-                return any(self._is_in_value((number, 0)) for number, _ in values)
+                return any(self._is_in_value((k, self._value[1] and c)) for k, c in values)
         return self._is_in_parsed(text)
 
     def _has_value(self, value: Value) -> bool:
-        assert self._value is not None
-        return _has_terms(*map(self._printed.polynomial, (value, self._value)))
+        return _has_terms(self._terms, self._printed.polynomial(value))
 
     def _is_in_parsed(self, text: str) -> bool | None:
         test: Any = parse_leaf(text)
@@ -112,7 +121,7 @@ class WantedPart:
             difference = operate("-", test.left, test.right)
             _, ((*_, part), sums) = expansions([self._arithmetic, difference], self._integers)
             sums = sums[:-1] if constant_term(part) else sums  # a bound is no part of arithmetic
-            return any(_has_terms(each, part) for each in sums if type(each) is not int)
+            return any(_has_terms(part, each) for each in sums if type(each) is not int)
         return False
 
 
@@ -133,12 +142,12 @@ def _read(typed: str) -> tuple[Condition, Expression | None]:
     return condition, None
 
 
-def _has_terms(whole: Any, part: Any) -> bool:
+def _has_terms(part: Any, whole: Terms) -> bool:
     """Tell whether a sum has a multiple of a part's terms, or a product has its factors."""
     (first, c), *others = part.items()
     if others:
         return first in whole and all(whole.get(m, 0) * c == whole[first] * d for m, d in others)
     return any(
-        abs(c) in (1, abs(d)) and whole.ring.monomial_div(monomial, first) is not None
+        abs(c) in (1, abs(d)) and part.ring.monomial_div(monomial, first) is not None
         for monomial, d in whole.items()
     )

@@ -29,6 +29,10 @@ def births_path(out: Path, run: Run) -> Path:
     return out / FOLDER / f"{seed_folder_name(run.seed)}-births.npz"
 
 
+def comparisons_path(out: Path, run: Run) -> Path:
+    return out / FOLDER / f"{seed_folder_name(run.seed)}-comparisons.npz"
+
+
 def is_current(out: Path, runs: list[Run], names: list[str]) -> bool:
     """Tell whether an analysis, with the usual options, is of these very snapshots.
 

@@ -14,11 +14,11 @@ from scipy import stats
 
 import bbanalysis
 import xcsgp
-from bbanalysis.choosing import tracing
+from bbanalysis.choosing import plotting, tracing
 from bbanalysis.counting.of_a_folder import splitter_of
 from bbanalysis.explaining import origins
 from bbanalysis.following.ancestry import trace, traced_before
-from bbanalysis.following.frequencies import wanted_in
+from bbanalysis.following.frequencies import count_chosen, wanted_in
 from bbanalysis.output.contents import births_path
 from xcsgp.language import matches, parse, to_text
 from xcsgp.language.syntax import comparisons_in
@@ -89,6 +89,45 @@ def test_plot_takes_its_counts_from_an_analysis_only_while_that_is_current(
     assert plotted()[1]
 
 
+PARTS = ["X0 + X1", "X1", "X0*X1", "3*X0", "X0 - 1", "X0*X0 - 2*X1"]
+
+
+def test_plot_takes_parts_from_an_analysis_only_while_that_is_current(study, tmp_path, monkeypatch):
+    folder, afresh = shutil.copytree(study.folder, tmp_path / "copy"), []
+    monkeypatch.setattr(plotting, "count_chosen", lambda *a: afresh.append(1) or count_chosen(*a))
+
+    def plotted(*parts):
+        afresh.clear()
+        return bbanalysis.plot(folder, "X1 > 3", parts=parts, jobs=1).rows, bool(afresh)
+
+    parts = [*PARTS, "X0 > 4", "NOT(X0*X0 > 20)", "X0 < 20", "X0 + X1 != 3"]
+    rows, is_counted = plotted(*parts)
+    assert set(rows["block"][rows["frequency"] > 0]) >= set(parts[:-1]) and not is_counted
+    assert plotted("X0/X1")[1] and plotted("X0 * _")[1]
+    saved = folder / "analysis/saved/seed-001-comparisons.npz"
+    saved.write_bytes(saved.read_bytes()[:-9])
+    counted, is_counted = plotted(*parts)
+    assert is_counted and counted.equals(rows)
+
+
+@pytest.mark.parametrize(
+    ("other", "is_saved"),
+    [
+        ("TRUE", True),
+        ("NOT(X0 + X1 > 4 AND X1 > 1)", True),
+        ("abs(X0 + X1) > 4", False),
+        (f"{10**15}*{10**15}*(X0 + X1) > 4", False),
+    ],
+)
+def test_parts_are_saved_only_if_every_condition_can_be(other, is_saved, tmp_path, write_run):
+    write_run(tmp_path, [[], [("X0 + X1 <= 4", 1), (other, 2)]])
+    before = bbanalysis.plot(tmp_path, parts=["X0 + X1", "X0 + X1 < 5"], jobs=1)
+    out = bbanalysis.analyze(tmp_path, formats=(), jobs=1).out
+    assert (out / "saved/seed-000-comparisons.npz").exists() == is_saved
+    after = bbanalysis.plot(tmp_path, parts=["X0 + X1", "X0 + X1 < 5"], jobs=1)
+    assert after.rows.equals(before.rows) and totals(after)[0] == 1 + 2 * (other != "TRUE")
+
+
 def test_lineage_takes_the_births_blocks_from_an_analysis_only_while_that_is_current(
     study, tmp_path, monkeypatch
 ):
@@ -137,7 +176,7 @@ def test_a_question_that_the_analysis_answers_imports_only_what_it_needs(study, 
         assert not idle & set(subprocess.check_output(command, cwd=here, text=True).split())
 
 
-@pytest.mark.parametrize("part", ["X0 + X1", "X1", "X0*X1", "3*X0", "X0 - 1", "X0*X0 - 2*X1"])
+@pytest.mark.parametrize("part", PARTS)
 def test_arithmetic_is_found_in_printed_text_as_it_is_in_the_tree(part, study):
     run = study.runs[0].run
     (wanted,), conditions = wanted_in(run, [], [part]), run.snapshot()["condition"][:300]
