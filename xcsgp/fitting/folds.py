@@ -3,6 +3,7 @@
 import warnings
 from itertools import pairwise
 from numbers import Integral
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,8 +22,8 @@ MOST_STRATIFIED = 2000  # groups; more take long to balance, and chance balances
 Rows = NDArray[np.intp]
 
 
-def _splitters() -> Any:
-    """Importing scikit-learn takes a second, which a process that only fits a fold need not pay."""
+def _splitters() -> ModuleType:
+    """Importing scikit-learn takes a second, which the usual folds of classes do not wait for."""
     from sklearn import model_selection
 
     return model_selection
@@ -51,7 +52,7 @@ def folds_of(table: Table, folds: int | FoldSplitter | None, seed: int) -> list[
 def split_of(table: Table, asked: int | FoldSplitter | None, folds: list[Fold]) -> Split:
     """Tell what the folds keep apart. A splitter of the user's may ignore groups and times."""
     groups = table.groups
-    if isinstance(asked, _splitters().TimeSeriesSplit):
+    if not is_a_number(asked) and isinstance(asked, _splitters().TimeSeriesSplit):
         return "time"
     if groups is not None and not any(np.isin(groups[a], groups[b]).any() for a, b in folds):
         return "groups"
@@ -79,9 +80,22 @@ def _by_rows(table: Table, folds: int | None, seed: int) -> list[Fold]:
     )
     if not (count := _count(folds, *limit)):
         return []
-    kind = _splitters().StratifiedKFold if commonest >= count else _splitters().KFold
-    splitter = kind(count, shuffle=True, random_state=seed)
-    return [_parted(np.isin(kinds, test)) for _, test in splitter.split(labels, labels)]
+    if commonest < count:
+        splitter = _splitters().KFold(count, shuffle=True, random_state=seed)
+        return [_parted(np.isin(kinds, test)) for _, test in splitter.split(labels)]
+    places = dealt(labels, count, seed)[kinds]
+    return [_parted(places == fold) for fold in range(count)]
+
+
+def dealt(labels: Rows, count: int, seed: int) -> Rows:
+    """Deal the rows out class by class. Each gets the fold that `StratifiedKFold` gives it."""
+    rng, classes = np.random.RandomState(seed), pd.factorize(labels)[0]
+    hands = np.split(np.arange(len(labels)) % count, np.cumsum(np.bincount(classes))[:-1])
+    places = np.empty(len(labels), np.intp)
+    places[np.argsort(classes, kind="stable")] = np.concatenate(
+        [rng.permutation(np.sort(hand)) for hand in hands]
+    )
+    return places
 
 
 def _by_groups(table: Table, folds: int | None, seed: int) -> list[Fold]:
