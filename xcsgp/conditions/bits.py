@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numba import int64
 from numba.core.cgutils import true_bit
-from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
 from xcsgp.jit import kernel
+from xcsgp.jit.instructions import instruction
 
 Words = NDArray[np.uint64]
 
@@ -45,19 +45,14 @@ def lowest_bit(word: np.uint64) -> int:
     return (int(word) & -int(word)).bit_length() - 1
 
 
-# Compiled, each of the two is one instruction.
-@intrinsic
-def _ctpop(_: Any, word: Any) -> Any:
-    return int64(word), lambda _, builder, __, values: builder.ctpop(values[0])
+@instruction(count_bits)
+def _ctpop(word: Any) -> Any:
+    return int64(word), lambda _, builder, value: builder.ctpop(value)
 
 
-@intrinsic
-def _cttz(_: Any, word: Any) -> Any:
-    return int64(word), lambda _, builder, __, values: builder.cttz(values[0], true_bit)
-
-
-overload(count_bits, strict=False)(lambda word: lambda word: _ctpop(word))
-overload(lowest_bit, strict=False)(lambda word: lambda word: _cttz(word))
+@instruction(lowest_bit)
+def _cttz(word: Any) -> Any:
+    return int64(word), lambda _, builder, value: builder.cttz(value, true_bit)
 
 
 @kernel

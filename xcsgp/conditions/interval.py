@@ -30,6 +30,7 @@ from xcsgp.conditions.parts import Holdings, Parts, is_flipped, new_parts
 from xcsgp.conditions.rng import Rng, chance, failures_before_success, pick
 from xcsgp.errors import DomainError
 from xcsgp.jit import entry_point, implements, kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.language import to_text
 from xcsgp.language.schema import Attribute, Schema
 from xcsgp.language.spelling import name_text
@@ -46,6 +47,7 @@ FROM, UP_TO, EQUAL = range(3)  # those of one input, unless it has words
 Counts = NDArray[np.int64]
 
 
+@by_reference
 class Intervals(NamedTuple):
     bounds: Counts  # [slot, 2 * input + which]
     lows: Counts  # [word, input, slot in it]: of the population, for matching

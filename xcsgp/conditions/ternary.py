@@ -11,6 +11,7 @@ from xcsgp.conditions.parts import Holdings, Parts, is_flipped, new_parts
 from xcsgp.conditions.rng import Rng, chance, pick, uniform
 from xcsgp.errors import DomainError
 from xcsgp.jit import entry_point, implements, kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.jit.vectors import LANES, aligned_zeros, as_bits, load, store
 from xcsgp.language.schema import Schema
 from xcsgp.rundir.lineage import END_OF_TEXT, split_texts
@@ -21,6 +22,7 @@ _SPREAD = np.array([sum((b >> k & 1) << 8 * k for k in range(8)) for b in range(
 _HASHES, _TO_ZERO, _BYTE = map(np.uint64, (ord("#") * _SPREAD[255], ord("0") - ord("#"), 255))
 
 
+@by_reference
 class Ternary(NamedTuple):
     specified: Words  # [slot, word]: the positions that are not #
     ones: Words  # [slot, word]: the positions that are 1

@@ -2,9 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from xcsgp.jit.references import by_reference
 from xcsgp.settings import Settings
 
 
+@by_reference
 class Parameters(NamedTuple):
     """Each field is the setting of that name, or a choice among a setting's values."""
 

@@ -12,6 +12,7 @@ from xcsgp.conditions.interface import Conditions
 from xcsgp.engine import prediction
 from xcsgp.engine.prediction import Predictions
 from xcsgp.jit import kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.jit.vectors import LANES, Vector, aligned_zeros, as_bits, load
 from xcsgp.rundir.lineage import BIRTH, NOBODY
 
@@ -80,6 +81,7 @@ class Figures(NamedTuple):
     specificity: float
 
 
+@by_reference
 class Population(NamedTuple):
     classifiers: Records  # [slot]
     predictions: Predictions
@@ -102,6 +104,7 @@ class Population(NamedTuple):
         return (type(self.predictions), *getattr(self.predictions, "kinds", ()))
 
 
+@by_reference
 class Sets(NamedTuple):
     """Working space for one step."""
 

@@ -6,16 +6,18 @@ widest instructions that the processor has. Numbers mix with vectors as they do 
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, overload, register_model
+from numba.core import cgutils
+from numba.extending import models, register_model
 from numpy.typing import NDArray
 
 from xcsgp.jit import kernel
+from xcsgp.jit.instructions import instruction
 
 LANES = 8
 Vector = Any
@@ -117,28 +119,25 @@ def _converted(context: Any, builder: Any, value: Any, kind: Any, wanted: Any) -
 
 def _call(builder: Any, name: str, *floats: Any) -> Any:
     signature = ir.FunctionType(floats[0].type, [each.type for each in floats])
-    return builder.call(get_or_insert_function(builder.module, signature, f"{name}.v8f64"), floats)
+    name += ".v8f64" if isinstance(floats[0].type, ir.VectorType) else ".f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), floats)
 
 
 def _binary(operation: Any, code: Callable[..., Any], compares: bool = False) -> None:
     """Define an operator by `code(builder, of_floats, left, right)`."""
+    scalars = types.Number, types.Boolean
+    mixed = [pair for each in scalars for pair in ((_VectorType, each), (each, _VectorType))]
 
-    @intrinsic
-    def apply(_: Any, left: Any, right: Any) -> Any:
-        kind = _common(left, right)
+    @instruction(operation, (_VectorType, _VectorType), *mixed)
+    def apply(*kinds: Any) -> Any:
+        kind = _common(*kinds)
 
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            operands = zip(values, signature.args, strict=True)
+        def generate(context: Any, builder: Any, *values: Any) -> Any:
+            operands = zip(values, kinds, strict=True)
             both = [_converted(context, builder, *each, kind) for each in operands]
             return code(builder, kind.dtype == types.float64, *both)
 
-        return (_VectorType(types.boolean) if compares else kind)(left, right), generate
-
-    @overload(operation, strict=False)
-    def choose(left: Any, right: Any) -> Any:
-        if isinstance(left, _VectorType) or isinstance(right, _VectorType):
-            return lambda left, right: apply(left, right)
-        return None
+        return (_VectorType(types.boolean) if compares else kind)(*kinds), generate
 
 
 def _arithmetic(name: str) -> Callable[..., Any]:
@@ -159,11 +158,15 @@ _binary(operator.truediv, _arithmetic("div"))  # one operand must be a float
 _binary(operator.pow, lambda builder, _, a, b: _call(builder, "llvm.pow", a, b))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, place: Any) -> Any:
-    """Point to a vector in a contiguous array."""
+def _address(context: Any, builder: Any, kind: Any, array: Any, place: Any, count: int) -> Any:
+    """Point to some elements of a contiguous array."""
     assert kind.ndim == 1
     assert kind.layout == "C"
-    return builder.gep(context.make_array(kind)(context, builder, array).data, [place])
+    array = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        for index in place, builder.add(place, place.type(count - 1)):
+            cgutils.do_boundscheck(context, builder, index, builder.extract_value(array.shape, 0))
+    return builder.gep(array.data, [place])
 
 
 def _lane_bytes(row: Any) -> int:
@@ -171,78 +174,74 @@ def _lane_bytes(row: Any) -> int:
     return int(row.dtype.bitwidth) // 8
 
 
-@intrinsic
-def _load(_: Any, row: Any, start: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        address = _address(context, builder, row, *values)
-        return builder.load(builder.bitcast(address, vector.as_pointer()), align=_lane_bytes(row))
+@instruction(load)
+def _load(row: Any, _: Any) -> Any:
+    kind = _VectorType(row.dtype)
 
-    return _VectorType(row.dtype)(row, types.int64), generate
+    def generate(context: Any, builder: Any, array: Any, start: Any) -> Any:
+        address = _address(context, builder, row, array, start, LANES)
+        pointer = builder.bitcast(address, context.get_value_type(kind).as_pointer())
+        return builder.load(pointer, align=_lane_bytes(row))
+
+    return kind(row, types.int64), generate
 
 
-@intrinsic
-def _store(_: Any, row: Any, start: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        address = _address(context, builder, row, *values[:2])
-        builder.store(
-            values[2], builder.bitcast(address, values[2].type.as_pointer()), align=_lane_bytes(row)
-        )
+@instruction(store)
+def _store(row: Any, *_: Any) -> Any:
+    def generate(context: Any, builder: Any, array: Any, start: Any, vector: Any) -> None:
+        address = _address(context, builder, row, array, start, LANES)
+        pointer = builder.bitcast(address, vector.type.as_pointer())
+        builder.store(vector, pointer, align=_lane_bytes(row))
 
     return types.void(row, types.int64, _VectorType(row.dtype)), generate
 
 
-def _transposition(to_batch: bool) -> Any:
-    @intrinsic
-    def transpose(_: Any, batch: Any, records: Any, rows: Any, start: Any) -> Any:
-        def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-            first = builder.bitcast(values[0], _WORDS.as_pointer())
-            numbers = _address(context, builder, rows, *values[2:])
-            fields, lines = [], []
-            for lane in map(ir.IntType(64), range(LANES)):
-                fields.append(builder.gep(first, [lane]))
-                row = builder.zext(builder.load(builder.gep(numbers, [lane])), lane.type)
-                lines.append(
-                    builder.bitcast(_address(context, builder, records, values[1], row), first.type)
-                )
-            sources, targets = (lines, fields) if to_batch else (fields, lines)
-            square = [builder.load(source, align=8) for source in sources]
-            for gap in (1, 2, 4):  # swap the corners of squares of 2, 4 and 8
-                upper = [k + LANES - gap if k & gap else k for k in range(LANES)]
-                for i in (i for i in range(LANES) if not i & gap):
-                    pair = square[i], square[i + gap]
-                    square[i] = _shuffled(builder, *pair, upper)
-                    square[i + gap] = _shuffled(builder, *pair, [k + gap for k in upper])
-            for vector, target in zip(square, targets, strict=True):
-                builder.store(vector, target, align=8)
+def _transposition(to_batch: bool, batch: Any, records: Any, rows: Any, _: Any) -> Any:
+    def generate(context: Any, builder: Any, *values: Any) -> None:
+        first = builder.bitcast(values[0], _WORDS.as_pointer())
+        numbers = _address(context, builder, rows, values[2], values[3], LANES)
+        fields, lines = [], []
+        for lane in map(ir.IntType(64), range(LANES)):
+            fields.append(builder.gep(first, [lane]))
+            row = builder.zext(builder.load(builder.gep(numbers, [lane])), lane.type)
+            line = _address(context, builder, records, values[1], row, 1)
+            lines.append(builder.bitcast(line, first.type))
+        sources, targets = (lines, fields) if to_batch else (fields, lines)
+        square = [builder.load(source, align=8) for source in sources]
+        for gap in (1, 2, 4):  # swap the corners of squares of 2, 4 and 8
+            upper = [k + LANES - gap if k & gap else k for k in range(LANES)]
+            for i in (i for i in range(LANES) if not i & gap):
+                pair = square[i], square[i + gap]
+                square[i] = _shuffled(builder, *pair, upper)
+                square[i + gap] = _shuffled(builder, *pair, [k + gap for k in upper])
+        for vector, target in zip(square, targets, strict=True):
+            builder.store(vector, target, align=8)
 
-        return types.void(batch, records, rows, types.int64), generate
-
-    def checked(batch: Any, records: Any, rows: Any, start: int) -> None:
-        for lane in range(LANES):
-            records[rows[start + lane]]
-        transpose(batch, records, rows, start)
-
-    return lambda batch, records, rows, start: checked
+    return types.void(batch, records, rows, types.int64), generate
 
 
-@intrinsic
-def _select(_: Any, condition: Any, yes: Any, no: Any) -> Any:
-    kind = _common(yes, no)
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        operands = zip(values[1:], signature.args[1:], strict=True)
-        return builder.select(
-            values[0], *(_converted(context, builder, *v, kind) for v in operands)
-        )
-
-    return kind(condition, yes, no), generate
+instruction(gather)(partial(_transposition, True))
+instruction(scatter)(partial(_transposition, False))
 
 
-@intrinsic
-def _total(_: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        add, left = builder.fadd if vector.dtype == types.float64 else builder.add, values[0]
+@instruction(where)
+def _where(condition: Any, *kinds: Any) -> Any:
+    kind = _common(*kinds)
+    if not isinstance(condition, _VectorType):
+        kind = kind if any(isinstance(each, _VectorType) for each in kinds) else kind.dtype
+        return kind(types.boolean, kind, kind), lambda _, builder, *values: builder.select(*values)
+
+    def generate(context: Any, builder: Any, truths: Any, *values: Any) -> Any:
+        operands = zip(values, kinds, strict=True)
+        return builder.select(truths, *(_converted(context, builder, *v, kind) for v in operands))
+
+    return kind(condition, *kinds), generate
+
+
+@instruction(total)
+def _total(vector: Any) -> Any:
+    def generate(_: Any, builder: Any, left: Any) -> Any:
+        add = builder.fadd if vector.dtype == types.float64 else builder.add
         for half in (4, 2, 1):
             halves = (list(range(start, start + half)) for start in (0, half))
             left = add(*(_shuffled(builder, left, left, lanes) for lanes in halves))
@@ -251,66 +250,32 @@ def _total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), generate
 
 
-@intrinsic
-def _as_bits(_: Any, truths: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), ir.IntType(64))
+@instruction(as_bits)
+def _as_bits(truths: Any) -> Any:
+    def generate(_: Any, builder: Any, value: Any) -> Any:
+        return builder.zext(builder.bitcast(value, ir.IntType(LANES)), ir.IntType(64))
 
     return types.int64(truths), generate
 
 
-@intrinsic
-def _rounded_up(_: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.fptosi(_call(builder, "llvm.ceil", *values), _WORDS)
+@instruction(rounded_up)
+def _rounded_up(kind: Any) -> Any:
+    is_vector = isinstance(kind, _VectorType)
+    signature = _VectorType(types.int64)(kind) if is_vector else types.int64(types.float64)
 
-    return _VectorType(types.int64)(vector), generate
+    def generate(context: Any, builder: Any, value: Any) -> Any:
+        whole = context.get_value_type(signature.return_type)
+        return builder.fptosi(_call(builder, "llvm.ceil", value), whole)
 
-
-@intrinsic
-def _abs(_: Any, vector: Any) -> Any:
-    return vector(vector), lambda _, builder, __, values: _call(builder, "llvm.fabs", *values)
-
-
-@intrinsic
-def _filled(_: Any, value: Any) -> Any:
-    kind = _common(value)
-    return kind(value), lambda context, builder, _, v: _converted(
-        context, builder, v[0], value, kind
-    )
+    return signature, generate
 
 
-# The bare look-ups cost nothing, and let a build that checks indices check these.
-def _checked_load(row: Any, start: int) -> Vector:
-    row[np.uint64(start + LANES - 1)]
-    return _load(row, start)
+@instruction(abs, (_VectorType,))
+def _abs(vector: Any) -> Any:
+    return vector(vector), lambda _, builder, value: _call(builder, "llvm.fabs", value)
 
 
-def _checked_store(row: Any, start: int, vector: Vector) -> None:
-    row[np.uint64(start + LANES - 1)]
-    _store(row, start, vector)
-
-
-def _where(condition: Any, yes: Any, no: Any) -> Any:
-    if isinstance(condition, _VectorType):
-        return lambda condition, yes, no: _select(condition, yes, no)
-    return lambda condition, yes, no: yes if condition else no
-
-
-for _function, _implementation in {
-    load: lambda row, start: _checked_load,
-    store: lambda row, start, vector: _checked_store,
-    gather: _transposition(to_batch=True),
-    scatter: _transposition(to_batch=False),
-    where: _where,
-    total: lambda vector: lambda vector: _total(vector),
-    as_bits: lambda truths: lambda truths: _as_bits(truths),
-    rounded_up: lambda vector: (
-        (lambda vector: _rounded_up(vector))
-        if isinstance(vector, _VectorType)
-        else lambda vector: np.int64(np.ceil(vector))
-    ),
-    filled: lambda value: lambda value: _filled(value),
-    abs: lambda vector: (lambda vector: _abs(vector)) if isinstance(vector, _VectorType) else None,
-}.items():
-    overload(_function, strict=False, jit_options={"_nrt": False})(_implementation)
+@instruction(filled)
+def _filled(scalar: Any) -> Any:
+    kind = _common(scalar)
+    return kind(scalar), partial(_converted, kind=scalar, wanted=kind)

@@ -21,12 +21,14 @@ from xcsgp.conditions.tree.pool import Pool, new_pool, refill
 from xcsgp.conditions.tree.printing import new_spelling, print_trees
 from xcsgp.errors import DomainError
 from xcsgp.jit import entry_point, implements, kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.jit.vectors import LANES, as_bits, load
 from xcsgp.language.schema import Schema
 from xcsgp.rundir.lineage import split_texts
 from xcsgp.settings import Settings
 
 
+@by_reference
 class Trees(NamedTuple):
     nodes: Tree  # [slot, node]
     rows: int  # in the table of points

@@ -10,6 +10,7 @@ from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import Tree, append
 from xcsgp.conditions.tree.lanes import Homes, new_homes
 from xcsgp.jit import kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.language import InputRange
 from xcsgp.language.schema import Schema
 from xcsgp.settings import Settings
@@ -23,6 +24,7 @@ MOST_DECIMAL_STEPS = 200  # in a range of decimal constants, so that a new one i
 NEW_TREE_NODES = 15  # the most that covering or mutation grows at once
 
 
+@by_reference
 class Grammar(NamedTuple):
     magnitudes: NDArray[np.float64]  # [input]: the largest absolute value
     places: NDArray[np.int64]  # [input]: the decimal places that it is counted in

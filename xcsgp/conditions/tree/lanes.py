@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import Words, words_for
 from xcsgp.jit import kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.jit.vectors import aligned_zeros
 
 Lanes = NDArray[np.int64]
@@ -20,6 +21,7 @@ such an input is `~(64*column + lane)`.
 NO_HOMES: Homes = np.zeros(0, np.int64)
 
 
+@by_reference
 class Stack(NamedTuple):
     """Working space, indexed by depth."""
 

@@ -12,6 +12,7 @@ from xcsgp.conditions.tree.evaluation import evaluate
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.conditions.tree.lanes import Lanes, Stack
 from xcsgp.jit import entry_point, kernel
+from xcsgp.jit.references import by_reference
 
 PARTS = 64
 SPELLINGS = 192  # the most that a count evaluates, beside those of the pool
@@ -22,6 +23,7 @@ OWNER, START, STOP, SPELLING = range(4)
 Integers = NDArray[np.int64]
 
 
+@by_reference
 class Pool(NamedTuple):
     parts: Parts
     trees: Tree  # [part, node]: the shortest first; a spare place has no nodes

@@ -12,6 +12,7 @@ from xcsgp.conditions.letters import Bytes, Pieces, new_pieces, put, put_many, p
 from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import ROOT, Tree, end
 from xcsgp.jit import entry_point, kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.language import syntax, to_text
 from xcsgp.language.operators import BINDING, OPERATORS
 from xcsgp.language.schema import Schema
@@ -24,6 +25,7 @@ _FIELDS = "piece", "between", "closings", "binding", "first_needs", "last_needs"
 SHAPE = np.dtype((np.record, [(name, np.int64) for name in _FIELDS]))
 
 
+@by_reference
 class TreeSpelling(NamedTuple):
     pieces: Pieces
     shapes: NDArray[np.void]  # [symbol]. A leaf has a piece for each value, from its `piece` on.

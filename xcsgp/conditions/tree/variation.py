@@ -12,10 +12,12 @@ from xcsgp.conditions.tree.genome import ROOT, Tree, assign, end, graft, is_cond
 from xcsgp.conditions.tree.grammar import NEW_TREE_NODES, Grammar, append_condition, append_number
 from xcsgp.conditions.tree.lanes import Lanes, Stack, new_stack
 from xcsgp.jit import kernel
+from xcsgp.jit.references import by_reference
 
 CROSSOVER_TRIES = 5
 
 
+@by_reference
 class VariationWorkspace(NamedTuple):
     """What the operators work with."""
 

@@ -33,11 +33,13 @@ from xcsgp.conditions.tree.genome import ROOT, Tree, append, assign, end, extend
 from xcsgp.conditions.tree.lanes import Lanes, Stack
 from xcsgp.conditions.tree.variation import tree_matches
 from xcsgp.jit import kernel
+from xcsgp.jit.references import by_reference
 
 POOL = 32  # blocks, and as many parts
 BLOCK_TRIES = 8
 
 
+@by_reference
 class BlockPool(NamedTuple):
     """The most frequent blocks and parts, as kernels read them. tally.py fills it."""
 

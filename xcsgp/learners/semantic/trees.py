@@ -15,6 +15,7 @@ from xcsgp.conditions.rng import Rng, chance
 from xcsgp.conditions.tree import classic, genome, guided, variation
 from xcsgp.conditions.tree.classic import TreeRepresentation, Trees
 from xcsgp.jit import implements, kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.language.schema import Schema
 from xcsgp.learners.semantic import reuse
 from xcsgp.learners.semantic.reuse import BlockPool, has_blocks, new_pool
@@ -30,6 +31,7 @@ ENTRY = np.dtype([("row", np.int64), ("action", np.int64), ("reward", np.float64
 ALARM = np.dtype([("excess", np.float64), ("allowance", np.float64), ("limit", np.float64)])
 
 
+@by_reference
 class SemanticTrees(NamedTuple):
     trees: Trees
     rewards: NDArray[np.float64]  # [action, row]: the last one earned, or NaN

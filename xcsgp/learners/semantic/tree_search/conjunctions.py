@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from xcsgp.conditions.bits import ALL, NONE, Words, bit, count_bits
 from xcsgp.jit import entry_point, kernel
+from xcsgp.jit.references import by_reference
 from xcsgp.learners.semantic.evidence import contrast, lead
 
 MOST_PARTS = 32
@@ -20,6 +21,7 @@ CHANCE_GAIN = 4.5  # a swap must gain this many times the root of the rows that 
 COUNTS_PER_WORK = 40  # so many counts take as long as one node on 64 rows
 
 
+@by_reference
 class Terms(NamedTuple):
     """What one try to grow a conjunction aims at."""
 
@@ -29,6 +31,7 @@ class Terms(NamedTuple):
     doubt: float  # the bits of evidence that misses are no noise; with 0, any miss is a fault
 
 
+@by_reference
 class Growth(NamedTuple):
     truths: Words  # [word, part]
     wanted: Words

@@ -9,12 +9,14 @@ from xcsgp.conditions.tree import genome
 from xcsgp.conditions.tree.genome import ROOT, Tree
 from xcsgp.conditions.tree.grammar import Grammar
 from xcsgp.conditions.tree.lanes import Lanes, Stack, new_stack
+from xcsgp.jit.references import by_reference
 from xcsgp.learners.semantic.tree_search.edits import LONGEST_EDIT
 from xcsgp.learners.semantic.tree_search.thresholds import Integers, new_buckets
 
 SAMPLE_ROWS = 256
 
 
+@by_reference
 class Goal(NamedTuple):
     """The rows that a tree should match and miss. Each wanted row that it misses costs 1."""
 
@@ -26,6 +28,7 @@ class Goal(NamedTuple):
     node_share: float  # a node also costs this share of the tree's mistakes
 
 
+@by_reference
 class WeightedRows(NamedTuple):
     """A sample of a goal's rows, on which one comparison is improved."""
 
@@ -35,6 +38,7 @@ class WeightedRows(NamedTuple):
     buckets: Integers
 
 
+@by_reference
 class SearchWorkspace(NamedTuple):
     grammar: Grammar
     stack: Stack
