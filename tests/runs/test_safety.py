@@ -271,6 +271,39 @@ def test_what_another_process_is_compiling_is_left_to_it(tmp_path, monkeypatch):
         assert entry(rows) == 2 and compiled
 
 
+BUILDS = [
+    ("X0 > 1", {}),
+    ("X0 > 1", {"mode": "classic"}),
+    ("X0 > 1", {"mode": "classic", "initial_population": "filled"}),
+    ("X0 > 1", {"representation": "interval"}),
+    ("X0 > 1", {"learner": "ucs"}),
+    ("X0 * X1", {}),
+    ("X0 * X1", {"prediction": "rls", "mode": "classic"}),
+    ("X0 * X1", {"prediction": "rls", "representation": "interval"}),
+    ("mux6", {}),
+    ("mux6", {"learner": "ucs"}),
+    ("maze4", {}),
+    ("maze4", {"representation": "tree", "mode": "semantic"}),
+    ("maze4", {"representation": "tree", "mode": "classic"}),
+    (None, {}),
+    (None, {"learner": "xcs"}),
+    (None, {"learner": "ucs"}),
+]
+
+
+@pytest.mark.parametrize(("source", "changes"), BUILDS, ids=str)
+def test_a_warm_up_runs_as_python_while_another_process_compiles(source, changes, monkeypatch):
+    from xcsgp import jit
+    from xcsgp.tasks import TASKS
+
+    of_a_table = {"problem": "table", **changes}
+    settings = xcsgp.load_settings(source, **changes) if source else xcsgp.Settings.of(of_a_table)
+    monkeypatch.setattr(jit.CachedFunction, "load", lambda *_, waits: False)
+    with jit.sharing_the_compiling() as skipped:
+        TASKS[settings.task].warm_up(settings)
+    assert skipped
+
+
 def test_running_out_of_memory_names_the_settings(xcsgp_cli, monkeypatch):
     def too_much(*_):
         raise MemoryError

@@ -92,7 +92,7 @@ def complexity(tree: Tree) -> int:
     count = size(tree)
     for position in range(ROOT, end(tree)):
         symbol = tree[position].symbol
-        count += (symbol == CONSTANT) - (symbol == NOT)
+        count += int(symbol == CONSTANT) - int(symbol == NOT)
         if symbol == CONSTANT and tree[position].places > 0:
             count += (abs(tree[position].value) >= 100) + (abs(tree[position].value) >= 10_000)
     return count
