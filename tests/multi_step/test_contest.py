@@ -10,6 +10,7 @@ from tests.multi_step.test_policies import SENSORS, as_point, observations_of
 from xcsgp.language import count_nodes, parse, to_text
 from xcsgp.language.schema import Attribute, Schema
 from xcsgp.learners.agents.contest.arena import Arena
+from xcsgp.learners.agents.contest.idle_rules import without_idle_rules
 from xcsgp.learners.agents.contest.pruning import nearest_shorter
 from xcsgp.learners.agents.contest.sketch import Clause, Sketch
 from xcsgp.learners.agents.contest.spelling import policy_of, sketch_of
@@ -121,6 +122,28 @@ def test_pruning_begins_with_what_changes_no_action():
         sketch = nearest_shorter(sketch, seen, None, set())[1]
     texts = [to_text(rule.condition) for rule in policy_of(sketch, seen, 0.015).rules]
     assert texts == ["a + 0.02*b > 0.5", "TRUE"]
+
+
+@pytest.mark.parametrize(
+    ("conditions", "left"),
+    [
+        (["X1 > 2", "X1 > 0.5", "X1 > 0.7"], [("X1 > 0.5", 1), ("TRUE", 3)]),
+        (["X1 > 0.5", "X1 < 9"], [("X1 > 0.5", 0), ("TRUE", 1)]),
+        (["X1 > 0.999"], [("X1 > 0.999", 0), ("TRUE", 1)]),
+    ],
+    ids=["out of reach or hidden", "last", "rare"],
+)
+def test_a_rule_goes_only_if_it_never_decides(conditions, left):
+    class World:
+        def reset(self, seed):
+            return (seed * 0.618034 % 1,)
+
+        def step(self, action):
+            return (0.0,), 0.0, True, False
+
+    rules = RuleList.numbered(map(parse, [*conditions, "TRUE"]))
+    found = without_idle_rules(Policy(rules, Schema([Attribute("X1", -9.0, 9.0)])), World())
+    assert [(to_text(condition), head) for condition, head in found.rules] == left
 
 
 @pytest.mark.parametrize("max_nodes", [3, 9, 30])

@@ -86,6 +86,14 @@ def test_the_front_offers_smaller_policies(puck, xcsgp_cli):
     assert len(xcsgp.extract_rules(puck.out, limit=1)[0].rules) == 1
 
 
+@pytest.mark.parametrize("seed", [0, 2], ids=["the last rule", "the first"])
+def test_a_search_that_ends_early_prints_no_rule_that_never_decides(seed, tmp_path):
+    xcsgp.run(Puck(), out=tmp_path, seed=seed, total_steps=60_000, **OPTIONS)
+    saved = SavedPolicy.find(*xcsgp.find_runs(tmp_path))
+    assert min(saved.shares) > 0 and saved.rules == saved.learner
+    assert saved.front[-1][:2] == (saved.policy.rules, saved.policy.size)
+
+
 def test_the_building_blocks_are_the_terms_of_each_action(puck):
     analysis = bbanalysis.analyze(puck.out, jobs=1)
     blocks = analysis.runs[0].building_blocks

@@ -40,7 +40,7 @@ class Agent(Protocol):
 
     @property
     def front(self) -> Sequence[Standing]:
-        """The best policy of each size, if it has tried them in episodes."""
+        """After `rules`: the best policy of each size, if it has tried them in episodes."""
 
     @property
     def is_solved(self) -> bool:

@@ -8,6 +8,7 @@ from xcsgp.episodes import Trial
 from xcsgp.language.internal import InternalMemory
 from xcsgp.language.schema import Observations, Schema
 from xcsgp.learners.agents.base import Test
+from xcsgp.learners.agents.contest.idle_rules import without_idle_rules
 from xcsgp.learners.agents.contest.strategy import Contest
 from xcsgp.learners.agents.planner import Planner
 from xcsgp.learners.lists import Evidence, ListLearner, OfAction
@@ -41,6 +42,7 @@ class DefaultAgent(ListLearner):
         self._field, self.may_hold_sums = field, bool(field.box)
         self.strategy = self._new_strategy(is_contest=bool(field.box) or not field.may_recur)
         self._evidence: Evidence | None = None
+        self.front: list[Standing] = []
 
     @property
     def policy(self) -> Policy:
@@ -59,10 +61,6 @@ class DefaultAgent(ListLearner):
         lists = [each.rules for each in self.strategy.kept]
         controls = [OfAction.of(own, k) for each in lists for k, own in enumerate(each.by_control)]
         return list(controls) or lists
-
-    @property
-    def front(self) -> list[Standing]:
-        return self.strategy.front if isinstance(self.strategy, Contest) else []
 
     @property
     def is_solved(self) -> bool:
@@ -95,7 +93,14 @@ class DefaultAgent(ListLearner):
         return np.array([known.get(tuple(each), 0 * values[0]) for each in observations.tolist()])
 
     def rules(self, own: Trial, test: Test) -> tuple[Policy, Trial]:
-        return self.policy, own
+        """A search may end before it has pruned. A plan's rules are for states that it knows."""
+        if not isinstance(contest := self.strategy, Contest):
+            return self.policy, own
+        champion, *others = contest.kept
+        policy = without_idle_rules(champion, self.world, champion.deciding(own.observations))
+        shorter = {each.rules: without_idle_rules(each, self.world) for each in others}
+        self.front = contest.front_with(shorter | {champion.rules: policy})
+        return policy, own if policy == champion else test(policy)
 
     def state(self) -> State:
         clocks = np.array([self.steps, isinstance(self.strategy, Contest)])

@@ -1,5 +1,7 @@
 """Play the episodes that the search asks for, and keep what a run needs to go on later."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from xcsgp.engine.state import State
@@ -14,6 +16,7 @@ from xcsgp.learners.agents.strategy import Strategy
 from xcsgp.learners.lists import Family
 from xcsgp.learners.protocols import Field
 from xcsgp.rules.policy import Policy
+from xcsgp.rules.rule_list import RuleList
 from xcsgp.rules.saved_policy import Standing
 from xcsgp.settings import Settings
 
@@ -54,7 +57,7 @@ class Contest(Strategy):
     @property
     def front(self) -> list[Standing]:
         """The policies that no smaller one is known to beat, up to the champion, smallest first."""
-        arena, champion, front = self.search.arena, self.policy, list[Standing]()
+        arena, champion = self.search.arena, self.policy
         if len(arena.returns.get(champion, ())) < FRONT_EPISODES:
             return []
         # A few episodes may flatter a policy, so they count only where none as small had more.
@@ -65,7 +68,16 @@ class Contest(Strategy):
             if len(own) >= (FRONT_EPISODES if each.size >= least else 1)
             and (each.size < champion.size or each == champion)
         ]
-        price = arena.price
+        return self._unbeaten(standings, champion)
+
+    def front_with(self, shorter: Mapping[RuleList, Policy]) -> list[Standing]:
+        """Return the front, if each of its policies gives way to one that acts alike."""
+        champion, front = shorter[self.policy.rules], self.front
+        cut = [s._replace(policy=(p := shorter[s.policy]).rules, size=p.size) for s in front]
+        return self._unbeaten([s for s in cut[:-1] if s.size < champion.size] + cut[-1:], champion)
+
+    def _unbeaten(self, standings: list[Standing], champion: Policy) -> list[Standing]:
+        price, front = self.search.arena.price if standings else 0, list[Standing]()
         for each in sorted(standings, key=lambda s: (s.size, -s.mean_return)):
             is_champion = each.policy == champion.rules
             if is_champion or not front or each.mean_return > front[-1].mean_return + price:
