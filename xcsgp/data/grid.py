@@ -195,6 +195,8 @@ class _Layout:
 
 def _rows(cells: pd.Series, rows: NDArray[np.intp]) -> pd.Series:
     """Pick rows, which are in order. Slicing first spares a copy of all the others."""
+    if len(rows) == len(cells):
+        return cells
     span = cells.iloc[rows[0] : rows[-1] + 1] if len(rows) else cells.iloc[:0]
     return span if len(span) == len(rows) else span.iloc[rows - rows[0]]
 

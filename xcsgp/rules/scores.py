@@ -1,11 +1,13 @@
 """Name the long sums of a table's rules, so that each is written out, and counted, once."""
 
 from collections import Counter
+from functools import lru_cache
 
 from xcsgp.data.column import Column
 from xcsgp.language import Condition, count_nodes
 from xcsgp.language.sums import addends, size_of
 from xcsgp.language.syntax import Comparison, Expression, Input, operands_of, with_parts
+from xcsgp.rules.cards import parsed_score
 from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.rules.terms import Terms
@@ -39,13 +41,18 @@ def printed_size(rules: RuleList, odds: Odds | None = None) -> int:
     A scorecard shows each score once. What only turns points into chances is not counted.
     """
     if odds is not None:
-        return sum(Terms(addends(each)).size for each in odds.sums)
+        return sum(map(_score_size, odds.scores))
     if rules.formulas:
         conditions = sum(size_of(rule.condition) for rule in rules)
         return conditions + sum(Terms.of(formula).size for formula in rules.formulas)
     uses = _uses(rules)
     repeats = sum((uses[each] - 1) * size_of(each) for each in named_scores(rules, [], SHARED))
     return sum(map(size_of, rules.trees)) - repeats
+
+
+@lru_cache(maxsize=4096)  # each model of a front is measured against those of every fold
+def _score_size(score: str) -> int:
+    return Terms(addends(parsed_score(score))).size
 
 
 def _uses(rules: RuleList) -> Counter[Expression]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,8 @@ import numpy as np
 from xcsgp.rules.rule_list import Rule
 from xcsgp.search.objectives.base import Objective, Places
 from xcsgp.search.quantities import Cut, Flags, Floats, Quantity
+
+_CUTS, _QUANTITY = attrgetter("cuts"), attrgetter("quantity")
 
 
 @dataclass(eq=False, slots=True)
@@ -37,15 +41,18 @@ class Conjunction(NamedTuple):
     descent: Descent
     use_price: float
     """What the objective charges for reading its comparisons."""
+    constants: dict[tuple[Quantity, int], float]
+    """The price of each place at which it cuts a quantity."""
 
     @classmethod
     def of(
         cls, cuts: Iterable[Cut], objective: Objective, parent: "Conjunction | None" = None
     ) -> "Conjunction":
         cuts = tuple(dict.fromkeys(cuts))
-        rows = reduce(np.logical_and, (cut.rows for cut in cuts), objective.everything)
+        rows = reduce(np.logical_and, [cut.rows for cut in cuts] or [objective.everything])
         price = sum([objective.use_price(cut.quantity) for cut in cuts])
-        return cls(cuts, rows, Descent(parent.descent if parent else None), price)
+        constants = {(each, place): each.prices.item(place) for each, place, _ in cuts}
+        return cls(cuts, rows, Descent(parent.descent if parent else None), price, constants)
 
     def without(self, old: Cut | None, objective: Objective) -> "Conjunction":
         return Conjunction.of((cut for cut in self.cuts if cut != old), objective)
@@ -71,8 +78,8 @@ class Draft:
         self.totals, self.costs = objective.tally(self.cells, len(rules) + 1)
         self.cost = float(self.costs.sum())
         """The bits that the rows take, without the price of the list."""
-        self.cuts = [cut for rule in rules for cut in rule.cuts]
-        self.quantities: dict[Quantity, None] = dict.fromkeys(cut.quantity for cut in self.cuts)
+        self.cuts = list(chain.from_iterable(map(_CUTS, rules)))
+        self.quantities: dict[Quantity, None] = dict.fromkeys(map(_QUANTITY, self.cuts))
         self.columns: frozenset[str] = frozenset().union(*[q.columns for q in self.quantities])
         self.verdicts: dict[object, float] = {}
         """The length that each judge has found for it."""

@@ -34,9 +34,11 @@ class Judge:
 
     def price(self, draft: Draft, cost: float) -> float:
         """Return what the rules cost to write. A quantity, and a constant, are paid for once."""
-        objective, constants = draft.objective, {cut[:2]: None for cut in draft.cuts}
+        objective, constants = draft.objective, dict[object, float]()
+        for rule in draft.rules:
+            constants.update(rule.constants)
         words = objective.rule_price * len(draft.rules) + comparison_bits(draft) * len(draft.cuts)
-        words += sum([quantity.prices[place] for quantity, place in constants])
+        words += sum(constants.values())
         words += sum([rule.use_price for rule in draft.rules])
         return float(objective.share * words + sum([each.bits for each in draft.quantities]))
 
@@ -55,7 +57,7 @@ class Judge:
 
 
 def naming_bits(draft: Draft) -> float:
-    return float(draft.objective.naming[: len(draft.columns) + 1].sum())
+    return draft.objective.naming_bits(0, len(draft.columns))
 
 
 def comparison_bits(draft: Draft) -> float:

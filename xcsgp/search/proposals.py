@@ -1,6 +1,8 @@
 """Propose one comparison for a rule: the best cut of a column, or of a newly fitted sum."""
 
+import math
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from xcsgp.search.sums import Request, SumFitter
 NEIGHBOURS = 3  # sums of the nearest rules, that one proposal tries
 P_CURVED = 0.2  # that a fit changes between plain terms, and squares and products too
 STRICTNESS, RIDGE = (0.1, 0.8), (0.05, 1.5)  # each fit draws its own
+_LOG_RANGES = np.log([STRICTNESS, RIDGE]).tolist()
 FEWEST_ROWS = 4  # on each side, that a sum is fitted to
 TELLING = 0.05  # of the largest gain or loss, under which a row is left out of a fit
 
@@ -38,6 +41,11 @@ class Aim(NamedTuple):
         rows = draft.deciding >= place, draft.cells, objective.statistics
         bonus = np.zeros(len(draft.totals) * objective.kinds)
         return cls(draft, place, Stakes(objective.terms, *rows, totals, bonus))
+
+    def cells_within(self, rule: Conjunction) -> Places:
+        """Return each row's cell, or one past the last if narrowing a rule cannot take it."""
+        stakes = self.stakes
+        return np.where(rule.rows & stakes.open_rows, stakes.cells, np.int32(len(stakes.bonus)))
 
 
 class Proposer:
@@ -63,7 +71,8 @@ class Proposer:
             self._stops[k, : len(cuts)] = each.stops[cuts]
             self._prices[k, : len(cuts)] = self._cut_prices(each)[cuts]
         self._arithmetic = np.array([each.is_arithmetic for each in quantities], np.bool_)
-        self._entries: tuple[Draft | None, Floats] = None, np.zeros(0)
+        self._places = {each: place for place, each in enumerate(quantities)}
+        self._entries = lru_cache(maxsize=64)(self._new_entries)
         self._marks = np.zeros((3, len(objective.everything) + 2**16), np.int32)
         self._sums: dict[tuple[np.dtype, int], Totals] = {}
 
@@ -71,25 +80,21 @@ class Proposer:
         self, aim: Aim, within: Conjunction, also: Iterable[Quantity | None] = (), some: float = 1.0
     ) -> list[Proposal]:
         """Return the two best cuts to narrow a rule by, trying `some` share of the columns."""
-        if self._entries[0] is not aim.beside:
-            bits = [self._entry_price(each, aim.beside) for each in self.quantities]
-            self._entries = aim.beside, np.array(bits)
+        entries, places = self._entries(aim.beside.columns).copy(), self._places
+        entries[[places[each] for each in aim.beside.quantities if each in places]] = 0
         luck = self.rng.random(len(self.quantities))
         passed = (luck > some) | self._arithmetic & self.is_plain
-        entries = np.where(passed, np.inf, self._entries[1] + prices.TIE * luck)
+        entries = np.where(passed, np.inf, entries + prices.TIE * luck)
         self.clock.spend(some * (1.5 * self._orders.size + 2000 * len(entries)))
-        gain, best, *_ = self._scan(self._orders, self._stops, self._prices, entries, aim, within)
+        cells = aim.cells_within(within)
+        gain, best, *_ = self._scan(self._orders, self._stops, self._prices, entries, aim, cells)
         tried = [self.quantities[best] if gain > -np.inf else None, *self._neighbours(aim), *also]
         tried += [each for source in self.sources for each in source(aim.stakes, within.rows)]
-        found = (self.best_cut_of(each, aim, within) for each in dict.fromkeys(tried) if each)
+        found = (self._best_cut(each, aim, cells) for each in dict.fromkeys(tried) if each)
         return sorted(filter(None, found), key=lambda proposal: -proposal[0])[:2]
 
     def best_cut_of(self, quantity: Quantity, aim: Aim, within: Conjunction) -> Proposal | None:
-        arrays = quantity.order[None], quantity.stops[None], self._cut_prices(quantity)[None]
-        entry = np.array([self._entry_price(quantity, aim.beside)])
-        gain, _, place, above = self._scan(*arrays, entry, aim, within)
-        self.clock.spend(3 * len(quantity.order) + 10 * quantity.cuts)
-        return (gain, Cut(quantity, place, above)) if gain > -np.inf else None
+        return self._best_cut(quantity, aim, aim.cells_within(within))
 
     def fitted(
         self, gains: Floats, within: Flags, start: Quantity | None, beside: Draft, nodes: int
@@ -104,7 +109,7 @@ class Proposer:
         signed = weights * signed * (weights @ abs(signed)) / (weights @ signed**2)
         was_curved = bool(start and any(len(term) > 1 for term in start.terms))
         offered = self.fitter.offered(was_curved != (self.rng.random() < P_CURVED))
-        strictness, ridge = np.exp(self.rng.uniform(*np.log([STRICTNESS, RIDGE]).T)).tolist()
+        strictness, ridge = [math.exp(self.rng.uniform(*ends)) for ends in _LOG_RANGES]
         return self.fitter.fit(
             Request(rows, signed, beside, nodes, strictness, ridge), offered, start
         )
@@ -118,6 +123,13 @@ class Proposer:
         self.clock.spend(len(rules) * (40_000 + 8 * len(others.cells) + 500 * len(others.cuts)))
         return rules
 
+    def _best_cut(self, quantity: Quantity, aim: Aim, cells: Places) -> Proposal | None:
+        arrays = quantity.order[None], quantity.stops[None], self._cut_prices(quantity)[None]
+        entry = np.array([self._entry_price(quantity, aim.beside)])
+        gain, _, place, above = self._scan(*arrays, entry, aim, cells)
+        self.clock.spend(3 * len(quantity.order) + 10 * quantity.cuts)
+        return (gain, Cut(quantity, place, above)) if gain > -np.inf else None
+
     def _scan(
         self,
         orders: NDArray[np.uint16],
@@ -125,30 +137,33 @@ class Proposer:
         cut_prices: Floats,
         entries: Floats,
         aim: Aim,
-        within: Conjunction,
+        cells: Places,
     ) -> tuple[float, int, int, bool]:
         self.clock.spend(20_000)
-        terms, open_rows, cells, statistics, totals, bonus = aim.stakes
-        cells = np.where(within.rows & open_rows, cells, np.int32(len(bonus)))
+        terms, _, _, statistics, totals, bonus = aim.stakes
         if (kind := (statistics.dtype, statistics.shape[1])) not in self._sums:
             self._sums[kind] = np.zeros((3, kind[1] * self._marks.shape[1]), kind[0])
         state = cells, statistics, totals, bonus, self._marks, self._sums[kind]
-        return best_cut(terms, orders, stops, self.objective.share * cut_prices, entries, *state)
+        return best_cut(terms, orders, stops, cut_prices, entries, *state)
 
     def _entry_price(self, quantity: Quantity, beside: Draft) -> float:
-        if quantity in beside.quantities:
-            return 0.0
-        named = len(beside.columns) + 1
-        new = len(quantity.columns - beside.columns)
-        bits = quantity.bits + (new and float(self.objective.naming[named : named + new].sum()))
-        return bits * self.objective.inflation(quantity)
+        return 0.0 if quantity in beside.quantities else self._price(quantity, beside.columns)
+
+    def _new_entries(self, named: frozenset[str]) -> Floats:
+        return np.array([self._price(each, named) for each in self.quantities])
+
+    def _price(self, quantity: Quantity, named: frozenset[str]) -> float:
+        """Return what a quantity adds to a list that already names some columns."""
+        naming = self.objective.naming_bits(len(named), len(quantity.columns - named))
+        return (quantity.bits + naming) * self.objective.inflation(quantity)
 
     def _cut_prices(self, quantity: Quantity) -> Floats:
         """What every comparison pays alike is left out, since it cannot change which is best."""
         inflation = self.objective.inflation(quantity)
         more = (inflation - 1) * (prices.COMPARISON + prices.RULE)
         more += self.objective.use_price(quantity)
-        return inflation * quantity.prices + more if more else quantity.prices
+        bits = inflation * quantity.prices + more if more else quantity.prices
+        return self.objective.share * bits
 
     def _neighbours(self, aim: Aim) -> list[Quantity]:
         rules = aim.beside.rules[max(aim.place - 2, 0) : aim.place + 2]

@@ -65,6 +65,11 @@ class Quantity:
     def is_arithmetic(self) -> bool:
         return not self.reads_a_cell and (self.nodes > 3 or len(self.columns) > 1)
 
+    @cached_property
+    def curves(self) -> int:
+        """How many columns the squares and products of a sum read."""
+        return sum(len(set(term)) for term in self.terms if len(term) > 1)
+
     @property
     def ranks(self) -> Floats:
         """Each row's distance from the middle of the order, and 0 for a row without a value."""
@@ -114,7 +119,7 @@ class Cut(NamedTuple):
     def rows(self) -> Flags:
         quantity = self.quantity
         bound = quantity.values[quantity.order[quantity.stops[self.place]]]
-        return np.asarray(quantity.values >= bound if self.above else quantity.values < bound)
+        return quantity.values >= bound if self.above else quantity.values < bound
 
     @property
     def opposite(self) -> "Cut":

@@ -22,6 +22,8 @@ WORTH = 0.5  # bits, that count as progress
 class ListSearch:
     patience = 1
     """How many rounds in a row may gain nothing, before a list counts as improved."""
+    return_weight = 0.0
+    """How many more failures a restart from no rules counts as, if it ends at the best list."""
 
     def __init__(self, proposer: Proposer, judge: Judge, effort: float) -> None:
         self.proposer, self.judge, self.objective = proposer, judge, proposer.objective
@@ -47,10 +49,13 @@ class ListSearch:
 
     def restarted(self, best: Draft, judge: Judge) -> Draft:
         """Improve a list. Then drop some rules and retry, while that gains and there is time."""
-        best, fruitless = self.improved(best, judge, patience=1), 0
+        best, fruitless = self.improved(best, judge, patience=1), 0.0
         while fruitless < self.restarts and not self.clock.is_late:
-            trial = self.improved(self.ruined(best, judge), judge)
-            fruitless = 0 if judge.bits(trial) < judge.bits(best) - WORTH else fruitless + 1
+            trial = self.improved(start := self.ruined(best, judge), judge)
+            gain = judge.bits(best) - judge.bits(trial)
+            fruitless = 0 if gain > WORTH else fruitless + 1
+            if abs(gain) <= WORTH:  # where starts far apart end alike, there is little else to find
+                fruitless += self.return_weight * _share_lost(best, start)
             best = judge.best(trial, best)
         return best
 
@@ -68,6 +73,8 @@ class ListSearch:
             for _ in range(max(3, min(len(draft.rules), MOST_REVISED) // 2, self.objective.kinds)):
                 if len(draft.rules) < judge.rules and len(draft.cuts) < judge.size:
                     draft = self.noted(self._with_new_rule(draft, reviser))
+            if self.is_given_up(draft, judge):
+                break
             for place in self._places_to_revise(len(draft.rules)):
                 draft = reviser.with_revised_rule(draft, place)
             for quantity in draft.quantities:
@@ -76,9 +83,17 @@ class ListSearch:
                 draft = reviser.with_simpler_sum(draft, quantity)
             draft = self.noted(judge.best(draft, peeled(draft)))
             fruitless = 0 if judge.bits(draft) < before - WORTH else fruitless + 1
-            if self.clock.is_late:
+            if self.clock.is_late or self.is_known(draft, judge):
                 break
         return draft
+
+    def is_given_up(self, draft: Draft, judge: Judge) -> bool:
+        """Tell whether a list is not worth revising, once its round's new rules are in."""
+        return False
+
+    def is_known(self, draft: Draft, judge: Judge) -> bool:
+        """Tell whether more rounds on a list would only repeat earlier ones."""
+        return False
 
     def noted(self, draft: Draft) -> Draft:
         if len(draft.rules) <= self.judge.rules:
@@ -99,3 +114,9 @@ class ListSearch:
         if judge.bits(trial) < judge.bits(draft) + draft.cost - trial.cost:
             trial = reviser.with_revised_rule(trial, place)
         return judge.best(draft, trial)
+
+
+def _share_lost(draft: Draft, start: Draft) -> float:
+    """Return the share of a list's rules that another list lacks."""
+    lost = {rule.cuts for rule in draft.rules} - {rule.cuts for rule in start.rules}
+    return len(lost) / len(draft.rules) if draft.rules else 0.0

@@ -171,4 +171,4 @@ def _with_part(rules: RuleList, place: int, spot: int, part: Comparison) -> Rule
 
 def _any_rule(rows: Flags) -> Conjunction:
     """A given condition need not be made of the search's cuts, so only its rows are known."""
-    return Conjunction((), rows, Descent(), 0.0)
+    return Conjunction((), rows, Descent(), 0.0, {})

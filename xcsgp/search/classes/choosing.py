@@ -7,7 +7,7 @@ import numpy as np
 
 from xcsgp.search import prices
 from xcsgp.search.classes.front import MISTAKE_BITS, Answer, front_of
-from xcsgp.search.classes.scorecards import Scorecard
+from xcsgp.search.classes.scorecards import FEW_CLASSES, SURE, Scorecard
 from xcsgp.search.classes.search import ClassSearch
 from xcsgp.search.drafts import Conjunction, Draft
 from xcsgp.search.history import Found
@@ -60,11 +60,11 @@ def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
     if judge.rules < likelihood.kinds - 1 or not (stock.arithmetic or stock.directions):
         return []
     reading = prices.SCORE_READING * likelihood.weights.sum() / (likelihood.kinds - 1)
-    card = Scorecard.blank(Pricing(stock, reading, judge.nodes, likelihood.share), likelihood)
+    card = Scorecard.start(Pricing(stock, reading, judge.nodes, likelihood.share), likelihood)
     for card in card.improved(max(round(ROUNDS * search.effort), 2)):  # noqa: B020
         search.history.note([card if card.quantities else search.nothing])
     cards = [card]
-    for times in STRICTER[: 1 if likelihood.kinds > 4 else None]:
+    for times in STRICTER[: 1 if likelihood.kinds > FEW_CLASSES else None]:
         cards.append(cards[-1].smaller(times))
     return [each for each in cards if each.quantities]
 
@@ -72,11 +72,14 @@ def _scorecards(search: ClassSearch, stock: Stock) -> list[Scorecard]:
 def _stages(card: Scorecard) -> int:
     """A list deserves a longer search where the scorecard seems to be imitating rules.
 
-    Its terms then multiply tests, or else its tests leave hardly any doubt.
+    Its terms then multiply tests, or else leave hardly any doubt.
     """
     products = [term for term in card.terms if len(term) > 1 and term[0].is_test]
     many = IMITATING * len(card.terms)
-    return 3 if card.is_sure or sum(map(is_test, products)) > many else 1 + (len(products) > many)
+    if card.is_sure or sum(map(is_test, products)) > many:
+        return 3
+    is_nearly_exact = card.doubt < SURE and card.likelihood.kinds <= FEW_CLASSES
+    return 1 + (len(products) > many or (is_nearly_exact and bool(products)))
 
 
 def _wins(card: Scorecard, draft: Draft, judge: Judge) -> bool:

@@ -67,5 +67,5 @@ class ClassJudge(Judge):
 def _burden(draft: Draft) -> float:
     """Count what there is to read: comparisons after the first few, sums, and curved terms."""
     sums = [each for each in draft.quantities if each.is_arithmetic]
-    curves = sum(len(set(term)) for each in sums for term in each.terms if len(term) > 1)
+    curves = sum([each.curves for each in sums])
     return max(len(draft.cuts) - prices.FREE_BURDEN, 0) + len(sums) + 0.75 * curves

@@ -15,13 +15,14 @@ from xcsgp.language.sums import added
 from xcsgp.rules.odds import Odds
 from xcsgp.rules.rule_list import RuleList
 from xcsgp.search import prices
+from xcsgp.search.classes.discriminant import discriminant
 from xcsgp.search.drafts import Draft
 from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.search.quantities import Floats, Quantity
-from xcsgp.search.terms.factors import Term, columns_of
+from xcsgp.search.terms.factors import Shape, Term, columns_of
 from xcsgp.search.terms.fitting import Sum, is_test
 from xcsgp.search.terms.pricing import Pricing
-from xcsgp.search.terms.reference import projected
+from xcsgp.search.terms.reference import MOST_WORK, projected
 from xcsgp.search.terms.responses import Chances
 from xcsgp.search.terms.rounding import Rounded, round_within
 from xcsgp.search.terms.search import WORTH, TermSearch
@@ -30,6 +31,9 @@ RIDGE = 0.4  # for two classes. More are fitted against each other, and each nee
 STEEPEST = 0.3  # of that ridge
 DOUBLINGS = 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8  # times a power of ten
 MOST_POINTS = 30  # for the strongest test, or each unit of the strongest column
+MOST_TRIED = 6  # sums, that are rounded in each way to choose the doubling
+FEW_CLASSES, MANY_CLASSES = 4, 12
+MOST_LINES = 24  # that each class may start with
 SURE = 0.2  # of the labels' bits
 USUAL_SIZE = 12
 DIGIT = 1.0  # bits
@@ -55,6 +59,23 @@ class Scorecard:
             for k in scored
         }
         return cls(pricing, likelihood, sums)
+
+    @classmethod
+    def start(cls, pricing: Pricing, likelihood: Likelihood) -> "Scorecard":
+        """Return a card to be `improved`, which alone fits the coefficients of its terms.
+
+        Against blank rivals, each of many classes would take terms to fence itself in, and need
+        many rounds to shed them. So those start from a straight line in every column.
+        """
+        card, (factors, values) = cls.blank(pricing, likelihood), pricing.stock.screened
+        lines = tuple((each,) for each in factors if each.shape is Shape.LINE)
+        has_room = 0 < len(lines) <= MOST_LINES and pricing.has_room_for(lines)
+        if likelihood.kinds <= MANY_CLASSES or not has_room:
+            return card
+        is_line = [each.shape is Shape.LINE for each in factors]
+        scores = card.scores + discriminant(values[:, is_line].astype(float), likelihood)
+        sums = {k: each._replace(terms=lines, scores=scores[k]) for k, each in card.sums.items()}
+        return replace(card, sums=sums)
 
     @cached_property
     def scores(self) -> Floats:
@@ -148,9 +169,11 @@ class Scorecard:
         sums, gain = dict(self.sums), max(Draft(self.likelihood).cost - self.cost, 0)
         length = self.size / len(sums) / USUAL_SIZE
         reading = prices.POLISHED_READING * math.sqrt(gain * self.cost * length) / len(sums)
+        # Where many classes lie well apart, a ridge fit of all the factors is not worth any work.
+        sharers = int(MOST_WORK) if len(sums) > FEW_CLASSES and self.doubt < SURE else len(sums)
         for label, search in self._searches(sums):
             start = search.fitted(sums[label].terms, sums[label].scores)
-            sums[label] = projected(search, start, reading, len(sums))
+            sums[label] = projected(search, start, reading, sharers)
         return replace(self, sums=sums)
 
     def smaller(self, times: float) -> "Scorecard":
@@ -168,10 +191,12 @@ class Scorecard:
         # A class's weight multiplies its odds, before the best class is taken.
         lone = next(iter(self.sums)) if len(self.sums) == 1 else None
         lifts = np.log2(costs / (costs.min() if lone is None else costs[1 - lone]))
-        doubling, points = min(map(self._points, self._doublings()), key=self._bits_of_points)
+        tried = list(self.sums)[:: math.ceil(len(self.sums) / MOST_TRIED)]
+        doubling = min(self._doublings(), key=lambda each: self._bits_of_points(each, tried))
         shifts = [round_within(doubling * each, doubling / 50) for each in lifts.tolist()]
         scores = [""] * len(costs)
-        for label, values in points.items():
+        for label in self.sums:
+            values = self._points(label, doubling)
             constant, terms = (
                 values.values[-1] + shifts[label],
                 self.sums[label].addends(stock, values),
@@ -220,16 +245,14 @@ class Scorecard:
         ones = (float(f"{math.log(2) / abs(b):.2g}") for _, b in sorted(strengths)[-3:] if b)
         return [each for each in (*every, *ones) if 0.85 * least <= each <= MOST_POINTS * least]
 
-    def _points(self, doubling: float) -> tuple[float, dict[int, Rounded]]:
+    def _points(self, label: int, doubling: float) -> Rounded:
         stock, slack, unit = self.pricing.stock, self.pricing.slack, math.log(2) / doubling
-        return doubling, {
-            label: each.rounded(stock, slack, 1 if label else -1, unit)
-            for label, each in self.sums.items()
-        }
+        return self.sums[label].rounded(stock, slack, 1 if label else -1, unit)
 
-    def _bits_of_points(self, choice: tuple[float, dict[int, Rounded]]) -> float:
-        bits, price = math.log10(choice[0]) / 2, DIGIT * math.sqrt(1 + self.pricing.reading)
-        for label, (values, lost) in choice[1].items():
+    def _bits_of_points(self, doubling: float, labels: list[int]) -> float:
+        bits, price = math.log10(doubling) / 2, DIGIT * math.sqrt(1 + self.pricing.reading)
+        for label in labels:
+            values, lost = self._points(label, doubling)
             pairs = zip(values, self.sums[label].are_tests, strict=False)
             bits += lost + price * sum(_digits(*pair) for pair in pairs)
         return bits

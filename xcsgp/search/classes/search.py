@@ -1,6 +1,7 @@
 """The search for a list of classes, from its several starts."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from xcsgp.search.classes.front import Answer
 from xcsgp.search.classes.interactions import with_interaction
 from xcsgp.search.classes.judge import ClassJudge
-from xcsgp.search.classes.scorecards import Scorecard
+from xcsgp.search.classes.scorecards import FEW_CLASSES, Scorecard
 from xcsgp.search.drafts import Conjunction, Draft
 from xcsgp.search.growing import narrowed
 from xcsgp.search.history import History
@@ -23,12 +24,14 @@ STAGES = (0.03, 0.4), (0.12, 0.05)
 CLOSE, GAIN_TO_BITS = 10.0, 0.4  # bits that always count as close; a scorecard's gain, to its bits
 RESTARTS_SHARE = 0.6
 INTERACTIONS = 3
+HOPELESS = 0.6  # how far behind a list of many classes may be, and still be revised
+VISITS = 3  # rounds that end at one list, after which no round goes on from it
 P_COVERING, COVERING_LENIENCY, PURITY = 0.5, 0.1, 3.0
 
 
 class ClassSearch(ListSearch):
     judge: ClassJudge
-    patience = 2
+    patience, return_weight = 2, 4.0
 
     def __init__(self, proposer: Proposer, judge: ClassJudge, effort: float) -> None:
         super().__init__(proposer, judge, effort)
@@ -42,6 +45,7 @@ class ClassSearch(ListSearch):
         """The scorecard that the lists compete with, and its length at their prices."""
         self.history = History[Answer](self.clock)
         self.history.note([self.nothing])
+        self._visits = Counter[tuple[Judge, bool, float]]()
 
     def allow(self, share: float) -> None:
         """Give the next step a share of the work."""
@@ -50,34 +54,55 @@ class ClassSearch(ListSearch):
     def best_list(self, given: list[Conjunction], stages: int) -> Draft:
         """Search in ever longer stages, while a list may catch up with the rival.
 
-        So many `stages` are made in any case.
+        It is not given up before so many `stages`.
         """
         judge, best = self.judge, self.seeded(self.nothing, given)
-        stake = min(self.rival_bits, GAIN_TO_BITS * (self.nothing.cost - self.rival_bits))
         for stage, (share, hope) in enumerate(STAGES, 1):
             best = self._from_each_start(best, share)
-            is_behind = judge.bits(best) - self.rival_bits > CLOSE + hope * max(stake, 0)
-            if stage >= stages and is_behind:
+            if stage >= stages and self._is_behind(best, hope):
                 return best
+            if not (self._is_behind(best, 0) or self.clock.is_late):  # more time would add nothing
+                break
         self.allow(RESTARTS_SHARE)
         return self.restarted(best, judge)
+
+    def _is_behind(self, draft: Draft, hope: float) -> bool:
+        """Tell whether a list trails the rival by more than some share of what is at stake."""
+        stake = min(self.rival_bits, GAIN_TO_BITS * (self.nothing.cost - self.rival_bits))
+        return self.judge.bits(draft) - self.rival_bits > CLOSE + hope * max(stake, 0)
 
     def _from_each_start(self, best: Draft, share: float) -> Draft:
         """Plain comparisons come first, since a sum that nearly fits is hard to undo."""
         judge, proposer = self.judge, self.proposer
         proposer.is_plain = True
-        for is_covering in (False, True):
-            self.allow(share)
-            start = self._covered(self.nothing, judge) if is_covering else best
-            best = judge.best(best, self.improved(start, judge))
+        self.allow(share)
+        best = judge.best(best, self.improved(best, judge))
+        if not self.is_given_up(best, judge):
+            best = self._from_other_plain_starts(best, share)
+        proposer.is_plain = False
+        self.allow(2 * share)
+        return judge.best(best, self.improved(self.nothing, judge)) if proposer.fitter else best
+
+    def _from_other_plain_starts(self, best: Draft, share: float) -> Draft:
+        judge, proposer = self.judge, self.proposer
+        self.allow(share)
+        best = judge.best(best, self.improved(self._covered(self.nothing, judge), judge))
         for _ in range(INTERACTIONS):
             seeded, before = with_interaction(best, self.likelihood, proposer), best
             self.allow(share)
             if not seeded or (best := judge.best(best, self.improved(seeded, judge))) is before:
                 break
-        proposer.is_plain = False
-        self.allow(2 * share)
-        return judge.best(best, self.improved(self.nothing, judge)) if proposer.fitter else best
+        return best
+
+    def is_given_up(self, draft: Draft, judge: Judge) -> bool:
+        """With many classes a single round can take far more than its share of the work."""
+        is_hopeless = judge is self.judge and self._is_behind(draft, HOPELESS)
+        return is_hopeless and self.clock.is_late and self.likelihood.kinds > FEW_CLASSES
+
+    def is_known(self, draft: Draft, judge: Judge) -> bool:
+        """A list is known by its length. TRUE alone never is, as only luck leads away from it."""
+        self._visits[key := (judge, self.proposer.is_plain, round(judge.bits(draft), 6))] += 1
+        return bool(draft.rules) and self._visits[key] >= VISITS
 
     def ruined(self, draft: Draft, judge: Judge) -> Draft:
         start = super().ruined(draft, judge)

@@ -97,6 +97,7 @@ class Objective(ABC):
         odds = np.maximum((columns - named + 1) / named, 1)
         self.naming = np.append(0, prices.NAMING * np.log2(odds))
         """What the first, second, ... column that a list names adds to its price."""
+        self._namings = [0.0, *self.naming[1:].cumsum().tolist()]
 
     @abstractmethod
     def heads(self, totals: Totals) -> NDArray[Any]:
@@ -115,6 +116,10 @@ class Objective(ABC):
         costs = np.empty(rules)
         _tally(self.terms, cells, self.statistics, totals, costs)
         return totals, costs
+
+    def naming_bits(self, named: int, new: int) -> float:
+        """Return the price of naming `new` columns, in a list that has `named` others."""
+        return self._namings[named + new] - self._namings[named]
 
     def use_price(self, quantity: Quantity) -> float:
         """Return what each comparison on a quantity costs, beyond the bits that write it."""
