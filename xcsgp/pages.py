@@ -2,10 +2,20 @@
 
 from collections.abc import Callable, Mapping
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, MemcachedBytecodeCache, PackageLoader, StrictUndefined
 
 from xcsgp import __version__
 from xcsgp.plain_text import percent
+
+
+class _Compiled(dict[str, bytes]):
+    """The templates that this process has compiled, which takes longer than filling them."""
+
+    def set(self, key: str, value: bytes, timeout: int | None = None) -> None:
+        self[key] = value
+
+
+_compiled = MemcachedBytecodeCache(_Compiled())  # type: ignore[arg-type]
 
 
 def render_page(
@@ -14,6 +24,7 @@ def render_page(
     """Fill a package's templates/report.html. Its other templates see the same values."""
     environment = Environment(
         loader=PackageLoader(package, "templates"),
+        bytecode_cache=_compiled,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

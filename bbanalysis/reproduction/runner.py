@@ -80,7 +80,7 @@ def reproduce(
     paper = load_settings("lanzi2007", seed=seed)
     workers.count(1)  # a bad number of jobs leaves no folder behind
     with new_folder(out, "lanzi2007-figures") as folder:
-        compile_engine(paper, announce=progress)
+        compile_engine(paper, announce=progress, jobs=jobs)
         examples, needed = {}, {RECIPES[number].example for number in numbers}
         if SOLVED in needed:
             examples[SOLVED] = solved_example(paper)

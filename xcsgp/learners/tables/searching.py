@@ -1,11 +1,12 @@
 """Set up the search for a table's rules, with prices that suit how its rows hang together."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from xcsgp.data.correlation import Correlation, less_group_means
 from xcsgp.data.table import Table
@@ -33,6 +34,8 @@ Floats = NDArray[np.float64]
 
 MOST_SEARCHES = 3
 WORTH_ANOTHER = 0.7  # the share that prices must fall to, for the search to be made again
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes as long as a small search
 
 
 class Searched(NamedTuple, Generic[Held]):
@@ -105,7 +108,7 @@ def _at_fair_prices(
     correlation = _correlation(table, table.signals)
     for _ in range(MOST_SEARCHES):
         # The matrices are small, and threads could change their rounding.
-        with threadpool_limits(1):
+        with _thread_pools().limit(limits=1):
             searched = once(correlation)
         if correlation is None or not searched.quantities:
             break
