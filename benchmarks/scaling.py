@@ -1,54 +1,109 @@
-"""How cost grows, and how well two workers are used. docs/results.md has the results.
+"""How the work of learning grows, and how well two workers are used. See docs/results.md.
 
-uv run python -m benchmarks.scaling
+Only learning is timed: no measurement, snapshot, final check or fold. Each cell is the cost with
+ten times as much of one thing, over the cost without.
+
+uv run python -m benchmarks.scaling [WORD]...
 """
 
+import argparse
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
 
 import xcsgp
 from benchmarks.measuring import SCRIPTS, measure, print_table
+from xcsgp.experiments.experiment import Experiment
+from xcsgp.fitting.trials import fitted, settings_for
+from xcsgp.learners.tables.options import FitOptions
 
-TERNARY = {"representation": "ternary", "p_hash": 0.9, "test_size": 1000}
-LEARNERS = {"classic": {"mode": "classic"}, "semantic": {}, "ternary": TERNARY}
+SEEDS = range(1000, 1003)
+Sizes = dict[str, int]
 
 
-def seconds(changes: dict, inputs: int) -> float:
-    """Time whole runs, snapshots included, on a target with some irrelevant inputs."""
-    ternary = changes.get("representation") == "ternary"
-    target, domain = ("X0 + X1 + X2 > 1", "0..1") if ternary else ("X0 + X1 > 40", "0..49")
-    inputs *= 5 if ternary else 1
-    settings = {
-        "runs": 3,
-        "problems": 20_000,
-        "test_size": 1000,
-        "inputs": [f"X{i}" for i in range(inputs)],
-        "domain": domain,
-    }
+def learning(settings: xcsgp.Settings, seed: int, own: object = None) -> float:
+    Experiment.warm_up(settings)
+    experiment = Experiment(settings, seed, own)
+    experiment.learn_until(settings.problems)
+    return experiment.learn_seconds
+
+
+def single_step(
+    target: str, seed: int, inputs: int, steps: int, classifiers: int = 0, **changes: object
+) -> float:
+    """The target reads three of the inputs."""
+    changes |= {"population_size": classifiers} if classifiers else {}
+    names = [f"X{i}" for i in range(inputs)]
+    return learning(xcsgp.load_settings(target, inputs=names, problems=steps, **changes), seed)
+
+
+def table(seed: int, rows: int, inputs: int, classes: int = 0) -> float:
+    """The label follows three of the columns, with noise."""
+    rng = np.random.default_rng(seed)
+    x = pd.DataFrame(rng.normal(size=(rows, inputs)).round(2)).add_prefix("x")
+    y = x.x0 + 2 * x.x1 + 2 * (x.x2 > 0.5) + rng.normal(0, 0.2, rows)
+    y = "class" + pd.qcut(y, classes, labels=False).astype(str) if classes else y
+    read, options = xcsgp.read_table(x.assign(label=y)).table, FitOptions()
+    settings = settings_for(read, {"seed": seed}, options)
+    Experiment.warm_up(settings)
+    started = time.process_time()
+    fitted(read, settings, options)
+    return time.process_time() - started
+
+
+def maze(seed: int, cells: int, steps: int) -> float:
+    """Its cells lie in a square, with walls in between. The steps are episodes."""
+    rng, side = np.random.default_rng(seed), round((cells / 0.8) ** 0.5)
+    grid = np.where(rng.random((side, side)) < 0.2, "O", ".")
+    grid[side // 2, side // 2] = "F"
     with tempfile.TemporaryDirectory() as folder:
-        started = time.process_time()
-        xcsgp.run(target, out=folder, jobs=1, **settings | changes)
-        return time.process_time() - started
+        rows = np.pad(grid, 1, constant_values="O")
+        (path := Path(folder, "square.maze")).write_text("\n".join(map("".join, rows)))
+        return learning(xcsgp.load_settings(path, problems=steps), seed)
 
 
-def growth() -> Iterator[list[str]]:
-    for name, changes in LEARNERS.items():
-        seconds(changes, 4)  # compiles, and imports what the final check needs
-        base = seconds(changes, 4)
-        tenfold = [
-            ({"population_size": 10_000}, 4),
-            ({}, 40),
-            ({"problems": 200_000}, 4),
-            ({"runs": 30}, 4),
-        ]
-        yield [
-            name,
-            f"{base:.2f} s",
-            *(f"{seconds(changes | more, inputs) / base:.1f}" for more, inputs in tenfold),
-        ]
+def policy_search(seed: int, steps: int) -> float:
+    settings = xcsgp.load_settings("gym:MountainCar-v0", total_steps=steps, patience=0)
+    return learning(settings, seed)
+
+
+XCS = {"inputs": 4, "steps": 20_000, "classifiers": 1000}
+on_bits = partial(single_step, "X0 + X1 + X2 > 1", domain="0..1", representation="ternary")
+on_numbers = partial(single_step, "X0 + X1 > 40 OR X2 > 45", domain="0..49")
+on_function = partial(single_step, "[X0 > 0.5]*X1*X2 + X1", domain="0.0..1.0")
+LEARNERS: dict[str, tuple[Callable[..., float], Sizes]] = {
+    "ternary XCS": (partial(on_bits, p_hash=0.98), XCS | {"inputs": 20}),
+    "intervals": (partial(on_numbers, representation="interval"), XCS),
+    "classic trees": (partial(on_numbers, mode="classic"), XCS),
+    "UCS with trees": (partial(on_numbers, learner="ucs"), XCS),
+    "RLS with intervals": (partial(on_function, representation="interval", prediction="rls"), XCS),
+    "default, a target": (on_numbers, XCS),
+    "default, a function": (on_function, {"inputs": 4, "steps": 5000}),
+    "default, classes": (table, {"inputs": 6, "rows": 2000, "classes": 2}),
+    "default, a regression": (table, {"inputs": 6, "rows": 2000}),
+    "default, a maze": (maze, {"cells": 20, "steps": 500}),
+    "default, control": (policy_search, {"steps": 100_000}),
+}
+GROWN = "steps", "inputs", "classifiers", "rows", "classes", "cells"
+
+
+def growth(names: list[str]) -> Iterator[list[str]]:
+    for name in names:
+        work, sizes = LEARNERS[name]
+        work(seed=0, **sizes)  # for the imports
+        bases, cells = [work(seed=seed, **sizes) for seed in SEEDS], dict.fromkeys(GROWN, "")
+        for grown, size in sizes.items():
+            larger = [work(seed=seed, **sizes | {grown: 10 * size}) for seed in SEEDS]
+            ratios = np.divide(larger, bases)
+            cells[grown] = f"{median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})"
+        yield [name, f"{median(bases):.2g}", *cells.values()]
 
 
 def two_workers(folder: Path) -> list[str]:
@@ -77,14 +132,15 @@ def two_workers(folder: Path) -> list[str]:
 
 
 def main() -> None:
-    print_table(
-        ["learner", "CPU time", "10 x N", "10 x inputs", "10 x problems", "10 x runs"], growth()
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(
-            ["a sweep on two workers", "its halves in two processes", "efficiency"],
-            [two_workers(Path(folder))],
-        )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("words", nargs="*", help="only the learners whose names hold one of these")
+    words = parser.parse_args().words
+    names = [name for name in LEARNERS if any(word in name for word in words or [""])]
+    print_table(["learner", "CPU seconds", *GROWN], growth(names))
+    if not words:
+        with tempfile.TemporaryDirectory() as folder:
+            header = ["a sweep on two workers", "its halves in two processes", "efficiency"]
+            print_table(header, [two_workers(Path(folder))])
 
 
 if __name__ == "__main__":
