@@ -17,21 +17,25 @@ from statistics import median
 
 import numpy as np
 import pandas as pd
+from scipy import ndimage
 
 import xcsgp
 from benchmarks.measuring import SCRIPTS, measure, print_table
 from xcsgp.experiments.experiment import Experiment
 from xcsgp.fitting.trials import fitted, settings_for
 from xcsgp.learners.tables.options import FitOptions
+from xcsgp.tasks import TASKS
 
 SEEDS = range(1000, 1003)
 Sizes = dict[str, int]
 
 
-def learning(settings: xcsgp.Settings, seed: int, own: object = None) -> float:
+def learning(settings: xcsgp.Settings, seed: int) -> float:
     Experiment.warm_up(settings)
-    experiment = Experiment(settings, seed, own)
-    experiment.learn_until(settings.problems)
+    kind = TASKS[settings.task]
+    with kind.opened(settings, kind.origin(settings, None, None)) as task:
+        experiment = Experiment(settings, seed, task)
+        experiment.learn_until(settings.problems)
     return experiment.learn_seconds
 
 
@@ -62,7 +66,10 @@ def maze(seed: int, cells: int, steps: int) -> float:
     """Its cells lie in a square, with walls in between. The steps are episodes."""
     rng, side = np.random.default_rng(seed), round((cells / 0.8) ** 0.5)
     grid = np.where(rng.random((side, side)) < 0.2, "O", ".")
-    grid[side // 2, side // 2] = "F"
+    regions, _ = ndimage.label(grid == ".", np.ones((3, 3)))
+    grid[regions != np.bincount(regions[regions > 0]).argmax()] = "O"  # food is in reach of all
+    free = np.argwhere(grid == ".")
+    grid[tuple(free[len(free) // 2])] = "F"
     with tempfile.TemporaryDirectory() as folder:
         rows = np.pad(grid, 1, constant_values="O")
         (path := Path(folder, "square.maze")).write_text("\n".join(map("".join, rows)))
