@@ -121,6 +121,13 @@ def test_the_chosen_terms_are_the_best_of_all_small_sets(seed):
     assert design.fitted(np.arange(300)).terms == best
 
 
+def test_a_product_is_found_among_forty_inputs(tmp_path):
+    settings = {"inputs": [f"X{i}" for i in range(40)], "domain": "0.0..1.0", "problems": 3000}
+    xcsgp.run("[X3 > 0.5]*X7*X21 + X7", out=tmp_path, jobs=1, **settings)
+    (rules,) = xcsgp.extract_rules(tmp_path)
+    assert {rule.action for rule in rules.rules} == {"X7*X21 + X7", "X7"}
+
+
 @pytest.mark.parametrize("setting", ["theta_ga=5", "alpha=0.5"])
 def test_a_setting_of_xcs_is_refused(xcsgp_cli, setting):
     assert "does not apply" in xcsgp_cli("run", TWO, "--set", setting, status=2)

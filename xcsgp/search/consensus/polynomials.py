@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from xcsgp.language.domain import places_of
 from xcsgp.language.sums import Addend, added
 from xcsgp.language.syntax import Expression, Number, Power, operate
+from xcsgp.search.consensus.stepwise import Steps
 from xcsgp.search.quantities import Floats
 from xcsgp.search.terms.rounding import rounded
 
@@ -21,11 +22,10 @@ Product = tuple[int, ...]
 Polynomial = dict[Product, Fraction]
 Rows = NDArray[np.intp]
 
-MOST_PRODUCTS = {2: 500, 3: 170}  # up to which products of so many factors are offered
+MOST_PRODUCTS = {2: 1400, 3: 170}  # up to which products of so many factors are offered
 EXACT = 1e-9  # of the values' spread: the miss within which a fit counts as exact
 PRECISION = 1e-14  # of the largest value: a miss that only floats make
 LARGEST_DENOMINATOR = 1000
-COLLINEAR = 1e-11  # the share of a term's variance that must be its own
 MEDIAN_DISTANCE = 0.6745  # of a normal value from its mean, in standard deviations
 NEAR, DIGIT_NATS = 12, 2.3  # the sets of terms whose roundings are compared; what a digit costs
 SLACK = 3.5  # the standard errors by which a coefficient may move to be round
@@ -52,7 +52,10 @@ class Design:
             each for k in [1, *degrees] for each in combinations_with_replacement(range(count), k)
         ]
         self.inputs, self.values = inputs, values
-        self._column = cache(lambda term: inputs[:, list(self.products[term])].prod(axis=1))
+        # Each product is filled up with ones, which are the last input. So is the constant.
+        self._padded = np.vstack([inputs.T, np.ones(len(values))])
+        degree = len(self.products[-1])
+        self._factors = np.array([(*p, *[count] * (degree - len(p))) for p in [*self.products, ()]])
         self.floor = max(EXACT * float(values.std()), PRECISION * float(abs(values).max())) or EXACT
         # A term costs the nats that name it, and a little for each factor, so that ties are plain.
         self.prices = (
@@ -71,9 +74,11 @@ class Design:
 
     def columns(self, terms: Iterable[int], rows: Rows | slice = slice(None)) -> Floats:
         """Return `[term, row]`, and ones as a last term."""
-        return np.array(
-            [*(self._column(term)[rows] for term in terms), np.ones(len(self.values))[rows]]
-        )
+        inputs, (first, *others) = self._padded[:, rows], self._factors[[*terms, -1]].T
+        columns = inputs[first]
+        for factors in others:
+            columns *= inputs[factors]
+        return columns
 
     def misses(self, fit: Fit) -> Floats:
         given = np.einsum("t,tr->r", fit.beta, self.columns(fit.terms))
@@ -103,17 +108,17 @@ class Design:
             nats = len(rows) / 2 * math.log(max(float(np.mean(misses**2)), self.floor**2))
             return nats + float(self.prices[list(terms)].sum()) + DIGIT_NATS * digits
 
-        near = self._steps(rows, len(rows)).near(fit.terms)
+        near = self._steps(rows, len(rows)).near(fit.terms, NEAR)
         return self.rounded(self.refitted(rows, min([fit.terms, *near], key=cost)))
 
-    def _steps(self, rows: Rows, worth: float) -> "_Steps":
+    def _steps(self, rows: Rows, worth: float) -> Steps:
         table, scales = self.columns(range(len(self.products)), rows), self.scales[rows]
         table[-1] = self.values[rows]
         table -= np.einsum("tr,r->t", table, scales**2)[:, None] / np.sum(scales**2)
         table *= scales
         norms = np.sqrt(np.einsum("tr,tr->t", table, table))
         table /= np.where(norms > 0, norms, 1)[:, None]
-        return _Steps(table @ table.T, worth, self.prices)
+        return Steps(table, worth, self.prices)
 
     def refitted(self, rows: Rows, terms: tuple[int, ...]) -> Fit:
         design = (self.columns(terms, rows) * self.scales[rows]).T
@@ -185,64 +190,3 @@ def _values(polynomial: Polynomial, inputs: Floats) -> Floats:
         float(weight) * inputs[:, list(term)].prod(axis=1) for term, weight in polynomial.items()
     )
     return np.asarray(sum(terms))
-
-
-class _Steps:
-    """Stepwise choice on a matrix of correlations, whose last row is that of the values."""
-
-    def __init__(self, gram: Floats, rows: float, prices: Floats) -> None:
-        self.gram, self.rows, self.prices = gram, rows, prices
-
-    def best(self, start: tuple[int, ...]) -> tuple[int, ...]:
-        terms, cost = self._grown(list(start))
-        while True:  # a term that came early may only stand in for two that are right
-            trials = (self._grown([t for t in terms if t != out], out) for out in terms)
-            better = next((each for each in trials if each[1] < cost - 1e-6), None)
-            if better is None:
-                return tuple(sorted(terms))
-            terms, cost = better
-
-    def near(self, terms: tuple[int, ...]) -> list[tuple[int, ...]]:
-        """Return the best few sets that lack one of some terms, or have one more, or both."""
-        found: dict[tuple[int, ...], float] = {}
-        for out in (*terms, -1):
-            swept, inside = self._swept([term for term in terms if term != out])
-            kept, own = np.flatnonzero(inside).tolist(), swept.diagonal()[:-1]
-            after = swept[-1, -1] - swept[-1, :-1] ** 2 / np.where(own > COLLINEAR, own, np.inf)
-            costs = self._nats(after) + self.prices + (price := self.prices[inside].sum())
-            found[tuple(kept)] = float(self._nats(swept[-1, -1]) + price)
-            for term in np.flatnonzero(own > COLLINEAR).tolist():
-                found[tuple(sorted([*kept, term]))] = float(costs[term])
-        return sorted(found, key=found.__getitem__)[:NEAR]
-
-    def _swept(self, terms: list[int]) -> tuple[Floats, NDArray[np.bool_]]:
-        swept, inside = self.gram.copy(), np.zeros(len(self.prices), np.bool_)
-        for term in terms:
-            if swept[term, term] > COLLINEAR:
-                _sweep(swept, term, inside)
-        return swept, inside
-
-    def _grown(self, start: list[int], barred: int = -1) -> tuple[list[int], float]:
-        swept, inside = self._swept(start)
-        for _ in range(4 * len(inside)):
-            own, left = swept.diagonal()[:-1], swept[-1, -1]
-            is_free = (inside | (own > COLLINEAR)) & (inside | (inside.sum() < self.rows // 3))
-            after = left - swept[-1, :-1] ** 2 / np.where(is_free, own, np.inf)
-            changes = self._nats(after) - self._nats(left) + np.where(inside, -1, 1) * self.prices
-            changes[barred] += np.inf if barred >= 0 else 0
-            if changes.min() > -1e-6:
-                break
-            _sweep(swept, int(changes.argmin()), inside)
-        cost = float(self._nats(swept[-1, -1]) + self.prices[inside].sum())
-        return np.flatnonzero(inside).tolist(), cost
-
-    def _nats(self, left: Floats) -> Floats:
-        return np.asarray(self.rows / 2 * np.log(np.maximum(left, 1e-12)))
-
-
-def _sweep(matrix: Floats, term: int, inside: NDArray[np.bool_]) -> None:
-    """Take a term into the regression, or out of it, by Goodnight's sweep operator."""
-    pivot, column = matrix[term, term], matrix[term].copy()
-    matrix -= np.outer(column, column / pivot)
-    matrix[term] = matrix[:, term] = column / abs(pivot)
-    matrix[term, term], inside[term] = -1 / pivot, not inside[term]
