@@ -11,7 +11,8 @@ that the rules lose:
   So Blackjack's rare hands get no rules of their own.
 
 Once the best actions stay the same from one pause to the next, a long list on many observations is
-searched up to 16 times as long.
+searched up to 16 times as long. While nothing new is learned, a list is left as it is once as many
+searches in a row have failed to shorten it as it has rules.
 
 Where places look alike, an action after the same observation is not always worth the same. The
 learner then tries to draw a map from its first 200,000 steps.
@@ -28,6 +29,7 @@ learner then tries to draw a map from its first 200,000 steps.
 """
 
 import math
+import zlib
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +72,8 @@ class Planner(Strategy):
         self._mapped = 0  # the steps of the trail when the map was last drawn
         self._surveyor: Surveyor | None = None
         self._solved: tuple[bytes, Controller | None] = b"", None
+        self._searched = 0  # a checksum of the losses that were last searched
+        self._failures = 0  # the searches of them in a row that found nothing shorter
         self.best: list[int] = []  # [state]
         self.novelty: list[list[float]] = []  # [state][action]: of what lies beyond
 
@@ -136,14 +140,23 @@ class Planner(Strategy):
         self.best, self.novelty = values.argmax(axis=1).tolist(), _novelty(known).tolist()
         self.observations = self.internal.beside(observations[rows], held)
         self.values = np.tile(guessed[rows], len(self.internal.writes))
+        self._search(losses, self.best == before, rng)
+
+    def _search(self, losses: Floats, is_settled: bool, rng: np.random.Generator) -> None:
+        before, checksum = self.policy, zlib.crc32(self.observations.tobytes() + losses.tobytes())
+        is_same, rules = checksum == self._searched, len(before.rules)
+        if is_same and self._failures >= rules:
+            return
         # While the best actions still change, a long search would soon be out of date.
-        effort = _settled_effort(len(self.policy.rules), len(rows)) if self.best == before else 1
+        effort = _settled_effort(rules, len(losses)) if is_settled else 1
         # A long list seldom leaves the plan that its first rules have set.
         afresh = effort > 1 and rng.random() < P_AFRESH
         facts = self.schema, self.observations, losses, self.settings
         found = fit_policy(*facts, rng, self.policy, effort=effort, afresh=afresh)
         self._kept = [Policy(rules, self.schema) for rules in self.family.take(found)]
-        self.policy = self._kept[0]
+        self.policy, self._searched = self._kept[0], checksum
+        has_failed = is_same and self.policy.length >= before.length
+        self._failures = self._failures + 1 if has_failed else 0
 
     def _places(self, known: Transitions, variances: Floats, values: Floats) -> Places | None:
         """Draw a map, if the same action is not always worth the same after the same sight."""
@@ -194,6 +207,7 @@ class Planner(Strategy):
     def state(self) -> State:
         plan = {"best": np.array(self.best), "novelty": np.array(self.novelty)}
         plan |= {"states": np.array(len(self.internal.states)), "mapped": np.array(self._mapped)}
+        plan["searches"] = np.array([self._searched, self._failures])
         if self._surveyor:
             plan |= {f"map.{k}": each for k, each in self._surveyor.places._asdict().items()}
         return super().state() | self.memory.state() | plan | {"kept": self._packed(self._kept)}
@@ -203,6 +217,7 @@ class Planner(Strategy):
         self.memory.restore(state)
         self._remember(int(state["states"]))
         self._mapped = int(state["mapped"])
+        self._searched, self._failures = map(int, state.get("searches", (0, 0)))
         if "map.leads" in state:
             self._surveyor = Surveyor(Places(*(state[f"map.{name}"] for name in Places._fields)))
         self.best, self.novelty = state["best"].tolist(), state["novelty"].tolist()
