@@ -31,7 +31,7 @@ def by_reference(kind: T) -> T:
 
 
 class Reference(types.Type):
-    def __init__(self, target: types.BaseNamedTuple) -> None:
+    def __init__(self, target: Any) -> None:
         self.target, self.instance_class = target, target.instance_class
         super().__init__(f"{self.instance_class.__name__}_{zlib.crc32(target.name.encode()):08x}")
 
