@@ -298,6 +298,13 @@ def test_counts_that_are_scaled_down_keep_the_chance_of_a_rare_class():
     assert is_claim[is_odd].mean() == pytest.approx(0.005, rel=0.1)
 
 
+def test_scaling_counts_down_loses_no_class():
+    frame = pd.DataFrame({"zone": [1, 2, 3], "y": ["no", "yes", "maybe"], "n": [1e9, 1e9, 2000]})
+    reading = xcsgp.read_table(frame, counts="n", shuffle=True)
+    assert np.bincount(reading.table.labels).tolist() == [1, 100_000, 100_000]
+    assert "under 10,000 of them may get no rule" in " ".join(reading.notes)
+
+
 def test_copies_count_once_and_the_fit_says_so(fit):
     result = fit("repeated-noise.csv")
     assert conditions(result) == ["TRUE"] and "600 of the rows repeat another" in said(result)

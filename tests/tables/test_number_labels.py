@@ -95,6 +95,18 @@ def test_a_label_of_nines_far_from_the_others_is_unknown(code, options, workdir)
     assert xcsgp.read_table(file, number="price").table.labels[-1] == float(code)
 
 
+def test_a_stray_code_and_a_test_files_own_are_unknown_too(workdir):
+    table = xcsgp.read_table(written([*range(30, 60), -999, -999, 9999])).table
+    assert table.labels.tolist() == [*range(30, 60)]
+    test = read_test_table(written([*range(40, 50), 999, 999]), table, [])
+    assert test.labels.tolist() == [*range(40, 50)]
+
+
+def test_among_prices_nines_are_a_price(workdir):
+    prices = [f"{whole}.99" for whole in range(4, 15)] * 2 + ["99.99"] * 5
+    assert xcsgp.read_table(written(prices)).table.labels.tolist() == list(map(float, prices))
+
+
 def test_a_suspect_label_gets_a_note(workdir):
     reading = xcsgp.read_table(written([*range(300, 330), 0, 0]))
     (note,) = reading.notes

@@ -7,7 +7,8 @@ calculates with the column first rules it out, as in `debt != -999 AND debt > in
 makes it a number like any other.
 
 In a label that is a number, a sentinel of nines alone, such as -999 or 9999, means unknown, and its
-rows are left out. Any other is fitted, since 0 is often a true amount.
+rows are left out. Any other is fitted, since 0 is often a true amount. So is 99.99 among prices,
+which mostly end in 9.
 """
 
 import re
@@ -27,7 +28,9 @@ FEWEST_OTHERS = 5  # different values, that make a range
 FAR, VERY_FAR = 3, 100  # times that range
 
 _LIKE_A_CODE = re.compile(r"0|9+[0-9]|77+|88+").fullmatch
-_NINES = re.compile(r"[-9]9+(\.9+)?").fullmatch
+_NINES = [
+    float(f"{first}{'9' * k}.{'9' * d}") for first, k, d in product("-9", range(1, 15), range(5))
+]
 
 
 def without_codes(raw: RawColumn, codes: tuple[str, ...]) -> RawColumn:
@@ -55,8 +58,19 @@ def sentinels_in(numbers: NDArray[Any]) -> tuple[float, ...]:
 
 
 def nines_in(numbers: NDArray[Any]) -> tuple[str, ...]:
-    """Return the sentinels that are the usual codes for unknown, as text."""
-    return tuple(filter(_NINES, map(text_of, sentinels_in(numbers))))
+    """Return the usual codes for unknown that lie far from the other values, if any repeats."""
+    values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
+    is_nines = np.isin(values, _NINES)
+    if len(others := values[~is_nines].tolist()) < FEWEST_OTHERS:
+        return ()
+    some = others[:: len(others) // 100 + 1]
+    are_prices = 2 * sum(text_of(each).endswith("9") for each in some) > len(some)
+    far = {
+        value: count
+        for value, count in zip(values[is_nines].tolist(), counts[is_nines], strict=True)
+        if _is_far(value, others[0], others[-1]) and (value < 0 or not are_prices)
+    }
+    return tuple(map(text_of, far)) if max(far.values(), default=0) > 1 else ()
 
 
 def _is_far(value: float, least: float, most: float) -> bool:

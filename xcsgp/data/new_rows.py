@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from xcsgp.data.codes import without_codes
+from xcsgp.data.codes import nines_in, without_codes
 from xcsgp.data.column import Column, Mark, Source
 from xcsgp.data.dates import Order, read_dates
 from xcsgp.data.dependence import as_times, groups_in
@@ -140,6 +140,8 @@ def read_test_table(
         whole = replace(wanted, used=[*names, record.name], inputs=[*wanted.inputs, record])
         raw = _find(grid, record.name)
         labels = read_test_numbers(raw, record, decimal := decimal or _sure_mark(grid, whole))
+        own_codes = np.setdiff1d(list(map(float, nines_in(labels))), training.labels)
+        labels = np.where(np.isin(labels, own_codes), np.nan, labels)
         if (unlabelled := np.isnan(labels)).any():
             notes.append(f"in {grid.origin.name}, {note_on_unlabelled(raw, unlabelled)}")
             grid = replace(grid, columns=[each.take(~unlabelled) for each in grid.columns])

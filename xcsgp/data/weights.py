@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.column import Mark
+from xcsgp.data.labels import MAX_CLASSES
 from xcsgp.data.numbers import describe_numbers
 from xcsgp.data.raw import RawColumn
 from xcsgp.data.table import Table
@@ -32,6 +33,7 @@ def unfolded(table: Table, raw: RawColumn, mark: Mark, notes: list[str]) -> Tabl
     if (total := counts.sum()) > (most := max(MOST_UNFOLDED, len(table))):
         counts = _rounded(counts * (most / total), table.labels)
         notes.append(f"the counts add up to {total:,.0f}, and are scaled down to about {most:,}")
+        notes[-1] += f", so what holds for under {total / most:,.0f} of them may get no rule"
         table = replace(table, skipped=[*table.skipped, notes[-1]])
     return table.take(np.repeat(np.arange(len(table)), counts.astype(np.intp)))
 
@@ -41,6 +43,10 @@ def _rounded(counts: NDArray[np.float64], labels: NDArray[Any]) -> NDArray[np.fl
     order = np.lexsort((np.random.default_rng(0).random(len(counts)), labels))
     whole = np.empty(len(counts))
     whole[order] = np.diff(counts[order].cumsum().round(), prepend=0)
+    kinds, places = np.unique(labels, return_inverse=True)
+    if len(kinds) <= MAX_CLASSES:  # each class keeps a row
+        for kind in np.flatnonzero(np.bincount(places, whole) == 0):
+            whole[np.argmax(counts * (places == kind))] += counts[places == kind].any()
     return whole
 
 
