@@ -84,6 +84,17 @@ class Table:
         dependence = self.dependence._replace(time=name, is_found=is_found)
         return replace(self, times=times, dependence=dependence)
 
+    def filled(self, numbers: Mapping[str, float]) -> "Table":
+        """Return the table in which the missing cells of some columns count as those numbers."""
+        columns = [
+            each.model_copy(update={"missing": numbers[each.name]})
+            if each.name in numbers
+            else each
+            for each in self.columns
+        ]
+        cells = {c.name: _as_counted(self.cells[c.name], c) for c in columns}
+        return replace(self, columns=columns, cells=self.cells | cells) if numbers else self
+
     def for_arithmetic(self) -> "Table":
         """Return the table with its sentinels and infinities as missing cells."""
         cells = {
@@ -142,6 +153,13 @@ def missing_in(cells: NDArray[Any]) -> NDArray[np.bool_]:
     return unequal | np.equal(cells, np.array(None)) if cells.dtype == object else unequal
 
 
+def _as_counted(cells: NDArray[Any], column: Column) -> NDArray[Any]:
+    """Rows may have been read before a fit chose what a missing number counts as."""
+    if not isinstance(column.missing, float):
+        return cells
+    return np.where(missing_in(cells), column.missing, cells)
+
+
 def no_cells(column: Column) -> NDArray[Any]:
     return np.empty(0, float if column.holds_numbers else object if column.holds_words else DATES)
 
@@ -155,7 +173,7 @@ class ExactColumns(Mapping[str, Typed]):
 
     def __getitem__(self, name: str) -> Typed:
         if name not in self._converted:
-            cells, column = self.cells[name], self.columns[name]
+            cells = _as_counted(self.cells[name], column := self.columns[name])
             if column.holds_words:
                 self._converted[name] = Words(cells, column.categories if column.ordered else ())
             else:

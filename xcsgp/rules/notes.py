@@ -10,6 +10,7 @@ from xcsgp.rules.named_values import used_by
 from xcsgp.rules.printing import float_text
 
 USUAL = "In a formula, a missing cell counts as: "
+FILLED = "A missing number counts as: "
 
 
 def notes_on_cells(
@@ -19,14 +20,12 @@ def notes_on_cells(
     columns, parts = used_by(trees, inputs), (p for tree in trees for p in comparisons_in(tree))
     compared = {name for part in parts for name in input_names(part)}
     calculated = {name for formula in formulas for name in calculated_inputs(formula)}
-    medians = [
+    filled = [
         f"{name_text(column.name)} = {float_text(column.missing)}"
         for column in columns
         if isinstance(column.missing, float)
     ]
-    notes = [f"A missing number counts as its column's median: {', '.join(medians)}."] * bool(
-        medians
-    )
+    notes = [f"{FILLED}{', '.join(filled)}."] * bool(filled)
     notes += _on_formulas([c for c in columns if c.name in calculated and c.usual is not None])
     if any(column.missing is None and column.name in compared for column in columns):
         notes.append("A comparison with a missing cell does not hold, whichever way it points.")
@@ -55,7 +54,7 @@ def _on_formulas(columns: list[Column]) -> list[str]:
     usual = [f"{name_text(c.name)} = {float_text(c.usual or 0)}" for c in columns]
     notes = [f"{USUAL}{', '.join(usual)}."] * bool(usual)
     if logged := [name_text(column.name) for column in columns if column.is_logged]:
-        notes.append(f"So does 0 or less in {', '.join(logged)}, since it has no logarithm.")
+        notes.append(f"So does 0 or less in {', '.join(logged)}, since it must be positive.")
     for column in columns:
         if codes := " or ".join(map(float_text, column.sentinels)):
             notes.append(f"So does {codes} in {name_text(column.name)}.")

@@ -49,8 +49,9 @@ These printed sentences are part of the model. Keep them, or the table decides. 
 table lacks gets a note.
 
 - `In a formula, a missing cell counts as: age = 40, bmi = 27.`: the numbers that fill gaps
-- `So does 0 or less in bmi, since it has no logarithm.` `So does -999 in age.`: which other cells
+- `So does 0 or less in bmi, since it must be positive.` `So does -999 in age.`: which other cells
   are gaps to a formula
+- `A missing number counts as: age = 40.`: the same for a scorecard, and for every comparison
 - `In age, -1 or 999 is a missing cell.`: as `--missing` does, for the label too
 - `The order of size is "small" < "large".`: as `--order` does
 - `A missing region counts as "NA".`: the category of a blank cell
@@ -82,7 +83,7 @@ from xcsgp.language.syntax import (
     rewritten,
 )
 from xcsgp.language.tokens import NUMBER_FORM, WORD_FORM
-from xcsgp.rules.notes import USUAL
+from xcsgp.rules.notes import FILLED, USUAL
 from xcsgp.rules.statements import CODE, NAME, Statement, statements_in
 from xcsgp.rules.terms import term_of
 
@@ -287,8 +288,7 @@ def _read_sentence(at: Statement, written: Written) -> None:
     def record(name: str) -> dict[str, Any]:
         return written.records.setdefault(_unquoted(name), {"at": at})
 
-    medians = "A missing number counts as its column's median: "
-    for start, key in ((USUAL, "usual"), (medians, "missing")):
+    for start, key in ((USUAL, "usual"), (FILLED, "missing")):
         pair, start = rf"({NAME})\s*=\s*(?P<number>{_NUMBER})", _loosely(start)
         if at.match(rf"{start}\s*(?:{NAME}\s*=\s*{_NUMBER}(?:,\s*|\.))+"):
             for each in re.finditer(pair, at.text):
@@ -296,7 +296,7 @@ def _read_sentence(at: Statement, written: Written) -> None:
                 record(each[1]).setdefault("sentinels", ())
         elif at.match(f"{start}.*"):
             raise at.error("expected a number for each column, as in age = 40, dose = 2.5.")
-    if found := at.match(r"So does 0 or less in (.+), since it has no logarithm\."):
+    if found := at.match(r"So does 0 or less in (.+), since it must be positive\."):
         for name in re.findall(NAME, found[1]):
             record(name)["is_logged"] = True
     elif found := at.match(rf"So does ({_NUMBER}(?: or {_NUMBER})*) in ({NAME})\."):

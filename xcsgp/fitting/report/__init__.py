@@ -75,6 +75,7 @@ def write_report(
     path: Path, model: Model, record: FitRecord, table: Table, tried: Floats | None = None
 ) -> None:
     """`tried` has each held-out row's predicted number, its label, and its interval's two ends."""
+    table = table.filled({c.name: c.missing for c in model.columns if isinstance(c.missing, float)})
     chosen, front = Worded.of(model), model.front_rows()
     exports, refusals = _exports(chosen.rule_set)
     page = render_page(

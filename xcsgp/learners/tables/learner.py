@@ -9,7 +9,7 @@ import numpy as np
 
 from xcsgp.data.table import Table
 from xcsgp.language import input_names
-from xcsgp.language.syntax import Truth
+from xcsgp.language.syntax import Truth, calculated_inputs
 from xcsgp.learners.lists import Evidence, ListLearner
 from xcsgp.learners.tables.counting import RuleCounter
 from xcsgp.learners.tables.empty_rows import rule_for_empty_rows, with_points
@@ -17,7 +17,8 @@ from xcsgp.learners.tables.evidence import empty_rows, sampled, weighed
 from xcsgp.learners.tables.intervals import calculating_columns, number_model
 from xcsgp.learners.tables.options import FitOptions
 from xcsgp.learners.tables.screening import screened
-from xcsgp.learners.tables.searching import likelihood_of, search_classes, search_numbers
+from xcsgp.learners.tables.searching import Searched, likelihood_of, search_classes, search_numbers
+from xcsgp.learners.tables.stand_ins import stand_ins, with_idle_gaps
 from xcsgp.rules.formulas import FormulaCells
 from xcsgp.rules.models import ClassList, Model
 from xcsgp.rules.rule_list import RuleList
@@ -48,8 +49,8 @@ class TableLearner(ListLearner):
         self.weighed = weighed(table)
         filled = np.flatnonzero(~empty_rows(self.weighed) | (not table.classes))
         rows = filled[sampled(self.weighed.strata[filled], MOST_ROWS, settings.seed)]
-        named = {name for block in read_blocks(settings) for name in input_names(block)}
-        self.table = screened(self.weighed.take(rows), named)
+        self._named = {name for block in read_blocks(settings) for name in input_names(block)}
+        self.table = screened(self.weighed.take(rows), self._named)
         """The rows and columns that the search sees."""
         self._kept = list[RuleList]()
         self._front: dict[Answer | Regimes, RuleList] = {}
@@ -66,6 +67,7 @@ class TableLearner(ListLearner):
 
     @cached_property
     def evidence(self) -> Evidence:
+        assert self.model
         table = self.whole
         if table.classes:
             return Evidence.of(table.exact, REWARD * np.eye(len(table.classes))[table.labels])
@@ -106,11 +108,31 @@ class TableLearner(ListLearner):
         lists = [each.rule_list for each in front]
         return number_model(lists, front.index(chosen), table, self.table, settings.seed)
 
+    def _searched_for_classes(self) -> Searched[Answer]:
+        """Gaps are filled only for a scorecard that calculates with them. A list can test them."""
+        whole, costs = self.whole, self.options.costs(self.whole)
+
+        def searched(numbers: dict[str, float]) -> tuple[Searched[Answer], set[str]]:
+            facts = costs, len(whole.columns), self.settings, self.options
+            chosen = (result := search_classes(self.table.filled(numbers), *facts)).found.chosen
+            sums = [] if isinstance(chosen, Draft) else chosen.odds.sums
+            return result, {name for each in sums for name in calculated_inputs(each)}
+
+        gappy, idle = set(whole.gappy), set[str]()
+        if gappy and self.options.arithmetic:
+            everything = likelihood_of(self.weighed, costs, len(whole.columns))
+            idle = with_idle_gaps(self.weighed, everything) - self._named
+            idle &= {each.name for each in self.table.columns}
+        result, calculated = searched(stand_ins(whole, idle))
+        if idle and not idle & calculated:
+            (result, calculated), idle = searched({}), set()
+        numbers = stand_ins(whole, idle | (calculated - gappy - self._named))
+        self.whole, self.weighed = whole.filled(numbers), self.weighed.filled(numbers)
+        return result
+
     def _of_classes(self) -> Model:
         costs, columns = self.options.costs(self.whole), len(self.whole.columns)
-        (chosen, front), self.history, stock, *_ = search_classes(
-            self.table, costs, columns, self.settings, self.options
-        )
+        (chosen, front), self.history, stock, *_ = self._searched_for_classes()
         counter, likelihood = RuleCounter(self.whole, self.weighed, costs), stock.objective
         assert isinstance(likelihood, Likelihood)
         # The chosen list comes first, since a rule keeps its first spelling in the population.

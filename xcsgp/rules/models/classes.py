@@ -189,7 +189,8 @@ class ClassModel(Model):
                 "If a class's points calculate with a missing cell, then neither it nor a class "
                 f"above it wins, and the answer is {last} if none is left."
             )
-        return [note] * any(map(calculated_inputs, sums))
+        gappy = {each.name for each in self.columns if each.missing is None}
+        return [note] * any(gappy.intersection(calculated_inputs(each)) for each in sums)
 
     def _figures(self, rule: ClassRule, chances: list[float]) -> Figures:
         risk = self.risk_class
