@@ -61,7 +61,7 @@ class Stock:
     def __init__(
         self, material: Material, directions: Mapping[str, int], arithmetic: bool, for_numbers: bool
     ) -> None:
-        """A formula reads a usual number in each gap. A score can use only a column without gaps."""
+        """A formula reads a usual number in each gap. A score needs a column without gaps."""
         table, self.objective = material.table, material.objective
         self.quantities, self.directions = material.quantities, directions
         self.clock, self.speller = material.proposer.clock, Speller(table)
