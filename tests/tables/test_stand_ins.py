@@ -45,6 +45,14 @@ def test_a_gap_that_tells_the_class_stays_a_gap():
     assert "v0 IS" in text and "v0 = " not in text
 
 
+def test_empty_rows_of_one_class_keep_their_answer_among_other_gaps():
+    frame, labels = blobs(2)
+    frame, empty = with_gaps(frame, 0.1), np.flatnonzero(labels == "c1")[:15]
+    frame.iloc[empty] = np.nan
+    estimator = xcsgp.XCSGPClassifier().fit(frame, labels)
+    assert estimator.predict_proba(frame.iloc[empty])[:, 1].min() > 0.9
+
+
 def test_a_list_fills_no_gap():
     frame, _ = blobs(2)
     estimator = xcsgp.XCSGPClassifier().fit(with_gaps(frame, 0.02), frame["v1"] > 3)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xcsgp.data.table import Table
+from xcsgp.learners.tables.evidence import empty_rows
 from xcsgp.search import prices
 from xcsgp.search.objectives.likelihood import Likelihood
 from xcsgp.search.sums import suits_arithmetic
@@ -20,7 +21,10 @@ def with_idle_gaps(table: Table, likelihood: Likelihood) -> set[str]:
         _, costs = likelihood.tally(likelihood.cells(is_gap.astype(np.int32)), 2)
         return float(costs.sum())
 
-    enough = bits(np.zeros(len(table), np.bool_)) - prices.RULE - math.log2(len(table.columns))
+    plain = bits(np.zeros(len(table), np.bool_)) - prices.RULE
+    if bits(empty_rows(table)) < plain:  # filling any cell would hide those rows
+        return set()
+    enough = plain - math.log2(len(table.columns))
     numbers = {c.name: table.cells[c.name] for c in table.columns if c.holds_numbers}
     gaps = {name: np.isnan(x) for name, x in numbers.items() if suits_arithmetic(x)}
     return {name for name, is_gap in gaps.items() if is_gap.any() and bits(is_gap) > enough}
