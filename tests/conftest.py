@@ -12,15 +12,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
-from xcsgp.interrupts import collect_seldom
-
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
-
-# The tests run as the commands do: a full scan of all that they import takes a third of a second.
-collect_seldom()
 
 # A shell starts a background job with Ctrl-C ignored, and the tests that press it would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -81,8 +81,8 @@ def test_a_fit_saves_the_rules_of_the_lists_that_it_kept(tmp_path):
         assert all((rule.condition, rule.action) in last.index for rule in smaller.rules)
     # Every list ends in one TRUE, but a scorecard of three classes has one for each.
     ends = last.loc["TRUE"]
-    lists = ends["numerosity"] / np.where(ends["formula"] == "", 1, 3)
-    assert lists.sum() == pytest.approx(last["action_set_size"].max()) and lists.sum() > 2
+    thirds = ends["numerosity"] * np.where(ends["formula"] == "", 3, 1)
+    assert thirds.sum() / 3 == last["action_set_size"].max() > 2
     assert list(fit.record.recurring.values()) == [2, 2, 2]
 
 

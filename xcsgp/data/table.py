@@ -86,6 +86,8 @@ class Table:
 
     def filled(self, numbers: Mapping[str, float]) -> "Table":
         """Return the table in which the missing cells of some columns count as those numbers."""
+        if not numbers:
+            return self
         columns = [
             each.model_copy(update={"missing": numbers[each.name]})
             if each.name in numbers
@@ -93,7 +95,7 @@ class Table:
             for each in self.columns
         ]
         cells = {c.name: _as_counted(self.cells[c.name], c) for c in columns}
-        return replace(self, columns=columns, cells=self.cells | cells) if numbers else self
+        return replace(self, columns=columns, cells=self.cells | cells)
 
     def for_arithmetic(self) -> "Table":
         """Return the table with its sentinels and infinities as missing cells."""

@@ -32,8 +32,10 @@ def unfolded(table: Table, raw: RawColumn, mark: Mark, notes: list[str]) -> Tabl
         raise raw.error(row, f"a count is a whole number, not {counts[row]:g}; use --weight")
     if (total := counts.sum()) > (most := max(MOST_UNFOLDED, len(table))):
         counts = _rounded(counts * (most / total), table.labels)
-        notes.append(f"the counts add up to {total:,.0f}, and are scaled down to about {most:,}")
-        notes[-1] += f", so what holds for under {total / most:,.0f} of them may get no rule"
+        notes.append(
+            f"the counts add up to {total:,.0f}, and are scaled down to about {most:,}, "
+            f"so what holds for under {total / most:,.0f} of them may get no rule"
+        )
         table = replace(table, skipped=[*table.skipped, notes[-1]])
     return table.take(np.repeat(np.arange(len(table)), counts.astype(np.intp)))
 

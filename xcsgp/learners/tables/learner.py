@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xcsgp.data.table import Table
 from xcsgp.language import input_names
@@ -108,9 +109,9 @@ class TableLearner(ListLearner):
         lists = [each.rule_list for each in front]
         return number_model(lists, front.index(chosen), table, self.table, settings.seed)
 
-    def _searched_for_classes(self) -> Searched[Answer]:
+    def _searched_for_classes(self, costs: NDArray[np.float64]) -> Searched[Answer]:
         """Gaps are filled only for a scorecard that calculates with them. A list can test them."""
-        whole, costs = self.whole, self.options.costs(self.whole)
+        whole = self.whole
 
         def searched(numbers: dict[str, float]) -> tuple[Searched[Answer], set[str]]:
             facts = costs, len(whole.columns), self.settings, self.options
@@ -132,7 +133,7 @@ class TableLearner(ListLearner):
 
     def _of_classes(self) -> Model:
         costs, columns = self.options.costs(self.whole), len(self.whole.columns)
-        (chosen, front), self.history, stock, *_ = self._searched_for_classes()
+        (chosen, front), self.history, stock, *_ = self._searched_for_classes(costs)
         counter, likelihood = RuleCounter(self.whole, self.weighed, costs), stock.objective
         assert isinstance(likelihood, Likelihood)
         # The chosen list comes first, since a rule keeps its first spelling in the population.

@@ -35,7 +35,7 @@ Floats = NDArray[np.float64]
 MOST_SEARCHES = 3
 WORTH_ANOTHER = 0.7  # the share that prices must fall to, for the search to be made again
 
-_thread_pools = cache(ThreadpoolController)  # finding them takes as long as a small search
+_thread_pools = cache(ThreadpoolController)  # finding them scans every loaded library
 
 
 class Searched(NamedTuple, Generic[Held]):

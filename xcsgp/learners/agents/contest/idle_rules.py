@@ -13,12 +13,10 @@ from xcsgp.rules.rule_list import RuleList
 
 def without_idle_rules(policy: Policy, world: Playable, used: Iterable[int] = ()) -> Policy:
     """The rules at the places `used` are known to decide. A test may be too short to tell more."""
+    if len(policy.rules) == 1:
+        return policy
     idle, episodes, steps = set(range(len(policy.rules))) - set(used), 0, 0
-    while True:
-        if not idle or len(policy.rules) == 1:
-            return policy
-        if episodes >= SURE_EPISODES and steps >= SURE_STEPS:
-            break
+    while idle and (episodes < SURE_EPISODES or steps < SURE_STEPS):
         # Asking which rules decide costs more than a short episode, so the batches grow.
         seen: list[Observation] = []
         for seed in range(episodes, episodes := episodes + 1 + episodes // 8):
@@ -26,6 +24,8 @@ def without_idle_rules(policy: Policy, world: Playable, used: Iterable[int] = ()
             seen += (step[0] for step in episode[:length])
         steps += len(seen)
         idle -= set(policy.deciding(np.array(seen)).tolist())
+    if not idle:
+        return policy
     # If the last rule is idle, the one before it takes all that is left.
     *rules, last = (rule for place, rule in enumerate(policy.rules) if place not in idle)
     return Policy(RuleList.shortened(RuleList.closed(rules, last.head)), policy.schema)
